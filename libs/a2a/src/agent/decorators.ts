@@ -1,0 +1,104 @@
+import { applyDecorators, Injectable } from '@nestjs/common';
+import { DiscoveryService } from '@nestjs/core';
+import type { z } from 'zod';
+import type { Caller } from '#auth';
+import type { Message, Metadata } from '../protocol/model.js';
+import type { Language } from './language.js';
+import type { TaskContext } from './task-context.js';
+
+/**
+ * What running a skill twice would do. `none`: nothing. `keyed`: nothing, because its effects happen in steps that
+ * use their idempotency key. `unknown`: it must not happen.
+ */
+export type Effects = 'none' | 'keyed' | 'unknown';
+
+export interface AgentOptions {
+  /** Lower-case letters, digits and hyphens. It is part of the agent's URL. */
+  name: string;
+  description: string;
+  version?: string;
+  /** The skills that it delegates to, as `skill` or `agent/skill`; `*` is any. Enrolment grants these. */
+  calls?: string[];
+  /** Media types, with wildcards. The default is any. */
+  inputModes?: string[];
+  outputModes?: string[];
+  extensions?: { uri: string; description?: string; required?: boolean; params?: Metadata }[];
+  provider?: { organization: string; url: string };
+  documentationUrl?: string;
+  /** Runs per replica, in place of `MAX_CONCURRENT_RUNS`. */
+  concurrency?: number;
+  /** `false` starts a new task for a repeated `messageId`, which makes a caller's retry unsafe. */
+  deduplicate?: boolean;
+}
+
+export interface SkillOptions<Input = unknown> {
+  id: string;
+  name?: string;
+  description: string;
+  tags?: string[];
+  /** Requests as people would word them. The router learns from these. */
+  examples?: string[];
+  effects?: Effects;
+  /** Needed besides `a2a`. */
+  scopes?: string[];
+  /** Listed only on the extended card. */
+  hidden?: boolean;
+  inputModes?: string[];
+  outputModes?: string[];
+  /** An object schema. It is filled from a data part or from text, and the caller is asked for the rest. */
+  input?: z.ZodType<Input>;
+  /** The schema of the data that the skill gives, for the card. */
+  output?: z.ZodType;
+  /** Reads what it can of `input` from a message's text. The chat model, if there is one, reads the rest. */
+  parse?: (text: string, reading: Reading<Input>) => Partial<Input> | Clarification<Input> | undefined;
+  /** Words the question for the fields that are still missing. */
+  question?: (reading: Reading<Input>) => string;
+  /** `message` answers with a bare Message instead of a task. */
+  answers?: 'task' | 'message';
+}
+
+export interface Reading<Input> {
+  /** What earlier messages gave. */
+  known: Partial<Input>;
+  /** The required fields that they did not give. */
+  missing: (keyof Input & string)[];
+  /** Whether the text answers a question, so that a bare value may stand for a missing field. */
+  answering: boolean;
+  language: Language;
+  /** When the message arrived. */
+  now: Date;
+}
+
+/** A parser's verdict that the text is ambiguous. The caller is asked, and no model guesses. */
+export class Clarification<Input = unknown> {
+  constructor(
+    readonly question: string,
+    readonly understood: Partial<Input> = {},
+  ) {}
+}
+
+export interface SkillDefinition extends SkillOptions {
+  /** Gives an `Output`, an async iterable of them to stream, or nothing. */
+  run(task: TaskContext<unknown>): unknown;
+}
+
+/** What an agent's class may implement besides its `@Skill` methods. */
+export interface AgentHooks {
+  /** Picks the skill for a message that names none. */
+  chooseSkill?(message: Message): string | undefined;
+  /** Skills that come and go at run time. Without a caller, those that the public card may show. */
+  dynamicSkills?(caller?: Caller): Promise<SkillDefinition[]>;
+}
+
+export const AgentMetadata = DiscoveryService.createDecorator<AgentOptions>();
+export const SkillMetadata = DiscoveryService.createDecorator<SkillOptions>();
+
+/** Makes a provider an A2A agent, with its own card and endpoints. */
+export function Agent(options: AgentOptions): ClassDecorator {
+  return applyDecorators(Injectable(), AgentMetadata(options));
+}
+
+/** Makes a method of an agent a skill. It takes a `TaskContext`. */
+export function Skill<Input>(options: SkillOptions<Input>): MethodDecorator {
+  return SkillMetadata(options as SkillOptions);
+}

@@ -1,0 +1,23 @@
+export { Content, file, joinChunks, type Output, reply } from './content.js';
+export {
+  Agent,
+  type AgentHooks,
+  type AgentOptions,
+  Clarification,
+  type Effects,
+  type Reading,
+  Skill,
+  type SkillDefinition,
+  type SkillOptions,
+} from './decorators.js';
+export { CallFailure, type FailureDetails, TaskFailure, TaskRejection } from './failures.js';
+export { type Language, languageOf } from './language.js';
+export {
+  type Answer,
+  type ArtifactOptions,
+  type AskOptions,
+  type CallOptions,
+  type CallResult,
+  Chunk,
+  type TaskContext,
+} from './task-context.js';

@@ -1,0 +1,91 @@
+import type { FailureDetails } from '../agent/failures.js';
+import type { Artifact, Message, Part } from '../protocol/model.js';
+import type { TaskState } from '../protocol/states.js';
+
+/**
+ * What a task's log holds. The task is the fold of its entries, and this is their stored form: change it only in
+ * ways that still read what is stored.
+ */
+export type Entry = TurnEntry | StatusEntry | ArtifactEntry | StepEntry | CallEntry;
+
+/** A caller's message, which starts a turn. */
+export interface TurnEntry {
+  type: 'turn';
+  at: string;
+  state: 'submitted' | 'working';
+  message: Message;
+  origin: Origin;
+}
+
+/** What another replica needs of the request in order to run its turn. The token is not among it. */
+export interface Origin {
+  scopes: readonly string[];
+  actors: readonly string[];
+  /** The W3C trace context under which the turn runs. */
+  traceparent: string;
+  binding: string;
+  hops?: number;
+  deadline?: number;
+  extensions?: readonly string[];
+}
+
+export interface StatusEntry {
+  type: 'status';
+  at: string;
+  state: TaskState;
+  message?: Message;
+  /** The key of the question that the next turn's message answers. */
+  asks?: string;
+}
+
+export interface ArtifactEntry {
+  type: 'artifact';
+  artifact: Artifact;
+  append?: boolean;
+  lastChunk?: boolean;
+  checkpoint?: unknown;
+}
+
+export interface StepEntry {
+  type: 'step';
+  key: string;
+  value?: unknown;
+}
+
+/** The whole of a call's record, which replaces the one before it. */
+export interface CallEntry {
+  type: 'call';
+  call: CallRecord;
+}
+
+export interface CallRecord {
+  key: string;
+  /** As the caller named it. */
+  skill: string;
+  inputDigest: string;
+  state: Exclude<TaskState, 'submitted'>;
+  attempts: Attempt[];
+  /** How many of the child's questions have been answered and sent down. */
+  answered: number;
+  /** The child's result, or its question. */
+  parts?: Part[];
+  error?: FailureDetails & { message: string };
+}
+
+/** One try at one target. The last attempt of a call that is not at rest is the one under way. */
+export interface Attempt {
+  agent: string;
+  skill: string;
+  version: string;
+  /** The instance that it was sent to. */
+  url: string;
+  messageId: string;
+  startedAt: string;
+  endedAt?: string;
+  /** The child, once known. */
+  taskId?: string;
+  contextId?: string;
+  /** Why the attempt gave no answer. */
+  failure?: { code: string; message: string };
+  fallback?: boolean;
+}

@@ -1,0 +1,65 @@
+import type { Caller } from '#auth';
+import type { Effects } from '../agent/decorators.js';
+import type { ListTasksRequest, ListTasksResponse, Message, StreamResponse, Task } from '../protocol/model.js';
+
+/** One skill of one version of a registered agent: the target of a call. */
+export interface Peer {
+  agent: string;
+  version: string;
+  skill: string;
+  effects: Effects;
+  /** Whether it gives the same task for a repeated `messageId`. */
+  deduplicates: boolean;
+  /** An enrolled app of this network, as opposed to a foreign agent. */
+  enrolled: boolean;
+  timeoutMs?: number;
+  instances: PeerInstance[];
+}
+
+export interface PeerInstance {
+  url: string;
+  /** As the registry last saw it. A call prefers healthy instances, and tries the others when none is left. */
+  healthy: boolean;
+}
+
+/** What a delegated request carries besides its message. */
+export interface Delegation {
+  /** The calling agent. */
+  from: string;
+  caller: Caller;
+  /** Trace, deadline and hops. */
+  headers: Record<string, string>;
+  signal: AbortSignal;
+}
+
+/** One instance of a peer, whatever its binding and protocol version. Every method fails with a `PeerError`. */
+export interface PeerSession {
+  /**
+   * Sends a message, and yields the task or message as soon as the peer has one, then its updates. A peer that
+   * cannot stream yields only the first, and the caller polls.
+   */
+  send(message: Message): AsyncIterable<StreamResponse>;
+  /** Yields the task as it stands, then its updates. For a finished task, or with no streaming, only the task. */
+  watch(taskId: string): AsyncIterable<StreamResponse>;
+  /** Succeeds too when the task has already ended. */
+  cancel(taskId: string): Promise<Task | undefined>;
+  list(request: ListTasksRequest): Promise<ListTasksResponse>;
+}
+
+/**
+ * - `unreachable`: no connection was made, so the peer surely has not seen the request.
+ * - `busy`: it answered 429 or its like, and surely did not start.
+ * - `refused`: it answered that the request is wrong or not allowed. Sending it again cannot help.
+ * - `broken`: anything else, such as a reset, a 5xx or nonsense. The peer may have started.
+ */
+export type PeerErrorKind = 'unreachable' | 'busy' | 'refused' | 'broken';
+
+export class PeerError extends Error {
+  constructor(
+    readonly kind: PeerErrorKind,
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,39 @@
+export type A2aErrorKind =
+  // The specification's own errors.
+  | 'TaskNotFound'
+  | 'TaskNotCancelable'
+  | 'PushNotificationNotSupported'
+  | 'UnsupportedOperation'
+  | 'ContentTypeNotSupported'
+  | 'InvalidAgentResponse'
+  | 'ExtendedAgentCardNotConfigured'
+  | 'ExtensionSupportRequired'
+  | 'VersionNotSupported'
+  // Those that each binding expresses in its own terms.
+  | 'InvalidParams'
+  | 'PermissionDenied'
+  | 'Unavailable';
+
+/** A refusal whose message is meant for the caller. Any other error is internal, and goes only to the log. */
+export class A2aError extends Error {
+  constructor(
+    readonly kind: A2aErrorKind,
+    message: string,
+    readonly details: { field?: string; retryAfterSeconds?: number } = {},
+  ) {
+    super(message);
+  }
+}
+
+export function invalidParams(field: string, problem: string): A2aError {
+  return new A2aError('InvalidParams', `${field}: ${problem}`, { field });
+}
+
+/** The one answer for a task that does not exist and for one that is somebody else's. */
+export function taskNotFound(): A2aError {
+  return new A2aError('TaskNotFound', 'Task not found');
+}
+
+export function unavailable(reason: string): A2aError {
+  return new A2aError('Unavailable', reason, { retryAfterSeconds: 1 });
+}

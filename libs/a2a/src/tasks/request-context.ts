@@ -1,0 +1,19 @@
+import type { Caller } from '#auth';
+
+/** What a binding knows of a request besides its parameters. */
+export interface RequestContext {
+  /** The name of the hosted agent that is addressed. */
+  agent: string;
+  caller: Caller;
+  /** For metrics and the audit log: `jsonrpc`, `rest`, `grpc`, `api` or `mcp`. */
+  binding: string;
+  /** Reads a request header, or gRPC metadata, by its lower-case name. */
+  header(name: string): string | undefined;
+  /** The agent's extensions that the request activates. */
+  extensions?: readonly string[];
+}
+
+/** How many agents a request has passed through. */
+export const HOPS_HEADER = 'rookery-hops';
+/** The milliseconds left until the caller gives up. A span of time, so that clocks need not agree. */
+export const TIMEOUT_HEADER = 'rookery-timeout-ms';

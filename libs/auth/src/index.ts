@@ -1,0 +1,1 @@
+export { type Caller, hasScope } from './caller.js';

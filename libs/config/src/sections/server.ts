@@ -1,0 +1,15 @@
+import { z } from 'zod';
+import { count, httpUrl, port } from '../values.js';
+
+export const server = {
+  DATABASE_URL: z
+    .string('required: a postgres:// URL')
+    .regex(/^postgres(ql)?:\/\//, 'expected a postgres:// URL')
+    .describe("The network's PostgreSQL database."),
+  DATABASE_POOL_SIZE: count.default(8).describe('Connections per process, besides one that listens for changes.'),
+  HOST: z.string().default('127.0.0.1').describe('The address to listen on.'),
+  PORT: port.default(8000).describe('HTTP listens here, gRPC on the next port and metrics on the one after.'),
+  PUBLIC_URL: httpUrl.optional().describe('Where outside callers reach the app. Cards are built from it.'),
+  INTERNAL_URL: httpUrl.optional().describe('Where peers reach this replica.'),
+  ORCHESTRATOR_URL: httpUrl.optional().describe('Where the app registers its agents. Unset, it serves alone.'),
+};
