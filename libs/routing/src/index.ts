@@ -1,0 +1,6 @@
+export { Classifier } from './classifier.js';
+export { textOf } from './plan.js';
+export { readAnswer } from './questions.js';
+export { Router, type RouterOptions } from './router.js';
+export type * from './routing.js';
+export type { Ranked, RoutableSkill, SkillName } from './skill.js';
