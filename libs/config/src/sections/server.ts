@@ -6,7 +6,9 @@ export const server = {
     .string('required: a postgres:// URL')
     .regex(/^postgres(ql)?:\/\//, 'expected a postgres:// URL')
     .describe("The network's PostgreSQL database."),
-  DATABASE_POOL_SIZE: count.default(8).describe('Connections per process, besides one that listens for changes.'),
+  DATABASE_POOL_SIZE: count
+    .default(6)
+    .describe('Connections per process for reads. Four more commit, renew leases and listen.'),
   HOST: z.string().default('127.0.0.1').describe('The address to listen on.'),
   PORT: port.default(8000).describe('HTTP listens here, gRPC on the next port and metrics on the one after.'),
   PUBLIC_URL: httpUrl.optional().describe('Where outside callers reach the app. Cards are built from it.'),

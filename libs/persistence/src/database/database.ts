@@ -1,0 +1,92 @@
+import { Logger } from '@nestjs/common';
+import pg from 'pg';
+import { DataSource } from 'typeorm';
+import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+import type { Settings } from '#config';
+import { entities, migrations } from '../schema.js';
+import { GroupCommit } from '../tasks/group-commit.js';
+import { Hints } from './hints.js';
+import { migrate } from './migrate.js';
+import { DatabaseUnavailable, isUnavailable } from './unavailable.js';
+
+export type DatabaseSettings = Pick<Settings, 'DATABASE_URL' | 'DATABASE_POOL_SIZE' | 'CONNECT_TIMEOUT'>;
+
+/** Two lanes of the group commit, and the heartbeat. */
+const RESERVED_CONNECTIONS = 3;
+const QUERY_TIMEOUT_MS = 30_000;
+
+/** The network's database. Apps in one process share one, and with it their connections and commits. */
+export class Database {
+  private static readonly logger = new Logger(Database.name);
+
+  /** Commits and heartbeats have their own connections, so that slow reads cannot cost a replica its leases. */
+  readonly reserved: pg.Pool;
+  readonly commits: GroupCommit;
+  private readonly pool: pg.Pool;
+  private readonly hints: Hints;
+
+  private constructor(
+    readonly dataSource: DataSource,
+    connection: pg.PoolConfig,
+  ) {
+    this.pool = (dataSource.driver as PostgresDriver).master as pg.Pool;
+    this.reserved = new pg.Pool({ ...connection, max: RESERVED_CONNECTIONS, query_timeout: QUERY_TIMEOUT_MS });
+    this.commits = new GroupCommit(this.reserved, this.pool);
+    this.hints = new Hints(connection);
+    // A lost connection also fails the query that is using it. Without a listener it would end the process.
+    this.reserved.on('error', Database.onConnectionLost);
+    for (const pool of [this.pool, this.reserved]) pool.on('connect', (client) => client.on('error', () => {}));
+  }
+
+  /** Connects, and brings the schema up to date. */
+  static async open(settings: DatabaseSettings): Promise<Database> {
+    const connection: pg.PoolConfig = {
+      connectionString: settings.DATABASE_URL,
+      connectionTimeoutMillis: settings.CONNECT_TIMEOUT,
+      application_name: 'rookery',
+      keepAlive: true,
+    };
+    const dataSource = new DataSource({
+      type: 'postgres',
+      driver: pg,
+      schema: 'rookery',
+      entities,
+      migrations,
+      installExtensions: false,
+      poolSize: settings.DATABASE_POOL_SIZE,
+      poolErrorHandler: Database.onConnectionLost,
+      extra: connection,
+    });
+    try {
+      await dataSource.initialize();
+      await migrate(dataSource);
+    } catch (error) {
+      if (dataSource.isInitialized) await dataSource.destroy();
+      throw isUnavailable(error) ? new DatabaseUnavailable(error) : error;
+    }
+    return new Database(dataSource, connection);
+  }
+
+  async query<Row>(text: string, values: unknown[] = []): Promise<Row[]> {
+    const query = { text, values, query_timeout: QUERY_TIMEOUT_MS };
+    return (await this.pool.query(query)).rows as Row[];
+  }
+
+  /** Hints every listener on the channel, this process's too. It never fails: a listener polls as well. */
+  async notify(channel: string, payload = ''): Promise<void> {
+    await this.query('SELECT pg_notify($1, $2)', [channel, payload]).catch(() => {});
+  }
+
+  /** Returns the function that stops listening. */
+  listen(channel: string, onHint: (payload: string) => void): () => void {
+    return this.hints.listen(channel, onHint);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.hints.close(), this.reserved.end(), this.dataSource.destroy()]);
+  }
+
+  private static readonly onConnectionLost = (error: Error): void => {
+    Database.logger.debug(`An idle connection was lost: ${error.message}`);
+  };
+}

@@ -1,0 +1,2 @@
+export const entities = [];
+export const migrations = [];

@@ -1,0 +1,112 @@
+import pg from 'pg';
+import { DatabaseUnavailable, isUnavailable } from '../database/unavailable.js';
+import { commitWrites } from './commit-writes.js';
+import { sizeOf, type TaskWrite } from './writes.js';
+
+/** The connection was lost with the commit under way. The write may or may not have been applied. */
+export class CommitInDoubt extends DatabaseUnavailable {}
+
+interface Waiting {
+  write: TaskWrite;
+  size: number;
+  resolve(head: number | undefined): void;
+  reject(error: unknown): void;
+}
+
+interface Lane {
+  waiting: Waiting[];
+  busy: boolean;
+}
+
+const BULKY_SIZE = 128 * 1024;
+const BATCH_SIZE = 4 * 1024 * 1024;
+const BATCH_WRITES = 1000;
+const BACKLOG_SIZE = 256 * 1024 * 1024;
+const BACKLOG_WRITES = 5000;
+
+/**
+ * Commits task writes in batches: all that arrive while one statement is in flight share the next, with no timer.
+ * Bulky writes have a lane of their own, so that small ones never wait behind a file.
+ */
+export class GroupCommit {
+  private readonly small: Lane = { waiting: [], busy: false };
+  private readonly bulky: Lane = { waiting: [], busy: false };
+  private backlogSize = 0;
+
+  /** Batches use `pool`. The writes of a batch that failed are sorted out on `sidePool`. */
+  constructor(
+    private readonly pool: pg.Pool,
+    private readonly sidePool: pg.Pool,
+  ) {}
+
+  /** Whether so much is waiting that new work should be turned away. */
+  get saturated(): boolean {
+    return this.backlogSize > BACKLOG_SIZE || this.small.waiting.length > BACKLOG_WRITES;
+  }
+
+  /** Resolves once the write is durable, with the task's newest sequence number; with undefined if it was refused. */
+  commit(write: TaskWrite): Promise<number | undefined> {
+    const size = sizeOf(write);
+    const lane = size > BULKY_SIZE ? this.bulky : this.small;
+    this.backlogSize += size;
+    if (!lane.busy) {
+      lane.busy = true;
+      // The other requests that this turn of the event loop has read get to join.
+      setImmediate(() => void this.drain(lane));
+    }
+    return new Promise((resolve, reject) => lane.waiting.push({ write, size, resolve, reject }));
+  }
+
+  private async drain(lane: Lane): Promise<void> {
+    while (lane.waiting.length > 0) await this.send(this.takeBatch(lane), this.pool);
+    lane.busy = false;
+  }
+
+  private takeBatch(lane: Lane): Waiting[] {
+    const batch = new Map<string, Waiting>();
+    let size = 0;
+    lane.waiting = lane.waiting.filter((waiting) => {
+      if (size >= BATCH_SIZE || batch.size >= BATCH_WRITES || batch.has(waiting.write.id)) return true;
+      batch.set(waiting.write.id, waiting);
+      size += waiting.size;
+      return false;
+    });
+    this.backlogSize -= size;
+    return [...batch.values()];
+  }
+
+  private async send(batch: Waiting[], pool: pg.Pool): Promise<void> {
+    let client: pg.PoolClient;
+    try {
+      client = await pool.connect();
+    } catch (error) {
+      return rejectAll(batch, new DatabaseUnavailable(error));
+    }
+    try {
+      const heads = await commitWrites(
+        client,
+        batch.map(({ write }) => write),
+      );
+      client.release();
+      batch.forEach((waiting, n) => waiting.resolve(heads[n]));
+    } catch (error) {
+      const rolledBack = error instanceof pg.DatabaseError && !/^(08|57P)/.test(error.code ?? '');
+      client.release(!rolledBack || isUnavailable(error));
+      if (!rolledBack) rejectAll(batch, new CommitInDoubt(error));
+      else if (batch.length > 1) this.isolate(batch);
+      else if (error.constraint === 'task_events_by_message') batch[0]?.resolve(undefined);
+      else rejectAll(batch, error);
+    }
+  }
+
+  /** One write spoiled the batch. Halving finds it, while the lane moves on. */
+  private isolate(batch: Waiting[]): void {
+    const half = batch.length >> 1;
+    void this.send(batch.slice(0, half), this.sidePool);
+    void this.send(batch.slice(half), this.sidePool);
+  }
+}
+
+function rejectAll(batch: Waiting[], error: unknown): void {
+  for (const waiting of batch) waiting.reject(error);
+}

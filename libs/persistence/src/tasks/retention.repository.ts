@@ -1,0 +1,40 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database.js';
+import { STORED_TASK, type StoredTask } from './task-row.js';
+
+@Injectable()
+export class RetentionRepository {
+  constructor(private readonly database: Database) {}
+
+  waitingSince(agents: string[], cutoff: Date, limit: number): Promise<StoredTask[]> {
+    return this.database.query(
+      `SELECT ${STORED_TASK} FROM rookery.tasks t
+       WHERE state IN ('input-required', 'auth-required') AND updated_at < $2 AND agent = ANY ($1) LIMIT $3`,
+      [agents, cutoff, limit],
+    );
+  }
+
+  /**
+   * Deletes tasks that ended before the cutoff, with their logs and webhooks, and returns how many. Those with a child
+   * to cancel or a webhook to deliver stay, and so do all audit rows. `lastId` is the cutoff as a task id, which lets
+   * the primary key find the old tasks.
+   */
+  async deleteFinished(agents: string[], cutoff: Date, lastId: string, limit: number): Promise<number> {
+    const deleted = await this.database.query(
+      `WITH old AS (
+         SELECT ARRAY(
+           SELECT id FROM rookery.tasks t
+           WHERE id <= $3 AND updated_at < $2 AND agent = ANY ($1) AND lease_until IS NULL
+             AND state IN ('completed', 'failed', 'canceled', 'rejected')
+             AND NOT EXISTS (SELECT FROM rookery.push_configs WHERE task_id = t.id AND cursor < head)
+           ORDER BY id LIMIT $4 FOR UPDATE SKIP LOCKED
+         ) AS ids
+       ),
+       events AS (DELETE FROM rookery.task_events USING old WHERE task_id = ANY (ids)),
+       artifacts AS (DELETE FROM rookery.artifacts USING old WHERE task_id = ANY (ids))
+       DELETE FROM rookery.tasks USING old WHERE id = ANY (ids) RETURNING id`,
+      [agents, cutoff, lastId, limit],
+    );
+    return deleted.length;
+  }
+}

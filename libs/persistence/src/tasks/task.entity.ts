@@ -1,0 +1,41 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+/** Whose a task is and where it stands. Its content is in its log: `task_events` and `artifacts`. */
+@Entity('tasks')
+export class TaskEntity {
+  /** A UUIDv7, so the order of ids is the order of creation. */
+  @PrimaryColumn('uuid') id!: string;
+  @Column('text') agent!: string;
+  @Column('text') skill!: string;
+  @Column('text', { name: 'context_id' }) contextId!: string;
+  @Column('text') state!: string;
+  /** Answered with a bare Message, and so never shown as a task. */
+  @Column('boolean') hidden!: boolean;
+
+  /** A digest of the three columns after it, to keep the indexes small. */
+  @Column('uuid') owner!: string;
+  @Column('text') tenant!: string;
+  @Column('text') issuer!: string;
+  @Column('text') subject!: string;
+  /** The agent that delegated the task, or the empty string. */
+  @Column('text') actor!: string;
+  @Column('text', { name: 'trace_id' }) traceId!: string;
+
+  /** The newest entry of the log, and the log's size in characters. */
+  @Column('integer') seq!: number;
+  @Column('integer') size!: number;
+  /** The fence. It rises with every turn and takeover, and only the newest run may write. */
+  @Column('integer') run!: number;
+  /** Runs of this turn that were started and not handed over. */
+  @Column('integer') attempts!: number;
+  /** The replica that holds the lease. */
+  @Column('text', { nullable: true }) worker!: string | null;
+  /** When any replica may claim the task. Null while nothing needs doing. */
+  @Column('timestamptz', { name: 'lease_until', nullable: true }) leaseUntil!: Date | null;
+  /** Whether children are still at work, and must be canceled when the task ends. */
+  @Column('boolean', { name: 'open_calls' }) openCalls!: boolean;
+
+  @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
+  /** The timestamp of its status. */
+  @Column('timestamptz', { name: 'updated_at' }) updatedAt!: Date;
+}

@@ -1,0 +1,90 @@
+import { Injectable } from '@nestjs/common';
+import type { SelectQueryBuilder } from 'typeorm';
+import { Database } from '../database/database.js';
+import { STORED_TASK, type StoredTask, type Visibility } from './task-row.js';
+import { TaskEntity } from './task.entity.js';
+
+export interface TaskFilter {
+  contextId?: string;
+  state?: string;
+  updatedSince?: Date;
+}
+
+export interface TaskCursor {
+  updatedAt: Date;
+  id: string;
+}
+
+@Injectable()
+export class TaskRepository {
+  constructor(private readonly database: Database) {}
+
+  findVisible(ids: string[], { agent, owner, actor }: Visibility): Promise<StoredTask[]> {
+    return this.database.query(
+      // The subquery keeps the planner on the primary key, however many tasks the owner has.
+      `SELECT * FROM (SELECT ${STORED_TASK} FROM rookery.tasks t WHERE id = ANY ($1) OFFSET 0) t
+       WHERE agent = $2 AND owner = $3 AND actor = coalesce($4, actor) AND NOT hidden`,
+      [ids, agent, owner, actor],
+    );
+  }
+
+  async find(id: string): Promise<StoredTask | undefined> {
+    const [task] = await this.database.query<StoredTask>(`SELECT ${STORED_TASK} FROM rookery.tasks t WHERE id = $1`, [
+      id,
+    ]);
+    return task;
+  }
+
+  /** The task that holds a message, and that message's entry. */
+  async findByMessage(messageKey: string): Promise<(StoredTask & { body: string }) | undefined> {
+    const [task] = await this.database.query<StoredTask & { body: string }>(
+      `SELECT ${STORED_TASK}, e.body FROM rookery.task_events e JOIN rookery.tasks t ON t.id = e.task_id
+       WHERE e.message_key = $1`,
+      [messageKey],
+    );
+    return task;
+  }
+
+  /** Most recently updated first. */
+  list(visibility: Visibility, filter: TaskFilter, limit: number, after?: TaskCursor): Promise<StoredTask[]> {
+    const query = this.matching(visibility, filter).orderBy('t.updatedAt', 'DESC').addOrderBy('t.id', 'DESC');
+    if (after) query.andWhere('(t.updated_at, t.id) < (:updatedAt, :id)', after);
+    return query.limit(limit).getMany();
+  }
+
+  /** Stops counting at `most`, since a count reads every row that it counts. */
+  async count(visibility: Visibility, filter: TaskFilter, most: number): Promise<number> {
+    const [sql, values] = this.matching(visibility, filter).select('1').limit(most).getQueryAndParameters();
+    const [row] = await this.database.query<{ count: number }>(`SELECT count(*)::integer FROM (${sql}) t`, values);
+    return row?.count ?? 0;
+  }
+
+  /** The tasks of a conversation that were created before one of them, newest first. */
+  earlier(visibility: Visibility, contextId: string, id: string, limit: number): Promise<StoredTask[]> {
+    const query = this.matching(visibility, { contextId }, { hidden: true }).andWhere('t.id < :id', { id });
+    return query.orderBy('t.id', 'DESC').limit(limit).getMany();
+  }
+
+  heads(ids: string[]): Promise<Pick<StoredTask, 'id' | 'seq' | 'run' | 'state'>[]> {
+    return this.database.query('SELECT id, seq, run, state FROM rookery.tasks WHERE id = ANY ($1)', [ids]);
+  }
+
+  private matching(
+    visibility: Visibility,
+    filter: TaskFilter,
+    include = { hidden: false },
+  ): SelectQueryBuilder<TaskEntity> {
+    const query = this.database.dataSource
+      .createQueryBuilder(TaskEntity, 't')
+      .where('t.owner = :owner AND t.agent = :agent')
+      .setParameters({ ...visibility, ...filter });
+    if (!include.hidden) query.andWhere('NOT t.hidden');
+    if (visibility.actor !== undefined) query.andWhere('t.actor = :actor');
+    if (filter.contextId !== undefined) query.andWhere('t.contextId = :contextId');
+    if (filter.updatedSince) query.andWhere('t.updatedAt >= :updatedSince');
+    if (filter.state) query.andWhere('t.state = :state');
+    // Every working task has a lease, and saying so lets their index serve.
+    if (filter.state === 'working') query.andWhere('t.leaseUntil IS NOT NULL');
+    return query;
+  }
+}

@@ -1,0 +1,73 @@
+/** What the group commit takes. Each write is applied whole or not at all. */
+export type TaskWrite = Opening | Append;
+
+interface Write {
+  id: string;
+  /** The chain of agents behind the write, for its audit rows. */
+  actors: string;
+  audit: AuditRow[];
+  webhook?: NewPushConfig;
+}
+
+/** Creates a task with its first entry, unless a task already has that message key. */
+export interface Opening extends Write, Partial<Lease> {
+  kind: 'opening';
+  agent: string;
+  skill: string;
+  contextId: string;
+  state: string;
+  hidden: boolean;
+  owner: string;
+  tenant: string;
+  issuer: string;
+  subject: string;
+  actor: string;
+  traceId: string;
+  at: string;
+  messageKey?: string;
+  body: string;
+}
+
+/** Adds to the log of a task that has not ended. */
+export interface Append extends Write, Partial<Lease> {
+  kind: 'append';
+  /** Where the writer believes the task to stand. A cancellation has none: it applies wherever the task is. */
+  fence?: { run: number; seq: number };
+  entries: NewEntry[];
+  /** The new status, if the entries hold one. */
+  state?: string;
+  at?: string;
+  openCalls?: boolean;
+  /** `turn` starts a new run, held by `worker` or queued without one. `wait` and `end` give the lease up. */
+  lease: 'keep' | 'turn' | 'wait' | 'end';
+}
+
+export interface Lease {
+  worker: string;
+  leaseMs: number;
+}
+
+export interface NewEntry {
+  type: string;
+  body: string;
+  messageKey?: string;
+  artifactId?: string;
+}
+
+export interface AuditRow {
+  action: string;
+  /** JSON. */
+  detail?: string;
+}
+
+export interface NewPushConfig {
+  id: string;
+  /** The protocol version in which it is delivered. */
+  version: string;
+  /** Its URL and credentials, encrypted. */
+  sealed: string;
+}
+
+export function sizeOf(write: TaskWrite): number {
+  return write.kind === 'opening' ? write.body.length : write.entries.reduce((sum, { body }) => sum + body.length, 0);
+}
