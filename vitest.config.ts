@@ -1,9 +1,14 @@
 import { defineConfig } from 'vitest/config';
 
+const resolve = { conditions: ['rookery-source', 'node'] };
+
 export default defineConfig({
-  ssr: { resolve: { conditions: ['rookery-source', 'node'] } },
+  ssr: { resolve },
+  // The global set-up is loaded in an environment of its own.
+  environments: { __vitest__: { resolve } },
   test: {
     include: ['{apps,libs,bench,test}/**/*.spec.ts'],
+    globalSetup: 'test/global-setup.ts',
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },
