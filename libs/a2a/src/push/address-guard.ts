@@ -1,0 +1,56 @@
+import { lookup } from 'node:dns';
+import { isIP, type LookupFunction } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import { Agent, buildConnector, type Dispatcher } from 'undici';
+
+export interface AddressPolicy {
+  /** `host` or `host:port` entries that may be reached whatever their address. */
+  allowHosts: readonly string[];
+  allowPublic: boolean;
+  connectTimeoutMs: number;
+}
+
+export class AddressRefused extends Error {
+  constructor(host: string) {
+    super(`${host} is not an allowed destination`);
+  }
+}
+
+const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
+
+export function isPublicAddress(address: string): boolean {
+  const parsed = ipaddr.process(address);
+  return parsed.range() === 'unicast' && (parsed.kind() === 'ipv4' || parsed.match(GLOBAL_IPV6));
+}
+
+export function isListed(allowHosts: readonly string[], hostname: string, port: string): boolean {
+  const host = isIP(hostname) === 6 ? `[${hostname}]` : hostname;
+  return allowHosts.some((entry) => [hostname, host, `${host}:${port}`].includes(entry.toLowerCase()));
+}
+
+/**
+ * A dispatcher for URLs that a caller supplied. It judges the address that the socket connects to, so a name cannot
+ * pass a check and then resolve elsewhere. Its `request` follows no redirect; give `fetch` `redirect: 'error'`.
+ */
+export function guardedDispatcher({ allowHosts, allowPublic, connectTimeoutMs }: AddressPolicy): Dispatcher {
+  const toListed = buildConnector({ timeout: connectTimeoutMs });
+  const toPublic = buildConnector({ timeout: connectTimeoutMs, lookup: lookupPublic });
+  return new Agent({
+    connect(target, callback) {
+      const { hostname } = target;
+      const port = target.port || (target.protocol === 'https:' ? '443' : '80');
+      if (isListed(allowHosts, hostname, port)) return toListed(target, callback);
+      // Node looks up only names, so a literal address is judged here.
+      if (allowPublic && (!isIP(hostname) || isPublicAddress(hostname))) return toPublic(target, callback);
+      queueMicrotask(() => callback(new AddressRefused(`${hostname}:${port}`), null));
+    },
+  });
+}
+
+const lookupPublic: LookupFunction = (hostname, options, callback) => {
+  lookup(hostname, options, (error, found, family) => {
+    if (error) return callback(error, found, family);
+    const addresses = typeof found === 'string' ? [found] : found.map(({ address }) => address);
+    callback(addresses.every(isPublicAddress) ? null : new AddressRefused(hostname), found, family);
+  });
+};
