@@ -1,0 +1,149 @@
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { crc32 } from 'node:zlib';
+
+interface ChatBody extends Record<string, unknown> {
+  messages: { role: string; content: string | null }[];
+  stream?: boolean;
+  tools?: { function: { name: string } }[];
+  response_format?: { json_schema?: { schema: { properties?: object } } };
+}
+
+/** A chat request, with views of what a script usually decides by. */
+export interface ModelRequest {
+  instructions: string;
+  input: string;
+  /** The fields of the structured answer that it asks for. */
+  fields: string[];
+  /** The names of the tools on offer, and what the calls so far gave. */
+  tools: string[];
+  toolResults: string[];
+  body: ChatBody;
+  headers: IncomingHttpHeaders;
+}
+
+export type ModelReply =
+  | string
+  | { json: unknown }
+  | { calls: { name: string; arguments: object | string }[] }
+  /** A `finish` of `null` ends a stream without finishing the answer. */
+  | { chunks: Iterable<string> | AsyncIterable<string>; finish?: string | null }
+  | { status: number };
+
+export interface ModelScript {
+  /** The default answers 503. One that never settles is a model that hangs. */
+  chat?: (request: ModelRequest) => ModelReply | Promise<ModelReply>;
+  /** The default hashes words, so that texts which share words are near each other. */
+  embed?: (text: string) => number[] | Promise<number[]>;
+}
+
+export interface ScriptedModel extends Required<ModelScript> {
+  readonly url: string;
+  /** The settings that make it an app's chat model, and its embedding model. */
+  readonly env: { MODEL_BASE_URL: string; MODEL_NAME: string };
+  readonly embeddingEnv: { EMBEDDING_BASE_URL: string; EMBEDDING_MODEL: string };
+  readonly requests: ModelRequest[];
+  close(): Promise<void>;
+}
+
+/** An OpenAI-compatible server on loopback. Assign to `chat` or `embed` to change its script between tests. */
+export async function startScriptedModel(script: ModelScript = {}): Promise<ScriptedModel> {
+  const server = createServer((request, response) => {
+    serve(model, request, response).catch((error: Error) => {
+      if (response.headersSent) response.destroy();
+      else send(response, 500, { error: { message: error.message } });
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  const model: ScriptedModel = {
+    url,
+    env: { MODEL_BASE_URL: url, MODEL_NAME: 'scripted' },
+    embeddingEnv: { EMBEDDING_BASE_URL: url, EMBEDDING_MODEL: 'scripted' },
+    requests: [],
+    chat: script.chat ?? (() => ({ status: 503 })),
+    embed: script.embed ?? hashWords,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+  return model;
+}
+
+async function serve(model: ScriptedModel, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  if (request.url === '/v1/models') return send(response, 200, { data: [{ id: 'scripted', object: 'model' }] });
+  if (request.url === '/v1/embeddings') {
+    const { input } = (await json(request)) as { input: string | string[] };
+    const data = [input].flat().map(async (text, index) => ({ index, embedding: await model.embed(text) }));
+    return send(response, 200, { data: await Promise.all(data) });
+  }
+  if (request.url !== '/v1/chat/completions') return send(response, 404, { error: { message: 'No such route' } });
+  const asked = viewOf((await json(request)) as ChatBody, request.headers);
+  model.requests.push(asked);
+  await answer(response, await model.chat(asked), asked.body.stream);
+}
+
+function viewOf(body: ChatBody, headers: IncomingHttpHeaders): ModelRequest {
+  const said = (role: string) => body.messages.flatMap((each) => (each.role === role ? (each.content ?? '') : []));
+  return {
+    instructions: said('system').join('\n'),
+    input: said('user').join('\n'),
+    fields: Object.keys(body.response_format?.json_schema?.schema.properties ?? {}),
+    tools: body.tools?.map((tool) => tool.function.name) ?? [],
+    toolResults: said('tool'),
+    body,
+    headers,
+  };
+}
+
+async function answer(response: ServerResponse, reply: ModelReply, streamed = false): Promise<void> {
+  if (typeof reply === 'string') return answer(response, { chunks: reply.split(/(?<=[\s，。])/) }, streamed);
+  if ('json' in reply) return answer(response, JSON.stringify(reply.json), streamed);
+  if ('status' in reply) return send(response, reply.status, { error: { message: 'A scripted failure' } });
+  if ('calls' in reply) {
+    const calls = reply.calls.map(({ name, arguments: given }, index) => ({
+      id: `call_${index}`,
+      type: 'function',
+      function: { name, arguments: typeof given === 'string' ? given : JSON.stringify(given) },
+    }));
+    return sendMessage(response, { content: null, tool_calls: calls }, 'tool_calls');
+  }
+
+  const { chunks, finish = 'stop' } = reply;
+  if (!streamed) {
+    let content = '';
+    for await (const chunk of chunks) content += chunk;
+    return sendMessage(response, { content }, finish);
+  }
+  const event = (choice: object) =>
+    response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }] })}\n\n`);
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  for await (const content of chunks) {
+    if (response.destroyed) return;
+    event({ delta: { content }, finish_reason: null });
+  }
+  if (finish) event({ delta: {}, finish_reason: finish });
+  response.end(finish ? 'data: [DONE]\n\n' : undefined);
+}
+
+function sendMessage(response: ServerResponse, message: object, finish: string | null): void {
+  send(response, 200, {
+    choices: [{ index: 0, message: { role: 'assistant', ...message }, finish_reason: finish }],
+    usage: { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 },
+  });
+}
+
+function send(response: ServerResponse, status: number, body: object): void {
+  // Without `x-should-retry`, a client would wait and ask again, and a scripted outage would slow its test.
+  response.writeHead(status, { 'content-type': 'application/json', 'x-should-retry': 'false' });
+  response.end(JSON.stringify(body));
+}
+
+function hashWords(text: string): number[] {
+  const vector = Array.from({ length: 256 }, () => 0);
+  for (const [word] of text.toLowerCase().matchAll(/\p{Script=Han}|[a-z\d]+/gu)) vector[crc32(word) % vector.length]!++;
+  return vector;
+}
