@@ -1,0 +1,64 @@
+import { Clarification, type Content, type Language, reply, type SkillOptions } from 'rookery';
+import { z } from 'zod';
+import { MathProblem, type Ratio } from '#arithmetic';
+import { formatNumber } from '#numbers';
+import { Angle, ratioOf, twelfthsOfPi } from './angle.js';
+import { readAngle } from './read-angle.js';
+
+const NAMES = {
+  sin: { en: 'sine', zh: '正弦' },
+  cos: { en: 'cosine', zh: '余弦' },
+  tan: { en: 'tangent', zh: '正切' },
+};
+
+export const RatioResult = z.object({ result: z.number().nullable().describe('Null where the ratio is undefined') });
+export type RatioResult = z.infer<typeof RatioResult>;
+
+/** The options of a skill that takes an angle, as data or in words, and gives one ratio of it. */
+export function takesAngle(ratio: Ratio): Pick<SkillOptions<Angle>, 'input' | 'output' | 'parse' | 'question'> {
+  return {
+    input: Angle,
+    output: RatioResult,
+    parse(text, { language }) {
+      try {
+        return readAngle(text, ratio);
+      } catch (error) {
+        if (!(error instanceof MathProblem)) throw error;
+        return error.kind === 'unread' ? undefined : new Clarification(error.wording[language]);
+      }
+    },
+    question: ({ language }) =>
+      ({
+        en: `Which angle do you want the ${NAMES[ratio].en} of? For example 0.5, 30° or π/6.`,
+        zh: `请问要计算哪个角的${NAMES[ratio].zh}值？例如 0.5、30° 或 π/6。`,
+      })[language],
+  };
+}
+
+export function answerRatio(ratio: Ratio, angle: Angle, language: Language): Content<RatioResult> {
+  const data = { result: ratioOf(ratio, angle) };
+  const answer = sentence(ratio, angle, language);
+  // Whoever asks for the sine of 30 may well be thinking of degrees.
+  if (angle.unit || !Number.isInteger(angle.number) || Math.abs(angle.number) < 10) return reply(answer, data);
+  const inDegrees = sentence(ratio, { ...angle, unit: 'degrees' }, language);
+  return reply(
+    { en: `${answer} (in radians). ${inDegrees}.`, zh: `${answer}（按弧度计算）。${inDegrees}。` }[language],
+    data,
+  );
+}
+
+function sentence(ratio: Ratio, angle: Angle, language: Language): string {
+  const value = ratioOf(ratio, angle);
+  const name = NAMES[ratio][language];
+  if (language === 'zh')
+    return `${printAngle(angle)} 的${name}值${value === null ? '没有定义' : `是 ${formatNumber(value)}`}`;
+  return `The ${name} of ${printAngle(angle)} is ${value === null ? 'undefined' : formatNumber(value)}`;
+}
+
+function printAngle({ number, unit }: Angle): string {
+  if (unit === 'degrees') return `${number}°`;
+  const twelfths = twelfthsOfPi(number);
+  if (!twelfths) return String(number);
+  const common = [12, 6, 4, 3, 2].find((divisor) => twelfths % divisor === 0) ?? 1;
+  return `${twelfths / common}π/${12 / common}`.replace(/^(-?)1π/, '$1π').replace(/\/1$/, '');
+}

@@ -1,0 +1,109 @@
+import { normalize, type Numeral, numeralAt } from '#numbers';
+import { isRatio } from './expression.js';
+import { impossible } from './problem.js';
+import { type Sign, VOCABULARY } from './vocabulary.js';
+
+/** A `word` is one that the vocabulary lacks. */
+export type Token = (({ kind: 'number' } & Numeral) | { kind: 'word'; written: string } | { kind: Sign }) & {
+  /** Words were skipped before it. */
+  apart?: boolean;
+  /** A ratio that was written after its angle. */
+  moved?: boolean;
+};
+
+/** It also bounds the depth of brackets and the work of evaluating. */
+const MAX_LENGTH = 1000;
+const WORD = /[a-z]+(?:'[a-z]+)?|./suy;
+const PARTS: Record<string, number> = { third: 3, quarter: 4, fourth: 4, fifth: 5, sixth: 6, eighth: 8, tenth: 10 };
+
+export function tokenize(input: string): Token[] {
+  if (input.length > MAX_LENGTH) {
+    throw impossible(
+      `That is too long: the limit is ${MAX_LENGTH} characters.`,
+      `内容太长，最多 ${MAX_LENGTH} 个字符。`,
+    );
+  }
+  const text = normalize(input);
+  const tokens: Token[] = [];
+  let apart = false;
+  for (let index = 0; index < text.length;) {
+    if (text[index] === ' ') {
+      index++;
+      continue;
+    }
+    const [length, found] = tokensAt(text, index);
+    tokens.push(...found.map((token, place) => ({ ...token, apart: apart && place === 0 })));
+    apart = found.length === 0;
+    index += length;
+  }
+  return prefixRatios(tokens);
+}
+
+function tokensAt(text: string, index: number): [length: number, tokens: Token[]] {
+  for (const { pattern, meaning } of VOCABULARY) {
+    pattern.lastIndex = index;
+    const written = pattern.exec(text)?.[0];
+    if (written) return [written.length, meaning.map(tokenOf)];
+  }
+  const numeral = numeralAt(text, index);
+  if (numeral) {
+    const [suffix = '', name = ''] = /^[ -]([a-z]+?)s?\b/.exec(text.slice(index + numeral.written.length)) ?? [];
+    const token: Token = { kind: 'number', ...numeral };
+    if (!Object.hasOwn(PARTS, name)) return [numeral.written.length, [token]];
+    return [
+      numeral.written.length + suffix.length,
+      [tokenOf('('), token, ...(['/', PARTS[name]!, ')'] as const).map(tokenOf)],
+    ];
+  }
+  WORD.lastIndex = index;
+  const [written] = WORD.exec(text)!;
+  return [written.length, [{ kind: 'word', written }]];
+}
+
+function tokenOf(meaning: Sign | number): Token {
+  if (typeof meaning === 'string') return { kind: meaning };
+  return { kind: 'number', written: String(meaning), readings: [String(meaning)] };
+}
+
+/** Chinese names the angle first. This turns `30度的正弦` into `sin 30度`, so that one grammar serves both orders. */
+function prefixRatios(tokens: Token[]): Token[] {
+  const result: Token[] = [];
+  for (const [index, token] of tokens.entries()) {
+    const possessive = result.at(-1)?.kind === '的';
+    const measured =
+      result.at(-1)?.kind === 'degrees' && !['number', '(', 'pi', '-', 'of'].includes(tokens[index + 1]?.kind ?? '');
+    const end = result.length - Number(possessive);
+    const start = isRatio(token.kind) && (possessive || measured) ? startOfAngle(result, end) : end;
+    if (start === end) result.push(token);
+    else
+      result.splice(
+        start,
+        Infinity,
+        { ...token, moved: true },
+        tokenOf('('),
+        ...result.slice(start, end),
+        tokenOf(')'),
+      );
+  }
+  return result;
+}
+
+const IN_ANGLE = ['number', 'pi', 'e', 'degrees', 'radians', 'minutes', 'seconds', 'sqrt', '分之', '/', '^', '%'];
+
+function startOfAngle(tokens: Token[], end: number): number {
+  let start = end;
+  for (let depth = 0; start > 0; start--) {
+    const { kind } = tokens[start - 1]!;
+    const before = tokens[start - 2]?.kind ?? '';
+    // A bracket that closes another ratio's angle, as in 30度的正弦除以60度的余弦, ends this one.
+    if (depth === 0 && before === ')' && tokens.slice(0, start).some((token) => isRatio(token.kind))) {
+      if (['/', '*', '-'].includes(kind)) break;
+    }
+    const sign = kind === '-' && ![')', 'number', 'pi', 'degrees', 'squared'].includes(before);
+    const multiple = kind === '*' && tokens[start]?.kind === 'pi';
+    if (kind === ')') depth++;
+    else if (kind === '(' && depth > 0) depth--;
+    else if (depth === 0 && !sign && !multiple && !IN_ANGLE.includes(kind)) break;
+  }
+  return start;
+}

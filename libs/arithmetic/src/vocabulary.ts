@@ -1,0 +1,116 @@
+import type { Operator, Ratio } from './expression.js';
+
+export type Gathering = 'sum' | 'product' | 'difference' | 'quotient' | 'mean';
+
+export type Sign =
+  | Operator
+  | Ratio
+  | Gathering
+  | ('(' | ')' | '!' | '%' | 'sqrt' | 'cbrt' | 'pi' | 'e' | 'ans' | 'squared' | 'cubed')
+  | ('degrees' | 'radians' | 'minutes' | 'seconds' | 'in-degrees' | 'in-radians')
+  | ('and' | 'or' | 'then' | 'stop' | 'of' | 'by' | 'to' | 'from' | 'factorial' | 'squares' | 'th-root')
+  | ('的' | '分之' | '次方' | '除')
+  | 'unsupported';
+
+/** A numeral's first character, for the entries that depend on whether an operand follows. */
+const OPERAND = '[\\d(π零一二两三四五六七八九十负根]|sin|cos|tan';
+
+/** What words and symbols stand for; a number stands for itself. The first match wins, and `[]` is just politeness. */
+const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
+  [
+    '(?:arc ?|a|inverse |hyperbolic )(?:sine?|cos(?:ine)?|tan(?:gent)?)|sinh|cosh|tanh|(?:反|双曲)(?:正弦|余弦|正切)',
+    ['unsupported'],
+  ],
+  [
+    'cot(?:angent)?|(?:co)?secant|csc|log(?:arithm)?|ln|lg|余切|正割|余割|对数|derivative|integral|导数|积分',
+    ['unsupported'],
+  ],
+  ['grad(?:ian)?s?|gons?|turns?|revolutions?|mrad|毫弧度|圈|°[cf]', ['unsupported']],
+  [
+    '(?:rounded |round |correct )?(?:to|with) \\w+ (?:decimal(?: place)?s?|places|digits|dp)|(?:保留|精确到)(?:小数点后)?.{1,2}位(?:小数)?',
+    [],
+  ],
+  ['sine?|sinus|正弦(?:函数)?值?', ['sin']],
+  ['cos(?:ine|inus)?|[余餘]弦(?:函数)?值?', ['cos']],
+  ['tan(?:gent)?|tg|正切(?:函数)?值?', ['tan']],
+  [
+    '\\(?(?:in degrees?(?: mode)?|角度制)\\)|in degrees?(?: mode)?|角度制|\\(deg(?:rees)?\\)|单位[是为]?角?度',
+    ['in-degrees'],
+  ],
+  ['\\((?:in radians|弧度制?|rad(?:ians)?)\\)|in radians|弧度制|单位[是为]?弧度', ['in-radians']],
+  ['radians?|rads?|弧度', ['radians']],
+  ['-?(?:degrees?|degs?)|°|度', ['degrees']],
+  ['a right angle|直角(?!三角)', [90, 'degrees']],
+  ['分之', ['分之']],
+  ["(?:arc ?)?seconds?(?! power| root)|(?<=\\d)(?:\"|'')|秒", ['seconds']],
+  ["(?:arc ?)?minutes?|(?<=\\d)'|分(?!别)", ['minutes']],
+  ['pi|π|派|圆周率|兀', ['pi']],
+  ['e', ['e']],
+  ['(?:the )?(?:previous|last) (?:result|answer)|ans|(?:上一?[个步次]|刚才)的?(?:结果|答案)', ['ans']],
+  ['square ?root|sqrt|√|根号下?|(?:算术)?平方根', ['sqrt']],
+  ['cub(?:e|ic) ?root|cbrt|∛|立方根', ['cbrt']],
+  ['开(?:平方根?|根号|方)', ['的', 'sqrt']],
+  ['开立方根?', ['的', 'cbrt']],
+  ['(?<=\\d)(?:st|nd|rd|th) root', ['th-root']],
+  ['fourth root', [4, 'th-root']],
+  ['fifth root', [5, 'th-root']],
+  ['factorial(?= of| ?[\\d(])', ['factorial']],
+  ['factorial|的?阶乘|(?<=[\\d)!] ?)!', ['!']],
+  [`的?平方之?和(?! ?(?:${OPERAND}))`, ['squares', 'sum']],
+  ['的?平方差', ['squares', 'difference']],
+  ['(?:分别|各自|都)的?(?:求|取)?平方|squares|squaring|square', ['squares']],
+  ['squared|的?平方', ['squared']],
+  ['cubed|的?立方', ['cubed']],
+  ['(?:raised )?to the power(?: of)?|(?:raised )?to the(?= \\d)|raised to|\\*\\*|\\^', ['^']],
+  ['(?<=\\d)(?:st|nd|rd|th)(?: power)?', []],
+  ['次方根', ['th-root']],
+  ['次方|次幂', ['次方']],
+  ['percent|per cent|%', ['%']],
+  ['mod(?:ulo)?|取模|取余', ['mod']],
+  ['and a half', ['+', 0.5]],
+  ['halve', ['/', 2]],
+  ['(?:an? |one[ -])?half(?: an?)?|一半', ['(', 1, '/', 2, ')']],
+  ['twice|double(?= \\d| pi)', [2, '*']],
+  ['double|翻倍', ['*', 2]],
+  ['add(?:ing)?(?: up)?|sum|total|相加|加起来|加在一起|[的之求总]和|的总和', ['sum']],
+  ['multiply|product|相乘|乘起来|的?乘积|[的之]积', ['product']],
+  ['subtract|take away|difference|相减|[的之]差值?', ['difference']],
+  ['divide|quotient|ratio|相除|[的之]商|的?比值|之比', ['quotient']],
+  ['average|mean|的?平均[值数]?', ['mean']],
+  ['plus|added to|\\+|➕|加上?', ['+']],
+  ['minus|negative|-|减去?|减掉|负的?|負', ['-']],
+  ['times|multiplied by|[*×✕✖·⋅∗]|(?<=[\\d)] ?)x(?= ?[\\d(])|乘[以上]?', ['*']],
+  ['divided by|over|[/÷➗]|除以', ['/']],
+  ['除', ['除']],
+  ['[([{【]|open (?:bracket|parenthesis)|左括号', ['(']],
+  ['[)\\]}】]|close (?:bracket|parenthesis)|右括号', [')']],
+  ['then|after that|afterwards|finally|然后|接着|最后|之后|再|后(?!天)', ['then']],
+  ['or|或者?|还是|~', ['or']],
+  ['and|with|[,、&]|以及|并且?|和|与|跟|及', ['and']],
+  ['[。?!;]|\\.(?!\\d)', ['stop']],
+  ['of|between', ['of']],
+  ['by', ['by']],
+  ['to', ['to']],
+  ['from', ['from']],
+  ['的(?!值|结果)', ['的']],
+  [
+    "what(?:'?s)?|how|much|about|is|are|was|be|does|do|equals?|equal to|makes?|the|an?(?! (?:hundred|thousand|[mb]illion))|" +
+      "i(?:'d|'m)?|me|my|we|us|you|it(?:'?s)?|that|this|these|those|them|their|both|each|please|pls|plz|thanks?|hi|hello|hey|" +
+      'ok(?:ay)?|now|also|just|so|if|when|for|at|can|could|would|will|need|want|like|know|tell|give|show|get|find|take|help|' +
+      'work|figure|out|calculate|calc|compute|evaluate|solve|determine|values?|results?|answer|numbers?|angle|function|' +
+      'expression|exactly|exact|approximately|roughly|quick|quickly|question|together|up|steps?|again|instead|kindly|meant?',
+    [],
+  ],
+  [
+    '请问?|麻烦|[帮给替]我|帮忙|告诉我|我?想知道|我想?要?|你好|您好|谢谢|[你您]|能不能|可以|能|一下|一个|一共|总共|计算|算算?|求出?|得出?|' +
+      '等于|是|为|多少|多大|几|什么|的?结果|答案|的?值|角度?|那么?|如果|换成|改成|[它他]们的?|[它其]|两者|二者|这个|这|分别|把|将|用|按|' +
+      '大约|[呢吗啊呀吧了]|[=:"\'`「」$]',
+    [],
+  ],
+];
+
+/** An entry in Latin letters matches whole words only. */
+export const VOCABULARY = ENTRIES.map(([pattern, meaning]) => ({
+  pattern: new RegExp(`(?:${pattern})(?!(?<=[a-z])[a-z])`, 'y'),
+  meaning,
+}));
