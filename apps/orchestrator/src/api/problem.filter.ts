@@ -1,0 +1,47 @@
+import { type ArgumentsHost, Catch, HttpException, Logger } from '@nestjs/common';
+import { BaseExceptionFilter } from '@nestjs/core';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { A2aError, type A2aErrorKind } from '#a2a';
+import { isUnavailable } from '#persistence';
+import { InvalidRequest, type Problem, problemOf } from './problem.js';
+
+const STATUSES: Record<A2aErrorKind, number> = {
+  TaskNotFound: 404,
+  TaskNotCancelable: 409,
+  UnsupportedOperation: 409,
+  ContentTypeNotSupported: 415,
+  InvalidAgentResponse: 502,
+  PushNotificationNotSupported: 400,
+  ExtendedAgentCardNotConfigured: 400,
+  ExtensionSupportRequired: 400,
+  VersionNotSupported: 400,
+  InvalidParams: 400,
+  PermissionDenied: 403,
+  Unavailable: 503,
+};
+
+/** Words every error under `/api` as a problem document, also those raised before a route is found. */
+@Catch()
+export class ProblemFilter extends BaseExceptionFilter {
+  private readonly logger = new Logger('Api');
+
+  override catch(error: unknown, host: ArgumentsHost): void {
+    const http = host.switchToHttp();
+    if (!http.getRequest<FastifyRequest>().url.startsWith('/api/')) return super.catch(error, host);
+    const problem = this.describe(error);
+    const reply = http.getResponse<FastifyReply>();
+    if (reply.raw.headersSent) return void reply.raw.destroy();
+    if (problem.status === 503) reply.header('retry-after', 1);
+    reply.status(problem.status).type('application/problem+json').send(problem);
+  }
+
+  private describe(error: unknown): Problem {
+    if (error instanceof InvalidRequest) return problemOf(400, error.message, error.mistakes);
+    if (error instanceof HttpException) return problemOf(error.getStatus(), error.message);
+    if (error instanceof A2aError) return problemOf(STATUSES[error.kind], error.message);
+    if (isUnavailable(error)) return problemOf(503, 'The database is unavailable');
+    if (this.isHttpError(error) && error.statusCode < 500) return problemOf(error.statusCode, error.message);
+    this.logger.error(error);
+    return problemOf(500, 'The request failed. The reason is in the server log.');
+  }
+}

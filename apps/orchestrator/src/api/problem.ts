@@ -1,0 +1,50 @@
+import { STATUS_CODES } from 'node:http';
+import { HttpException } from '@nestjs/common';
+import { z } from 'zod';
+
+const mistakeSchema = z.object({
+  path: z.string().describe('The place of the mistake, such as `steps[2].needs[0]`.'),
+  message: z.string(),
+  line: z.int().optional().describe('In a YAML document.'),
+  column: z.int().optional(),
+});
+
+/** RFC 9457. */
+export const problemSchema = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  detail: z.string(),
+  errors: z.array(mistakeSchema).optional(),
+});
+
+export type Mistake = z.infer<typeof mistakeSchema>;
+export type Problem = z.infer<typeof problemSchema>;
+
+/** The number of mistakes is up to the sender, and the size of the answer should not be. */
+const MOST_MISTAKES = 20;
+const LONGEST_TEXT = 500;
+
+/** A 400 that says what is wrong and where. */
+export class InvalidRequest extends HttpException {
+  readonly mistakes: Mistake[];
+
+  constructor(mistakes: Mistake[]) {
+    const shown = mistakes.slice(0, MOST_MISTAKES).map((mistake) => ({
+      ...mistake,
+      path: mistake.path.slice(0, LONGEST_TEXT),
+      message: mistake.message.slice(0, LONGEST_TEXT),
+    }));
+    super(shown.map(sentenceOf).join('; '), 400);
+    this.mistakes = shown;
+  }
+}
+
+function sentenceOf({ path, line, message }: Mistake): string {
+  const place = [line && `line ${line}`, path].filter(Boolean).join(', ');
+  return place ? `${place}: ${message}` : message;
+}
+
+export function problemOf(status: number, detail: string, errors?: Mistake[]): Problem {
+  return { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail, errors };
+}
