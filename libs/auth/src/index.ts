@@ -1,1 +1,33 @@
-export { type Caller, hasScope } from './caller.js';
+export { AppIdentity } from './app-identity.js';
+export { type AuditEvent, AuditLog, type RefusalEvent } from './audit/audit-log.js';
+export { AuthModule } from './auth.module.js';
+export { type Caller, DEFAULT_TENANT, hasScope, platformCaller } from './caller.js';
+export { CardSigner } from './cards/card-signer.js';
+export { type CardSecurity, type SecurityScheme, securitySchemesOf, TOKEN_PATH } from './cards/security-schemes.js';
+export { CurrentCaller, Public, RequireAnyScope, RequireApp, RequireScopes } from './guard/decorators.js';
+export { callerOf } from './guard/exchange.js';
+export { JwtGuard } from './guard/jwt.guard.js';
+export { type Permission, permissionOf } from './guard/permission.js';
+export { RateLimits } from './guard/rate-limits.js';
+export { Forbidden, RateLimited, Refusal } from './guard/refusals.js';
+export { Keyring } from './keys/keyring.js';
+export { SecretBox } from './keys/secret-box.js';
+export { deriveKey, generateSecret } from './keys/secrets.js';
+export { PublicKey, SigningKey } from './keys/signing-key.js';
+export { appName, principalName, scopeName, splitScopes } from './names.js';
+export {
+  type AppGrant,
+  enrolmentOf,
+  environmentFor,
+  generateNetworkSecrets,
+  issueToken,
+  type NetworkSecrets,
+  type TokenRequest,
+} from './network-secrets.js';
+export { DelegationTokens } from './tokens/delegation-tokens.js';
+export { NETWORK, userClaims } from './tokens/user-claims.js';
+export { applyBrowserPolicy } from './transport/browser-policy.js';
+export { type ClientTls, clientTls, type ServerTls, serverTls } from './transport/tls.js';
+export { applyEnrolments, enrolApp } from './trust/declared-enrolments.js';
+export { certify, type Enrolment, enrolmentSchema, isCertified } from './trust/enrolment.js';
+export { type Trust, TrustStore } from './trust/trust-store.js';

@@ -3,7 +3,7 @@ import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
 @Entity('audit_logs')
 export class AuditLogEntity {
   @PrimaryGeneratedColumn('identity', { type: 'bigint', generatedIdentity: 'ALWAYS' }) id!: string;
-  @Column('timestamptz') at!: Date;
+  @Column('timestamptz', { default: () => 'now()' }) at!: Date;
   @Column('text') action!: string;
   /** The user on whose behalf it happened. */
   @Column('text') tenant!: string;

@@ -1,1 +1,2 @@
 export { AuditLogEntity } from './audit-log.entity.js';
+export { AuditRepository } from './audit.repository.js';

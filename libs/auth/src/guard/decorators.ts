@@ -1,0 +1,32 @@
+import { applyDecorators, createParamDecorator, SetMetadata, UseGuards } from '@nestjs/common';
+import { ApiBearerAuth } from '@nestjs/swagger';
+import { callerOf, carrierOf } from './exchange.js';
+import { JwtGuard } from './jwt.guard.js';
+import { PERMISSION, type Permission } from './permission.js';
+
+type RouteDecorator = ClassDecorator & MethodDecorator;
+
+/** Anyone may call the route, with no token. */
+export function Public(): RouteDecorator {
+  return SetMetadata(PERMISSION, { kind: 'public' } satisfies Permission);
+}
+
+/** The caller needs a valid token with all of these scopes. */
+export function RequireScopes(...scopes: string[]): RouteDecorator {
+  return guarded({ kind: 'all', scopes });
+}
+
+export function RequireAnyScope(...scopes: [string, ...string[]]): RouteDecorator {
+  return guarded({ kind: 'any', scopes });
+}
+
+/** The caller must be an enrolled app in its own name, which `caller.app` then describes. */
+export function RequireApp(): RouteDecorator {
+  return guarded({ kind: 'app' });
+}
+
+export const CurrentCaller = createParamDecorator((_data: unknown, context) => callerOf(carrierOf(context)));
+
+function guarded(permission: Permission): RouteDecorator {
+  return applyDecorators(SetMetadata(PERMISSION, permission), UseGuards(JwtGuard), ApiBearerAuth());
+}

@@ -1,0 +1,78 @@
+import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
+import { AppIdentity } from '../app-identity.js';
+import { AuditLog } from '../audit/audit-log.js';
+import { type Caller, platformCaller } from '../caller.js';
+import { Authenticator, type Credential } from './authenticator.js';
+import { admit, type Exchange, exchangeOf, isAdmitted } from './exchange.js';
+import { type Permission, permissionOf, refusalOf } from './permission.js';
+import { RateLimits } from './rate-limits.js';
+import { InvalidToken, RateLimited, Refusal } from './refusals.js';
+
+const UNIDENTIFIED = platformCaller('unidentified');
+
+/** Guards HTTP routes, on Fastify or Express, and gRPC methods. With a token that it knows, it is synchronous. */
+@Injectable()
+export class JwtGuard implements CanActivate {
+  /** Reading metadata walks prototypes, which would cost more than the rest of the guard. */
+  private readonly permissions = new WeakMap<object, Map<object, Permission | undefined>>();
+
+  constructor(
+    private readonly authenticator: Authenticator,
+    private readonly limits: RateLimits,
+    private readonly audit: AuditLog,
+    private readonly app: AppIdentity,
+  ) {}
+
+  canActivate(context: ExecutionContext): boolean | Promise<boolean> {
+    // The guard runs twice when both a controller and its handler declare a permission.
+    if (isAdmitted(context) || this.permissionFor(context)?.kind === 'public') return true;
+    const exchange = exchangeOf(context, this.app.agents);
+    const header = exchange.header('authorization');
+    const now = Date.now();
+    const known = this.authenticator.recall(header, now);
+    if (known) return this.authorize(context, exchange, known, now);
+    return this.authenticator.verify(header).then(
+      (credential) => this.authorize(context, exchange, credential, Date.now()),
+      (error: unknown) => {
+        if (!(error instanceof Refusal)) throw error;
+        const tolerated = error.getStatus() !== 401 || this.limits.countFailure(exchange.address());
+        return this.refuse(context, exchange, tolerated ? error : new RateLimited('failed authentications'));
+      },
+    );
+  }
+
+  private authorize(context: ExecutionContext, exchange: Exchange, credential: Credential, now: number): true {
+    const { caller, target, bucket } = credential;
+    if (target !== undefined && (target !== exchange.agent() || !this.app.agents.includes(target))) {
+      this.refuse(context, exchange, new InvalidToken('was delegated for another agent'), caller);
+    }
+    const refusal = bucket.take(now) ? refusalOf(caller, this.permissionFor(context)) : new RateLimited('requests');
+    if (refusal) this.refuse(context, exchange, refusal, caller);
+    admit(context, caller);
+    return true;
+  }
+
+  private refuse(context: ExecutionContext, exchange: Exchange, refusal: Refusal, caller?: Caller): never {
+    for (const [name, value] of Object.entries(refusal.headers)) exchange.setHeader(name, value);
+    this.audit.refused({
+      caller: caller ?? UNIDENTIFIED,
+      agent: this.app.agents.find((name) => name === exchange.agent()),
+      traceId: /^[\da-f]{2}-([\da-f]{32})-/.exec(exchange.header('traceparent') ?? '')?.[1],
+      reason: refusal.message,
+      detail: {
+        status: refusal.getStatus(),
+        route: `${context.getClass().name}.${context.getHandler().name}`,
+        address: exchange.address(),
+      },
+    });
+    throw refusal;
+  }
+
+  private permissionFor(context: ExecutionContext): Permission | undefined {
+    const [controller, handler] = [context.getClass(), context.getHandler()];
+    let handlers = this.permissions.get(controller);
+    if (!handlers) this.permissions.set(controller, (handlers = new Map()));
+    if (!handlers.has(handler)) handlers.set(handler, permissionOf(controller, handler));
+    return handlers.get(handler);
+  }
+}

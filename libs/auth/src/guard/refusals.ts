@@ -1,0 +1,44 @@
+import { HttpException } from '@nestjs/common';
+
+/** The guard's answer. Its message is for the caller, and never quotes the token. */
+export abstract class Refusal extends HttpException {
+  constructor(
+    status: number,
+    message: string,
+    /** The guard sets these on an HTTP response itself. */
+    readonly headers: Readonly<Record<string, string>>,
+  ) {
+    super(message, status);
+  }
+}
+
+export class MissingToken extends Refusal {
+  constructor() {
+    super(401, 'A bearer token is required', { 'www-authenticate': 'Bearer realm="rookery"' });
+  }
+}
+
+export class InvalidToken extends Refusal {
+  constructor(reason: string) {
+    super(401, `The token ${reason}`, { 'www-authenticate': 'Bearer realm="rookery", error="invalid_token"' });
+  }
+}
+
+export class Forbidden extends Refusal {
+  constructor(message: string, scopes: readonly string[] = []) {
+    const scope = scopes.length > 0 ? `, scope="${scopes.join(' ')}"` : '';
+    super(403, message, { 'www-authenticate': `Bearer realm="rookery", error="insufficient_scope"${scope}` });
+  }
+}
+
+export class RateLimited extends Refusal {
+  constructor(what: string) {
+    super(429, `Too many ${what}`, { 'retry-after': '1' });
+  }
+}
+
+export class KeysUnavailable extends Refusal {
+  constructor() {
+    super(503, "The token cannot be checked now: its issuer's keys are unavailable", { 'retry-after': '1' });
+  }
+}

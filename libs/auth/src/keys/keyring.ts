@@ -1,0 +1,63 @@
+import { BlockList, isIPv6 } from 'node:net';
+import { Injectable } from '@nestjs/common';
+import { Settings, SettingsError } from '#config';
+import { deriveKey } from './secrets.js';
+import { PublicKey, SigningKey } from './signing-key.js';
+
+/** The keys that an app's settings give it. There are no defaults: unsafe or incomplete settings stop the app. */
+@Injectable()
+export class Keyring {
+  /** Every token and enrolment of the network leads back to one of these. */
+  readonly anchors: readonly PublicKey[];
+  readonly root?: SigningKey;
+  readonly app?: SigningKey;
+  readonly dataKeys: readonly string[];
+
+  constructor(settings: Settings) {
+    const problems = problemsOf(settings);
+    if (problems.length > 0) throw new SettingsError(`Invalid settings:\n  ${problems.join('\n  ')}`);
+    const { AUTH_ROOT_KEY = [], AUTH_TRUSTED_KEYS = [], AUTH_APP_KEY, AUTH_DATA_KEY } = settings;
+    const roots = AUTH_ROOT_KEY.map((secret) => new SigningKey(secret));
+    const anchors = [
+      ...roots.map((root) => root.public),
+      ...AUTH_TRUSTED_KEYS.flatMap((t) => PublicKey.parse(t) ?? []),
+    ];
+    this.anchors = [...new Map(anchors.map((key) => [key.id, key])).values()];
+    this.root = roots[0];
+    this.app = AUTH_APP_KEY ? new SigningKey(AUTH_APP_KEY) : undefined;
+    this.dataKeys = AUTH_DATA_KEY ?? AUTH_ROOT_KEY.map((secret) => deriveKey(secret, 'data').toString('base64url'));
+  }
+}
+
+function problemsOf(settings: Settings): string[] {
+  const { AUTH_ISSUER, AUTH_ALLOW_ANONYMOUS, AUTH_TRUSTED_KEYS, ORCHESTRATOR_URL } = settings;
+  const hasAnchor = settings.AUTH_ROOT_KEY ?? AUTH_TRUSTED_KEYS;
+  const toJoin = 'required with ORCHESTRATOR_URL; `rookery enrol` gives it';
+  const checks: [failed: unknown, problem: string][] = [
+    [
+      !hasAnchor && !AUTH_ISSUER && !AUTH_ALLOW_ANONYMOUS,
+      'AUTH_TRUSTED_KEYS, AUTH_ROOT_KEY or AUTH_ISSUER: one is required, or no token could be verified',
+    ],
+    [AUTH_TRUSTED_KEYS?.some((text) => !PublicKey.parse(text)), 'AUTH_TRUSTED_KEYS: expected P-256 public keys'],
+    [ORCHESTRATOR_URL && !hasAnchor, `AUTH_TRUSTED_KEYS: ${toJoin}`],
+    [ORCHESTRATOR_URL && !settings.AUTH_APP_KEY, `AUTH_APP_KEY: ${toJoin}`],
+    [AUTH_ISSUER && !settings.AUTH_AUDIENCE?.length, 'AUTH_AUDIENCE: required with AUTH_ISSUER'],
+    [AUTH_ISSUER && !isPrivateChannel(AUTH_ISSUER), 'AUTH_ISSUER: expected https://, unless it is on loopback'],
+    [AUTH_ALLOW_ANONYMOUS && !isLoopback(settings.HOST), 'AUTH_ALLOW_ANONYMOUS: HOST must be a loopback address'],
+  ];
+  return checks.filter(([failed]) => failed).map(([, problem]) => problem);
+}
+
+/** Whether nobody on the way could alter what the URL answers. */
+export function isPrivateChannel(url: string): boolean {
+  const { protocol, hostname } = new URL(url);
+  return protocol === 'https:' || isLoopback(hostname.replace(/^\[|\]$/g, ''));
+}
+
+const LOOPBACK = new BlockList();
+LOOPBACK.addSubnet('127.0.0.0', 8);
+LOOPBACK.addAddress('::1', 'ipv6');
+
+function isLoopback(host: string): boolean {
+  return host === 'localhost' || LOOPBACK.check(host, isIPv6(host) ? 'ipv6' : 'ipv4');
+}

@@ -1,0 +1,15 @@
+import { z } from 'zod';
+
+/** A tenant, subject or issuer. It is stored and compared as text, so it must be text that survives both. */
+export const principalName = z
+  .string()
+  .regex(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'expected 1 to 256 characters, none of them a control character');
+
+/** RFC 6749, section 3.3. */
+export const scopeName = z.string().regex(/^[!#-[\]-~]{1,256}$/, 'expected a scope, with no spaces or quotes');
+
+export const appName = z.string().regex(/^[a-z\d][a-z\d-]{0,62}$/, 'expected lower-case letters, digits and hyphens');
+
+export function splitScopes(text: string): string[] {
+  return [...new Set(text.split(/[\s,]+/).filter(Boolean))];
+}

@@ -1,0 +1,27 @@
+import { AuditRepository, type Database, EnrolmentRepository } from '#persistence';
+import { AuditLog } from '../audit/audit-log.js';
+import { platformCaller } from '../caller.js';
+import { SigningKey } from '../keys/signing-key.js';
+import { type AppGrant, enrolmentOf, type NetworkSecrets } from '../network-secrets.js';
+import { certify, type Enrolment } from './enrolment.js';
+import { TRUST_CHANNEL } from './trust-store.js';
+
+/** Safe to repeat on every start: it undoes neither a revocation nor an enrolment made through the API. */
+export function enrolApp(database: Database, secrets: NetworkSecrets, grant: AppGrant): Promise<void> {
+  return applyEnrolments(database, new SigningKey(secrets.rootKey), [enrolmentOf(secrets, grant)]);
+}
+
+/** Applies enrolments that come from configuration. What an operator did through the API takes precedence. */
+export async function applyEnrolments(database: Database, root: SigningKey, declared: Enrolment[]): Promise<void> {
+  const enrolments = new EnrolmentRepository(database);
+  const audit = new AuditLog(new AuditRepository(database));
+  for (const enrolment of declared) {
+    const changed = await database.dataSource.transaction(async (transaction) => {
+      if (!(await enrolments.declare(enrolment.name, certify(root, 'enrolment', enrolment), transaction))) return false;
+      const caller = platformCaller('configuration');
+      await audit.record({ action: 'app.enrolled', caller, detail: enrolment }, transaction);
+      return true;
+    });
+    if (changed) await database.notify(TRUST_CHANNEL);
+  }
+}
