@@ -1,2 +1,5 @@
-export const entities = [];
-export const migrations = [];
+import { AgentEntity, InstanceEntity } from './agent.entity.js';
+import { CreateRegistry1798848000030 } from './create-registry.migration.js';
+
+export const entities = [AgentEntity, InstanceEntity];
+export const migrations = [CreateRegistry1798848000030];
