@@ -1,1 +1,13 @@
+export { NetworkClient } from './client/network-client.js';
+export { httpFailure } from './client/failures.js';
+export { Directory, type DirectorySkill } from './directory/directory.js';
+export { underPolicy } from './directory/listing.js';
+export { byPreference } from './directory/versions.js';
+export { type Credentials, credentialsSchema, webUrl } from './foreign/credentials.js';
+export { ForeignClient } from './foreign/foreign-client.js';
+export { type Announcement, announcementSchema, CARD_PATH } from './joining/announcement.js';
+export { attestedText, Consul, type ConsulClaim } from './joining/consul.js';
+export { PeerConnector } from './peer-connector.js';
 export * from './peer.js';
+export { PeersModule } from './peers.module.js';
+export * from './profile.js';

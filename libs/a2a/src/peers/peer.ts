@@ -13,13 +13,31 @@ export interface Peer {
   /** An enrolled app of this network, as opposed to a foreign agent. */
   enrolled: boolean;
   timeoutMs?: number;
+  /** The versions that the caller would take, when `Directory.resolve` chose among them. */
+  range?: string;
+  /** Never empty: an agent whose replicas have all left keeps its last address. */
   instances: PeerInstance[];
 }
 
 export interface PeerInstance {
+  /** The agent's endpoint. */
   url: string;
   /** As the registry last saw it. A call prefers healthy instances, and tries the others when none is left. */
   healthy: boolean;
+  access?: ForeignAccess;
+}
+
+/** How to speak to an instance of a foreign agent. */
+export interface ForeignAccess {
+  binding: 'JSONRPC' | 'HTTP+JSON' | 'GRPC';
+  protocol: '1.0' | '0.3';
+  streaming: boolean;
+  /** The routing key that its card asks for in every request. */
+  tenant?: string;
+  /** Whether no operator vouched for its address, which must then pass the address guard. */
+  guarded: boolean;
+  /** Sealed, together with the origins that may receive them. */
+  credentials?: string;
 }
 
 /** What a delegated request carries besides its message. */

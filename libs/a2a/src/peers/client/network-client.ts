@@ -1,0 +1,21 @@
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Agent } from 'undici';
+import { clientTls } from '#auth';
+import { Settings } from '#config';
+import { exchange, type Send } from './exchange.js';
+
+/** Kept-alive connections to the network's own apps. */
+@Injectable()
+export class NetworkClient implements OnApplicationShutdown {
+  private readonly dispatcher: Agent;
+
+  constructor(settings: Settings) {
+    this.dispatcher = new Agent({ connect: { timeout: settings.CONNECT_TIMEOUT, ...clientTls(settings) } });
+  }
+
+  readonly send: Send = (request) => exchange(this.dispatcher, request);
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.dispatcher.destroy();
+  }
+}
