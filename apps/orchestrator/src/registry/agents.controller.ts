@@ -1,0 +1,131 @@
+import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { appName, type Caller, CurrentCaller, RequireAnyScope } from '#auth';
+import { Operation } from '../api/operation.js';
+import { type Page, pageSchema } from '../api/page.js';
+import { AgentSearch } from './agent-search.js';
+import {
+  type AgentChanges,
+  agentChangesSchema,
+  type AgentDescription,
+  type AgentQuery,
+  agentQuerySchema,
+  agentSchema,
+  type InstanceQuery,
+  instanceQuerySchema,
+  type NewAgent,
+  type NewAgentInstance,
+  newAgentSchema,
+  newInstanceSchema,
+} from './agents.schemas.js';
+import { AgentsService } from './agents.service.js';
+
+const NAME = { schema: appName.describe("The agent's name, as `GET /api/v1/agents` lists it.") };
+
+@ApiTags('Agents')
+@Controller('api/v1/agents')
+export class AgentsController {
+  constructor(
+    private readonly search: AgentSearch,
+    private readonly agents: AgentsService,
+  ) {}
+
+  @Get()
+  @RequireAnyScope('a2a', 'admin', 'operator')
+  @Operation({
+    summary: 'List and search the agents',
+    description: "The shared agents, and the tenant's own.",
+    response: pageSchema(agentSchema),
+  })
+  list(
+    @CurrentCaller() caller: Caller,
+    @Query({ schema: agentQuerySchema }) query: AgentQuery,
+  ): Promise<Page<AgentDescription>> {
+    return this.search.list(caller, query);
+  }
+
+  @Get(':name')
+  @RequireAnyScope('a2a', 'admin', 'operator')
+  @Operation({
+    summary: 'Read one agent',
+    description: 'Its skills, its instances and their health.',
+    response: agentSchema,
+  })
+  get(@CurrentCaller() caller: Caller, @Param('name', NAME) name: string): Promise<AgentDescription> {
+    return this.search.get(caller, name);
+  }
+
+  @Post()
+  @RequireAnyScope('admin', 'operator')
+  @Operation({
+    summary: 'Register any A2A 1.0 or 0.3 agent',
+    description:
+      "Reads the agent's card, so the agent must be running. An operator's agent is shared by all tenants. " +
+      "An admin's is seen by that tenant alone, and must be at a public address.",
+    status: 201,
+    response: agentSchema,
+  })
+  register(
+    @CurrentCaller() caller: Caller,
+    @Body({ schema: newAgentSchema }) request: NewAgent,
+  ): Promise<AgentDescription> {
+    return this.agents.register(caller, request);
+  }
+
+  @Patch(':name')
+  @RequireAnyScope('admin', 'operator')
+  @Operation({
+    summary: 'Disable, enable or change an agent',
+    description: 'A shared agent needs `operator`.',
+    response: agentSchema,
+  })
+  update(
+    @CurrentCaller() caller: Caller,
+    @Param('name', NAME) name: string,
+    @Body({ schema: agentChangesSchema }) changes: AgentChanges,
+  ): Promise<AgentDescription> {
+    return this.agents.update(caller, name, changes);
+  }
+
+  @Delete(':name')
+  @RequireAnyScope('admin', 'operator')
+  @Operation({
+    summary: 'Delete an agent',
+    description: "An enrolled app's agent can be deleted once it is down.",
+    status: 204,
+  })
+  remove(@CurrentCaller() caller: Caller, @Param('name', NAME) name: string): Promise<void> {
+    return this.agents.remove(caller, name);
+  }
+
+  @Post(':name/instances')
+  @RequireAnyScope('admin', 'operator')
+  @Operation({
+    summary: 'Add an instance or a version to a foreign agent',
+    description: 'It has its own card and credentials, and replaces an instance with the same card URL.',
+    status: 201,
+    response: agentSchema,
+  })
+  addInstance(
+    @CurrentCaller() caller: Caller,
+    @Param('name', NAME) name: string,
+    @Body({ schema: newInstanceSchema }) request: NewAgentInstance,
+  ): Promise<AgentDescription> {
+    return this.agents.addInstance(caller, name, request);
+  }
+
+  @Delete(':name/instances')
+  @RequireAnyScope('admin', 'operator')
+  @Operation({
+    summary: 'Remove an instance of a foreign agent',
+    description: 'Its credentials are deleted with it. The last instance goes with the agent.',
+    status: 204,
+  })
+  removeInstance(
+    @CurrentCaller() caller: Caller,
+    @Param('name', NAME) name: string,
+    @Query({ schema: instanceQuerySchema }) { cardUrl }: InstanceQuery,
+  ): Promise<void> {
+    return this.agents.removeInstance(caller, name, cardUrl);
+  }
+}

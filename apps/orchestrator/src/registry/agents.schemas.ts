@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { credentialsSchema, effectsSchema, shortText, skillProfileSchema, webUrl } from '#a2a';
+import { appName, scopeName } from '#auth';
+import { duration } from '#config';
+import { paging } from '../api/page.js';
+import { BINDINGS } from './cards/card.js';
+import { cardKeySchema } from './cards/signature.js';
+
+const TIMEOUT = 'expected a duration from 100ms to 24d, such as 30s; a bare number is milliseconds';
+
+const connection = {
+  url: webUrl.describe("The agent's base URL, or its card's."),
+  endpoint: shortText.describe('Where to call it, when the address in its card is wrong.'),
+  binding: z.enum(BINDINGS).describe("Which of the card's bindings to use."),
+  credentials: credentialsSchema.describe('Stored encrypted, never shown, and sent only to the registered origin.'),
+  cardKey: cardKeySchema.describe('A public key as PEM, a JWK or a JWK set. The card must then be signed with it.'),
+};
+
+const policy = {
+  scopes: z.array(scopeName).max(100).describe('A caller needs all of these to use the agent.'),
+  timeout: z
+    .union([duration, z.number()], TIMEOUT)
+    .pipe(
+      z
+        .number()
+        .min(100, TIMEOUT)
+        .max(2 ** 31 - 1, TIMEOUT),
+    )
+    .transform(Math.round)
+    .describe('For one attempt of a call: a duration such as `30s`, or milliseconds.'),
+  effects: effectsSchema.describe('What running its skills twice would do. It decides what may be retried.'),
+  fallbackFor: appName.describe('The agent whose skills of the same id it stands in for.'),
+  weights: z
+    .record(shortText, z.number().min(0).max(1e6))
+    .describe("Each version's share of the calls. Without it, the highest healthy version gets them all."),
+};
+
+export const newInstanceSchema = z
+  .strictObject(connection)
+  .partial()
+  .required({ url: true })
+  .meta({ examples: [{ url: 'http://127.0.0.1:9102' }] });
+
+export const newAgentSchema = z
+  .strictObject({
+    ...connection,
+    name: appName.describe("Its name in this network. The default is made from the card's."),
+    ...policy,
+  })
+  .partial()
+  .required({ url: true })
+  .meta({ examples: [{ url: 'http://127.0.0.1:9101', effects: 'none', timeout: '30s' }] });
+
+export const agentChangesSchema = z
+  .strictObject({
+    enabled: z.boolean().describe('A disabled agent gets no new calls. Those under way finish.'),
+    url: connection.url,
+    endpoint: connection.endpoint.nullable(),
+    binding: connection.binding.nullable(),
+    credentials: connection.credentials.nullable(),
+    cardKey: connection.cardKey.nullable(),
+    scopes: policy.scopes,
+    timeout: policy.timeout.nullable(),
+    effects: policy.effects.nullable(),
+    fallbackFor: policy.fallbackFor.nullable(),
+    weights: policy.weights.nullable(),
+  })
+  .partial()
+  .meta({ description: 'Only the given fields change. `null` clears one.', examples: [{ enabled: true }] });
+
+export const agentQuerySchema = z.object({
+  skill: z.string().max(1000).optional().describe('Agents with a skill of this id.'),
+  tag: z.string().max(1000).optional().describe('Agents with a skill that has this tag.'),
+  q: z.string().max(1000).optional().describe("Words that must all occur in the agent's or its skills' texts."),
+  ...paging(appName),
+});
+
+export const instanceQuerySchema = z.object({ cardUrl: webUrl.describe("The instance's `cardUrl`.") });
+
+export const agentSchema = z.object({
+  name: z.string(),
+  description: z.string(),
+  version: z.string().describe('The highest that is running.'),
+  cardUrl: z.string(),
+  health: z.enum(['healthy', 'degraded', 'down']).describe('Whether all, some or none of its instances are healthy.'),
+  enabled: z.boolean(),
+  app: z.string().nullable().describe('The enrolled app that hosts it. A foreign agent has none.'),
+  tenant: z.string().nullable().describe('The one tenant that sees it, unless it is shared.'),
+  scopes: z.array(z.string()),
+  timeout: z.number().nullable().describe('In milliseconds.'),
+  effects: effectsSchema.nullable(),
+  fallbackFor: z.string().nullable(),
+  weights: z.record(z.string(), z.number()).nullable(),
+  skills: z.array(skillProfileSchema).describe('Those that the caller may use. An administrator sees all.'),
+  instances: z.array(
+    z.object({
+      url: z.string(),
+      cardUrl: z.string(),
+      version: z.string(),
+      health: z.enum(['healthy', 'down']),
+      problem: z.string().nullable().describe('Why its last check failed. Shown to administrators.'),
+      source: z.enum(['heartbeat', 'consul', 'api']),
+      binding: z.enum(BINDINGS),
+      protocol: z.enum(['1.0', '0.3']),
+      hasCredentials: z.boolean(),
+      joinedAt: z.iso.datetime(),
+      checkedAt: z.iso.datetime(),
+    }),
+  ),
+});
+
+export type NewAgent = z.output<typeof newAgentSchema>;
+export type NewAgentInstance = z.output<typeof newInstanceSchema>;
+export type AgentChanges = z.output<typeof agentChangesSchema>;
+export type AgentQuery = z.output<typeof agentQuerySchema>;
+export type InstanceQuery = z.output<typeof instanceQuerySchema>;
+export type AgentDescription = z.output<typeof agentSchema>;

@@ -1,0 +1,97 @@
+import { Injectable } from '@nestjs/common';
+import { CARD_PATH, type Credentials, type ForeignAccess, ForeignClient, PeerError, type Profile } from '#a2a';
+import { type InstanceEntity, SHARED } from '#persistence';
+import { parseCard, UnusableCard } from './card.js';
+import { chooseEndpoint } from './endpoint.js';
+import { verifySignature } from './signature.js';
+
+/** What a registrant says besides the URL. It applies to every later reading of the card too. */
+export interface Instructions {
+  endpoint?: string;
+  binding?: ForeignAccess['binding'];
+  cardKey?: string[];
+}
+
+export interface StoredAccess extends ForeignAccess {
+  instructions: Instructions;
+}
+
+export interface Reading {
+  cardUrl: string;
+  url: string;
+  profile: Profile;
+  access: StoredAccess;
+}
+
+const FORMER_CARD_PATH = '/.well-known/agent.json';
+
+export function accessOf(instance: InstanceEntity): StoredAccess {
+  return JSON.parse(instance.access!) as StoredAccess;
+}
+
+/** Learns from a foreign agent's card what it offers and how to call it. Fails with `UnusableCard`. */
+@Injectable()
+export class CardReader {
+  constructor(private readonly client: ForeignClient) {}
+
+  /**
+   * Finds the card at a base URL or a card's URL.
+   * @param credentials New ones, or sealed ones, which stay bound to the origins that they were registered for.
+   */
+  async discover(tenant: string, url: string, instructions: Instructions, credentials?: Credentials | string) {
+    const sealed = typeof credentials === 'object' ? this.client.seal(credentials, [url]) : credentials;
+    const places = placesFor(url);
+    for (const cardUrl of places) {
+      const document = await this.fetch(tenant, cardUrl, sealed);
+      if (document !== undefined) return this.interpret(tenant, cardUrl, document, instructions, credentials);
+    }
+    throw new UnusableCard(`There is no agent card at ${places.join(' or ')}`);
+  }
+
+  async reread(instance: InstanceEntity): Promise<Reading> {
+    const { tenant, cardUrl } = instance;
+    const { instructions, credentials } = accessOf(instance);
+    const document = await this.fetch(tenant, cardUrl, credentials);
+    if (document === undefined) throw new UnusableCard(`There is no agent card at ${cardUrl}`);
+    return this.interpret(tenant, cardUrl, document, instructions, credentials);
+  }
+
+  private async fetch(tenant: string, url: string, credentials: string | undefined): Promise<unknown> {
+    try {
+      return await this.client.fetchCard(url, { guarded: tenant !== SHARED, credentials });
+    } catch (error) {
+      throw error instanceof PeerError ? new UnusableCard(`Could not read ${url}. ${error.message}`) : error;
+    }
+  }
+
+  private async interpret(
+    tenant: string,
+    cardUrl: string,
+    document: unknown,
+    instructions: Instructions,
+    given: Credentials | string | undefined,
+  ): Promise<Reading> {
+    const card = parseCard(document);
+    if (instructions.cardKey) await verifySignature(document, instructions.cardKey);
+    const { url, vouched, ...spoken } = chooseEndpoint(card, cardUrl, instructions);
+    const credentials =
+      typeof given === 'object' ? this.client.seal(given, vouched ? [cardUrl, url] : [cardUrl]) : given;
+    const guarded = tenant !== SHARED || !vouched;
+    const access = { ...spoken, streaming: card.streaming, guarded, credentials, instructions };
+
+    const refusal = await this.client.refusalOf(url, access);
+    if (refusal) {
+      const hint = vouched ? '' : ' The card names that address. If it is right, or to correct it, give `endpoint`.';
+      throw new UnusableCard(`${refusal}.${hint}`);
+    }
+    return { cardUrl, url, profile: card.profile, access };
+  }
+}
+
+function placesFor(given: string): string[] {
+  const url = new URL(given);
+  url.hash = '';
+  if (url.pathname.endsWith('.json')) return [url.href];
+  const base = url.origin + url.pathname.replace(/\/$/, '');
+  return [base + CARD_PATH + url.search, base + FORMER_CARD_PATH + url.search, url.href];
+}

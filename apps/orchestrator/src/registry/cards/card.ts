@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { type ForeignAccess, type Profile, profileOf, profileSchema } from '#a2a';
+
+/** Says why a card cannot be used, in words for whoever registers it. */
+export class UnusableCard extends Error {}
+
+export interface CardInterface extends Pick<ForeignAccess, 'binding' | 'protocol' | 'tenant'> {
+  /** As the card has it. */
+  url: string;
+}
+
+export interface ForeignCard {
+  profile: Profile;
+  streaming: boolean;
+  /** Those that Rookery speaks, best first. */
+  interfaces: [CardInterface, ...CardInterface[]];
+}
+
+/** Cards in the wild write an absent field as null. */
+const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? '');
+const listOf = <Item extends z.ZodType>(item: Item) =>
+  z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+
+/** What Rookery reads of a card, in the layouts of both 1.0 and 0.3. */
+const cardSchema = z.object({
+  name: z.string(),
+  description: text,
+  version: text.transform((version) => version.trim() || '0.0.0'),
+  capabilities: z
+    .object({
+      streaming: z.boolean().nullish(),
+      extensions: listOf(z.object({ uri: text, params: z.unknown().optional() })),
+    })
+    .prefault({}),
+  skills: listOf(
+    z.object({ id: z.string(), name: text, description: text, tags: listOf(z.string()), examples: listOf(z.string()) }),
+  ),
+  supportedInterfaces: listOf(z.object({ url: text, protocolBinding: text, protocolVersion: text, tenant: text })),
+  url: text,
+  protocolVersion: text,
+  preferredTransport: text,
+  additionalInterfaces: listOf(z.object({ url: text, transport: text })),
+});
+
+export const BINDINGS = ['JSONRPC', 'HTTP+JSON', 'GRPC'] as const;
+
+export function parseCard(document: unknown): ForeignCard {
+  const card = validated(cardSchema, document);
+  const { skills, ...profile } = validated(profileSchema, profileOf(card));
+  return {
+    // Its scopes are another network's, and what is safe to repeat is for an administrator to say.
+    profile: { ...profile, skills: skills.map((skill) => ({ ...skill, effects: 'unknown', scopes: [] })) },
+    streaming: card.capabilities.streaming ?? false,
+    interfaces: usableInterfaces(card),
+  };
+}
+
+function validated<Output>(schema: z.ZodType<Output>, value: unknown): Output {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const [{ path, message }] = error.issues as [z.core.$ZodIssue];
+  throw new UnusableCard(`This is not a valid agent card: ${z.core.toDotPath(path) || 'the document'}: ${message}`);
+}
+
+function declaredInterfaces(card: z.output<typeof cardSchema>) {
+  if (card.supportedInterfaces.length > 0) return card.supportedInterfaces;
+  if (!card.url) throw new UnusableCard('The card gives no address: it has neither supportedInterfaces nor url');
+  // The drafts before 0.3 had neither field. Some 0.3 servers leave the version blank.
+  const protocolVersion = card.protocolVersion || (card.preferredTransport && '0.3');
+  const primary = { url: card.url, transport: card.preferredTransport || 'JSONRPC' };
+  return [primary, ...card.additionalInterfaces].map(({ url, transport }) => ({
+    url,
+    protocolBinding: transport,
+    protocolVersion,
+    tenant: '',
+  }));
+}
+
+function usableInterfaces(card: z.output<typeof cardSchema>): ForeignCard['interfaces'] {
+  const declared = declaredInterfaces(card);
+  const usable = declared.flatMap(({ url, protocolBinding, protocolVersion, tenant }): CardInterface[] => {
+    const binding = BINDINGS.find((known) => known === protocolBinding.toUpperCase());
+    const protocol = protocolOf(protocolVersion);
+    return binding && protocol ? [{ url, binding, protocol, tenant: tenant || undefined }] : [];
+  });
+  // The card's own order decides, but 1.0 and then JSON carry content with the least conversion.
+  const cost = ({ protocol, binding }: CardInterface) => (protocol === '1.0' ? 0 : 2) + (binding === 'GRPC' ? 1 : 0);
+  const [best, ...others] = usable.toSorted((a, b) => cost(a) - cost(b));
+  if (best) return [best, ...others];
+
+  const { protocolBinding, protocolVersion } = declared[0]!;
+  if (protocolOf(protocolVersion)) {
+    throw new UnusableCard(`The agent's binding, ${protocolBinding.slice(0, 100)}, is none of ${BINDINGS.join(', ')}`);
+  }
+  const stated = protocolVersion.slice(0, 20) || 'its card names no protocolVersion';
+  const what = /^(0\.[0-2](\.|$)|$)/.test(protocolVersion) ? 'an older draft' : 'an unknown version';
+  throw new UnusableCard(`The agent speaks ${what} of the A2A protocol (${stated}). Rookery speaks 1.0 and 0.3`);
+}
+
+function protocolOf(version: string): CardInterface['protocol'] | undefined {
+  if (/^v?1(\.|$)/.test(version)) return '1.0';
+  return /^v?0\.3(\.|$)/.test(version) ? '0.3' : undefined;
+}

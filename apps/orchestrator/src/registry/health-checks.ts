@@ -1,0 +1,122 @@
+import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { AuditLog, platformCaller, TrustStore } from '#auth';
+import { Settings } from '#config';
+import { type InstanceEntity, RegistryRepository } from '#persistence';
+import { CardReader } from './cards/card-reader.js';
+import { ReplicaCards } from './cards/replica-cards.js';
+import { storedProfile, storedReading } from './instance.js';
+import { ReplicasService } from './replicas.service.js';
+
+const MAX_CHECKS_AT_ONCE = 200;
+const REGISTRY = platformCaller('registry');
+
+type Findings = Partial<Pick<InstanceEntity, 'url' | 'profile' | 'digest' | 'access' | 'state' | 'problem'>>;
+
+/** Keeps the registry true. Every orchestrator runs this, and the database shares the checks out among them. */
+@Injectable()
+export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly logger = new Logger(HealthChecks.name);
+  /** A slow instance is not checked twice at once, and delays no other. */
+  private readonly checking = new Set<string>();
+  private timer?: NodeJS.Timeout;
+  private sweeping?: Promise<void>;
+  private stopped = false;
+
+  constructor(
+    private readonly registry: RegistryRepository,
+    private readonly replicas: ReplicasService,
+    private readonly foreignCards: CardReader,
+    private readonly replicaCards: ReplicaCards,
+    private readonly trust: TrustStore,
+    private readonly audit: AuditLog,
+    private readonly settings: Settings,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.timer = setInterval(() => {
+      this.sweeping ??= this.sweep()
+        .catch((error: unknown) => this.report(error))
+        .finally(() => (this.sweeping = undefined));
+    }, this.settings.HEALTH_CHECK_INTERVAL / 4).unref();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.stopped = true;
+    clearInterval(this.timer);
+    await this.sweeping;
+  }
+
+  private async sweep(): Promise<void> {
+    const { HEALTH_CHECK_INTERVAL, INSTANCE_EXPIRY } = this.settings;
+    for (const instance of await this.registry.claimChecks(
+      HEALTH_CHECK_INTERVAL,
+      MAX_CHECKS_AT_ONCE - this.checking.size,
+    )) {
+      const key = JSON.stringify([instance.tenant, instance.agent, instance.cardUrl]);
+      if (this.checking.has(key)) continue;
+      this.checking.add(key);
+      void this.check(instance)
+        .catch((error: unknown) => this.report(error))
+        .finally(() => this.checking.delete(key));
+    }
+    await this.replicas.remove(await this.registry.expired(INSTANCE_EXPIRY));
+    await this.dropUnenrolled();
+  }
+
+  private async check(instance: InstanceEntity): Promise<void> {
+    const findings = await this.examine(instance).then(
+      (card): Findings => ({ ...card, state: 'up', problem: null }),
+      (error: Error): Findings => ({ state: 'down', problem: printable(error.message) }),
+    );
+    const differs = (field: keyof Findings) => field in findings && findings[field] !== instance[field];
+    const cardChanged = differs('digest') || differs('url') || differs('access');
+    if (this.stopped || !(cardChanged || differs('state'))) return;
+
+    const { agent, url } = instance;
+    await this.registry.edit(async (edit) => {
+      if (!(await edit.amend(instance, findings)) || !cardChanged) return;
+      // Filed under the agent's own tenant, if it has one, since no other may learn of it.
+      const caller = { ...REGISTRY, tenant: instance.tenant || REGISTRY.tenant };
+      await this.audit.record(
+        { action: 'card.changed', caller, agent, detail: { digest: findings.digest } },
+        edit.manager,
+      );
+    });
+    if (findings.state === 'down') this.logger.warn(`${agent} at ${new URL(url).origin} is down: ${findings.problem}`);
+    else if (differs('state')) this.logger.log(`${agent} at ${new URL(url).origin} is healthy again`);
+  }
+
+  private async examine(instance: InstanceEntity): Promise<Findings> {
+    if (instance.source === 'api') return storedReading(await this.foreignCards.reread(instance));
+    const profile = await this.replicaCards.read(instance.cardUrl);
+    // A heartbeat brings a fuller profile than the public card.
+    return instance.source === 'consul' ? storedProfile(profile) : {};
+  }
+
+  /** A revoked app may well go on answering, and must get no more of the users' work. */
+  private async dropUnenrolled(): Promise<void> {
+    const isUnenrolled = ({ app, name }: { app: string; name: string }) =>
+      !this.trust.current.enrolments.get(app)?.agents.includes(name);
+    const suspects = (await this.registry.hosted()).filter(isUnenrolled);
+    if (suspects.length === 0) return;
+    await this.trust.refresh();
+    if (this.trust.failing) return;
+    for (const agent of suspects.filter(isUnenrolled)) {
+      await this.registry.edit(async (edit) => {
+        const current = await edit.find(agent);
+        if (current?.app !== agent.app || current.instances.length === 0) return;
+        await edit.removeInstances(agent);
+        await this.audit.record({ action: 'agent.dropped', caller: REGISTRY, agent: agent.name }, edit.manager);
+      });
+    }
+  }
+
+  private report(error: unknown): void {
+    if (!this.stopped) this.logger.warn(`A round of health checks failed: ${String(error)}`);
+  }
+}
+
+/** The reason may quote the agent's own answer. */
+function printable(text: string): string {
+  return text.slice(0, 500).replace(/[\p{Cc}\p{Cs}]+/gu, ' ');
+}

@@ -1,0 +1,19 @@
+import { createHash, randomUUID } from 'node:crypto';
+import type { Profile } from '#a2a';
+import type { AgentKey, InstanceEntity, NewInstance } from '#persistence';
+import type { Reading } from './cards/card-reader.js';
+
+export function storedProfile(profile: Profile): Pick<InstanceEntity, 'profile' | 'digest'> {
+  const text = JSON.stringify(profile);
+  return { profile: text, digest: createHash('sha256').update(text).digest('base64url') };
+}
+
+export function storedReading({ url, profile, access }: Reading) {
+  return { url, access: JSON.stringify(access), ...storedProfile(profile) };
+}
+
+export function foreignInstance({ tenant, name }: AgentKey, reading: Reading): NewInstance {
+  const { cardUrl } = reading;
+  const place = { tenant, agent: name, cardUrl, publicCardUrl: cardUrl };
+  return { ...place, source: 'api', boot: randomUUID(), ...storedReading(reading) };
+}

@@ -1,0 +1,39 @@
+import { Body, Controller, Delete, Param, Put } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { type Announcement, announcementSchema } from '#a2a';
+import { CurrentCaller, RequireApp } from '#auth';
+import { Operation } from '../api/operation.js';
+import { type AppCaller, ReplicasService } from './replicas.service.js';
+
+const BOOT = { schema: announcementSchema.shape.boot };
+
+@ApiTags('Replicas')
+@RequireApp()
+@Controller('api/v1/replicas')
+export class ReplicasController {
+  constructor(private readonly replicas: ReplicasService) {}
+
+  @Put(':boot')
+  @Operation({
+    summary: "Register a replica's agents",
+    description: 'An enrolled app calls this by itself, with its own key, and repeats it as its heartbeat.',
+    status: 204,
+  })
+  announce(
+    @CurrentCaller() caller: AppCaller,
+    @Param('boot', BOOT) boot: string,
+    @Body({ schema: announcementSchema.omit({ boot: true }) }) { agents }: Omit<Announcement, 'boot'>,
+  ): Promise<void> {
+    return this.replicas.announce(caller, { boot, agents }, 'heartbeat');
+  }
+
+  @Delete(':boot')
+  @Operation({
+    summary: 'Withdraw a replica',
+    description: 'An enrolled app calls this when it starts to drain.',
+    status: 204,
+  })
+  withdraw(@CurrentCaller() caller: AppCaller, @Param('boot', BOOT) boot: string): Promise<void> {
+    return this.replicas.withdraw(caller, boot);
+  }
+}
