@@ -1,4 +1,4 @@
-export { Content, file, joinChunks, type Output, reply } from './content.js';
+export { Content, file, joinChunks, type Output, partsOf, reply } from './content.js';
 export {
   Agent,
   type AgentHooks,

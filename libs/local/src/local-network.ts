@@ -1,0 +1,79 @@
+import type { NetworkSecrets } from '#auth/secrets';
+import type { Environment } from '#config';
+import type { Database } from '#persistence';
+import { ORCHESTRATOR } from './built-apps.js';
+import { admit, type AppOutline, openDatabase, withDefaults } from './membership.js';
+import { LOOPBACK } from './ports.js';
+
+export interface StartedApp {
+  readonly url: string;
+  readonly registered: Promise<unknown>;
+  close(): Promise<void>;
+}
+
+export interface StartableApp<Started extends StartedApp = StartedApp> extends AppOutline {
+  start(options: { env: Environment; database?: Database }): Promise<Started>;
+}
+
+export interface Placement<Started extends StartedApp> {
+  readonly app: StartableApp<Started>;
+  readonly port: number;
+  /** Settings for this app alone. */
+  readonly env?: Environment;
+}
+
+/** Apps in this process that share one database connection pool, and call each other over real sockets. */
+export class LocalNetwork<Started extends StartedApp = StartedApp> {
+  readonly apps: Record<string, Started> = {};
+
+  private constructor(
+    readonly database: Database,
+    private readonly secrets: NetworkSecrets,
+    private readonly env: Environment,
+  ) {}
+
+  /** `env` holds `DATABASE_URL` and whatever else all apps share. */
+  static async open<Started extends StartedApp>(
+    secrets: NetworkSecrets,
+    env: Environment,
+  ): Promise<LocalNetwork<Started>> {
+    return new LocalNetwork<Started>(await openDatabase(env), secrets, env);
+  }
+
+  /** Resolves once every agent is registered. The orchestrator goes first, so that no registration has to retry. */
+  async start(placements: readonly Placement<Started>[], signal?: AbortSignal): Promise<void> {
+    const isOrchestrator = ({ app }: Placement<Started>) => Number(app.name === ORCHESTRATOR);
+    for (const placement of placements.toSorted((a, b) => isOrchestrator(b) - isOrchestrator(a))) {
+      signal?.throwIfAborted();
+      const env = await this.enrol(placement);
+      this.apps[placement.app.name] = await placement.app.start({ env, database: this.database });
+    }
+    await Promise.all(Object.values(this.apps).map((app) => app.registered));
+  }
+
+  /** Enrols the app, and gives all the settings with which it can be started, here or in another process. */
+  async enrol({ app, port, env }: Omit<Placement<Started>, 'app'> & { app: AppOutline }): Promise<Environment> {
+    const network = {
+      ...(await admit(app, this.database, this.secrets)),
+      HOST: LOOPBACK,
+      PORT: String(port),
+      ORCHESTRATOR_URL: this.apps[ORCHESTRATOR]?.url ?? (app.name === ORCHESTRATOR ? localUrl(port) : undefined),
+    };
+    return { ...withDefaults(this.env, network), ...env };
+  }
+
+  /** The orchestrator goes last, so that the others can take their leave of it. */
+  async close(): Promise<void> {
+    const { [ORCHESTRATOR]: orchestrator, ...others } = this.apps;
+    try {
+      await Promise.all(Object.values(others).map((app) => app.close()));
+      await orchestrator?.close();
+    } finally {
+      await this.database.close();
+    }
+  }
+}
+
+export function localUrl(port: number): string {
+  return `http://${LOOPBACK}:${port}`;
+}
