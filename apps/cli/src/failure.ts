@@ -1,0 +1,40 @@
+import { CommanderError } from 'commander';
+import { SettingsError } from '#config';
+import { LocalError } from '#local';
+import { printable } from './terminal/output.js';
+
+export const EXIT = {
+  ok: 0,
+  failed: 1,
+  usage: 2,
+  needsAnswer: 3,
+  unreachable: 4,
+  refused: 5,
+  interrupted: 130,
+} as const;
+
+/** Ends a command with a message that says what to do next. */
+export class Failure extends Error {
+  constructor(
+    message: string,
+    readonly exitCode: number = EXIT.failed,
+  ) {
+    super(message);
+  }
+}
+
+/** Tells the user what went wrong, and gives the exit code. Only a fault of ours is shown with its stack. */
+export function report(error: unknown): number {
+  // Commander has already printed its own message.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  const code = expectedExit(error);
+  console.error(code === undefined ? error : `error: ${printable((error as Error).message)}`);
+  return code ?? EXIT.failed;
+}
+
+function expectedExit(error: unknown): number | undefined {
+  if (error instanceof Failure) return error.exitCode;
+  if (error instanceof SettingsError) return EXIT.usage;
+  if (error instanceof LocalError) return EXIT.failed;
+  return undefined;
+}

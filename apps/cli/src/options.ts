@@ -1,0 +1,28 @@
+import { Command, InvalidArgumentError } from 'commander';
+import type { z } from 'zod';
+import { httpUrl } from '#config';
+
+export interface ConnectionOptions {
+  url?: string;
+  json?: boolean;
+}
+
+/** A command that talks to a network's API, for people or for scripts. */
+export function clientCommand(name: string): Command {
+  return new Command(name)
+    .option('--url <url>', 'a deployed network (default: ROOKERY_URL, or else the local one)', parsedBy(httpUrl))
+    .option('--json', 'print JSON, for scripts');
+}
+
+/** Reads an argument with the schema that reads the same kind of setting. */
+export function parsedBy<Value>(schema: z.ZodType<Value, string>): (text: string) => Value {
+  return (text) => {
+    const result = schema.safeParse(text.trim());
+    if (result.success) return result.data;
+    throw new InvalidArgumentError(result.error.issues[0]?.message ?? '');
+  };
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  rookery ${line}`).join('\n')}`;
+}

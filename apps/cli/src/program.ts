@@ -1,0 +1,33 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { agents } from './commands/agents.js';
+import { migrate } from './commands/migrate.js';
+import { serve } from './commands/serve.js';
+import { token } from './commands/token.js';
+import { up } from './commands/up.js';
+import { examples } from './options.js';
+
+/** Every command's file is loaded on each start, so what is heavy (Nest, TypeORM) is imported inside its action. */
+const COMMANDS: Record<string, Command[]> = {
+  'Run a network:': [up, serve, migrate],
+  'Use it:': [agents],
+  'Control access:': [token],
+};
+
+export function createProgram(): Command {
+  const { version, description } = createRequire(import.meta.url)('rookery/package.json') as Record<string, string>;
+  const program = new Command('rookery')
+    .description(String(description))
+    .version(String(version))
+    .addHelpText('after', examples('up', 'ask "What is the sine of 0.5?"', 'help ask'));
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    for (const command of commands) program.addCommand(command.helpGroup(heading));
+  }
+  throwOnMisuse(program);
+  return program;
+}
+
+function throwOnMisuse(command: Command): void {
+  command.exitOverride().showHelpAfterError('Add --help to see the options and examples.');
+  command.commands.forEach(throwOnMisuse);
+}
