@@ -1,0 +1,111 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import type { App } from '#a2a';
+import { environmentFor } from '#auth';
+import { builtAppEntry, packageRoot } from '#local';
+import { AppProcess, eventually, freePorts, startNetwork, type TestNetwork } from '#testing';
+
+/** A server under test, with an `echo` and a `probe` agent. */
+export interface Server {
+  readonly name: string;
+  urlOf(app: 'echo' | 'probe' | 'orchestrator'): Promise<string>;
+  /** Completed tasks in the database. Unset for a server that has none. */
+  readonly countTasks?: () => Promise<number>;
+}
+
+export interface Effort {
+  readonly rounds: number;
+  readonly seconds: number;
+  /** Only to see that the benchmark works: sizes are cut down, and the figures mean nothing. */
+  readonly smoke: boolean;
+}
+
+/** Rookery's defaults, but for the rate limit. */
+const SETTINGS = { RATE_LIMIT_PER_SECOND: '1000000', LOG_LEVEL: 'info' };
+
+/** One PostgreSQL database and the servers on it, each a process of its own that starts when it is first needed. */
+export class Lab {
+  private readonly urls = new Map<string, Promise<string>>();
+  private readonly peers: AppProcess[] = [];
+
+  readonly rookery: Server = {
+    name: 'Rookery',
+    urlOf: (app) => this.once(app, () => this.startApp(app)),
+    countTasks: () => this.count(`rookery.tasks WHERE state = 'completed' AND agent <> 'orchestrator'`),
+  };
+
+  readonly peerOnPostgres: Server = {
+    name: 'SDK on PostgreSQL',
+    urlOf: () => this.once('peer on PostgreSQL', async () => this.startPeer(await this.createPeerSchema())),
+    countTasks: () => this.count(`peer.tasks WHERE status_state = 'TASK_STATE_COMPLETED'`),
+  };
+
+  readonly peerInMemory: Server = {
+    name: 'SDK in memory',
+    urlOf: () => this.once('peer in memory', () => this.startPeer()),
+  };
+
+  private constructor(
+    readonly network: TestNetwork,
+    readonly effort: Effort,
+  ) {}
+
+  static async open(effort: Effort): Promise<Lab> {
+    return new Lab(await startNetwork({ apps: [], env: SETTINGS }), effort);
+  }
+
+  tokens(users = 1): Promise<string[]> {
+    return Promise.all(Array.from({ length: users }, (_, index) => this.network.token({ sub: `user-${index}` })));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.peers.map((peer) => peer.stop('SIGKILL')));
+    await this.network.close();
+  }
+
+  private async startApp(name: string): Promise<string> {
+    const { default: app } = (await import(pathToFileURL(builtAppEntry(name)).href)) as { default: App };
+    if (name === 'orchestrator') return (await this.network.spawnReplica(app)).url;
+    const orchestrator = await this.rookery.urlOf('orchestrator');
+    const { url } = await this.network.spawnReplica(app, { ORCHESTRATOR_URL: orchestrator });
+    await eventually(async () => {
+      const { items } = await this.network.json<{ items: { name: string }[] }>('/api/v1/agents', { url: orchestrator });
+      return items.some((agent) => agent.name === name);
+    });
+    return url;
+  }
+
+  /** The SDK's own migrations, in a schema of their own. Gives the URL that selects it. */
+  private async createPeerSchema(): Promise<string> {
+    await this.network.database.query('CREATE SCHEMA peer');
+    const url = new URL(this.network.databaseUrl);
+    url.searchParams.set('options', '-csearch_path=peer');
+    const env = { ...process.env, DATABASE_URL: url.href };
+    await promisify(execFile)(join(packageRoot, 'node_modules/.bin/a2a-db'), ['upgrade'], { env });
+    return url.href;
+  }
+
+  private async startPeer(DATABASE_URL?: string): Promise<string> {
+    const peer = new AppProcess(join(packageRoot, 'dist/bench/peer/main.js'), {
+      DATABASE_URL,
+      NODE_ENV: 'production',
+      PORT: String((await freePorts())[0]),
+      PUBLIC_KEY: environmentFor(this.network.secrets, 'peer').AUTH_TRUSTED_KEYS,
+    });
+    this.peers.push(peer);
+    return (await peer.start()).url;
+  }
+
+  private async count(rows: string): Promise<number> {
+    const [row] = await this.network.database.query<{ count: string }>(`SELECT count(*) FROM ${rows}`);
+    return Number(row?.count);
+  }
+
+  private once(key: string, start: () => Promise<string>): Promise<string> {
+    const url = this.urls.get(key) ?? start();
+    this.urls.set(key, url);
+    return url;
+  }
+}

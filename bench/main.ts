@@ -1,0 +1,60 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+import { Argument, Command } from 'commander';
+import { Lab } from './lab.js';
+import type { Report, Scenario, Target } from './scenario.js';
+
+const FIRST = ['echo', 'latency'];
+const files = readdirSync(new URL('scenarios', import.meta.url)).filter((file) => file.endsWith('.js'));
+const all = [...new Set([...FIRST, ...files.map((file) => file.slice(0, -'.js'.length)).sort()])];
+
+const program = new Command('npm run bench --')
+  .description('Measures Rookery beside @a2a-js/sdk. A wrong answer or a missing task fails the run.')
+  .addArgument(new Argument('[scenarios...]', 'by default, all').choices(all))
+  .option('--rounds <count>', 'rounds per server, of which the median is shown', Number, 3)
+  .option('--seconds <seconds>', 'the length of a round', Number, 4)
+  .option('--smoke', 'one brief round, only to see that everything works')
+  .option('--json <file>', 'also write the figures to this file')
+  .parse();
+const {
+  smoke = false,
+  json,
+  ...effort
+} = program.opts<{ rounds: number; seconds: number; smoke?: true; json?: string }>();
+if (!(effort.rounds >= 1 && effort.seconds > 0))
+  program.error('error: --rounds and --seconds must be positive numbers');
+
+const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`;
+console.log(machine);
+
+// Left to its default, a signal would skip the exit handlers that end the servers.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
+
+const reports: Record<string, Report> = {};
+const lab = await Lab.open(smoke ? { rounds: 1, seconds: 0.2, smoke } : { ...effort, smoke });
+try {
+  for (const name of program.args.length > 0 ? program.args : all) {
+    const { default: scenario } = (await import(`./scenarios/${name}.js`)) as { default: Scenario };
+    console.log(`\n${name}: ${scenario.title}`);
+    const { rows, targets } = (reports[name] = await scenario.run(lab));
+    console.table(
+      JSON.parse(JSON.stringify(rows), (_, value: unknown) => (typeof value === 'number' ? rounded(value) : value)),
+    );
+    for (const target of targets) console.log(verdict(target));
+  }
+  if (json) writeFileSync(json, `${JSON.stringify({ machine, ...lab.effort, reports }, null, 2)}\n`);
+} finally {
+  await lab.close();
+}
+
+function verdict(target: Target): string {
+  const [bound, isMet] =
+    'atLeast' in target
+      ? [`at least ${target.atLeast}`, target.value >= target.atLeast]
+      : [`at most ${target.atMost}`, target.value <= target.atMost];
+  return `${target.name}: ${rounded(target.value)} (target: ${bound}, ${isMet ? 'met' : 'MISSED'})`;
+}
+
+function rounded(value: number): number {
+  return value >= 100 ? Math.round(value) : Number(value.toPrecision(3));
+}

@@ -1,0 +1,83 @@
+import type { Lab } from './lab.js';
+import { type Binding, jsonRpc } from './load/callers.js';
+import { type Figures, type Load, percentile, runRound } from './load/round.js';
+
+/** The default export of a file in `scenarios/`, whose name selects it. */
+export interface Scenario {
+  readonly title: string;
+  run(lab: Lab): Promise<Report>;
+}
+
+export interface Report {
+  /** A table: each row's figures, by the row's name. */
+  readonly rows: Record<string, object>;
+  readonly targets: readonly Target[];
+}
+
+export type Target = { readonly name: string; readonly value: number } & ({ atLeast: number } | { atMost: number });
+
+/**
+ * Gives the median of each load's figures. The loads take turns round by round, after a round to warm up, so that a
+ * change in the machine's speed falls on all alike.
+ */
+export async function alternate<Name extends string>(
+  { effort }: Lab,
+  loads: Record<Name, Load>,
+): Promise<Record<Name, Figures>> {
+  const entries = Object.entries<Load>(loads).map(([name, load]) => ({ name, load, rounds: [] as Figures[] }));
+  for (let round = effort.smoke ? 1 : 0; round <= effort.rounds; round++) {
+    for (const { load, rounds } of entries) {
+      const figures = await runRound(load, effort.seconds);
+      if (round > 0) rounds.push(figures);
+    }
+  }
+  return Object.fromEntries(entries.map(({ name, rounds }) => [name, medianOf(rounds)])) as Record<Name, Figures>;
+}
+
+function medianOf(rounds: readonly Figures[]): Figures {
+  const median = (key: keyof Figures) =>
+    percentile(
+      rounds.map((figures) => figures[key]),
+      0.5,
+    );
+  return {
+    tasksPerSecond: median('tasksPerSecond'),
+    medianMs: median('medianMs'),
+    p99Ms: median('p99Ms'),
+    loadCpu: median('loadCpu'),
+  };
+}
+
+/** Tasks per second at 64 connections, beside the SDK on PostgreSQL. */
+export function throughput(options: {
+  title: string;
+  binding: Binding;
+  peerBinding?: Binding;
+  users?: number;
+  atLeast: number;
+}): Scenario {
+  const { title, binding, peerBinding = binding, users = 1, atLeast } = options;
+  return {
+    title,
+    async run(lab) {
+      await lab.rookery.urlOf('echo');
+      const load = { connections: 64, tokens: await lab.tokens(users) };
+      const rows = await alternate(lab, {
+        Rookery: { ...load, server: lab.rookery, binding },
+        'SDK on PostgreSQL': { ...load, server: lab.peerOnPostgres, binding: peerBinding },
+      });
+      const value = rows.Rookery.tasksPerSecond / rows['SDK on PostgreSQL'].tasksPerSecond;
+      return { rows, targets: [{ name: 'tasks/s over the SDK on PostgreSQL', value, atLeast }] };
+    },
+  };
+}
+
+/** A blocking echo over JSON-RPC, on all three servers. */
+export async function echoOnAll(lab: Lab, connections: number) {
+  const load = { binding: jsonRpc, connections, tokens: await lab.tokens() };
+  return alternate(lab, {
+    Rookery: { ...load, server: lab.rookery },
+    'SDK on PostgreSQL': { ...load, server: lab.peerOnPostgres },
+    'SDK in memory': { ...load, server: lab.peerInMemory },
+  });
+}
