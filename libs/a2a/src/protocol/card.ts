@@ -55,6 +55,7 @@ export interface SecurityScheme {
   httpAuthSecurityScheme?: object;
   oauth2SecurityScheme?: object;
   openIdConnectSecurityScheme?: object;
+  mtlsSecurityScheme?: object;
 }
 
 export interface SecurityRequirement {
