@@ -1,1 +1,1 @@
-export {};
+export { type PushClaim, PushRepository } from './push.repository.js';

@@ -1,0 +1,95 @@
+import { Injectable } from '@nestjs/common';
+import { v5 as uuidOf } from 'uuid';
+import { SecretBox } from '#auth';
+import { Settings } from '#config';
+import { type NewPushConfig, PushRepository } from '#persistence';
+import type { ProtocolVersion } from '../protocol/card.js';
+import { A2aError, invalidParams } from '../protocol/errors.js';
+import type { TaskPushNotificationConfig } from '../protocol/model.js';
+import type { RequestContext } from '../tasks/request-context.js';
+import { TaskService } from '../tasks/task.service.js';
+import { PushScheduler } from './push-scheduler.js';
+import { openWebhook, sealWebhook } from './webhook.js';
+
+/** A webhook as its owner reads it back. Its token and credentials are never among that. */
+export interface PushConfig {
+  id: string;
+  taskId: string;
+  url: string;
+  authentication?: { scheme: string };
+}
+
+export interface PushConfigPage {
+  configs: PushConfig[];
+  nextPageToken: string;
+}
+
+/** A2A's four operations on a task's webhooks. Whoever may see the task may use them. */
+@Injectable()
+export class PushConfigs {
+  constructor(
+    private readonly settings: Settings,
+    private readonly tasks: TaskService,
+    private readonly repository: PushRepository,
+    private readonly scheduler: PushScheduler,
+    private readonly box: SecretBox,
+  ) {}
+
+  /** Readies a webhook to be committed. Without an id it gets its URL's, so registering it again replaces it. */
+  seal(config: TaskPushNotificationConfig, version: ProtocolVersion): NewPushConfig {
+    if (!this.box.available)
+      throw new A2aError('PushNotificationNotSupported', 'This agent has no key to store webhooks with');
+    this.scheduler.expectWork();
+    return {
+      id: config.id ?? uuidOf(Buffer.from(config.url), uuidOf.URL),
+      version,
+      sealed: sealWebhook(this.box, config),
+    };
+  }
+
+  async create(
+    context: RequestContext,
+    config: TaskPushNotificationConfig & { taskId: string },
+    version: ProtocolVersion,
+  ): Promise<PushConfig> {
+    const task = await this.tasks.locate(context, config.taskId);
+    const webhook = this.seal(config, version);
+    const limit = this.settings.MAX_PUSH_CONFIGS;
+    if (!(await this.repository.save(task.id, webhook, limit))) {
+      throw invalidParams('taskId', `a task may have at most ${limit} webhooks`);
+    }
+    return this.describe(task.id, webhook);
+  }
+
+  /** Without an id, the task's first. */
+  async get(context: RequestContext, { taskId, id }: { taskId: string; id?: string }): Promise<PushConfig> {
+    const { configs } = await this.list(context, { taskId });
+    const config = configs.find((candidate) => id === undefined || candidate.id === id);
+    if (!config) throw new A2aError('TaskNotFound', 'The task has no such push notification config');
+    return config;
+  }
+
+  async list(
+    context: RequestContext,
+    { taskId, pageSize, pageToken }: { taskId: string; pageSize?: number; pageToken?: string },
+  ): Promise<PushConfigPage> {
+    const task = await this.tasks.locate(context, taskId);
+    const stored = await this.repository.list(task.id, pageToken);
+    const configs = stored.slice(0, pageSize || undefined).map((webhook) => this.describe(task.id, webhook));
+    return { configs, nextPageToken: (configs.length < stored.length && configs.at(-1)?.id) || '' };
+  }
+
+  async delete(
+    context: RequestContext,
+    { taskId, id }: { taskId: string; id: string },
+  ): Promise<Record<string, never>> {
+    const task = await this.tasks.locate(context, taskId);
+    await this.repository.delete(task.id, id);
+    return {};
+  }
+
+  private describe(taskId: string, { id, sealed }: NewPushConfig): PushConfig {
+    const { url, authentication } = openWebhook(this.box, sealed);
+    return { id, taskId, url, authentication: authentication && { scheme: authentication.scheme } };
+  }
+}

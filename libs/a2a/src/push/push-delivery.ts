@@ -1,0 +1,79 @@
+import { Injectable, Logger } from '@nestjs/common';
+import { type Dispatcher, request } from 'undici';
+import { SecretBox } from '#auth';
+import { Settings } from '#config';
+import { type PushClaim, PushRepository } from '#persistence';
+import { guardedDispatcher } from './address-guard.js';
+import { type Notification, Notifications } from './notifications.js';
+import { credentialsOf, openWebhook } from './webhook.js';
+
+const MAX_BACKOFF_MS = 10 * 60_000;
+
+/** Posts a claimed webhook's events, one at a time. The cursor moves only after a 2xx, so none is lost or overtaken. */
+@Injectable()
+export class PushDelivery {
+  /** Long enough for one request. It is renewed after each. */
+  readonly leaseMs: number;
+  private readonly logger = new Logger(PushDelivery.name);
+  private readonly dispatcher: Dispatcher;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly repository: PushRepository,
+    private readonly notifications: Notifications,
+    private readonly box: SecretBox,
+  ) {
+    this.leaseMs = settings.PUSH_TIMEOUT + settings.LEASE;
+    this.dispatcher = guardedDispatcher({
+      allowHosts: settings.PUSH_ALLOW_HOSTS,
+      allowPublic: settings.PUSH_ALLOW_PUBLIC,
+      connectTimeoutMs: settings.CONNECT_TIMEOUT,
+    });
+  }
+
+  /** Returns when it has caught up, has failed, or has had its turn: a slow receiver must not hold a place for good. */
+  async deliver(claim: PushClaim, stopping: AbortSignal): Promise<void> {
+    const turnEnds = Date.now() + this.settings.PUSH_TIMEOUT;
+    let { cursor, failures } = claim;
+    for await (const notification of this.notifications.waitingFor(claim)) {
+      if (stopping.aborted || Date.now() > turnEnds) return this.repository.release(claim, { cursor, failures });
+      const problem = await this.post(claim, notification).catch((error: Error) => error.message || error.name);
+      if (problem) return this.backOff(claim, cursor, failures + 1, problem);
+      [cursor, failures] = [notification.seq, 0];
+      if (!(await this.repository.advance(claim, cursor, this.leaseMs))) {
+        return this.repository.release(claim, { cursor, failures });
+      }
+    }
+    await this.repository.release(claim, { cursor: claim.task.seq, failures });
+  }
+
+  close(): Promise<void> {
+    return this.dispatcher.destroy();
+  }
+
+  /** Gives what went wrong, if anything did. */
+  private async post({ sealed }: PushClaim, { seq, mediaType, body }: Notification): Promise<string | undefined> {
+    const webhook = openWebhook(this.box, sealed);
+    const { statusCode, body: answer } = await request(webhook.url, {
+      method: 'POST',
+      headers: { 'content-type': mediaType, 'rookery-event-id': String(seq), ...credentialsOf(webhook) },
+      body: JSON.stringify(body),
+      dispatcher: this.dispatcher,
+      signal: AbortSignal.timeout(this.settings.PUSH_TIMEOUT),
+    });
+    await answer.dump().catch(() => {});
+    return statusCode < 300 ? undefined : `it answered ${statusCode}`;
+  }
+
+  private backOff(claim: PushClaim, cursor: number, failures: number, problem: string): Promise<void> {
+    const { PUSH_BACKOFF, PUSH_MAX_ATTEMPTS } = this.settings;
+    const webhook = `A webhook of task ${claim.task.id}`;
+    if (failures >= PUSH_MAX_ATTEMPTS) {
+      this.logger.warn(`${webhook} failed ${failures} times, and its waiting events are dropped: ${problem}`);
+      return this.repository.release(claim, { cursor: claim.task.seq, failures });
+    }
+    if (failures === 1) this.logger.warn(`${webhook} failed, and will be tried again: ${problem}`);
+    const waitMs = Math.min(PUSH_BACKOFF * 2 ** (failures - 1), MAX_BACKOFF_MS) * (1 - Math.random() / 2);
+    return this.repository.release(claim, { cursor, failures, waitMs });
+  }
+}

@@ -1,0 +1,93 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database.js';
+import { STORED_TASK, type StoredTask } from '../tasks/task-row.js';
+import type { NewPushConfig } from '../tasks/writes.js';
+
+/** The right to deliver one webhook's events, until its lease ends. */
+export interface PushClaim {
+  claim: string;
+  configId: string;
+  version: string;
+  sealed: string;
+  cursor: number;
+  failures: number;
+  task: StoredTask;
+}
+
+const CLAIMED = 'task_id = $1 AND id = $2 AND claim = $3';
+
+@Injectable()
+export class PushRepository {
+  constructor(private readonly database: Database) {}
+
+  /**
+   * Adds or replaces a webhook, unless the task has `limit` others. The lock on the task's row keeps a commit from
+   * passing unseen. A task that has ended owes its last event, since its caller may have lost a race with it.
+   */
+  async save(taskId: string, { id, version, sealed }: NewPushConfig, limit: number): Promise<boolean> {
+    const saved = await this.database.query(
+      `INSERT INTO rookery.push_configs (task_id, id, agent, version, sealed, cursor, head)
+       SELECT id, $2, agent, $3, $4, seq - (state IN ('completed', 'failed', 'canceled', 'rejected'))::integer, seq
+       FROM rookery.tasks
+       WHERE id = $1 AND (SELECT count(*) FROM rookery.push_configs WHERE task_id = $1 AND id <> $2) < $5
+       FOR SHARE
+       ON CONFLICT (task_id, id) DO UPDATE
+       SET version = excluded.version, sealed = excluded.sealed, failures = 0,
+         due_at = CASE WHEN push_configs.claim IS NULL THEN now() ELSE push_configs.due_at END
+       RETURNING id`,
+      [taskId, id, version, sealed, limit],
+    );
+    return saved.length > 0;
+  }
+
+  list(taskId: string, after = ''): Promise<NewPushConfig[]> {
+    return this.database.query(
+      'SELECT id, version, sealed FROM rookery.push_configs WHERE task_id = $1 AND id > $2 ORDER BY id',
+      [taskId, after],
+    );
+  }
+
+  async delete(taskId: string, id: string): Promise<void> {
+    await this.database.query('DELETE FROM rookery.push_configs WHERE task_id = $1 AND id = $2', [taskId, id]);
+  }
+
+  async claim(agents: string[], limit: number, leaseMs: number): Promise<PushClaim[]> {
+    const rows = await this.database.query<Omit<PushClaim, 'task'> & StoredTask>(
+      `WITH due AS MATERIALIZED (
+         SELECT task_id, id FROM rookery.push_configs
+         WHERE cursor < head AND agent = ANY ($1) AND due_at <= now()
+         ORDER BY due_at LIMIT $2 FOR UPDATE SKIP LOCKED
+       )
+       UPDATE rookery.push_configs p SET claim = gen_random_uuid(), due_at = now() + $3 * interval '1 ms'
+       FROM due JOIN rookery.tasks t ON t.id = due.task_id
+       WHERE p.task_id = due.task_id AND p.id = due.id
+       RETURNING p.claim, p.id AS "configId", p.version, p.sealed, p.cursor, p.failures, ${STORED_TASK}`,
+      [agents, limit, leaseMs],
+    );
+    return rows.map(({ claim, configId, version, sealed, cursor, failures, ...task }) => {
+      return { claim, configId, version, sealed, cursor, failures, task };
+    });
+  }
+
+  /** Moves the cursor and renews the lease. It gives `false` if the webhook was deleted, replaced or taken over. */
+  async advance({ task, configId, claim, sealed }: PushClaim, cursor: number, leaseMs: number): Promise<boolean> {
+    const [row] = await this.database.query<{ unchanged: boolean }>(
+      `UPDATE rookery.push_configs SET cursor = $4, failures = 0, due_at = now() + $5 * interval '1 ms'
+       WHERE ${CLAIMED} RETURNING sealed = $6 AS unchanged`,
+      [task.id, configId, claim, cursor, leaseMs, sealed],
+    );
+    return row?.unchanged ?? false;
+  }
+
+  /** Ends a claim. The webhook is due again after `waitMs`. */
+  async release(
+    { task, configId, claim }: PushClaim,
+    at: { cursor: number; failures: number; waitMs?: number },
+  ): Promise<void> {
+    await this.database.query(
+      `UPDATE rookery.push_configs SET claim = NULL, cursor = $4, failures = $5, due_at = now() + $6 * interval '1 ms'
+       WHERE ${CLAIMED}`,
+      [task.id, configId, claim, at.cursor, at.failures, at.waitMs ?? 0],
+    );
+  }
+}
