@@ -1,0 +1,47 @@
+import type { Writable } from 'node:stream';
+
+export interface NumberedEvent<Event = unknown> {
+  id: number;
+  event: Event;
+}
+
+/** Events that are read only as fast as they are taken. Closing it ends the iteration. */
+export interface EventStream<Event = unknown> extends AsyncIterable<NumberedEvent<Event>> {
+  close(): void;
+}
+
+/**
+ * Writes a stream to a client at the client's pace, and returns when either ends. It gives `stalled` if the client
+ * took nothing for `stallMs`, and leaves the connection to the caller.
+ */
+export async function pump<Event>(
+  stream: EventStream<Event>,
+  client: Writable,
+  encode: (event: NumberedEvent<Event>) => unknown,
+  stallMs: number,
+): Promise<'ended' | 'stalled'> {
+  client.once('close', () => stream.close());
+  try {
+    if (client.destroyed) return 'ended';
+    for await (const event of stream) {
+      if (client.destroyed) break;
+      if (!client.write(encode(event)) && !(await drains(client, stallMs))) return 'stalled';
+    }
+    return 'ended';
+  } finally {
+    stream.close();
+  }
+}
+
+function drains(client: Writable, withinMs: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const settle = (drained: boolean) => {
+      clearTimeout(timer);
+      client.off('drain', onDrain).off('close', onDrain);
+      resolve(drained);
+    };
+    const onDrain = () => settle(true);
+    const timer = setTimeout(settle, withinMs, false);
+    client.on('drain', onDrain).on('close', onDrain);
+  });
+}

@@ -1,0 +1,42 @@
+import { bool, message, string, struct } from './codec.js';
+
+/** The parts of a card whose field numbers are the same in 1.0 and 0.3, as far as Rookery's cards use them. */
+
+export const SecurityRequirement = message({ schemes: [1, message({ list: [1, [string]] }), 'map'] });
+
+const OAuthFlows = message({
+  clientCredentials: [2, message({ tokenUrl: [1, string], scopes: [3, string, 'map'] })],
+});
+
+export const SecurityScheme = message({
+  httpAuthSecurityScheme: [2, message({ description: [1, string], scheme: [2, string], bearerFormat: [3, string] })],
+  oauth2SecurityScheme: [
+    3,
+    message({ description: [1, string], flows: [2, OAuthFlows], oauth2MetadataUrl: [3, string] }),
+  ],
+  openIdConnectSecurityScheme: [4, message({ description: [1, string], openIdConnectUrl: [2, string] })],
+  mtlsSecurityScheme: [5, message({ description: [1, string] })],
+});
+
+export const AgentProvider = message({ url: [1, string], organization: [2, string] });
+
+export const AgentCapabilities = message({
+  streaming: [1, bool],
+  pushNotifications: [2, bool],
+  extensions: [3, [message({ uri: [1, string], description: [2, string], required: [3, bool], params: [4, struct] })]],
+  extendedAgentCard: [4, bool],
+});
+
+/** The versions differ in what they call a skill's requirements. */
+export function agentSkill(requirements: 'securityRequirements' | 'security') {
+  return message({
+    id: [1, string],
+    name: [2, string],
+    description: [3, string],
+    tags: [4, [string]],
+    examples: [5, [string]],
+    inputModes: [6, [string]],
+    outputModes: [7, [string]],
+    [requirements]: [8, [SecurityRequirement]],
+  });
+}

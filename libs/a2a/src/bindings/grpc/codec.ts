@@ -1,0 +1,156 @@
+import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import type { Metadata } from '../../protocol/model.js';
+import { isObject } from '../../protocol/proto-json.js';
+
+/**
+ * Protocol buffers straight to and from their JSON form, which is Rookery's own. The SDK's generated codecs lose
+ * `data: null` and `__proto__` keys, and recurse without a limit.
+ */
+export interface Codec {
+  wireType: WireType;
+  read(reader: BinaryReader, depthLeft: number): unknown;
+  write(writer: BinaryWriter, value: never): unknown;
+}
+
+export interface MessageCodec extends Codec {
+  decode(bytes: Uint8Array, depthLeft: number): unknown;
+  encode(value: unknown): Buffer;
+}
+
+/** A field's number and type. A repeated type is in brackets, and `map` marks entries keyed by strings. */
+type Field = [number: number, type: Codec | [Codec], kind?: 'map'];
+
+const { Varint, Bit64, LengthDelimited } = WireType;
+
+export const string: Codec = {
+  wireType: LengthDelimited,
+  read: (reader) => reader.string(true),
+  write: (writer, text: string) => writer.string(text),
+};
+
+export const bytes: Codec = {
+  wireType: LengthDelimited,
+  read: (reader) => Buffer.from(reader.bytes()).toString('base64'),
+  write: (writer, base64: string) => writer.bytes(Buffer.from(base64, 'base64')),
+};
+
+export const bool: Codec = { wireType: Varint, read: (from) => from.bool(), write: (to, flag) => to.bool(flag) };
+export const int32: Codec = { wireType: Varint, read: (from) => from.int32(), write: (to, value) => to.int32(value) };
+const int64: Codec = { wireType: Varint, read: (from) => Number(from.int64()), write: (to, value) => to.int64(value) };
+const double: Codec = { wireType: Bit64, read: (from) => from.double(), write: (to, value) => to.double(value) };
+
+/** `names` is in the order of the numbers, from 1. It reads a number, which is valid in the JSON form too. */
+export function enumeration(names: readonly string[]): Codec {
+  return { ...int32, write: (writer, name: string) => writer.int32(names.indexOf(name) + 1) };
+}
+
+interface Form<Json> {
+  fromFields(fields: Metadata): Json;
+  toFields(json: Json): object;
+}
+
+/** `form` is for the well-known types, whose JSON form is not an object of their fields. */
+export function message<Json>(shape: Record<string, Field>, form?: Form<Json>): MessageCodec {
+  const fields = Object.entries(shape).map(([name, [number, type, kind]]) => {
+    const item = Array.isArray(type) ? type[0] : type;
+    const isMap = kind === 'map';
+    return { name, number, isMap, isList: isMap || Array.isArray(type), codec: isMap ? entryOf(item) : item };
+  });
+  const byNumber = new Map(fields.map((field) => [field.number, field]));
+
+  function decode(encoded: Uint8Array, depthLeft: number): unknown {
+    const reader = new BinaryReader(encoded);
+    const found: Metadata = {};
+    while (reader.pos < reader.len) {
+      const [number, wireType] = reader.tag();
+      const field = byNumber.get(number);
+      if (field?.codec.wireType !== wireType) reader.skip(wireType, number);
+      else if (field.isList) ((found[field.name] ??= []) as unknown[]).push(field.codec.read(reader, depthLeft));
+      else found[field.name] = field.codec.read(reader, depthLeft);
+    }
+    for (const { name, isMap } of fields) {
+      if (isMap && found[name]) found[name] = Object.fromEntries(found[name] as [string, unknown][]);
+    }
+    return form ? form.fromFields(found) : found;
+  }
+
+  function writeFields(writer: BinaryWriter, json: unknown): BinaryWriter {
+    const values = (form ? form.toFields(json as Json) : json) as Metadata;
+    for (const { name, number, codec, isList, isMap } of fields) {
+      const value = values[name];
+      if (value === undefined) continue;
+      const items = isMap ? definedEntries(value as Metadata) : isList ? (value as unknown[]) : [value];
+      for (const item of items) codec.write(writer.tag(number, codec.wireType), item as never);
+    }
+    return writer;
+  }
+
+  return {
+    wireType: LengthDelimited,
+    decode,
+    encode: (json) => Buffer.from(writeFields(new BinaryWriter(), json).finish()),
+    read: (reader, depthLeft) => decode(reader.bytes(), depthLeft),
+    write: (writer, json) => writeFields(writer.fork(), json).join(),
+  };
+}
+
+function definedEntries(map: Metadata): [string, unknown][] {
+  return Object.entries(map).filter(([, value]) => value !== undefined);
+}
+
+function entryOf(item: Codec): Codec {
+  return message<[unknown, unknown]>(
+    { key: [1, string], value: [2, item] },
+    { fromFields: ({ key = '', value = null }) => [key, value], toFields: ([key, value]) => ({ key, value }) },
+  );
+}
+
+/** Reads nothing below the depth limit. What it gives is still too deep, so validation refuses it by name. */
+export const value: Codec = {
+  wireType: LengthDelimited,
+  read: (reader, depthLeft) => (depthLeft > 0 ? oneValue.read(reader, depthLeft - 1) : (reader.bytes(), [])),
+  write: (writer, json) => oneValue.write(writer, json),
+};
+
+export const struct = message<object>(
+  { fields: [1, value, 'map'] },
+  { fromFields: ({ fields = {} }) => fields as object, toFields: (fields) => ({ fields }) },
+);
+
+const list = message<unknown>(
+  { values: [1, [value]] },
+  { fromFields: ({ values = [] }) => values, toFields: (values) => ({ values }) },
+);
+
+const oneValue = message<unknown>(
+  {
+    null: [1, int32],
+    number: [2, double],
+    string: [3, string],
+    boolean: [4, bool],
+    struct: [5, struct],
+    list: [6, list],
+  },
+  {
+    fromFields: (kinds) => kinds.number ?? kinds.string ?? kinds.boolean ?? kinds.struct ?? kinds.list ?? null,
+    toFields(given) {
+      // What a skill has just returned has not been through JSON yet, and may be a Date, say.
+      const json = isObject(given) && typeof given.toJSON === 'function' ? (given.toJSON() as unknown) : given;
+      if (json === null || json === undefined) return { null: 0 };
+      return { [Array.isArray(json) ? 'list' : isObject(json) ? 'struct' : typeof json]: json };
+    },
+  },
+);
+
+export const timestamp = message<string>(
+  { seconds: [1, int64], nanos: [2, int32] },
+  {
+    fromFields: ({ seconds = 0, nanos = 0 }) => new Date(Number(seconds) * 1000 + Number(nanos) / 1e6).toISOString(),
+    toFields(text) {
+      const ms = Date.parse(text);
+      return { seconds: Math.floor(ms / 1000), nanos: (ms % 1000) * 1e6 };
+    },
+  },
+);
+
+export const empty = message({});

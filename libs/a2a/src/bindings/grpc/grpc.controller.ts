@@ -1,0 +1,61 @@
+import type { Metadata, ServerUnaryCall, ServerWritableStream } from '@grpc/grpc-js';
+import { Catch, Controller, type RpcExceptionFilter, UseFilters } from '@nestjs/common';
+import { GrpcMethodStreamingType, MessagePattern, Transport } from '@nestjs/microservices';
+import { EMPTY, type Observable, throwError } from 'rxjs';
+import { callerOf, RequireScopes } from '#auth';
+import { Settings } from '#config';
+import { A2aError, unavailable } from '../../protocol/errors.js';
+import { pump } from '../event-stream.js';
+import { EXTENSIONS_HEADERS, negotiateVersion, VERSION_HEADER, versionMismatch } from '../negotiation.js';
+import { type Call, Operations } from '../operations.js';
+import { Refusal } from '../refusal.js';
+import { type GrpcRequest, RPCS } from './server.js';
+import { statusOf, toMetadata } from './status.js';
+
+type GrpcCall = ServerUnaryCall<GrpcRequest, unknown> & ServerWritableStream<GrpcRequest, unknown>;
+
+const PATTERNS = RPCS.map(({ service, name }) => ({
+  service: service.name,
+  rpc: name,
+  streaming: GrpcMethodStreamingType.NO_STREAMING,
+}));
+
+@Catch()
+class GrpcRefusalFilter implements RpcExceptionFilter {
+  catch(error: unknown): Observable<never> {
+    return throwError(() => statusOf(Refusal.of(error)));
+  }
+}
+
+/** The gRPC binding of every hosted agent, in both versions. The guard is here because global ones skip gRPC. */
+@Controller()
+@RequireScopes('a2a')
+@UseFilters(GrpcRefusalFilter)
+export class GrpcController {
+  constructor(
+    private readonly operations: Operations,
+    private readonly settings: Settings,
+  ) {}
+
+  @MessagePattern(PATTERNS, Transport.GRPC)
+  async serve({ rpc, tenant, params }: GrpcRequest, metadata: Metadata, client: GrpcCall): Promise<unknown> {
+    const { name, version } = rpc.service;
+    const header = (key: string) => metadata.get(key)[0]?.toString();
+    // The service's package names its version, so here the header may be left out.
+    if (negotiateVersion(header(VERSION_HEADER) || version) !== version) {
+      throw new A2aError('VersionNotSupported', versionMismatch(name, version));
+    }
+    if (!params) throw new Refusal('ParseError', `The request is not a valid message for ${rpc.name}`);
+
+    const agent = this.operations.agentNamed(tenant).name;
+    const call: Call = { agent, caller: callerOf(metadata), binding: 'grpc', version, header };
+    const outcome = await this.operations.invoke(rpc.method, call, params);
+    if (call.extensions) client.sendMetadata(toMetadata({ [EXTENSIONS_HEADERS[version]]: call.extensions.join(', ') }));
+    if ('result' in outcome) return outcome.result;
+
+    // Written here and not returned as an Observable, which cannot be slowed to the client's pace.
+    const end = await pump(outcome.events, client, ({ event }) => event, this.settings.STREAM_STALL_TIMEOUT);
+    if (end === 'stalled') throw unavailable('The stream was not being read; subscribe again');
+    return EMPTY;
+  }
+}

@@ -1,0 +1,78 @@
+import { isIPv6 } from 'node:net';
+import { ServerCredentials } from '@grpc/grpc-js';
+import type { INestApplication } from '@nestjs/common';
+import { type GrpcOptions, Transport } from '@nestjs/microservices';
+import { serverTls } from '#auth';
+import { Settings } from '#config';
+import { AgentAddresses } from '../../cards/agent-addresses.js';
+import type { Metadata } from '../../protocol/model.js';
+import { streams } from '../methods.js';
+import { GRPC_SERVICE } from '../v03/grpc.js';
+import { A2A_SERVICE } from './a2a-service.js';
+
+const SERVICES = [A2A_SERVICE, GRPC_SERVICE];
+
+export const RPCS = SERVICES.flatMap((service) =>
+  Object.entries(service.rpcs).map(([name, [method, request, response]]) => ({
+    service,
+    name,
+    method,
+    request,
+    response,
+  })),
+);
+
+type Rpc = (typeof RPCS)[number];
+
+export interface GrpcRequest {
+  rpc: Rpc;
+  /** Names the agent. The guard reads it too. */
+  tenant?: string;
+  /** Unset if the bytes were not a message. */
+  params?: Metadata;
+}
+
+/** Serves the app's agents over gRPC, on the port after `PORT`, from `startAllMicroservices()` on. */
+export function connectGrpc(app: INestApplication): void {
+  const settings = app.get(Settings);
+  const { HOST, PORT } = settings;
+  const tls = serverTls(settings);
+  app.connectMicroservice<GrpcOptions>({
+    transport: Transport.GRPC,
+    options: {
+      url: `${isIPv6(HOST) ? `[${HOST}]` : HOST}:${PORT + 1}`,
+      package: SERVICES.map(({ name }) => name.slice(0, name.lastIndexOf('.'))),
+      packageDefinition: Object.fromEntries(
+        SERVICES.map((service) => {
+          const rpcs = RPCS.filter((rpc) => rpc.service === service);
+          return [service.name, Object.fromEntries(rpcs.map((rpc) => [rpc.name, definitionOf(rpc, settings)]))];
+        }),
+      ),
+      credentials:
+        tls &&
+        ServerCredentials.createSsl(tls.ca ?? null, [{ private_key: tls.key, cert_chain: tls.cert }], tls.requestCert),
+      maxReceiveMessageLength: settings.MAX_REQUEST_BYTES,
+      maxSendMessageLength: -1,
+      keepalive: { keepaliveTimeMs: settings.STREAM_KEEP_ALIVE },
+    },
+  });
+  app.get(AgentAddresses).servesGrpc = true;
+}
+
+function definitionOf(rpc: Rpc, { MAX_JSON_DEPTH }: Settings) {
+  return {
+    path: `/${rpc.service.name}/${rpc.name}`,
+    requestStream: false,
+    responseStream: streams(rpc.method),
+    responseSerialize: (response: unknown) => rpc.response.encode(response),
+    requestDeserialize(bytes: Buffer): GrpcRequest {
+      try {
+        const params = rpc.request.decode(bytes, MAX_JSON_DEPTH) as Metadata & { tenant?: string };
+        return { rpc, tenant: params.tenant, params };
+      } catch {
+        // grpc-js would answer INTERNAL, and before the token is checked.
+        return { rpc };
+      }
+    },
+  };
+}

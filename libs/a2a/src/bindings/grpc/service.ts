@@ -1,0 +1,12 @@
+import type { ProtocolVersion } from '../../protocol/card.js';
+import type { Method } from '../methods.js';
+import type { MessageCodec } from './codec.js';
+
+export interface GrpcService {
+  /** With its package. */
+  name: string;
+  version: ProtocolVersion;
+  rpcs: Record<string, Rpc>;
+}
+
+export type Rpc = [method: Method, request: MessageCodec, response: MessageCodec];

@@ -1,0 +1,84 @@
+import {
+  All,
+  type ArgumentsHost,
+  Catch,
+  Controller,
+  type ExceptionFilter,
+  Post,
+  Req,
+  Res,
+  UseFilters,
+  VERSION_NEUTRAL,
+} from '@nestjs/common';
+import { ApiExcludeController } from '@nestjs/swagger';
+import { callerOf, RequireScopes } from '#auth';
+import { Settings } from '#config';
+import { EXTENSIONS_HEADERS, negotiateVersion } from '../negotiation.js';
+import { type Call, Operations } from '../operations.js';
+import { Refusal } from '../refusal.js';
+import { readJson } from './body.js';
+import { headerOf, type HttpRequest, type HttpResponse, requestedVersion, sendJson, sendRefusal } from './exchange.js';
+import { JsonRpcExchange } from './json-rpc.js';
+import { RestExchange } from './rest.js';
+import { AGENT_ROUTE, OPERATION_ROUTE } from './server-setup.js';
+import { sendEvents } from './sse.js';
+
+/** JSON-RPC is at the agent's URL, with or without a trailing slash, and HTTP+JSON is below it. */
+function exchangeFor(request: HttpRequest): JsonRpcExchange | RestExchange {
+  const path = request.params['*'] ?? request.params.operation?.join('/');
+  return path ? new RestExchange(request, path) : new JsonRpcExchange();
+}
+
+/** Words a guard's refusal in the binding's own terms. */
+@Catch()
+class HttpRefusalFilter implements ExceptionFilter {
+  catch(error: unknown, host: ArgumentsHost): void {
+    const http = host.switchToHttp();
+    sendRefusal(http.getResponse(), exchangeFor(http.getRequest()), Refusal.of(error));
+  }
+}
+
+/** Both HTTP bindings of every hosted agent. `documentAgents` describes them, agent by agent. */
+@Controller({ version: VERSION_NEUTRAL })
+@RequireScopes('a2a')
+@UseFilters(HttpRefusalFilter)
+@ApiExcludeController()
+export class AgentsController {
+  constructor(
+    private readonly operations: Operations,
+    private readonly settings: Settings,
+  ) {}
+
+  @Post(AGENT_ROUTE)
+  jsonRpc(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    return this.serve(request, response);
+  }
+
+  @All(OPERATION_ROUTE)
+  rest(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    return this.serve(request, response);
+  }
+
+  private async serve(request: HttpRequest, response: HttpResponse): Promise<void> {
+    const exchange = exchangeFor(request);
+    try {
+      const agent = this.operations.agentNamed(request.params.agent);
+      const body = await readJson(request, this.settings);
+      const { version, method, params } = exchange.read(body, () => negotiateVersion(requestedVersion(request)));
+      const call: Call = {
+        agent: agent.name,
+        caller: callerOf(request),
+        binding: exchange.binding,
+        version,
+        header: (name) => headerOf(request, name),
+      };
+      const outcome = await this.operations.invoke(method, call, params);
+
+      if (call.extensions) response.header(EXTENSIONS_HEADERS[version], call.extensions.join(', '));
+      if ('events' in outcome) await sendEvents(response, outcome.events, exchange, this.settings);
+      else sendJson(response, 200, exchange.result(outcome.result), exchange.mediaType);
+    } catch (error) {
+      sendRefusal(response, exchange, Refusal.of(error));
+    }
+  }
+}

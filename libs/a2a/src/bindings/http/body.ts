@@ -1,0 +1,67 @@
+import { isUtf8 } from 'node:buffer';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import type { Settings } from '#config';
+import { pruneJson } from '../../protocol/json-limits.js';
+import { Refusal } from '../refusal.js';
+import { headerOf, type HttpRequest } from './exchange.js';
+
+/** A media type that none of the app's body parsers takes. */
+export const UNREAD = 'application/vnd.rookery.unread';
+const DECLARED_TYPE = 'rookery-content-type';
+
+/**
+ * Hides a body from the app's parsers. They have their own size limit, reject `__proto__` keys, word errors in their
+ * own way, and run before the token is checked.
+ */
+export function setBodyAside(headers: IncomingHttpHeaders): void {
+  headers[DECLARED_TYPE] = headers['content-type'];
+  headers['content-type'] = UNREAD;
+}
+
+export function declaredType(request: HttpRequest): string {
+  return headerOf(request, DECLARED_TYPE) ?? '';
+}
+
+/** Gives `undefined` for an empty body. */
+export async function readJson(request: HttpRequest, settings: Settings): Promise<unknown> {
+  const body = await readBody(request.raw ?? (request as unknown as IncomingMessage), settings.MAX_REQUEST_BYTES);
+  if (body.length === 0) return undefined;
+  if (!/^application\/(a2a\+)?json\s*(;|$)/i.test(declaredType(request))) {
+    throw new Refusal('NotJson', 'Content-Type must be application/json or application/a2a+json');
+  }
+  if (!isUtf8(body)) throw new Refusal('ParseError', 'The body is not UTF-8');
+  const text = body.toString().replace(/^\uFEFF/, '');
+  try {
+    // One level past the limit, inside JSON-RPC's envelope.
+    return JSON.parse(pruneJson(text, settings.MAX_JSON_DEPTH + 2));
+  } catch (error) {
+    throw new Refusal('ParseError', `The body is not valid JSON: ${(error as SyntaxError).message}`);
+  }
+}
+
+function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
+  const tooLarge = () => new Refusal('TooLarge', `The request body is larger than ${limit} bytes`);
+  const cutOff = () => new Refusal('InvalidRequest', 'The request body was cut off');
+  if (Number(request.headers['content-length']) > limit) return Promise.reject(tooLarge());
+  if (request.destroyed) return Promise.reject(cutOff());
+
+  return new Promise((resolve, reject) => {
+    // One growing buffer, since a list of chunks would cost far more than its bytes if they came one at a time.
+    let body: Buffer | undefined;
+    let size = 0;
+    const take = (chunk: Buffer) => {
+      const needed = size + chunk.length;
+      if (needed > limit) {
+        request.off('data', take);
+        return reject(tooLarge());
+      }
+      if (body && needed > body.length) body = Buffer.concat([body], Math.min(limit, needed * 2));
+      if (body) chunk.copy(body, size);
+      body ??= chunk;
+      size = needed;
+    };
+    request.on('data', take);
+    request.on('end', () => resolve(body?.subarray(0, size) ?? Buffer.alloc(0)));
+    request.on('error', () => reject(cutOff()));
+  });
+}

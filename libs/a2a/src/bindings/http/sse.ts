@@ -1,0 +1,42 @@
+import type { ServerResponse } from 'node:http';
+import type { Settings } from '#config';
+import { type EventStream, pump } from '../event-stream.js';
+import { Refusal } from '../refusal.js';
+import type { HttpResponse, Wording } from './exchange.js';
+
+/** Answers with server-sent events, on Fastify or Express, until the stream ends or the client leaves. */
+export async function sendEvents(
+  response: HttpResponse,
+  stream: EventStream,
+  wording: Pick<Wording, 'result' | 'error'>,
+  settings: Pick<Settings, 'STREAM_KEEP_ALIVE' | 'STREAM_STALL_TIMEOUT'>,
+): Promise<void> {
+  response.hijack?.();
+  const client = response.raw ?? (response as unknown as ServerResponse);
+  client.writeHead(200, {
+    ...response.getHeaders(),
+    'content-type': 'text/event-stream',
+    // These stop compression middleware and nginx from holding events back.
+    'cache-control': 'no-cache, no-transform',
+    'x-accel-buffering': 'no',
+  });
+  client.flushHeaders();
+
+  const keepAlive = setInterval(() => {
+    if (!client.writableNeedDrain) client.write(': keep-alive\n\n');
+  }, settings.STREAM_KEEP_ALIVE);
+  try {
+    const end = await pump(
+      stream,
+      client,
+      ({ id, event }) => `id: ${id}\ndata: ${JSON.stringify(wording.result(event))}\n\n`,
+      settings.STREAM_STALL_TIMEOUT,
+    );
+    if (end === 'stalled') client.destroy();
+    else client.end();
+  } catch (error) {
+    client.end(`event: error\ndata: ${JSON.stringify(wording.error(Refusal.of(error)))}\n\n`);
+  } finally {
+    clearInterval(keepAlive);
+  }
+}

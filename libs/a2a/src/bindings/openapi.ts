@@ -1,0 +1,141 @@
+import type { INestApplication } from '@nestjs/common';
+import type { OpenAPIObject } from '@nestjs/swagger';
+import { AgentCatalog } from '../agent/agent-catalog.js';
+import type { HostedAgent } from '../agent/hosted-agent.js';
+import { AgentAddresses } from '../cards/agent-addresses.js';
+import { CARD_PATH } from './http/cards.controller.js';
+import { type Route, ROUTES } from './http/routes.js';
+import { type Operation, streams } from './methods.js';
+
+type PathItem = OpenAPIObject['paths'][string];
+type Endpoint = NonNullable<PathItem['get']>;
+type Examples = Record<string, { summary: string; value: unknown }>;
+
+const SUMMARIES: Record<Operation, string> = {
+  SendMessage: 'Send a message and wait for the answer',
+  SendStreamingMessage: "Send a message and stream its task's events",
+  GetTask: 'Read a task',
+  ListTasks: 'List your tasks, the most recently updated first',
+  CancelTask: 'Cancel a task',
+  SubscribeToTask: 'Stream the events of an unfinished task',
+  CreateTaskPushNotificationConfig: "Send a task's events to a webhook",
+  GetTaskPushNotificationConfig: 'Read a webhook',
+  ListTaskPushNotificationConfigs: "List a task's webhooks",
+  DeleteTaskPushNotificationConfig: 'Delete a webhook',
+  GetExtendedAgentCard: 'Read the card with the skills that your token unlocks',
+};
+
+const QUERIES: Partial<Record<Operation, Record<string, string>>> = {
+  GetTask: { historyLength: 'integer' },
+  ListTasks: {
+    contextId: 'string',
+    status: 'string',
+    statusTimestampAfter: 'string',
+    includeArtifacts: 'boolean',
+    historyLength: 'integer',
+    pageSize: 'integer',
+    pageToken: 'string',
+  },
+};
+
+const VERSION = {
+  name: 'A2A-Version',
+  in: 'header',
+  required: true,
+  schema: { type: 'string', default: '1.0' },
+} as const;
+const REPEATS = 'A `messageId` names one request: change it for a new task, or keep it to get the same task again.';
+
+/** Adds each hosted agent's endpoints to an OpenAPI document, with its skills' examples as requests. */
+export function documentAgents(app: INestApplication, document: OpenAPIObject): OpenAPIObject {
+  const agents = app.get(AgentCatalog).all;
+  const addresses = app.get(AgentAddresses);
+  const paths = Object.assign({}, ...agents.map((agent) => pathsOf(agent, addresses.pathOf(agent.name)))) as object;
+  const tags = agents.map(({ name, options }) => ({ name, description: options.description }));
+  const securitySchemes = {
+    bearer: { type: 'http', scheme: 'bearer' } as const,
+    ...document.components?.securitySchemes,
+  };
+  return {
+    ...document,
+    tags: [...(document.tags ?? []), ...tags],
+    paths: { ...document.paths, ...paths },
+    components: { ...document.components, securitySchemes },
+  };
+}
+
+function pathsOf(agent: HostedAgent, base: string): Record<string, PathItem> {
+  const tags = [agent.name];
+  const card = {
+    tags,
+    summary: "Read the agent's card",
+    security: [],
+    responses: { 200: { description: 'The card.' } },
+  };
+  const paths: Record<string, PathItem> = {
+    [`${base}/${CARD_PATH}`]: { get: card },
+    [base]: { post: { tags, ...jsonRpcEndpoint(agent) } },
+  };
+  for (const route of ROUTES) {
+    const path = `${base}/${route.path}`;
+    paths[path] = { ...paths[path], [route.verb.toLowerCase()]: { tags, ...restEndpoint(agent, route) } };
+  }
+  return paths;
+}
+
+function jsonRpcEndpoint(agent: HostedAgent): Endpoint {
+  const envelope = (params: object) => ({ jsonrpc: '2.0', id: 1, method: 'SendMessage', params });
+  return {
+    summary: 'Call any A2A operation over JSON-RPC',
+    description: `The methods are ${Object.keys(SUMMARIES).join(', ')}. ${REPEATS}`,
+    security: [{ bearer: [] }],
+    parameters: [VERSION],
+    requestBody: bodyOf(messageExamples(agent, envelope)),
+    responses: {
+      200: { description: 'A JSON-RPC result or error, or a stream of them.' },
+      401: { description: 'No valid token.' },
+    },
+  };
+}
+
+function restEndpoint(agent: HostedAgent, { path, method }: Route): Endpoint {
+  const { operation } = method;
+  const sends = operation === 'SendMessage' || operation === 'SendStreamingMessage';
+  const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name = '']) => ({
+    name,
+    in: 'path' as const,
+    required: true,
+    schema: { type: 'string' },
+  }));
+  const inQuery = Object.entries(QUERIES[operation] ?? {}).map(([name, type]) => ({
+    name,
+    in: 'query' as const,
+    schema: { type },
+  }));
+  const webhook = { summary: 'A webhook', value: { url: 'https://hooks.example/a2a', token: 'sent-back-in-a-header' } };
+  return {
+    summary: SUMMARIES[operation],
+    description: `A2A's ${operation} over HTTP+JSON.${sends ? ` ${REPEATS}` : ''}`,
+    security: [{ bearer: [] }],
+    parameters: [VERSION, ...inPath, ...inQuery],
+    ...(sends && { requestBody: bodyOf(messageExamples(agent, (params) => params)) }),
+    ...(operation === 'CreateTaskPushNotificationConfig' && { requestBody: bodyOf({ webhook }) }),
+    responses: {
+      200: { description: streams(method) ? 'Server-sent events.' : "The operation's result." },
+      default: { description: 'A google.rpc.Status that names the cause.' },
+    },
+  };
+}
+
+function messageExamples(agent: HostedAgent, wrap: (params: object) => unknown): Examples {
+  const offered = agent.skills.filter(({ hidden }) => !hidden);
+  const examples = offered.map(({ id, description, examples: [text = 'Hello'] = [] }) => {
+    const message = { messageId: `example-${id}`, role: 'ROLE_USER', parts: [{ text }], metadata: { skill: id } };
+    return [id, { summary: description, value: wrap({ message }) }] as const;
+  });
+  return Object.fromEntries(examples);
+}
+
+function bodyOf(examples: Examples): Endpoint['requestBody'] {
+  return { required: true, content: { 'application/json': { schema: { type: 'object' }, examples } } };
+}

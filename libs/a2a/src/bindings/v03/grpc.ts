@@ -1,0 +1,150 @@
+import { ROLES, TASK_STATES } from '../../protocol/requests.js';
+import {
+  AgentCapabilities,
+  AgentProvider,
+  agentSkill,
+  SecurityRequirement,
+  SecurityScheme,
+} from '../grpc/card-messages.js';
+import { bool, bytes, empty, enumeration, int32, message, string, struct, timestamp } from '../grpc/codec.js';
+import type { GrpcService } from '../grpc/service.js';
+import { PROTO_METHODS as rpc } from './proto-methods.js';
+import { protoState } from './proto-model.js';
+
+/** The field numbers of A2A 0.3's `a2a.proto`, with a file's name and a part's metadata, which came just after it. */
+
+const FilePart = message({
+  fileWithUri: [1, string],
+  fileWithBytes: [2, bytes],
+  mimeType: [3, string],
+  name: [4, string],
+});
+
+const Part = message({
+  text: [1, string],
+  file: [2, FilePart],
+  data: [3, message({ data: [1, struct] })],
+  metadata: [4, struct],
+});
+
+const Message = message({
+  messageId: [1, string],
+  contextId: [2, string],
+  taskId: [3, string],
+  role: [4, enumeration(ROLES)],
+  content: [5, [Part]],
+  metadata: [6, struct],
+  extensions: [7, [string]],
+});
+
+const Artifact = message({
+  artifactId: [1, string],
+  name: [3, string],
+  description: [4, string],
+  parts: [5, [Part]],
+  metadata: [6, struct],
+  extensions: [7, [string]],
+});
+
+const TaskStatus = message({
+  state: [1, enumeration(TASK_STATES.map(protoState))],
+  message: [2, Message],
+  timestamp: [3, timestamp],
+});
+
+const Task = message({
+  id: [1, string],
+  contextId: [2, string],
+  status: [3, TaskStatus],
+  artifacts: [4, [Artifact]],
+  history: [5, [Message]],
+  metadata: [6, struct],
+});
+
+const StatusUpdate = message({
+  taskId: [1, string],
+  contextId: [2, string],
+  status: [3, TaskStatus],
+  final: [4, bool],
+  metadata: [5, struct],
+});
+
+const ArtifactUpdate = message({
+  taskId: [1, string],
+  contextId: [2, string],
+  artifact: [3, Artifact],
+  append: [4, bool],
+  lastChunk: [5, bool],
+  metadata: [6, struct],
+});
+
+const StreamResponse = message({
+  task: [1, Task],
+  message: [2, Message],
+  statusUpdate: [3, StatusUpdate],
+  artifactUpdate: [4, ArtifactUpdate],
+});
+
+const Webhook = message({
+  id: [1, string],
+  url: [2, string],
+  token: [3, string],
+  authentication: [4, message({ schemes: [1, [string]], credentials: [2, string] })],
+});
+
+const PushConfig = message({ name: [1, string], pushNotificationConfig: [2, Webhook] });
+
+const Configuration = message({
+  acceptedOutputModes: [1, [string]],
+  pushNotification: [2, Webhook],
+  historyLength: [3, int32],
+  blocking: [4, bool],
+});
+
+const SendRequest = message({ message: [1, Message], configuration: [2, Configuration], metadata: [3, struct] });
+
+const Name = message({ name: [1, string] });
+
+const AgentCard = message({
+  name: [1, string],
+  description: [2, string],
+  url: [3, string],
+  provider: [4, AgentProvider],
+  version: [5, string],
+  documentationUrl: [6, string],
+  capabilities: [7, AgentCapabilities],
+  securitySchemes: [8, SecurityScheme, 'map'],
+  security: [9, [SecurityRequirement]],
+  defaultInputModes: [10, [string]],
+  defaultOutputModes: [11, [string]],
+  skills: [12, [agentSkill('security')]],
+  supportsAuthenticatedExtendedCard: [13, bool],
+  preferredTransport: [14, string],
+  additionalInterfaces: [15, [message({ url: [1, string], transport: [2, string] })]],
+  protocolVersion: [16, string],
+});
+
+export const GRPC_SERVICE: GrpcService = {
+  name: 'a2a.v1.A2AService',
+  version: '0.3',
+  rpcs: {
+    SendMessage: [rpc.SendMessage, SendRequest, StreamResponse],
+    SendStreamingMessage: [rpc.SendStreamingMessage, SendRequest, StreamResponse],
+    GetTask: [rpc.GetTask, message({ name: [1, string], historyLength: [2, int32] }), Task],
+    CancelTask: [rpc.CancelTask, Name, Task],
+    TaskSubscription: [rpc.TaskSubscription, Name, StreamResponse],
+    CreateTaskPushNotificationConfig: [
+      rpc.CreateTaskPushNotificationConfig,
+      message({ parent: [1, string], configId: [2, string], config: [3, PushConfig] }),
+      PushConfig,
+    ],
+    GetTaskPushNotificationConfig: [rpc.GetTaskPushNotificationConfig, Name, PushConfig],
+    ListTaskPushNotificationConfig: [
+      rpc.ListTaskPushNotificationConfig,
+      message({ parent: [1, string], pageSize: [2, int32], pageToken: [3, string] }),
+      message({ configs: [1, [PushConfig]], nextPageToken: [2, string] }),
+    ],
+    DeleteTaskPushNotificationConfig: [rpc.DeleteTaskPushNotificationConfig, Name, empty],
+    GetAgentCard: [rpc.GetAgentCard, empty, AgentCard],
+  },
+};

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import type { Artifact, Message, Part, StreamResponse, Task, TaskStatus, WireState } from '../../protocol/model.js';
+import { bytes, protoMessage, repeated, struct } from '../../protocol/proto-json.js';
+import { boxData, isFinal, unboxData } from './model.js';
+
+/** The JSON form of A2A 0.3's protocol buffers, which its HTTP+JSON and gRPC bindings carry. */
+
+const given = z.unknown().optional();
+
+const part = protoMessage({
+  text: given,
+  file: protoMessage({
+    fileWithUri: z.string().optional(),
+    fileWithBytes: bytes.optional(),
+    mimeType: z.string().optional(),
+    name: z.string().optional(),
+  }).optional(),
+  data: protoMessage({ data: struct.default({}) }).nullish(),
+  metadata: struct.optional(),
+}).transform(({ text, file, data, metadata }) => ({
+  text,
+  raw: file?.fileWithBytes,
+  url: file?.fileWithUri,
+  filename: file?.name,
+  mediaType: file?.mimeType,
+  ...(data ? unboxData(data.data, metadata) : { metadata }),
+}));
+
+export function protoMessageSchema(maxParts: number) {
+  return z
+    .looseObject({ content: repeated(part, maxParts).refine((parts) => parts.length > 0, 'needs at least one part') })
+    .transform(({ content, ...same }) => ({ ...same, parts: content }));
+}
+
+function writePart(part: Part) {
+  const { text, raw, url, filename, mediaType, metadata } = part;
+  if (text !== undefined) return { text, metadata };
+  if (raw !== undefined || url !== undefined) {
+    return { file: { fileWithBytes: raw, fileWithUri: url, mimeType: mediaType, name: filename }, metadata };
+  }
+  const boxed = boxData(part);
+  return { data: { data: boxed.data }, metadata: boxed.metadata };
+}
+
+function writeMessage({ parts, referenceTaskIds: _notInThisVersion, ...same }: Message) {
+  return { ...same, content: parts.map(writePart) };
+}
+
+function writeArtifact(artifact: Artifact) {
+  return { ...artifact, parts: artifact.parts.map(writePart) };
+}
+
+export function protoState(state: WireState): string {
+  return state.replace('CANCELED', 'CANCELLED');
+}
+
+function writeStatus({ state, message, timestamp }: TaskStatus) {
+  return { state: protoState(state), message: message && writeMessage(message), timestamp };
+}
+
+export function writeProtoTask(task: Task) {
+  const { status, artifacts, history } = task;
+  return {
+    ...task,
+    status: writeStatus(status),
+    artifacts: artifacts?.map(writeArtifact),
+    history: history?.map(writeMessage),
+  };
+}
+
+export function writeProtoEvent(event: StreamResponse) {
+  if ('task' in event) return { task: writeProtoTask(event.task) };
+  if ('message' in event) return { message: writeMessage(event.message) };
+  if ('artifactUpdate' in event) {
+    return { artifactUpdate: { ...event.artifactUpdate, artifact: writeArtifact(event.artifactUpdate.artifact) } };
+  }
+  const status = writeStatus(event.statusUpdate.status);
+  return { statusUpdate: { ...event.statusUpdate, status, final: isFinal(event) } };
+}

@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import { ApplicationConfig } from '@nestjs/core';
+import { internalUrl, publicUrl, Settings } from '#config';
+import { AgentCatalog } from '../agent/agent-catalog.js';
+import type { AgentInterface } from '../protocol/card.js';
+
+/** Where the hosted agents are reached. It comes from the settings, never from a request's headers. */
+@Injectable()
+export class AgentAddresses {
+  servesGrpc = false;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly catalog: AgentCatalog,
+    private readonly application: ApplicationConfig,
+  ) {}
+
+  pathOf(agent: string): string {
+    const prefix = this.application.getGlobalPrefix().split('/').filter(Boolean);
+    return ['', ...prefix, 'agents', agent].join('/');
+  }
+
+  /** In order of preference. */
+  interfacesOf(agent: string): AgentInterface[] {
+    const url = publicUrl(this.settings) + this.pathOf(agent);
+    const grpc = this.grpcAddress();
+    const overHttp = (protocolVersion: string) =>
+      ['JSONRPC', 'HTTP+JSON'].map((protocolBinding) => ({ url, protocolBinding, protocolVersion }));
+    // 0.3 has no `tenant` with which to choose among several agents on one port.
+    const isAlone = this.catalog.all.length === 1;
+    return [
+      ...overHttp('1.0'),
+      ...(grpc ? [{ url: grpc, protocolBinding: 'GRPC', protocolVersion: '1.0', tenant: agent }] : []),
+      ...overHttp('0.3'),
+      ...(grpc && isAlone ? [{ url: grpc, protocolBinding: 'GRPC', protocolVersion: '0.3' }] : []),
+    ];
+  }
+
+  private grpcAddress(): string | undefined {
+    const { PUBLIC_GRPC_URL, PORT } = this.settings;
+    if (!this.servesGrpc) return undefined;
+    if (PUBLIC_GRPC_URL) return PUBLIC_GRPC_URL;
+    // Behind a proxy there is no telling whether, or where, the gRPC port is exposed.
+    const url = internalUrl(this.settings);
+    return publicUrl(this.settings) === url ? `${new URL(url).hostname}:${PORT + 1}` : undefined;
+  }
+}
