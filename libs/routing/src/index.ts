@@ -1,4 +1,4 @@
-export { Classifier } from './classifier.js';
+export { Classifier } from './classifier/classifier.js';
 export { textOf } from './plan.js';
 export { readAnswer } from './questions.js';
 export { Router, type RouterOptions } from './router.js';

@@ -11,3 +11,5 @@ export function textOf(intent: Intent, results: Readonly<Record<string, string>>
   const unplaced = intent.needs.filter((id) => !intent.text.includes(`{{${id}}}`));
   return [placed, ...unplaced.flatMap((id) => results[id] ?? [])].join('\n\n');
 }
+
+export const stepId = (number: number): string => `step${number}`;

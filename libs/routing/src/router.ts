@@ -1,28 +1,107 @@
-import { Classifier } from './classifier.js';
-import type { Choice, RouteOptions, Routing } from './routing.js';
+import { ClassifierCache } from './classifier/classifier-cache.js';
+import type { Ranking } from './classifier/ranking.js';
+import { gistOf } from './classifier/terms.js';
+import { choiceOf, decide, decideByModel } from './decision.js';
+import { clausesOf, headOf } from './request/clauses.js';
+import { followUp, skillsOf } from './request/follow-up.js';
+import { readIntents, type Reading } from './request/intents.js';
+import type { RouteOptions, Routing } from './routing.js';
+import type { RoutableSkill } from './skill.js';
+import type { Embedder } from './stages/card-vectors.js';
+import { ChatStage, type Chat } from './stages/chat-stage.js';
+import { EmbeddingStage } from './stages/embedding-stage.js';
+import { StageError } from './stages/stage.js';
 
 export interface RouterOptions {
-  /** `#model`'s EmbeddingModel. */
-  readonly embeddings?: { readonly available: boolean };
-  /** `#model`'s ChatModel. */
-  readonly chat?: { readonly available: boolean };
+  readonly embeddings?: Embedder;
+  readonly chat?: Chat;
+  /** How long a request waits for each model before it goes on without. */
+  readonly embeddingTimeoutMs?: number;
+  readonly chatTimeoutMs?: number;
+  /** Told why a model failed, which may be more than a caller should read in `notes`. */
+  readonly onError?: (error: unknown) => void;
 }
 
-/** Decides which skills serve a request. Keep one for the life of the app. */
-export class Router {
-  constructor(readonly options: RouterOptions = {}) {}
+const CANDIDATES = 5;
+const SHORTLIST = 10;
+/** How sure an instruction such as "Translate:" must be for what follows to count as mere material. */
+const CLEAR_HEAD = 0.7;
 
-  async route(text: string, { skills }: RouteOptions): Promise<Routing> {
-    const candidates = new Classifier(skills)
-      .rank(text)
-      .slice(0, 5)
-      .map(({ skill: { agent, skill }, confidence }): Choice => {
-        return { agent, skill, confidence, method: 'classifier', reason: 'Its card is the closest' };
-      });
-    const selected = candidates
-      .slice(0, 1)
-      .filter(({ confidence }) => confidence >= 0.3)
-      .map((choice) => ({ ...choice, id: 'step1', text, needs: [] }));
-    return { selected, questions: [], candidates, declined: [], notes: [] };
+/** Decides which skills serve a request: by words, then by embeddings, then by a chat model. Keep one per app. */
+export class Router {
+  private readonly classifiers = new ClassifierCache();
+  private readonly embeddings?: EmbeddingStage;
+  private readonly chat?: ChatStage;
+
+  constructor(private readonly options: RouterOptions = {}) {
+    const { embeddings, chat, embeddingTimeoutMs = 5000, chatTimeoutMs = 30_000 } = options;
+    if (embeddings?.available) this.embeddings = new EmbeddingStage(embeddings, embeddingTimeoutMs);
+    if (chat?.available) this.chat = new ChatStage(chat, chatTimeoutMs);
   }
+
+  async route(text: string, { skills, previous, signal }: RouteOptions): Promise<Routing> {
+    const notes: string[] = [];
+    if (skills.length === 0 || !text.trim())
+      return { selected: [], questions: [], candidates: [], declined: [], notes };
+    const attempt = async <Value>(model: string, stage: () => Promise<Value> | undefined) => {
+      try {
+        return await stage();
+      } catch (error) {
+        signal?.throwIfAborted();
+        if (!(error instanceof StageError)) this.options.onError?.(error);
+        const cause = error instanceof StageError ? error.message : 'is down or gave no valid answer';
+        notes.push(`The ${model} model ${cause}, so routing fell back to the stage before it.`);
+        return undefined;
+      }
+    };
+
+    const classifier = await this.classifiers.for(skills);
+    const head = headOf(text);
+    const instructor = head ? classifier.classify(head).best : undefined;
+    const instruction = instructor?.named && instructor.confidence >= CLEAR_HEAD ? head : undefined;
+    const clauses = instruction ? [{ text: instruction, joint: '' }] : clausesOf(text);
+    const whole = gistOf(instruction ?? text);
+    const texts = new Set([whole, ...clauses.map((clause) => gistOf(clause.text))]);
+    const byWords = new Map(Array.from(texts, (part) => [part, classifier.classify(part)]));
+
+    const byMeaning = await attempt('embedding', () => this.embeddings?.sharpen(byWords, skills, signal));
+    const rankings = byMeaning ?? byWords;
+    const method = byMeaning ? 'embeddings' : 'classifier';
+    const overall = rankings.get(whole)!;
+    const ranked = clauses.map((clause) => ({ ...clause, ranking: rankings.get(gistOf(clause.text))! }));
+    const alone = readIntents({ text, whole: overall, clauses: ranked });
+    const reading = previous ? followUp(alone, text, previous, skills) : alone;
+
+    const byModel = await attempt('chat', async () => {
+      const shortlist = this.chat && shortlistOf(reading, [...rankings.values()], { skills, previous });
+      if (!this.chat || !shortlist?.length) return undefined;
+      return decideByModel(text, reading.wishes, await this.chat.consult(text, shortlist, { previous, signal }));
+    });
+    return {
+      ...(byModel ?? decide(text, reading.wishes, method)),
+      candidates: candidatesOf(overall, skills).map((match) => choiceOf(match, method)),
+      declined: reading.declined.map((match) => choiceOf(match, method)),
+      notes,
+    };
+  }
+}
+
+/** Skills with no evidence at all fill the list, so that a rejection always has something to suggest. */
+function candidatesOf({ matches }: Ranking, skills: readonly RoutableSkill[]) {
+  const best = matches.slice(0, CANDIDATES);
+  const others = skills.slice(0, CANDIDATES).filter((skill) => !best.some((match) => match.skill === skill));
+  return [...best, ...others.map((skill) => ({ skill, score: 0, named: false, confidence: 0 }))].slice(0, CANDIDATES);
+}
+
+/** The likeliest skills for the request or any part of it, without those that the user declined. */
+function shortlistOf({ wishes, declined }: Reading, rankings: Ranking[], { skills, previous }: RouteOptions) {
+  const matches = rankings.flatMap(({ matches }) => matches).sort((a, b) => b.confidence - a.confidence);
+  const shortlist = new Set([
+    ...wishes.map(({ match }) => match.skill),
+    ...(previous ? skillsOf(previous, skills) : []),
+    ...matches.map(({ skill }) => skill),
+    ...skills.slice(0, SHORTLIST),
+  ]);
+  for (const { skill } of declined) shortlist.delete(skill);
+  return [...shortlist].slice(0, SHORTLIST);
 }

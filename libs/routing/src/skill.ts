@@ -1,3 +1,5 @@
+import { hash } from 'node:crypto';
+
 /** All that routing knows of a skill: what its agent's card says. */
 export interface RoutableSkill {
   readonly agent: string;
@@ -20,3 +22,25 @@ export interface Ranked<Skill extends RoutableSkill = RoutableSkill> {
 }
 
 export const referenceOf = ({ agent, skill }: SkillName): string => `${agent}/${skill}`;
+
+/** The texts of a card that routing reads, bounded so that no card can make itself costly. */
+export function textsOf(skill: RoutableSkill) {
+  const clip = (texts: readonly string[], count: number) =>
+    [...new Set(texts.slice(0, count).map((text) => text.slice(0, 300).trim()))].filter(Boolean);
+  return {
+    name: (skill.name || skill.skill).slice(0, 100).replace(/(?<=\p{Ll})(?=\p{Lu})|_/gu, ' '),
+    description: clip(skill.description.slice(0, 2000).split(/(?<=[.!?;])\s|(?<=[。！？；\n])/), 20),
+    tags: clip(skill.tags, 50),
+    examples: clip(skill.examples, 100),
+    agentDescription: skill.agentDescription?.slice(0, 300) ?? '',
+  };
+}
+
+const fingerprints = new WeakMap<RoutableSkill, string>();
+
+/** Equal for skills whose cards read the same. */
+export function fingerprintOf(skill: RoutableSkill): string {
+  const fingerprint = fingerprints.get(skill) ?? hash('sha256', JSON.stringify(textsOf(skill)), 'base64');
+  fingerprints.set(skill, fingerprint);
+  return fingerprint;
+}

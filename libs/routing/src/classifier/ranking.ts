@@ -1,0 +1,34 @@
+import type { Ranked, RoutableSkill } from '../skill.js';
+
+export interface Scored<Skill extends RoutableSkill = RoutableSkill> {
+  readonly skill: Skill;
+  /** A logit: only differences between scores mean anything. */
+  readonly score: number;
+  /** Whether the text uses the skill's name or one of its tags. */
+  readonly named: boolean;
+}
+
+export interface Match<Skill extends RoutableSkill = RoutableSkill> extends Scored<Skill>, Ranked<Skill> {}
+
+export interface Ranking<Skill extends RoutableSkill = RoutableSkill> {
+  /** The skills with any evidence, best first. */
+  readonly matches: readonly Match<Skill>[];
+  /** The best match, unless it is likelier that none fits. */
+  readonly best?: Match<Skill>;
+}
+
+/** A near miss costs a question at worst, so "none fits" must lead by this much to win. */
+const BENEFIT_OF_THE_DOUBT = 0.2;
+
+/** Turns scores into probabilities, with "none fits" competing as one more answer. */
+export function rankingOf<Skill extends RoutableSkill>(
+  scored: readonly Scored<Skill>[],
+  noneScore: number,
+): Ranking<Skill> {
+  const total = scored.reduce((sum, { score }) => sum + Math.exp(score - noneScore), 1);
+  const matches = scored
+    .map((match) => ({ ...match, confidence: Math.exp(match.score - noneScore) / total }))
+    .sort((a, b) => b.score - a.score);
+  const [first] = matches;
+  return { matches, best: first && first.score > noneScore - BENEFIT_OF_THE_DOUBT ? first : undefined };
+}

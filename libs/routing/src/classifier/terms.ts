@@ -1,0 +1,109 @@
+const NUMBER = '0';
+const OPERATOR = '+';
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
+
+/** A date, an operator between operands, a number, one character of a script without spaces, or a word. */
+const TOKEN = new RegExp(
+  [
+    String.raw`(?<date>\d{4}[-/]\d\d?[-/]\d\d?)`,
+    String.raw`(?<operator>(?<=[\d)π] ?)(?:(?:\*\*|[-+*/^×÷−x%])(?= ?-?(?:[\d(.π√]|\p{L}+\())|!)|√)`,
+    String.raw`(?<number>(?:\d{1,9} ?\*? ?)?(?:π|pi\b)(?: ?/ ?\d+)?|\d+(?:[.,]\d+)*(?:e[-+]?\d+)?)`,
+    `${UNSPACED}|°`,
+    String.raw`(?:(?!${UNSPACED})[\p{L}\p{M}])+`,
+  ].join('|'),
+  'gu',
+);
+
+/** Words that frame a request and say nothing of its subject. */
+const FRAMING = new Set(
+  `a an the i me my we us our you your it its this that these those is are am was were be been do does did can could
+  would will should may to of for in on at by with from about and or so if as then also please what how s t m d ll re
+  ve there some any just like want need tell give get let know help have has had find out work show hi hello hey
+  thanks thank check look up only too calculate compute value now ${NUMBER}
+  的 了 吗 呢 吧 啊 我 你 您 们 是 请 帮 给 一 下 个 把 在 有 这 那 要 想 能 么 什 和 多 少 告 诉 怎 样 计 算 求 值 查 问 询 看 只 就`.split(
+    /\s+/,
+  ),
+);
+
+/** Undoes what keyboards vary: width, case, accents on Latin letters, invisible characters and runs of spaces. */
+export function normalize(text: string): string {
+  return text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]|\p{Cf}/gu, '')
+    .normalize('NFC')
+    .toLowerCase()
+    .replace(/[‘’]/g, "'")
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
+function tokensOf(text: string): string[] {
+  return Array.from(normalize(text).matchAll(TOKEN), ({ 0: token, groups }) => {
+    if (groups?.operator) return OPERATOR;
+    return (groups?.number ?? groups?.date) ? NUMBER : token;
+  });
+}
+
+const isFraming = (token: string): boolean => FRAMING.has(token);
+
+export interface Term {
+  readonly weight: number;
+  /** `subject` terms are single words that say what a text is about; `framing` ones are made of framing words alone. */
+  readonly role: 'subject' | 'framing' | 'other';
+}
+
+const kind = (weight: number, role: Term['role'] = 'other') => ({
+  plain: { weight, role },
+  framing: { weight, role: 'framing' as const },
+});
+const WORD = kind(0.9, 'subject');
+const STEM = kind(0.55, 'subject');
+const PAIR = kind(0.55);
+const NEARBY = kind(0.3);
+const EDGE = kind(0.4);
+
+/**
+ * A text's words, their beginnings, and their pairs. Beginnings join "booking" to "book" and "sin" to "sine";
+ * letters inside a word are left out, since they would also join "cosine" to "sine".
+ */
+export function termsOf(text: string): Map<string, Term> {
+  const tokens = tokensOf(text);
+  const terms = new Map<string, Term>();
+  tokens.forEach((token, at) => {
+    const framing = isFraming(token);
+    const variant = framing ? 'framing' : 'plain';
+    terms.set(token, WORD[variant]);
+    if (at === 0) terms.set(`^${token}`, EDGE[variant]);
+    if (at === tokens.length - 1) terms.set(`${token}$`, EDGE[variant]);
+    if (!framing) {
+      for (let length = 3; length <= Math.min(5, token.length); length++) {
+        terms.set(`${token.slice(0, length)}-`, STEM.plain);
+      }
+    }
+    for (let gap = 1; gap <= Math.min(3, at); gap++) {
+      const before = tokens[at - gap]!;
+      const pairVariant = isFraming(before) ? variant : 'plain';
+      if (gap === 1) terms.set(`${before} ${token}`, PAIR[pairVariant]);
+      terms.set(before < token ? `${before}~${token}` : `${token}~${before}`, NEARBY[pairVariant]);
+    }
+  });
+  return terms;
+}
+
+const OPENING = 700;
+const CLOSING = 300;
+
+/** The part of a long text that says what is wanted: people ask before what they paste, or after it. */
+export function gistOf(text: string): string {
+  const trimmed = text.trim();
+  return trimmed.length > OPENING + CLOSING ? `${trimmed.slice(0, OPENING)}\n${trimmed.slice(-CLOSING)}` : trimmed;
+}
+
+/** The words of a text that say what it is about. */
+export const subjectOf = (text: string): string[] => tokensOf(gistOf(text)).filter((token) => !isFraming(token));
+
+/** Chinese when Han characters outnumber Latin words; a function, as in "求sin(1)", is not a word. */
+export function languageOf(text: string): 'en' | 'zh' {
+  const count = (pattern: RegExp) => gistOf(text).match(pattern)?.length ?? 0;
+  return count(/\p{sc=Han}/gu) > count(/\b[a-z]{2,}\b(?!\s*[(（\d])/gi) ? 'zh' : 'en';
+}

@@ -1,0 +1,88 @@
+import type { Match } from './classifier/ranking.js';
+import { languageOf } from './classifier/terms.js';
+import { stepId } from './plan.js';
+import { questionAbout } from './questions.js';
+import type { Wish } from './request/intents.js';
+import type { Choice, Intent, Method, Question, Routing } from './routing.js';
+import type { RoutableSkill } from './skill.js';
+import type { Verdict } from './stages/chat-stage.js';
+import { StageError } from './stages/stage.js';
+
+export type Decision = Pick<Routing, 'selected' | 'questions'>;
+
+/** What it takes to run a skill with effects unasked. */
+const SURE = 0.8;
+/** What it takes to overrule a chat model. */
+const CERTAIN = 0.9;
+/** A rival with this much of the best one's confidence makes it a toss-up. */
+const TOSS_UP = 0.75;
+/** Below this, a chat model is guessing. */
+const GUESS = 0.5;
+
+const REASONS: Record<Exclude<Method, 'model'>, string> = {
+  classifier: "The request's words are like this skill's card",
+  embeddings: "The request's words and meaning are like this skill's card",
+  'follow-up': 'The request carries on from the last one, which this skill served',
+};
+
+const hasEffects = ({ effects }: RoutableSkill) => effects !== 'none';
+
+export function choiceOf({ skill: { agent, skill }, confidence }: Match, method: keyof typeof REASONS): Choice {
+  return { agent, skill, confidence, method, reason: REASONS[method] };
+}
+
+/** Sorts wishes into those to run and those to ask about first. */
+export function decide(request: string, wishes: readonly Wish[], method: 'classifier' | 'embeddings'): Decision {
+  const selected: Intent[] = [];
+  const questions: Question[] = [];
+  wishes.forEach(({ match, rivals, text, contested, carried }, at) => {
+    const options = [match, ...rivals.slice(0, 2).filter(({ confidence }) => confidence >= TOSS_UP * match.confidence)];
+    const offers = options.map((option) => ({
+      skill: option.skill,
+      intent: { ...choiceOf(option, carried ? 'follow-up' : method), id: stepId(at + 1), text, needs: [] },
+    }));
+    const risky = hasEffects(match.skill) && match.confidence < SURE;
+    if (options.length > 1 || risky || contested) questions.push(questionAbout(offers, languageOf(request)));
+    else selected.push(offers[0]!.intent);
+  });
+  return { selected, questions };
+}
+
+/**
+ * A chat model's verdict, held against what the earlier stages found: it may settle their doubts, but not drop what
+ * they were certain of, nor start effects that they saw no sign of.
+ */
+export function decideByModel(request: string, wishes: readonly Wish[], verdict: Verdict): Decision {
+  const { steps, confidence, reason } = verdict;
+  const isPlan = steps.some(({ needs }) => needs.length > 0);
+  const wishesFor = (skill: RoutableSkill) => wishes.filter(({ match }) => match.skill === skill);
+  const stepsFor = (skill: RoutableSkill) => steps.filter((step) => step.skill === skill);
+  const dropped = wishes.some(
+    ({ match }) => match.confidence >= CERTAIN && stepsFor(match.skill).length < wishesFor(match.skill).length,
+  );
+  if (dropped && !isPlan) throw new StageError('left out a skill that the request plainly asks for');
+  if (confidence < GUESS) throw new StageError('was unsure');
+
+  const offers = steps.map(({ skill, text, needs }, at) => {
+    // The user's own words are safer than a retelling, so a model's text serves only where it divides the request.
+    const [wish] = wishesFor(skill);
+    const own = steps.length === 1 ? (wish?.text ?? request) : undefined;
+    const intent: Intent = {
+      agent: skill.agent,
+      skill: skill.skill,
+      confidence,
+      method: 'model',
+      reason,
+      id: stepId(at + 1),
+      text: own ?? text,
+      needs: needs.map(stepId),
+    };
+    const backed = stepsFor(skill).length === 1 && wish !== undefined && !wish.contested;
+    const risky = hasEffects(skill) && !(backed && Math.max(confidence, wish.match.confidence) >= SURE);
+    return { skill, intent, risky };
+  });
+  return {
+    selected: offers.filter(({ risky }) => !risky).map(({ intent }) => intent),
+    questions: offers.filter(({ risky }) => risky).map((offer) => questionAbout([offer], languageOf(request))),
+  };
+}

@@ -1,0 +1,69 @@
+import { normalize } from '../classifier/terms.js';
+import { DECLINES, USES_RESULTS } from './wording.js';
+
+export interface Clause {
+  /** Its own words, as they were typed. */
+  readonly text: string;
+  /** The punctuation and conjunctions between it and the clause before. */
+  readonly joint: string;
+  /** Whether it is several clauses, of which a later one works on the results of the earlier. */
+  readonly chained?: boolean;
+}
+
+/** Beyond these a text is a document, in which a sentence is not a request of its own. */
+const MAX_LENGTH = 1000;
+const MAX_CLAUSES = 16;
+
+const QUOTED = /"[^"]*"|“[^“”]*”|「[^「」]*」|《[^《》]*》|`[^`]*`|(?<!\w)'[^']*'(?!\w)|[(（][^()（）]*[)）]/gu;
+/** What a colon introduces is material, as in "Translate this: book a table and call a taxi". */
+const COLON = /(?<!\d)[:：](?!\/\/)|[:：](?=\s)/u;
+const BREAK = [
+  /[;；。！？?、\n]|(?<![\d)])!|[.．](?=\s)|(?<!\p{Nd})[,，]|[,，](?!\p{Nd})|\s[-–—&]\s(?=\p{L}{4})|—/u,
+  /\b(?:and|then|also|but|as well as|after that)\b|(?<=\s)(?=(?:without|instead of|rather than|just|only)\s)/u,
+  /并且?|然后|顺便|同时|另外|以及|还有|接着|但是|(?<![方之总求的暖温])和|再(?=[帮给查算订告把])|(?=只[要查需想看])/u,
+]
+  .map(({ source }) => source)
+  .join('|');
+const JOINT = new RegExp(String.raw`\s*(?:(?:${BREAK})\s*)+`, 'giu');
+
+/** The instruction before a colon, or the first sentence of a document; undefined for any other text. */
+export function headOf(text: string): string | undefined {
+  const opening = text.trimStart().slice(0, MAX_LENGTH + 1);
+  const end = opening.search(COLON);
+  if (end > 0 && end < 200) return opening.slice(0, end);
+  return opening.length > MAX_LENGTH ? opening.slice(0, 200).split(/[\n。？?]|\.\s/u, 1)[0] : undefined;
+}
+
+/** Cuts a request wherever a new intent could begin. Whether one does is for the cards to say. */
+export function clausesOf(request: string): Clause[] {
+  const text = request.trim();
+  if (text.length > MAX_LENGTH) return [{ text, joint: '' }];
+  const masked = text.replace(QUOTED, (quoted) => '_'.repeat(quoted.length));
+
+  const clauses: Clause[] = [];
+  let start = 0;
+  let joint = '';
+  for (const { 0: found, index } of [...masked.matchAll(JOINT), { 0: '', index: text.length }]) {
+    if (index > start) {
+      clauses.push({ text: text.slice(start, index), joint });
+      joint = '';
+    }
+    joint += found;
+    start = index + found.length;
+  }
+  return clauses.length > MAX_CLAUSES || clauses.length === 0 ? [{ text, joint: '' }] : chain(clauses);
+}
+
+export const joined = (clauses: readonly Clause[]): string =>
+  clauses.map(({ text, joint }, at) => (at === 0 ? text : joint + text)).join('');
+
+export const declines = ({ text }: Pick<Clause, 'text'>): boolean =>
+  DECLINES.test(normalize(text.slice(0, 200).replace(QUOTED, ' ').split(COLON, 1)[0] ?? ''));
+
+/** A clause that uses results cannot run beside the clauses that make them, so they become one. */
+function chain(clauses: readonly Clause[]): Clause[] {
+  const last = clauses.findLastIndex(({ text }) => USES_RESULTS.test(normalize(text)));
+  const linked = clauses.slice(0, last + 1);
+  if (last < 1 || linked.some(declines)) return [...clauses];
+  return [{ text: joined(linked), joint: '', chained: true }, ...clauses.slice(last + 1)];
+}

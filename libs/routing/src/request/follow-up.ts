@@ -1,0 +1,47 @@
+import { gistOf, normalize, subjectOf } from '../classifier/terms.js';
+import type { PreviousTurn } from '../routing.js';
+import { referenceOf, type RoutableSkill } from '../skill.js';
+import { lacksDetails, type Reading, type Wish } from './intents.js';
+import { CONTINUES, POINTS_BACK } from './wording.js';
+
+/** More words than this make a request of its own, however it opens. */
+const MAX_SUBJECT_WORDS = 5;
+const CARRIED_CONFIDENCE = 0.75;
+
+/** Reads a turn in the light of the one before, which may lend it the skill or the details. */
+export function followUp(
+  reading: Reading,
+  text: string,
+  previous: PreviousTurn,
+  skills: readonly RoutableSkill[],
+): Reading {
+  const gist = normalize(gistOf(text));
+  const continues = CONTINUES.test(gist);
+  if (!continues && !POINTS_BACK.test(gist)) return reading;
+
+  const lastSkills = skillsOf(previous, skills);
+  const changesSkill = reading.wishes.some(
+    ({ match }) => match.named || (match.confidence > 0.9 && /\d.*\d/.test(gist) && subjectOf(gist).length > 0),
+  );
+  const brief = subjectOf(gist).length <= MAX_SUBJECT_WORDS;
+  if (continues && brief && !changesSkill && reading.declined.length === 0 && lastSkills.length > 0) {
+    return { wishes: lastSkills.map((skill) => carried(skill, text)), declined: [] };
+  }
+  const wishes = reading.wishes.map((wish) =>
+    lacksDetails(text, wish.match.skill) ? { ...wish, text: `${gistOf(previous.text)}\n${wish.text}` } : wish,
+  );
+  return { ...reading, wishes };
+}
+
+/** The last turn's skills that the caller may still use. */
+export function skillsOf(previous: PreviousTurn, skills: readonly RoutableSkill[]): RoutableSkill[] {
+  const references = new Set(previous.skills.map(referenceOf));
+  return skills.filter((skill) => references.delete(referenceOf(skill)));
+}
+
+const carried = (skill: RoutableSkill, text: string): Wish => ({
+  match: { skill, score: 0, named: false, confidence: CARRIED_CONFIDENCE },
+  rivals: [],
+  text,
+  carried: true,
+});

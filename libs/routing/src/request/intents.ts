@@ -1,0 +1,145 @@
+import type { Match, Ranking } from '../classifier/ranking.js';
+import { gistOf, normalize, subjectOf } from '../classifier/terms.js';
+import { textsOf, type RoutableSkill } from '../skill.js';
+import { declines, joined, type Clause } from './clauses.js';
+import { NARRATES, POINTS_BACK } from './wording.js';
+
+/** A request and its parts, each ranked against the cards. */
+export interface RankedRequest {
+  readonly text: string;
+  readonly whole: Ranking;
+  readonly clauses: readonly RankedClause[];
+}
+
+export interface RankedClause extends Clause {
+  readonly ranking: Ranking;
+}
+
+/** One thing that the user seems to want. */
+export interface Wish {
+  readonly match: Match;
+  /** The other skills that the same words might mean, best first. */
+  readonly rivals: readonly Match[];
+  readonly text: string;
+  /** Whether the request also speaks against it. */
+  readonly contested?: boolean;
+  /** Whether it comes from the last turn and not from this one's words. */
+  readonly carried?: boolean;
+}
+
+export interface Reading {
+  readonly wishes: readonly Wish[];
+  readonly declined: readonly Match[];
+}
+
+/** A clause's skill, and the clauses that go with it. */
+interface Part {
+  readonly lead: RankedClause;
+  readonly match: Match;
+  readonly clauses: RankedClause[];
+}
+
+/** What a clause needs to count as an intent of its own: less when it names the skill. */
+const STANDS_ALONE = { named: 0.4, unnamed: 0.8, subjectWords: 3 };
+
+/** Finds what a request asks for and what it declines. */
+export function readIntents({ text, whole, clauses }: RankedRequest): Reading {
+  const refusals = clauses.filter((clause) => isRefusal(clause, clauses));
+  const declined = refusals.flatMap(({ ranking }) => refusedBy(ranking));
+  const isDeclined = ({ skill }: Match) => declined.some((match) => match.skill === skill);
+  const others = clauses.filter((clause) => !refusals.includes(clause));
+
+  const parts = partsOf(others);
+  const wanted = parts.filter(({ match }) => !isDeclined(match));
+  if (refusals.length === 0 && (parts.length < 2 || outranks(whole, parts))) {
+    // Talk around a request can drown it, and then the one clause that asks for something speaks for the whole.
+    const [only] = parts;
+    const ranking = only && (!whole.best || others.some(narrates)) && parts.length === 1 ? only.lead.ranking : whole;
+    return { wishes: ranking.best ? [wishOf(ranking, ranking.best, text)] : [], declined: [] };
+  }
+  if (wanted.length > 0) {
+    const context = others.slice(0, others.indexOf(parts[0]!.lead));
+    const wishes = wanted.map((part) => {
+      const own = leansOnOthers(part) ? text : joined([...context, ...part.clauses]);
+      const wish = wishOf(part.lead.ranking, part.match, own);
+      return { ...wish, rivals: wish.rivals.filter((rival) => !isDeclined(rival)) };
+    });
+    return { wishes, declined };
+  }
+  // "Book a seat, but don't book first class" and "Book a seat. No, don't book it" look alike from here.
+  const asked = others.filter((clause) => !narrates(clause)).findLast(({ ranking }) => ranking.best)?.ranking;
+  if (!asked?.best) return { wishes: [], declined };
+  const { skill } = asked.best;
+  return {
+    wishes: [{ ...wishOf(asked, asked.best, text), contested: isDeclined(asked.best) }],
+    declined: declined.filter((match) => match.skill !== skill),
+  };
+}
+
+const wishOf = ({ matches }: Ranking, match: Match, text: string): Wish => ({
+  match,
+  rivals: matches.filter((rival) => rival !== match),
+  text,
+});
+
+const narrates = ({ text }: Clause) => NARRATES.test(normalize(gistOf(text)));
+
+function isRefusal(clause: RankedClause, all: readonly RankedClause[]): boolean {
+  if (clause.chained || !declines(clause) || refusedBy(clause.ranking).length === 0) return false;
+  // Some skills are asked for in the negative ("don't disturb me"), and their examples show it.
+  const { best } = clause.ranking;
+  const negativeByNature = best?.skill.examples.some((text) => declines({ text }));
+  return (
+    !negativeByNature ||
+    all.some((other) => !declines(other) && standsAlone(other)?.skill !== best?.skill && standsAlone(other))
+  );
+}
+
+/** "No ticket" may fit several skills equally, and rules them all out. */
+function refusedBy({ matches, best }: Ranking): Match[] {
+  return matches.filter((match, place) => match === best || (place < 3 && match.named && match.confidence > 0.1));
+}
+
+function standsAlone({ text, ranking: { best } }: RankedClause): Match | undefined {
+  if (!best) return undefined;
+  if (best.named) return best.confidence >= STANDS_ALONE.named ? best : undefined;
+  // A bare "Shanghai" resembles whichever card happens to mention it.
+  const substantial = subjectOf(text).length >= STANDS_ALONE.subjectWords || /\d.*\d/.test(text);
+  return substantial && best.confidence >= STANDS_ALONE.unnamed ? best : undefined;
+}
+
+/** Each clause that asks for a new skill starts a part; the others add detail to the part before them. */
+function partsOf(clauses: readonly RankedClause[]): Part[] {
+  const parts: Part[] = [];
+  for (const clause of clauses) {
+    const match = narrates(clause) ? undefined : standsAlone(clause);
+    const earlier = parts.findLast((part) => part.match.skill === match?.skill);
+    if (match && (!earlier || repeats(earlier, clause))) parts.push({ lead: clause, match, clauses: [clause] });
+    else (earlier ?? parts.at(-1))?.clauses.push(clause);
+  }
+  return parts;
+}
+
+/** The same question of another number, as in "sin(1) and sin(2)". Never for effects, which must not happen twice. */
+function repeats({ lead, match }: Part, { text }: Clause): boolean {
+  const sameSubject = subjectOf(lead.text).join() === subjectOf(text).join();
+  return match.skill.effects === 'none' && sameSubject && /\p{Nd}/u.test(lead.text) && /\p{Nd}/u.test(text);
+}
+
+/** Whether one skill fits the whole request better than any part fits its own. */
+function outranks({ best }: Ranking, parts: readonly Part[]): boolean {
+  return best !== undefined && parts.every(({ match }) => match.skill !== best.skill && match.score < best.score);
+}
+
+function leansOnOthers({ match, clauses }: Part): boolean {
+  return lacksDetails(joined(clauses), match.skill);
+}
+
+/** Whether a text points elsewhere for its details ("the weather there") or has none ("and the cosine"). */
+export function lacksDetails(text: string, skill: RoutableSkill): boolean {
+  const gist = normalize(gistOf(text));
+  if (POINTS_BACK.test(gist)) return true;
+  const { name, tags, description } = textsOf(skill);
+  const topic = new Set([name, ...tags, ...description].flatMap(subjectOf));
+  return !/[\dπ]/.test(gist) && subjectOf(gist).every((word) => topic.has(word));
+}

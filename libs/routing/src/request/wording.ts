@@ -1,0 +1,41 @@
+// The English and Chinese turns of phrase that shape a request, whatever it is about. Each expects normalized text.
+
+const either = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'u');
+
+/** "Don't book", "no ticket", "票就不用订了"; but not "don't forget to book" or "要不要带伞". */
+export const DECLINES = either(
+  /^(?:(?:please|actually|oh|so|just) )*(?:no|not|never|without|skip|forget|except|instead of|rather than|hold off) (?!forget|sure|only|matter|problem|worries)/,
+  /\b(?:do ?n'?t|do not|wo ?n'?t|will not|no longer|no need to|no need for|rather not) (?!forget|let |know|understand|remember|mind|think|care|have|see|get it|you )/,
+  /\b(?:(?:is|are)(?: not|n'?t)|not) (?:needed|necessary|required|interested)\b/,
+  /(?<!要)不要(?!忘)|(?<!用)不用|(?<![需要])不需要|(?<!想)不想|不必|无需|无须|甭|(?:先|暂时?|就)不|^(?:我们?)?不[订买查算]|不.{1,4}了$|就?(?:算|免)了$/,
+  /(?<![特区分个类级性识告差派离])别(?![忘的人处墅])/,
+);
+
+/** Needs what came before it to be worked out first: "then add them", "它们的平方和". */
+export const USES_RESULTS = either(
+  /\b(?:them|their|the two|(?:the|that|this|both) (?:results?|answers?|sum|findings|output)|based on)\b/,
+  /\b(?:add|subtract|multiply|divide|square|double|halve|round|summari[sz]e|translate|edit|review) (?:it|that|this|by|both|\d+$)/,
+  /\b(?:about|from|to) (?:it|that)$/,
+  /它们|他们的|两者|二者|结果|据此|根据[这其上]|^(?:相[加减乘除]|[加减乘除][上去以]|求和)/,
+);
+
+/** Points at a place, time or value that is given elsewhere. */
+export const POINTS_BACK = either(
+  /(?<!\b(?:is|are|hi|hello) )\bthere\b(?! (?:is|are|be)\b)/,
+  /\b(?:its|local|destination|(?:that|the same) (?:day|date|city|place|angle|number|one)|when (?:i|we) (?:arrive|get))\b/,
+  /当地|那里|那边|那儿|目的地|当天|那天|到时|它的|同一|同样/,
+);
+
+/** Describes the speaker's situation and asks for nothing: "I'm off to Shanghai tomorrow". */
+export const NARRATES = either(
+  /^(?!.*\b(?:need|want|like|looking|wondering|please)\b)(?:\w+ ){0,2}(?:i|we)(?:'?m|'re|'ll|'ve| am| are| will| have| plan| go| travel| leave)\b/,
+  /^(?!.*(?:[帮请查订买问吗呢]|多少|怎|什么|知道))(?:.{0,4}我|.*(?:出差|开会)$)/,
+);
+
+/** Carries on from the last turn: "and for 0.3?", "那北京呢". */
+export const CONTINUES = either(
+  /^(?:(?:ok|okay|thanks|great|good)\W+)?(?:and|(?:what|how) about|what if|(?:do )?(?:the )?same|now|also|again|for|in|of)\b/,
+  /\b(?:instead|too|as well|again)\W*$/,
+  /^(?:那|还有|再来|再算|换成|改成)|呢\W*$/,
+  /^[-+\d.,/π° ]+(?:degrees?|radians?|度|弧度)?\W*$/,
+);

@@ -1,0 +1,39 @@
+import {
+  BrokenCircuitError,
+  circuitBreaker,
+  ConsecutiveBreaker,
+  handleType,
+  TaskCancelledError,
+  timeout,
+  TimeoutStrategy,
+  wrap,
+} from 'cockatiel';
+
+/** Why a stage has no answer, in words fit for the caller. */
+export class StageError extends Error {}
+
+const TIMEOUTS_BEFORE_REST = 3;
+const REST_MS = 15_000;
+
+/** Bounds the wait for a model, and rests one that keeps being late, so that requests stop paying for it. */
+export class Deadline {
+  private readonly policy;
+
+  constructor(private readonly ms: number) {
+    const breaker = { halfOpenAfter: REST_MS, breaker: new ConsecutiveBreaker(TIMEOUTS_BEFORE_REST) };
+    this.policy = wrap(
+      circuitBreaker(handleType(TaskCancelledError), breaker),
+      timeout(ms, TimeoutStrategy.Aggressive),
+    );
+  }
+
+  async meet<Value>(ask: (signal: AbortSignal) => Promise<Value>, signal?: AbortSignal): Promise<Value> {
+    try {
+      return await this.policy.execute((context) => ask(context.signal), signal);
+    } catch (error) {
+      if (error instanceof TaskCancelledError) throw new StageError(`did not answer within ${this.ms} ms`);
+      if (error instanceof BrokenCircuitError) throw new StageError('has been too slow lately');
+      throw error;
+    }
+  }
+}
