@@ -1,5 +1,6 @@
 /** What a foreign agent's answers must be before Rookery stores them. Defaults restore what ProtoJSON leaves out. */
 import { z } from 'zod';
+import { checkJsonLimits } from '../../protocol/json-limits.js';
 import { WIRE_STATES } from '../../protocol/states.js';
 import { PeerError } from '../peer.js';
 
@@ -109,7 +110,9 @@ export function readDocument(text: string, maxDepth: number): unknown {
 }
 
 function checkLimits(answer: unknown, maxDepth: number): void {
-  if (typeof answer !== 'object' || answer === null) return;
-  if (maxDepth === 0) throw new PeerError('broken', 'The answer is nested too deep');
-  for (const child of Object.values(answer)) checkLimits(child, maxDepth - 1);
+  try {
+    checkJsonLimits(answer, maxDepth);
+  } catch (error) {
+    throw new PeerError('broken', `The answer cannot be stored. ${(error as Error).message}`);
+  }
 }
