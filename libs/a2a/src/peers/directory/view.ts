@@ -40,11 +40,15 @@ export class View {
     throw failure('no_matching_version', `No version of ${agent.name} matches ${range}. It has ${known}`, agent.name);
   }
 
-  /** An agent's versions share its tasks, so another serves when the recorded one has been replaced. */
+  /**
+   * An enrolled agent's versions share its tasks, so any of them can take over. A foreign agent's do not, but its one
+   * instance may have changed its version.
+   */
   locate(agent: string, version: string, skill: string): Peer {
     const versions = this.listings.get(agent)?.offers.get(skill)?.versions ?? [];
     const recorded = versions.find((peer) => peer.version === version);
-    const peer = recorded && isHealthy(recorded) ? recorded : (versions.find(isHealthy) ?? recorded ?? versions[0]);
+    const stays = recorded && (!recorded.enrolled || isHealthy(recorded));
+    const peer = stays ? recorded : (versions.find(isHealthy) ?? recorded ?? versions[0]);
     if (!peer) throw failure('unknown_skill', `${agent}/${skill} is no longer registered`, agent);
     return peer;
   }
