@@ -14,6 +14,6 @@ const isCurrent = Object.entries(read('package-lock.json').packages).every(
 );
 
 if (!isBorrowed && !isCurrent) {
-  const flags = ['--include=dev', '--include=optional', '--ignore-scripts'];
+  const flags = ['--include=dev', '--include=optional', '--ignore-scripts', '--loglevel=error'];
   process.exit(spawnSync('npm', ['ci', ...flags], { stdio: 'inherit' }).status ?? 1);
 }
