@@ -1,7 +1,9 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { agents } from './commands/agents.js';
+import { doctor } from './commands/doctor.js';
 import { migrate } from './commands/migrate.js';
+import { newAgent } from './commands/new.js';
 import { serve } from './commands/serve.js';
 import { token } from './commands/token.js';
 import { up } from './commands/up.js';
@@ -9,7 +11,7 @@ import { examples } from './options.js';
 
 /** Every command's file is loaded on each start, so what is heavy (Nest, TypeORM) is imported inside its action. */
 const COMMANDS: Record<string, Command[]> = {
-  'Run a network:': [up, serve, migrate],
+  'Run a network:': [up, serve, newAgent, doctor, migrate],
   'Use it:': [agents],
   'Control access:': [token],
 };

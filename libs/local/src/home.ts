@@ -18,7 +18,7 @@ const DEFAULT_FOLDER = '.rookery';
 /** The folder that holds a local network's database, keys and addresses. */
 export class Home {
   private readonly networkFile: string;
-  private readonly secretsFile: string;
+  readonly secretsFile: string;
 
   constructor(readonly folder: string) {
     this.networkFile = join(folder, 'network.json');

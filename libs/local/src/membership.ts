@@ -2,6 +2,7 @@ import type { NetworkSecrets } from '#auth/secrets';
 import { type Environment, loadSettings } from '#config';
 import type { Database } from '#persistence';
 import { Home } from './home.js';
+import { LocalError } from './local-error.js';
 import { freePorts } from './ports.js';
 
 export interface AppOutline {
@@ -12,7 +13,11 @@ export interface AppOutline {
 // The CLI's client commands load this library too, and start several times faster without Nest and TypeORM.
 export async function openDatabase(env: Environment): Promise<Database> {
   const { Database } = await import('#persistence');
-  return Database.open(loadSettings(env));
+  return Database.open(loadSettings(env)).catch((error: unknown) => {
+    const { message, cause = error } = error as Error;
+    const reason = (cause as Error).message || (cause as NodeJS.ErrnoException).code || message;
+    throw new LocalError(`Cannot open the database at DATABASE_URL: ${reason}`, { cause });
+  });
 }
 
 /** Grants the app what its agents declare, and gives the settings with which it proves who it is. */

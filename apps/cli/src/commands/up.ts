@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Command } from 'commander';
-import { type Environment, list, loadSettings, port, readEnvironment } from '#config';
+import { type Environment, list, port, readEnvironment } from '#config';
 import {
   EmbeddedPostgres,
   Home,
@@ -14,6 +14,7 @@ import {
 } from '#local';
 import { importApp } from '../built-app.js';
 import { type Layout, layOut, PORT_SPAN, requireFreePorts } from '../layout.js';
+import { localSettings } from '../local-settings.js';
 import { examples, parsedBy } from '../options.js';
 import { print, remark, table } from '../terminal/output.js';
 
@@ -36,7 +37,7 @@ export const up = new Command('up')
   .addHelpText('after', examples('up', 'up --port 9000 --apps echo,sine'))
   .action(async (options: { port?: number; apps?: string[] }) => {
     const env = readEnvironment();
-    const { PORT } = loadSettings(withDefaults(env, { DATABASE_URL: 'postgres://embedded' }));
+    const { PORT } = localSettings(env);
     const layout = layOut(options.port ?? PORT, options.apps);
     const stop = new AbortController();
     // Not `once`: npm passes Ctrl-C on, so it arrives twice, and the second must not cut the shutdown short.

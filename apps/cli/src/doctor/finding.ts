@@ -1,0 +1,24 @@
+export interface Finding {
+  check: string;
+  /** `skipped` means that there was nothing to check. Only `failed` makes the command fail. */
+  status: 'ok' | 'skipped' | 'warning' | 'failed';
+  detail: string;
+}
+
+export type Verdict = Omit<Finding, 'check'>;
+
+export const ok = (detail: string): Verdict => ({ status: 'ok', detail });
+export const skipped = (detail: string): Verdict => ({ status: 'skipped', detail });
+export const warning = (detail: string): Verdict => ({ status: 'warning', detail });
+export const failed = (detail: string): Verdict => ({ status: 'failed', detail });
+
+export const CHECK_TIMEOUT_MS = 15_000;
+
+/** A check that throws or hangs has failed, and does not keep the others from reporting. */
+export async function examine(check: string, verdictOf: () => Promise<Verdict>): Promise<Finding> {
+  const overdue = new Promise<Verdict>((resolve) => {
+    setTimeout(resolve, CHECK_TIMEOUT_MS, failed(`No answer within ${CHECK_TIMEOUT_MS / 1000} s.`)).unref();
+  });
+  const verdict = verdictOf().catch((error: NodeJS.ErrnoException) => failed(error.message || String(error.code)));
+  return { check, ...(await Promise.race([verdict, overdue])) };
+}

@@ -1,0 +1,50 @@
+import { statSync } from 'node:fs';
+import pg from 'pg';
+import type { Settings } from '#config';
+import type { Home } from '#local';
+import { ChatModel, EmbeddingModel } from '#model';
+import { migrations } from '#persistence';
+import { CHECK_TIMEOUT_MS, failed, ok, skipped, type Verdict, warning } from './finding.js';
+
+/** Only reads: opening the database as an app does would migrate it. */
+export async function checkDatabase({ DATABASE_URL, CONNECT_TIMEOUT }: Settings): Promise<Verdict> {
+  const client = new pg.Client({ connectionString: DATABASE_URL, connectionTimeoutMillis: CONNECT_TIMEOUT });
+  await client.connect();
+  try {
+    const valueOf = async (sql: string) =>
+      (await client.query<{ value: string }>(`SELECT (${sql}) AS value`)).rows[0]?.value;
+    for (const setting of ['fsync', 'synchronous_commit']) {
+      if ((await valueOf(`current_setting('${setting}')`)) === 'off') {
+        return failed(`${setting} is off, so a crash can lose acknowledged tasks. Turn it on.`);
+      }
+    }
+    const hasSchema = await valueOf(`to_regclass('rookery.migrations')`);
+    const pending =
+      migrations.length - Number(hasSchema ? await valueOf('SELECT count(*) FROM rookery.migrations') : 0);
+    if (pending > 0) return warning(`Pending migrations: ${pending}. Run \`rookery migrate\`.`);
+    return ok(`PostgreSQL ${await valueOf(`current_setting('server_version')`)}, durable and migrated`);
+  } finally {
+    await client.end();
+  }
+}
+
+export async function checkKeys({ AUTH_ROOT_KEY, AUTH_APP_KEY }: Settings, home: Home): Promise<Verdict> {
+  if (AUTH_ROOT_KEY ?? AUTH_APP_KEY) return ok('from the environment');
+  await home.secrets();
+  const isExposed = (statSync(home.secretsFile).mode & 0o077) !== 0;
+  return isExposed ? warning(`Others can read ${home.secretsFile}. Give it mode 600.`) : ok(home.secretsFile);
+}
+
+export async function checkChatModel(settings: Settings): Promise<Verdict> {
+  const model = new ChatModel(settings);
+  if (!model.available) return skipped('None is set. It is optional: see MODEL_BASE_URL.');
+  await model.text({ instructions: 'Answer with one word.', input: 'Ready?', timeoutMs: CHECK_TIMEOUT_MS });
+  return ok(`${settings.MODEL_NAME} answers`);
+}
+
+export async function checkEmbeddings(settings: Settings): Promise<Verdict> {
+  const model = new EmbeddingModel(settings);
+  if (!model.available) return skipped('None is set. It is optional: see EMBEDDING_BASE_URL.');
+  const [vector] = await model.embed(['Ready?']);
+  return ok(`${settings.EMBEDDING_MODEL} gives ${vector?.length} dimensions`);
+}
