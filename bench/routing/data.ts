@@ -1,5 +1,5 @@
 import { readdir, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { z } from 'zod';
 import type { RoutableSkill } from '#routing';
 
@@ -18,7 +18,7 @@ const Request = z.object({ text: z.string(), skill: z.string().nullable() });
 export type LabelledRequest = z.infer<typeof Request>;
 
 export interface DataSet {
-  readonly path: string;
+  readonly name: string;
   readonly skills: readonly RoutableSkill[];
   readonly requests: readonly LabelledRequest[];
 }
@@ -32,10 +32,38 @@ export async function readDataSets(folder: string): Promise<DataSet[]> {
     paths.map(async (path) => {
       const lines = (await read(path)).split('\n').filter((line) => line.trim());
       const skills = Skills.parse(JSON.parse(await read(join(path, '..', 'skills.json'))));
-      return { path, skills, requests: lines.map((line) => Request.parse(JSON.parse(line))) };
+      const requests = lines.map((line) => Request.parse(JSON.parse(line)));
+      return { name: relative(folder, path), skills, requests };
     }),
   );
 }
 
 /** TextDecoder drops a byte order mark, which JSON.parse would refuse. */
 const read = async (path: string) => new TextDecoder().decode(await readFile(path));
+
+/** Made-up cards for timing alone, with words as unevenly common as a language's. */
+export function madeUpDataSet(): DataSet {
+  let seed = 1;
+  const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
+  const sentence = (topic: number) =>
+    Array.from({ length: 8 }, (_, at) =>
+      wordFor(at % 4 ? Math.floor(3000 ** random()) : 3000 + topic * 5 + Math.floor(5 * random())),
+    ).join(' ');
+  const skills = Array.from({ length: 150 }, (_, topic) => {
+    const examples = Array.from({ length: 10 }, () => sentence(topic));
+    return {
+      agent: 'made-up',
+      skill: `${topic}`,
+      name: wordFor(3000 + topic * 5),
+      description: sentence(topic),
+      tags: [],
+      examples,
+    };
+  });
+  const requests = Array.from({ length: 3000 }, (_, at) => ({ text: sentence(at % 150), skill: `${at % 150}` }));
+  return { name: 'made-up cards', skills, requests };
+}
+
+/** A different word for each number. */
+export const wordFor = (number: number): string =>
+  `${number.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[Number(digit)]!)}ko`;

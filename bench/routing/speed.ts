@@ -1,9 +1,7 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
 import { Router, type RoutableSkill } from '#routing';
-import type { DataSet } from './data.js';
-
-const round = (ms: number) => Number(ms.toPrecision(2));
+import { wordFor, type DataSet } from './data.js';
 
 async function timed(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
@@ -16,8 +14,11 @@ function multiplied(skills: readonly RoutableSkill[], count: number): RoutableSk
   return Array.from({ length: count }, (_, at) => {
     const skill = skills[at % skills.length]!;
     if (at < skills.length) return skill;
-    const word = at.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[Number(digit)]!);
-    return { ...skill, skill: `${skill.skill}_${at}`, examples: skill.examples.map((text) => `${text} x${word}`) };
+    return {
+      ...skill,
+      skill: `${skill.skill}_${at}`,
+      examples: skill.examples.map((text) => `${text} ${wordFor(10_000 + at)}`),
+    };
   });
 }
 
@@ -38,12 +39,12 @@ export async function speedOf({ skills: cards, requests }: DataSet, count: numbe
   for (const { text } of requests) times.push(await route(text, skills));
   times.sort((a, b) => a - b);
   return {
-    median: round(times[Math.floor(times.length / 2)]!),
-    p99: round(times[Math.floor(times.length * 0.99)]!),
-    'first build': round(first),
-    'its longest pause': round(delay.max / 1e6),
-    'after a card changes': round(await route('hello', skills.with(0, { ...skills[0]!, description: 'Changed' }))),
-    'for a new subset': round(await route('hello', skills.slice(1))),
-    '10 MiB request': round(await route('what is this, and that? '.repeat(440_000), skills)),
+    median: times[Math.floor(times.length / 2)]!,
+    p99: times[Math.floor(times.length * 0.99)]!,
+    'first build': first,
+    'its longest pause': delay.max / 1e6,
+    'after a card changes': await route('hello', skills.with(0, { ...skills[0]!, description: 'Changed' })),
+    'for a new subset': await route('hello', skills.slice(1)),
+    '10 MiB request': await route('what is this, and that? '.repeat(440_000), skills),
   };
 }

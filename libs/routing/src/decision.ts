@@ -1,8 +1,10 @@
 import type { Match } from './classifier/ranking.js';
-import { languageOf } from './classifier/terms.js';
+import { gistOf, languageOf, normalize } from './classifier/terms.js';
 import { stepId } from './plan.js';
 import { questionAbout } from './questions.js';
+import { clausesOf } from './request/clauses.js';
 import type { Wish } from './request/intents.js';
+import { INQUIRES } from './request/wording.js';
 import type { Choice, Intent, Method, Question, Routing } from './routing.js';
 import type { RoutableSkill } from './skill.js';
 import type { Verdict } from './stages/chat-stage.js';
@@ -26,6 +28,12 @@ const REASONS: Record<Exclude<Method, 'model'>, string> = {
 };
 
 const hasEffects = ({ effects }: RoutableSkill) => effects !== 'none';
+const inquires = (text: string) => INQUIRES.test(normalize(gistOf(text)));
+
+/** Asking about a ticket is not asking for one, however alike the words, if the skill's examples are all orders. */
+function merelyInquires(text: string, { examples }: RoutableSkill): boolean {
+  return examples.length >= 3 && inquires(text) && !examples.some(inquires);
+}
 
 export function choiceOf({ skill: { agent, skill }, confidence }: Match, method: keyof typeof REASONS): Choice {
   return { agent, skill, confidence, method, reason: REASONS[method] };
@@ -35,13 +43,13 @@ export function choiceOf({ skill: { agent, skill }, confidence }: Match, method:
 export function decide(request: string, wishes: readonly Wish[], method: 'classifier' | 'embeddings'): Decision {
   const selected: Intent[] = [];
   const questions: Question[] = [];
-  wishes.forEach(({ match, rivals, text, contested, carried }, at) => {
+  wishes.forEach(({ match, rivals, text, words, contested, carried }, at) => {
     const options = [match, ...rivals.slice(0, 2).filter(({ confidence }) => confidence >= TOSS_UP * match.confidence)];
     const offers = options.map((option) => ({
       skill: option.skill,
       intent: { ...choiceOf(option, carried ? 'follow-up' : method), id: stepId(at + 1), text, needs: [] },
     }));
-    const risky = hasEffects(match.skill) && match.confidence < SURE;
+    const risky = hasEffects(match.skill) && (match.confidence < SURE || merelyInquires(words, match.skill));
     if (options.length > 1 || risky || contested) questions.push(questionAbout(offers, languageOf(request)));
     else selected.push(offers[0]!.intent);
   });
@@ -53,14 +61,19 @@ export function decide(request: string, wishes: readonly Wish[], method: 'classi
  * they were certain of, nor start effects that they saw no sign of.
  */
 export function decideByModel(request: string, wishes: readonly Wish[], verdict: Verdict): Decision {
+  const divisible = clausesOf(request).some(({ chained }, at) => chained || at >= wishes.length);
   const { steps, confidence, reason } = verdict;
   const isPlan = steps.some(({ needs }) => needs.length > 0);
   const wishesFor = (skill: RoutableSkill) => wishes.filter(({ match }) => match.skill === skill);
   const stepsFor = (skill: RoutableSkill) => steps.filter((step) => step.skill === skill);
-  const dropped = wishes.some(
-    ({ match }) => match.confidence >= CERTAIN && stepsFor(match.skill).length < wishesFor(match.skill).length,
-  );
-  if (dropped && !isPlan) throw new StageError('left out a skill that the request plainly asks for');
+  // A plan may regroup the parts, so it need only keep in touch with them. Any other answer must have each of them.
+  const certain = wishes.filter(({ match }) => match.confidence >= CERTAIN).map(({ match }) => match.skill);
+  const allCertain = certain.length > 0 && certain.length === wishes.length && !divisible;
+  const contradicts = isPlan
+    ? allCertain && certain.every((skill) => stepsFor(skill).length === 0)
+    : certain.some((skill) => stepsFor(skill).length < wishesFor(skill).length) ||
+      (allCertain && steps.length > wishes.length);
+  if (contradicts) throw new StageError('contradicted what the request plainly asks for');
   if (confidence < GUESS) throw new StageError('was unsure');
 
   const offers = steps.map(({ skill, text, needs }, at) => {
@@ -77,7 +90,8 @@ export function decideByModel(request: string, wishes: readonly Wish[], verdict:
       text: own ?? text,
       needs: needs.map(stepId),
     };
-    const backed = stepsFor(skill).length === 1 && wish !== undefined && !wish.contested;
+    const backed =
+      stepsFor(skill).length === 1 && wish !== undefined && !wish.contested && !merelyInquires(wish.words, skill);
     const risky = hasEffects(skill) && !(backed && Math.max(confidence, wish.match.confidence) >= SURE);
     return { skill, intent, risky };
   });

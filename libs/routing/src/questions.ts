@@ -15,15 +15,16 @@ const WORDING = {
 };
 
 const YES =
-  /^(?:(?:y|yes|yeah|yep|yup|ok|okay|sure|right|correct|confirm(?:ed)?|please|thanks|thank you|go ahead|go on|proceed|do it|do|book it|that's right|of course|是|好|对|行|要|嗯|可以|确认|确定|继续|执行|没错|没问题|谢谢|请|的|吧|啊) ?)+$/u;
+  /^(?:(?:y|yes|yeah|yep|yup|ok|okay|sure|right|correct|confirmed|confirm|go ahead|go on|proceed|do it|do|that's right|of course|是|好|对|行|要|嗯|可以|确认|确定|继续|执行|没错|没问题) ?)+$/u;
 const NO =
-  /^(?:(?:n|no|nope|nah|none|neither|of them|of those|one|cancel|stop|don't|do not|not now|never mind|it|please|thanks|thank you|否|不|都不|先不|别|取消|算了|是|要|用|对|了|的|谢谢) ?)+$/u;
+  /^(?:n|no|nope|nah|none|neither|cancel|stop|never mind|(?:none|neither) (?:one|of \w+)|not now|否|都?不[是要用对]?了?|先不|取消)$/u;
+const COURTESY = /\b(?:please|thanks|thank you)\b|谢谢|请|[的吧啊]/gu;
 const ORDINALS = [
   /^(?:1|1st|first|one|former|一|前者)$/u,
   /^(?:2|2nd|second|two|latter|二|后者)$/u,
   /^(?:3|3rd|third|three|三)$/u,
 ];
-const AROUND_ORDINAL = /\b(?:the|number|option|please)\b|(?<=\w) one\b|[选第个项吧]/gu;
+const AROUND_ORDINAL = /\b(?:the|number|option)\b|(?<=\w) one\b|[选第个项]/gu;
 
 export function questionAbout(
   offers: readonly { skill: RoutableSkill; intent: Intent }[],
@@ -40,18 +41,15 @@ export function questionAbout(
 
 /** The option that a reply picks, `declined` for a refusal, or undefined when it is neither. */
 export function readAnswer({ options }: Question, reply: string): Intent | 'declined' | undefined {
-  const text = normalize(
-    reply
-      .trim()
-      .slice(0, 200)
-      .replace(/(?!['’])\p{P}/gu, ' '),
-  );
+  const spoken = normalize(reply.trim().slice(0, 200));
+  const text = normalize(spoken.replace(/(?!')\p{P}/gu, ' ').replace(COURTESY, ''));
   if (YES.test(text)) return options.length === 1 ? options[0] : undefined;
   const bare = text.replace(AROUND_ORDINAL, '').trim();
   const counted = options[ORDINALS.findIndex((ordinal) => ordinal.test(bare))];
   if (counted) return counted;
   if (NO.test(text)) return 'declined';
-  if (declines({ text })) return undefined;
+  if (declines({ text }))
+    return options.length === 1 && spoken.split(/[,.;。]/).filter(Boolean).length === 1 ? 'declined' : undefined;
 
   // A reply names an option when it has no other words: "the weather" does, "the weather in Paris" is a new request.
   const words = subjectOf(bare);

@@ -15,7 +15,12 @@ export interface IndexedCard {
   readonly labels: readonly Passage[];
   readonly whole: Passage;
   readonly passages: readonly Passage[];
+  /** Whether its examples show that a request for it always uses one of its labels. */
+  readonly alwaysNamed: boolean;
 }
+
+/** How much of a label a text must have to name it. */
+export const NAMES = 0.7;
 
 /**
  * An inverted index of cards, which only grows. It holds nothing that depends on which cards go together, so any
@@ -52,14 +57,26 @@ export class CardIndex {
       this.post(tally(texts.name), VOTES.name),
       ...texts.tags.map((text) => this.post(tally(text), VOTES.tag)),
     ];
-    const parts = [
-      ...texts.examples.map((text) => this.post(tally(text), VOTES.example)),
-      ...texts.description.map((text) => this.post(tally(text), VOTES.description)),
-    ];
+    const examples = texts.examples.map((text) => this.post(tally(text), VOTES.example));
+    const description = texts.description.map((text) => this.post(tally(text), VOTES.description));
     // An agent's description speaks for all of its skills, so it only tints the whole.
     tally(texts.agentDescription);
     const whole = this.post(totals, VOTES.whole);
-    return { labels, whole, passages: [...labels, ...parts, whole] };
+    const alwaysNamed = examples.length >= 4 && examples.every((example) => this.names(example, labels));
+    return { labels, whole, passages: [...labels, ...examples, ...description, whole], alwaysNamed };
+  }
+
+  private names({ terms }: Passage, labels: readonly Passage[]): boolean {
+    return labels.some((label) => {
+      let all = 0;
+      let present = 0;
+      for (const id of label.terms) {
+        if (this.terms[id]!.role !== 'subject') continue;
+        all++;
+        if (terms.includes(id)) present++;
+      }
+      return present > NAMES * all;
+    });
   }
 
   private idOf(key: string, term: Term): number {

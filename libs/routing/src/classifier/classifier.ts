@@ -1,6 +1,6 @@
 import type { Ranked, RoutableSkill } from '../skill.js';
-import { CardIndex, type IndexedCard } from './card-index.js';
-import { rankingOf, type Ranking, type Scored } from './ranking.js';
+import { CardIndex, NAMES, type IndexedCard } from './card-index.js';
+import { rankingOf, type Ranking } from './ranking.js';
 import { TermSpace, type WordEvidence } from './term-space.js';
 import { gistOf } from './terms.js';
 
@@ -14,6 +14,12 @@ function scoreOf({ share, likeness, coverage, naming }: WordEvidence, examples: 
 
 /** The more skills there are, the better the best of them matches by chance. */
 const noneScore = (skills: number) => 3.4 + 0.68 * Math.log(Math.max(3, skills));
+
+/**
+ * When all of a card's examples name it, a request that looks like them but does not is after some other skill, which
+ * is not on offer: "the cosine of 60 degrees" in a network that has only sine.
+ */
+const UNNAMED_DOUBT = 4.5;
 
 /** Ranks skills for a text, from their cards alone and with no model. */
 export class Classifier<Skill extends RoutableSkill = RoutableSkill> {
@@ -42,12 +48,14 @@ export class Classifier<Skill extends RoutableSkill = RoutableSkill> {
   }
 
   classify(text: string): Ranking<Skill> {
-    const scored: Scored<Skill>[] = [];
-    for (const [card, evidence] of this.space.evidence(gistOf(text))) {
-      for (const skill of this.holders.get(card) ?? []) {
-        scored.push({ skill, score: scoreOf(evidence, skill.examples.length), named: evidence.naming > 0.7 });
-      }
-    }
-    return rankingOf(scored, noneScore(this.holders.size));
+    const scored = [...this.space.evidence(gistOf(text))].flatMap(([card, evidence]) => {
+      const named = evidence.naming > NAMES;
+      const suspect = card.alwaysNamed && !named;
+      return (this.holders.get(card) ?? []).map((skill) => {
+        return { skill, named, suspect, score: scoreOf(evidence, skill.examples.length) };
+      });
+    });
+    const [first] = scored.sort((a, b) => b.score - a.score);
+    return rankingOf(scored, noneScore(this.holders.size) + (first?.suspect ? UNNAMED_DOUBT : 0));
   }
 }

@@ -18,7 +18,7 @@ export interface Ranking<Skill extends RoutableSkill = RoutableSkill> {
 }
 
 /** A near miss costs a question at worst, so "none fits" must lead by this much to win. */
-const BENEFIT_OF_THE_DOUBT = 0.2;
+const BENEFIT_OF_THE_DOUBT = 0.05;
 
 /** Turns scores into probabilities, with "none fits" competing as one more answer. */
 export function rankingOf<Skill extends RoutableSkill>(

@@ -1,3 +1,5 @@
+import { stemmer } from 'stemmer';
+
 const NUMBER = '0';
 const OPERATOR = '+';
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
@@ -40,8 +42,15 @@ export function normalize(text: string): string {
 function tokensOf(text: string): string[] {
   return Array.from(normalize(text).matchAll(TOKEN), ({ 0: token, groups }) => {
     if (groups?.operator) return OPERATOR;
-    return (groups?.number ?? groups?.date) ? NUMBER : token;
+    if (groups?.number ?? groups?.date) return NUMBER;
+    return isFraming(token) ? token : stemOf(token);
   });
+}
+
+/** A stem that collides with a framing word ("using" gives "us") would lose its subject. */
+function stemOf(word: string): string {
+  const stem = stemmer(word);
+  return isFraming(stem) ? word : stem;
 }
 
 const isFraming = (token: string): boolean => FRAMING.has(token);
@@ -63,7 +72,7 @@ const NEARBY = kind(0.3);
 const EDGE = kind(0.4);
 
 /**
- * A text's words, their beginnings, and their pairs. Beginnings join "booking" to "book" and "sin" to "sine";
+ * A text's words, their beginnings, and their pairs. Beginnings join "calc" to "calculator" and "sin" to "sine";
  * letters inside a word are left out, since they would also join "cosine" to "sine".
  */
 export function termsOf(text: string): Map<string, Term> {

@@ -42,6 +42,7 @@ export function skillsOf(previous: PreviousTurn, skills: readonly RoutableSkill[
 const carried = (skill: RoutableSkill, text: string): Wish => ({
   match: { skill, score: 0, named: false, confidence: CARRIED_CONFIDENCE },
   rivals: [],
+  words: text,
   text,
   carried: true,
 });

@@ -2,7 +2,7 @@ import type { Match, Ranking } from '../classifier/ranking.js';
 import { gistOf, normalize, subjectOf } from '../classifier/terms.js';
 import { textsOf, type RoutableSkill } from '../skill.js';
 import { declines, joined, type Clause } from './clauses.js';
-import { NARRATES, POINTS_BACK } from './wording.js';
+import { NARRATES, POINTS_BACK, RETRACTS } from './wording.js';
 
 /** A request and its parts, each ranked against the cards. */
 export interface RankedRequest {
@@ -20,6 +20,8 @@ export interface Wish {
   readonly match: Match;
   /** The other skills that the same words might mean, best first. */
   readonly rivals: readonly Match[];
+  /** The words that ask for it, and the `text` that its agent needs, which may be more. */
+  readonly words: string;
   readonly text: string;
   /** Whether the request also speaks against it. */
   readonly contested?: boolean;
@@ -43,7 +45,13 @@ interface Part {
 const STANDS_ALONE = { named: 0.4, unnamed: 0.8, subjectWords: 3 };
 
 /** Finds what a request asks for and what it declines. */
-export function readIntents({ text, whole, clauses }: RankedRequest): Reading {
+export function readIntents(request: RankedRequest): Reading {
+  const { wishes, declined } = readClauses(request);
+  const retracted = request.clauses.some(({ text }) => RETRACTS.test(normalize(gistOf(text))));
+  return { wishes: retracted ? wishes.map((wish) => ({ ...wish, contested: true })) : wishes, declined };
+}
+
+function readClauses({ text, whole, clauses }: RankedRequest): Reading {
   const refusals = clauses.filter((clause) => isRefusal(clause, clauses));
   const declined = refusals.flatMap(({ ranking }) => refusedBy(ranking));
   const isDeclined = ({ skill }: Match) => declined.some((match) => match.skill === skill);
@@ -62,7 +70,7 @@ export function readIntents({ text, whole, clauses }: RankedRequest): Reading {
     const wishes = wanted.map((part) => {
       const own = leansOnOthers(part) ? text : joined([...context, ...part.clauses]);
       const wish = wishOf(part.lead.ranking, part.match, own);
-      return { ...wish, rivals: wish.rivals.filter((rival) => !isDeclined(rival)) };
+      return { ...wish, words: part.lead.text, rivals: wish.rivals.filter((rival) => !isDeclined(rival)) };
     });
     return { wishes, declined };
   }
@@ -79,6 +87,7 @@ export function readIntents({ text, whole, clauses }: RankedRequest): Reading {
 const wishOf = ({ matches }: Ranking, match: Match, text: string): Wish => ({
   match,
   rivals: matches.filter((rival) => rival !== match),
+  words: text,
   text,
 });
 

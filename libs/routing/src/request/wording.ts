@@ -11,6 +11,10 @@ export const DECLINES = either(
   /(?<![特区分个类级性识告差派离])别(?![忘的人处墅])/,
 );
 
+/** Takes back the rest of the request without saying what: "No, never mind", "算了". */
+export const RETRACTS =
+  /^(?:(?:actually|oh|wait|no) )*(?:never mind|forget (?:it|that)|scratch that|do ?n'?t|do not)\W*$|^(?:还是)?(?:算了|不用了|不要了)/u;
+
 /** Needs what came before it to be worked out first: "then add them", "它们的平方和". */
 export const USES_RESULTS = either(
   /\b(?:them|their|the two|(?:the|that|this|both) (?:results?|answers?|sum|findings|output)|based on)\b/,
@@ -30,6 +34,12 @@ export const POINTS_BACK = either(
 export const NARRATES = either(
   /^(?!.*\b(?:need|want|like|looking|wondering|please)\b)(?:\w+ ){0,2}(?:i|we)(?:'?m|'re|'ll|'ve| am| are| will| have| plan| go| travel| leave)\b/,
   /^(?!.*(?:[帮请查订买问吗呢]|多少|怎|什么|知道))(?:.{0,4}我|.*(?:出差|开会)$)/,
+);
+
+/** Wants to know something, as against having it done: "How much is a ticket?", but not "Could you book one?". */
+export const INQUIRES = either(
+  /(?:^|[,.?] )(?:what|when|where|which|why|who|how|is|are|was|were|did|does|do (?:i|you|we)|have (?:i|you)|should)\b/,
+  /多少|多久|几点|有没有|还有.*吗|有.{0,12}票吗|怎么|如何|为什么|哪|什么|是否|了吗/,
 );
 
 /** Carries on from the last turn: "and for 0.3?", "那北京呢". */

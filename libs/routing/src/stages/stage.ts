@@ -6,7 +6,6 @@ import {
   TaskCancelledError,
   timeout,
   TimeoutStrategy,
-  wrap,
 } from 'cockatiel';
 
 /** Why a stage has no answer, in words fit for the caller. */
@@ -17,19 +16,27 @@ const REST_MS = 15_000;
 
 /** Bounds the wait for a model, and rests one that keeps being late, so that requests stop paying for it. */
 export class Deadline {
-  private readonly policy;
+  private readonly timeout;
+  private readonly breaker = circuitBreaker(handleType(TaskCancelledError), {
+    halfOpenAfter: REST_MS,
+    breaker: new ConsecutiveBreaker(TIMEOUTS_BEFORE_REST),
+  });
 
   constructor(private readonly ms: number) {
-    const breaker = { halfOpenAfter: REST_MS, breaker: new ConsecutiveBreaker(TIMEOUTS_BEFORE_REST) };
-    this.policy = wrap(
-      circuitBreaker(handleType(TaskCancelledError), breaker),
-      timeout(ms, TimeoutStrategy.Aggressive),
-    );
+    this.timeout = timeout(ms, TimeoutStrategy.Aggressive);
   }
 
   async meet<Value>(ask: (signal: AbortSignal) => Promise<Value>, signal?: AbortSignal): Promise<Value> {
     try {
-      return await this.policy.execute((context) => ask(context.signal), signal);
+      return await this.breaker.execute(() =>
+        this.timeout
+          .execute((context) => ask(context.signal), signal)
+          .catch((error: unknown) => {
+            // A caller who gave up says nothing of the model.
+            signal?.throwIfAborted();
+            throw error;
+          }),
+      );
     } catch (error) {
       if (error instanceof TaskCancelledError) throw new StageError(`did not answer within ${this.ms} ms`);
       if (error instanceof BrokenCircuitError) throw new StageError('has been too slow lately');

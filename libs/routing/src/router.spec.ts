@@ -1,0 +1,171 @@
+import { describe, expect, it } from 'vitest';
+import { card, offeredBy, selectedBy, skills, ticket, weather } from '../test/cards.js';
+import { readAnswer } from './questions.js';
+import { Router } from './router.js';
+
+const router = new Router();
+const route = (text: string, among = skills) => router.route(text, { skills: among });
+const textsOf = async (text: string) => (await route(text)).selected.map((intent) => [intent.skill, intent.text]);
+
+describe('one intent', () => {
+  it.each([
+    ['Add 5 and 3', 'calculator'],
+    ['Add 5 and 3, then multiply by 2', 'calculator'],
+    ['The weather in Wuhan and Nanjing, please', 'weather'],
+    ["Don't forget to book a ticket to Wuhan", 'ticket'],
+    ['别忘了帮我订去武汉的票', 'ticket'],
+    ['Book a ticket to Wuhan on 3 May, a train ticket on 3 May', 'ticket'],
+    ['My sister moved there years ago, and we rarely visit her. What is the weather in Wuhan?', 'weather'],
+  ])('sends "%s" whole to %s', async (text, skill) => expect(await textsOf(text)).toEqual([[skill, text]]));
+
+  it('selects nothing when nothing fits, and still has candidates', async () => {
+    const routing = await route('Sing me a lullaby');
+    expect(routing).toMatchObject({ selected: [], questions: [] });
+    expect(routing.candidates).toHaveLength(5);
+  });
+
+  it.each([
+    'Translate: book a train ticket and give me the weather forecast',
+    'Translate "no ticket, only the weather"',
+    `Translate this.\n${'Book a ticket, and no weather. '.repeat(300_000)}`,
+  ])('does not act on the material of a request (%#)', async (text) => {
+    const translate = card('translate', { examples: ['Translate this into French', 'Translate "good morning"'] });
+    const routing = await route(text, [...skills, translate]);
+    expect(routing.selected.map((intent) => [intent.skill, intent.text === text])).toEqual([['translate', true]]);
+  });
+});
+
+describe('several intents', () => {
+  it('gives each agent its own part', async () => {
+    expect(await textsOf('What is the sine of 0.5 and the cosine of 0.3?')).toEqual([
+      ['sine', 'What is the sine of 0.5'],
+      ['cosine', 'the cosine of 0.3'],
+    ]);
+    expect(await textsOf('sin(1)，sin(2)')).toEqual([
+      ['sine', 'sin(1)'],
+      ['sine', 'sin(2)'],
+    ]);
+  });
+
+  it.each([
+    '我明天从北京去上海出差，帮我订票并查一下当地天气',
+    'Book a train ticket from 北京 to 上海 and tell me the weather there',
+    "I'm going from 北京 to 上海 tomorrow. Book me a ticket and check the weather.",
+  ])('shares the context of "%s"', async (text) => {
+    const context = expect.stringMatching(/北京.*上海/);
+    expect(await textsOf(text)).toEqual([
+      ['ticket', context],
+      ['weather', context],
+    ]);
+  });
+});
+
+describe('what the user declines', () => {
+  it.each([
+    'no ticket, only the weather',
+    "Don't book a ticket to Wuhan, just tell me the weather there",
+    'Give me the weather in Wuhan without booking a train',
+    'The weather in Wuhan please, I don’t need a ticket',
+    '不用订票，只查一下武汉的天气',
+    '我明天从武汉去南京，票就不用订了，查一下天气',
+    '别订票只要天气',
+  ])('is not run: %s', async (text) => {
+    const routing = await route(text);
+    expect([selectedBy(routing), offeredBy(routing)]).toEqual([['weather'], []]);
+    expect(routing.declined).toMatchObject([{ skill: 'ticket' }]);
+  });
+
+  it.each([
+    'Do not book a ticket from Wuhan to Nanjing',
+    '不要订武汉到南京的火车票',
+    'Never book a train ticket to Wuhan',
+  ])('runs nothing for %s', async (text) => expect(await route(text)).toMatchObject({ selected: [], questions: [] }));
+
+  it.each([
+    "Book a ticket to Wuhan. Actually, don't book it.",
+    'Book a ticket to Wuhan. No, never mind.',
+    '订去武汉的火车票，算了',
+  ])('asks after second thoughts: %s', async (text) => {
+    const routing = await route(text);
+    expect([selectedBy(routing), offeredBy(routing)]).toEqual([[], [['ticket']]]);
+  });
+
+  it('runs a skill whose examples are themselves negative', async () => {
+    const quiet = card('quiet', { examples: ["Don't disturb me", 'Do not disturb until noon'] });
+    expect(selectedBy(await route("don't disturb me today", [...skills, quiet]))).toEqual(['quiet']);
+  });
+});
+
+describe('questions', () => {
+  const twins = [...skills, { ...weather, agent: 'met-office' }];
+
+  it('asks before a doubtful match with effects, and not before one without', async () => {
+    const text = 'to Nanjing';
+    expect(offeredBy(await route(text))).toEqual([['ticket']]);
+    expect(selectedBy(await route(text, [{ ...ticket, effects: 'none' }, ...skills.slice(0, -1)]))).toEqual(['ticket']);
+  });
+
+  it('asks which of two equal skills is meant, in the language of the request', async () => {
+    const { selected, questions } = await route('武汉天气怎么样', twins);
+    expect(selected).toEqual([]);
+    expect(questions[0]?.text).toMatch(/哪一项.*\n1\..*weather\/weather.*\n2\..*met-office\/weather/);
+  });
+
+  it.each([
+    ['２', 'met-office'],
+    ['The second one.', 'met-office'],
+    ['第一个', 'weather'],
+    ['met-office', 'met-office'],
+    ['Neither, thanks', 'declined'],
+    ['都不是', 'declined'],
+    ['yes', undefined],
+    ['3', undefined],
+    ['not the first', undefined],
+  ])('reads the choice "%s"', async (reply, expected) => {
+    const answer = readAnswer((await route('the weather in Wuhan', twins)).questions[0]!, reply);
+    expect(typeof answer === 'object' ? answer.agent : answer).toBe(expected);
+  });
+
+  it.each([
+    ['Yes, please!', 'ticket'],
+    ['好的。', 'ticket'],
+    ['No.', 'declined'],
+    ['不要', 'declined'],
+    ['no ticket', 'declined'],
+    ['please', undefined],
+    ['谢谢', undefined],
+    ['yes but to Nanjing', undefined],
+    ['yesterday', undefined],
+  ])('reads the confirmation "%s"', async (reply, expected) => {
+    const answer = readAnswer((await route('How much is a ticket to Wuhan?')).questions[0]!, reply);
+    expect(typeof answer === 'object' ? answer.agent : answer).toBe(expected);
+  });
+});
+
+describe('follow-ups', () => {
+  const after = (skill: string, earlier: string, text: string, among = skills) =>
+    router.route(text, { skills: among, previous: { text: earlier, skills: [{ agent: skill, skill }] } });
+
+  it.each(['and for 0.3?', 'What about 45 degrees?', '0.3', '那0.3呢'])('keeps the skill for "%s"', async (text) => {
+    expect((await after('sine', 'sin(0.5)', text)).selected).toMatchObject([
+      { skill: 'sine', text, method: 'follow-up' },
+    ]);
+  });
+
+  it('keeps the details for a new skill that lacks them', async () => {
+    const { selected } = await after('ticket', 'Book a ticket to Wuhan', 'And the weather there?');
+    expect(selected).toMatchObject([{ skill: 'weather', text: expect.stringContaining('Wuhan') }]);
+  });
+
+  it('lets a new request be new', async () => {
+    const text = 'and the cosine of 0.3?';
+    expect((await after('sine', 'sin(0.5)', text)).selected).toMatchObject([{ skill: 'cosine', text }]);
+    expect(selectedBy(await after('sine', 'sin(0.5)', 'now 3 + 4'))).toEqual(['calculator']);
+    expect(selectedBy(await after('sine', 'sin(0.5)', 'Sing me a lullaby'))).toEqual([]);
+  });
+
+  it('asks before it repeats effects, and drops a skill that the caller has lost', async () => {
+    expect(offeredBy(await after('ticket', 'Book a ticket to Wuhan', 'and to Paris?'))).toEqual([['ticket']]);
+    expect(selectedBy(await after('sine', 'sin(0.5)', 'and for 0.3?', [weather]))).toEqual([]);
+  });
+});
