@@ -1,5 +1,6 @@
 export * from './audit/index.js';
 export { Database, type DatabaseSettings } from './database/database.js';
+export { migrate } from './database/migrate.js';
 export { DatabaseUnavailable, isUnavailable } from './database/unavailable.js';
 export * from './identity/index.js';
 export * from './operations/index.js';

@@ -3,6 +3,7 @@ import { DiscoveryService } from '@nestjs/core';
 import type { z } from 'zod';
 import type { Caller } from '#auth';
 import type { Message, Metadata } from '../protocol/model.js';
+import type { Content } from './content.js';
 import type { Language } from './language.js';
 import type { TaskContext } from './task-context.js';
 
@@ -49,10 +50,12 @@ export interface SkillOptions<Input = unknown> {
   input?: z.ZodType<Input>;
   /** The schema of the data that the skill gives, for the card. */
   output?: z.ZodType;
-  /** Reads what it can of `input` from a message's text. The chat model, if there is one, reads the rest. */
+  /** Reads what it can of `input` from text, overriding what is known. The chat model, if any, reads the rest. */
   parse?: (text: string, reading: Reading<Input>) => Partial<Input> | Clarification<Input> | undefined;
   /** Words the question for the fields that are still missing. */
   question?: (reading: Reading<Input>) => string;
+  /** Gives `parse` the skill's previous result, so that it can read a follow-up such as "and tomorrow?". */
+  remembers?: boolean;
   /** `message` answers with a bare Message instead of a task. */
   answers?: 'task' | 'message';
 }
@@ -67,6 +70,10 @@ export interface Reading<Input> {
   language: Language;
   /** When the message arrived. */
   now: Date;
+  /** Where "today" is read: the `TIME_ZONE` setting. */
+  timeZone: string;
+  /** For a skill that `remembers`: what it last gave this caller in this conversation. */
+  previous?: Content;
 }
 
 /** A parser's verdict that the text is ambiguous. The caller is asked, and no model guesses. */
@@ -84,7 +91,7 @@ export interface SkillDefinition extends SkillOptions {
 
 /** What an agent's class may implement besides its `@Skill` methods. */
 export interface AgentHooks {
-  /** Picks the skill for a message that names none. */
+  /** Picks the skill for a message that names none, or one that the agent does not have. */
   chooseSkill?(message: Message): string | undefined;
   /** Skills that come and go at run time. Without a caller, those that the public card may show. */
   dynamicSkills?(caller?: Caller): Promise<SkillDefinition[]>;

@@ -23,6 +23,8 @@ export interface TaskContext<Input = undefined> {
   readonly language: Language;
   /** When that message arrived. Unlike the clock, it is the same in every run. */
   readonly receivedAt: Date;
+  /** Where "today" is read: the `TIME_ZONE` setting. */
+  readonly timeZone: string;
   /** The agent's extensions that the caller activated. */
   readonly extensions: readonly string[];
   /** Aborts when the run ends: canceled, out of time, waiting for an answer, or taken over by another replica. */
@@ -110,6 +112,14 @@ export interface CallOptions {
   fallback?: string[];
   /** Passes the child's artifacts and progress on to this task's caller as they arrive. */
   relay?: boolean;
+  /**
+   * Answers the child's questions, each once: the answer is recorded. `ask` puts a question to this task's own caller,
+   * which is all that happens by default.
+   */
+  onQuestion?: (
+    question: Content,
+    exchange: { turn: number; ask: (question: Output) => Promise<Answer> },
+  ) => Output | Promise<Output>;
   /** The conversation to continue at the child. A Rookery agent gets this task's by default. */
   contextId?: string;
 }

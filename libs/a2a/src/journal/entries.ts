@@ -1,4 +1,5 @@
 import type { FailureDetails } from '../agent/failures.js';
+import type { PeerErrorKind } from '../peers/peer.js';
 import type { Artifact, Message, Part } from '../protocol/model.js';
 import type { TaskState } from '../protocol/states.js';
 
@@ -65,8 +66,12 @@ export interface CallRecord {
   inputDigest: string;
   state: Exclude<TaskState, 'submitted'>;
   attempts: Attempt[];
-  /** How many of the child's questions have been answered and sent down. */
+  /** How many of the child's questions have been answered. */
   answered: number;
+  /** Tells the child's latest question from the one before it. */
+  questionKey?: string;
+  /** The answer to it, until the child has come to rest again. */
+  answer?: Part[];
   /** The child's result, or its question. */
   parts?: Part[];
   error?: FailureDetails & { message: string };
@@ -86,6 +91,18 @@ export interface Attempt {
   taskId?: string;
   contextId?: string;
   /** Why the attempt gave no answer. */
-  failure?: { code: string; message: string };
+  failure?: AttemptFailure;
   fallback?: boolean;
+}
+
+export interface AttemptFailure {
+  /**
+   * The message did not get through: `unreachable`, `busy`, `refused`, or `broken` if that is not known.
+   * The child gave no outcome: `timeout`, or `lost` if it could not be reached again.
+   * The child ended: `failed` with a reason, `crashed` without one, `rejected`, `canceled`, or in a `loop`.
+   */
+  code: PeerErrorKind | 'timeout' | 'lost' | 'failed' | 'crashed' | 'rejected' | 'canceled' | 'loop';
+  message: string;
+  /** The child's own error code. */
+  cause?: string;
 }

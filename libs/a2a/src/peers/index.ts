@@ -7,6 +7,7 @@ export { type Credentials, credentialsSchema, webUrl } from './foreign/credentia
 export { ForeignClient } from './foreign/foreign-client.js';
 export { type Announcement, announcementSchema, CARD_PATH } from './joining/announcement.js';
 export { attestedText, Consul, type ConsulClaim } from './joining/consul.js';
+export { Registration } from './joining/registration.js';
 export { PeerConnector } from './peer-connector.js';
 export * from './peer.js';
 export { PeersModule } from './peers.module.js';

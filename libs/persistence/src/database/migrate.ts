@@ -1,15 +1,17 @@
 import { type DataSource, MigrationExecutor } from 'typeorm';
 
 /**
- * Runs the pending migrations in one transaction, under a lock, so that replicas may start together. The lock belongs
- * to the transaction rather than the session, which is what a transaction pooler needs.
+ * Creates the data source's schema and runs its pending migrations, in one transaction and under a lock, so that
+ * replicas may start together. The lock belongs to the transaction, which is what a transaction pooler needs.
  */
 export function migrate(dataSource: DataSource): Promise<void> {
+  const { schema = 'public' } = dataSource.options as { schema?: string };
   return dataSource.transaction(async (manager) => {
-    await manager.query(`SET LOCAL idle_in_transaction_session_timeout = '30s'`);
-    await manager.query(`SELECT pg_advisory_xact_lock(hashtext('rookery.migrations'))`);
+    const runner = manager.queryRunner!;
+    await runner.query(`SET LOCAL idle_in_transaction_session_timeout = '30s'`);
+    await runner.query(`SELECT pg_advisory_xact_lock(hashtext($1))`, [`${schema}.migrations`]);
     // Even with IF NOT EXISTS, creating a schema needs a privilege that a role with an existing one may lack.
-    if (!(await manager.queryRunner?.hasSchema('rookery'))) await manager.query('CREATE SCHEMA rookery');
-    await new MigrationExecutor(dataSource, manager.queryRunner).executePendingMigrations();
+    if (!(await runner.hasSchema(schema))) await runner.createSchema(schema);
+    await new MigrationExecutor(dataSource, runner).executePendingMigrations();
   });
 }

@@ -39,18 +39,18 @@ export class LeaseRepository {
     );
   }
 
-  /** Returns the ids that are still held. Rows are locked in the order that the group commit uses. */
-  async renew(held: Held[], leaseMs: number): Promise<Set<string>> {
-    const { rows } = await this.database.reserved.query<{ id: string }>(
+  /** Returns the states of those that are still held. Rows are locked in the order that the group commit uses. */
+  async renew(held: Held[], leaseMs: number): Promise<Map<string, string>> {
+    const { rows } = await this.database.reserved.query<{ id: string; state: string }>(
       `WITH mine AS MATERIALIZED (
          SELECT t.id FROM rookery.tasks t JOIN unnest($1::uuid[], $2::integer[]) h(id, run) USING (id, run)
          WHERE t.worker IS NOT NULL ORDER BY t.id FOR NO KEY UPDATE OF t
        )
        UPDATE rookery.tasks t SET lease_until = now() + $3 * interval '1 ms' FROM mine WHERE t.id = mine.id
-       RETURNING t.id`,
+       RETURNING t.id, t.state`,
       [held.map(({ id }) => id), held.map(({ run }) => run), leaseMs],
     );
-    return new Set(rows.map(({ id }) => id));
+    return new Map(rows.map(({ id, state }) => [id, state]));
   }
 
   /** Gives a task back to the queue without using up an attempt. */
@@ -65,8 +65,8 @@ export class LeaseRepository {
   /** Lets go of a task that has ended: for good once its children are canceled, or else until `retryInMs` has passed. */
   async release({ id, run }: Held, retryInMs?: number): Promise<void> {
     await this.database.query(
-      `UPDATE rookery.tasks SET worker = NULL, lease_until = now() + $3 * interval '1 ms', open_calls = $3 IS NOT NULL
-       WHERE id = $1 AND run = $2`,
+      `UPDATE rookery.tasks SET worker = NULL, lease_until = now() + $3::integer * interval '1 ms', open_calls = $3 IS NOT NULL
+       WHERE id = $1 AND run = $2 AND state IN ('completed', 'failed', 'canceled', 'rejected')`,
       [id, run, retryInMs],
     );
   }

@@ -6,6 +6,7 @@ import { TaskEntity } from './task.entity.js';
 
 export interface TaskFilter {
   contextId?: string;
+  skill?: string;
   state?: string;
   updatedSince?: Date;
 }
@@ -60,8 +61,8 @@ export class TaskRepository {
   }
 
   /** The tasks of a conversation that were created before one of them, newest first. */
-  earlier(visibility: Visibility, contextId: string, id: string, limit: number): Promise<StoredTask[]> {
-    const query = this.matching(visibility, { contextId }, { hidden: true }).andWhere('t.id < :id', { id });
+  earlier(visibility: Visibility, filter: TaskFilter, id: string, limit: number): Promise<StoredTask[]> {
+    const query = this.matching(visibility, filter, { hidden: true }).andWhere('t.id < :id', { id });
     return query.orderBy('t.id', 'DESC').limit(limit).getMany();
   }
 
@@ -82,6 +83,7 @@ export class TaskRepository {
     if (visibility.actor !== undefined) query.andWhere('t.actor = :actor');
     if (filter.contextId !== undefined) query.andWhere('t.contextId = :contextId');
     if (filter.updatedSince) query.andWhere('t.updatedAt >= :updatedSince');
+    if (filter.skill) query.andWhere('t.skill = :skill');
     if (filter.state) query.andWhere('t.state = :state');
     // Every working task has a lease, and saying so lets their index serve.
     if (filter.state === 'working') query.andWhere('t.leaseUntil IS NOT NULL');

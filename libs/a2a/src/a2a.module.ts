@@ -1,0 +1,116 @@
+import {
+  ConfigurableModuleBuilder,
+  type DynamicModule,
+  Global,
+  Inject,
+  Module,
+  type OnApplicationShutdown,
+} from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
+import { AppIdentity, AuthModule } from '#auth';
+import { type Environment, loadSettings, readEnvironment, Settings } from '#config';
+import { ModelModule } from '#model';
+import { Database, LeaseRepository, LogRepository, RetentionRepository, TaskRepository } from '#persistence';
+import { Metrics } from '#telemetry';
+import { AgentCatalog } from './agent/agent-catalog.js';
+import { BindingsModule } from './bindings/index.js';
+import { Delegator } from './delegation/delegator.js';
+import { Orphans } from './delegation/orphans.js';
+import { Feed } from './journal/feed.js';
+import { Journal } from './journal/journal.js';
+import { PeersModule } from './peers/index.js';
+import { Leases } from './runtime/leases.js';
+import { Retention } from './runtime/retention.js';
+import { Runner } from './runtime/runner.js';
+import { Scheduler } from './runtime/scheduler.js';
+import { Intake } from './tasks/intake.js';
+import { TaskQueries } from './tasks/task-queries.js';
+import { TaskService } from './tasks/task.service.js';
+
+export interface A2aModuleOptions {
+  /** The name under which the app is enrolled. Defaults to that of its first agent. */
+  name?: string;
+  /** The settings. Defaults to the process's environment and `.env`. */
+  env?: Environment;
+  /** An open database to share with other apps in this process. Whoever opened it closes it. */
+  database?: Database;
+}
+
+const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModuleBuilder<A2aModuleOptions>()
+  .setClassMethodName('forRoot')
+  .build();
+
+/** Serves every `@Agent` provider of the application over A2A. It adds no global guard, pipe or filter. */
+@Global()
+@Module({
+  imports: [DiscoveryModule, AuthModule, ModelModule, PeersModule, BindingsModule],
+  providers: [
+    {
+      provide: Settings,
+      inject: [MODULE_OPTIONS_TOKEN],
+      useFactory: ({ env }: A2aModuleOptions) => loadSettings(env ?? readEnvironment()),
+    },
+    {
+      provide: Database,
+      inject: [MODULE_OPTIONS_TOKEN, Settings],
+      useFactory: ({ database }: A2aModuleOptions, settings: Settings) => database ?? Database.open(settings),
+    },
+    {
+      provide: AppIdentity,
+      inject: [MODULE_OPTIONS_TOKEN, AgentCatalog],
+      useFactory: ({ name }: A2aModuleOptions, catalog: AgentCatalog): AppIdentity => {
+        const agents = catalog.all.map((agent) => agent.name);
+        if (agents.length === 0)
+          throw new Error('A2aModule found no agent: list a class with @Agent among the providers');
+        return { name: name ?? agents[0]!, agents };
+      },
+    },
+    TaskRepository,
+    LogRepository,
+    LeaseRepository,
+    RetentionRepository,
+    Metrics,
+    AgentCatalog,
+    TaskService,
+    Intake,
+    TaskQueries,
+    Journal,
+    Feed,
+    Scheduler,
+    Runner,
+    Leases,
+    Retention,
+    Delegator,
+    Orphans,
+  ],
+  exports: [
+    Settings,
+    Database,
+    AppIdentity,
+    Metrics,
+    AgentCatalog,
+    TaskService,
+    Journal,
+    Scheduler,
+    LogRepository,
+    TaskRepository,
+    PeersModule,
+    BindingsModule,
+  ],
+})
+export class A2aModule extends ConfigurableModuleClass implements OnApplicationShutdown {
+  constructor(
+    @Inject(MODULE_OPTIONS_TOKEN) private readonly options: A2aModuleOptions,
+    private readonly database: Database,
+  ) {
+    super();
+  }
+
+  static override forRoot(options: A2aModuleOptions = {}): DynamicModule {
+    return super.forRoot(options);
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    if (!this.options.database) await this.database.close();
+  }
+}

@@ -1,0 +1,68 @@
+import type { z } from 'zod';
+import type { Caller } from '#auth';
+import { Classifier } from '#routing';
+import type { Message } from '../protocol/model.js';
+import { Content } from './content.js';
+import type { AgentDeclaration } from './declaration.js';
+import type { AgentHooks, AgentOptions, SkillDefinition } from './decorators.js';
+
+type AgentInstance = AgentHooks & Record<string, SkillDefinition['run']>;
+
+/** An agent that this app serves. */
+export class HostedAgent {
+  readonly name: string;
+  readonly options: AgentOptions;
+  /** Those that its methods declare. */
+  readonly skills: SkillDefinition[];
+  private classifier?: Classifier;
+
+  /** `instance` is asked for late, because Nest builds the catalog before the agents. */
+  constructor(
+    { skills, ...options }: AgentDeclaration,
+    private readonly instance: () => AgentInstance,
+  ) {
+    this.name = options.name;
+    this.options = options;
+    this.skills = skills.map(({ method, ...skill }) => ({ ...skill, run: (task) => instance()[method]!(task) }));
+  }
+
+  async skillsFor(caller?: Caller): Promise<SkillDefinition[]> {
+    return [...this.skills, ...((await this.instance().dynamicSkills?.(caller)) ?? [])];
+  }
+
+  /** The skill with that id. Failing that, the one that the agent's hook picks for the task's first message. */
+  async findSkill(id: unknown, caller: Caller, message: Message): Promise<SkillDefinition | undefined> {
+    const hasId = (skill: SkillDefinition): boolean => skill.id === id;
+    const named = this.skills.find(hasId) ?? (await this.skillsFor(caller)).find(hasId);
+    return named ?? this.skills.find((skill) => skill.id === this.instance().chooseSkill?.(message));
+  }
+
+  /** The id of the skill for a message that names none: by the shape of its data, or else by its text. */
+  chooseSkill(message: Message): string {
+    const first = this.skills[0]!.id;
+    const chosen = this.instance().chooseSkill?.(message);
+    if (chosen !== undefined || this.skills.length === 1) return chosen ?? first;
+    const { data, text } = new Content(message.parts);
+    return this.fittingData(data) ?? this.fittingText(text) ?? first;
+  }
+
+  private fittingData(data: unknown): string | undefined {
+    if (typeof data !== 'object' || data === null) return undefined;
+    const fields = Object.keys(data);
+    const scored = this.skills.map(({ id, input }) => {
+      const shape = (input as z.ZodObject | undefined)?.shape ?? {};
+      const shared = fields.filter((field) => Object.hasOwn(shape, field)).length;
+      return { id, score: shared && shared + Number(input?.safeParse(data).success) / 2 };
+    });
+    return scored.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score)[0]?.id;
+  }
+
+  private fittingText(text: string): string | undefined {
+    this.classifier ??= new Classifier(
+      this.skills.map(({ id, name = id, description, tags = [], examples = [] }) => {
+        return { agent: this.name, skill: id, name, description, tags, examples };
+      }),
+    );
+    return text ? this.classifier.rank(text)[0]?.skill.skill : undefined;
+  }
+}

@@ -1,0 +1,77 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { Logger, Module, type ModuleMetadata, type Type } from '@nestjs/common';
+import { type Environment, loadSettings, readEnvironment, SettingsError } from '#config';
+import { joinLocalNetwork, LocalError } from '#local';
+import { type Database, DatabaseUnavailable } from '#persistence';
+import { A2aModule } from '../a2a.module.js';
+import { type AgentDeclaration, declarationOf } from '../agent/declaration.js';
+import { Health, HealthController } from './health.js';
+import { MetricsServer } from './metrics-server.js';
+import { RunningApp } from './running-app.js';
+
+export interface AppDefinition extends Pick<ModuleMetadata, 'imports' | 'providers' | 'controllers'> {
+  /** Defaults to the name of the first agent. */
+  name?: string;
+  /** Classes with `@Agent`. They are providers, and may inject the others. */
+  agents: [Type, ...Type[]];
+}
+
+@Module({ providers: [Health, MetricsServer], controllers: [HealthController] })
+class AppModule {}
+
+/** A Nest application on Fastify that serves agents, with probes, metrics, Swagger UI and an orderly shutdown. */
+export class App {
+  readonly name: string;
+  readonly agents: AgentDeclaration[];
+
+  constructor(private readonly definition: AppDefinition) {
+    this.agents = definition.agents.map(declarationOf);
+    this.name = definition.name ?? this.agents[0]!.name;
+  }
+
+  /** Starts it in this process, beside whatever else runs there. */
+  async start({ env, database }: { env: Environment; database?: Database }): Promise<RunningApp> {
+    const { agents, imports = [], providers = [], controllers } = this.definition;
+    const module = {
+      module: AppModule,
+      imports: [A2aModule.forRoot({ name: this.name, env, database }), ...imports],
+      providers: [...agents, ...providers],
+      controllers,
+    };
+    return RunningApp.start(this.name, module, loadSettings(env));
+  }
+
+  /** Makes it this process's job, until SIGTERM or SIGINT. Settings that are missing come from the local network. */
+  async serve(env: Environment = readEnvironment()): Promise<RunningApp> {
+    const running = await this.start({ env: await joinLocalNetwork(this, env) });
+    const logger = new Logger(this.name);
+    logger.log(`Listening on ${running.url}`);
+    for (const signal of ['SIGTERM', 'SIGINT']) {
+      process.once(signal, () => {
+        logger.log('Draining');
+        // A skill that ignored its signal must not keep the process alive.
+        void running.close().then(() => process.exit(0));
+      });
+    }
+    return running;
+  }
+
+  /** Serves it if the module with this `import.meta.url` is the one that Node was started with. */
+  serveIfMain(moduleUrl: string): this {
+    const [, entry] = process.argv;
+    if (entry && existsSync(entry) && realpathSync(entry) === fileURLToPath(moduleUrl)) {
+      this.serve().catch((error: unknown) => {
+        const isExplained =
+          error instanceof SettingsError || error instanceof LocalError || error instanceof DatabaseUnavailable;
+        console.error(isExplained ? error.message : error);
+        process.exit(1);
+      });
+    }
+    return this;
+  }
+}
+
+export function defineApp(definition: AppDefinition): App {
+  return new App(definition);
+}

@@ -1,0 +1,239 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Content, type Output, partsOf } from '../agent/content.js';
+import { CallFailure, TaskFailure } from '../agent/failures.js';
+import type { Answer, CallOptions, CallResult } from '../agent/task-context.js';
+import type { Attempt, AttemptFailure, CallRecord } from '../journal/entries.js';
+import { keyOf } from '../journal/keys.js';
+import type { Peer } from '../peers/index.js';
+import type { Message, Metadata, Part, StreamResponse } from '../protocol/model.js';
+import { isWaiting, type WaitingState } from '../protocol/states.js';
+import type { Child } from './child.js';
+import type { Delegator } from './delegator.js';
+import { Exchange, type ExchangePlan, type Outcome } from './exchange.js';
+import type { Parent } from './parent.js';
+import { backoffMs, nextAfter, type Policy } from './policy.js';
+import { relay } from './relay.js';
+import { isAt, Targets } from './targets.js';
+
+/** A replica that died is replaced, and its tasks taken over, within this many leases. */
+const PATIENCE_LEASES = 6;
+
+/**
+ * One `task.call`: a small state machine over its record, which is committed before every message that it sends.
+ * A later run takes it up from that record, at any point.
+ */
+export class Call {
+  private readonly targets: Targets;
+  private peer?: Peer;
+  private retryAfterMs?: number;
+  private exchange?: { leave(): void; done: Promise<unknown> };
+  private troubledSince?: number;
+
+  constructor(
+    readonly record: CallRecord,
+    private readonly input: Part[],
+    private readonly options: CallOptions,
+    private readonly parent: Parent,
+    private readonly delegator: Delegator,
+    private readonly save: (action?: string, detail?: Metadata) => void,
+  ) {
+    this.targets = new Targets(record.skill, options, parent.run.caller, delegator.directory);
+  }
+
+  async result(): Promise<CallResult> {
+    const { record } = this;
+    while (record.state === 'working' || isWaiting(record.state)) {
+      try {
+        if (record.state === 'working') await this.parent.run.act(() => this.advance());
+        else await this.takeAnswer(record.state);
+      } catch (error) {
+        if (!(error instanceof TaskFailure)) throw error;
+        this.end('failed', error.details.code, error.message);
+      }
+    }
+    const { agent, skill, taskId, contextId } = record.attempts.at(-1) ?? {};
+    if (record.error) throw new CallFailure(record.error.message, { code: record.error.code, agent, step: record.key });
+    return Object.assign(new Content(structuredClone(record.parts ?? [])), {
+      agent: agent!,
+      skill: skill!,
+      taskId,
+      contextId,
+    });
+  }
+
+  /** Resolves once the record holds all that this run will learn of the child. */
+  async detach(): Promise<void> {
+    this.exchange?.leave();
+    await this.exchange?.done.catch(() => {});
+  }
+
+  private async advance(): Promise<void> {
+    const last = this.record.attempts.at(-1);
+    if (!last) return this.begin(await this.targets.first());
+    this.peer ??= await this.targets.recorded(last);
+    if (last.failure) return this.recover(this.peer, last, last.failure);
+    if (last.taskId) return this.converse(this.peer, last);
+    // An earlier run committed this attempt and then stopped. Whether it was sent, nobody knows.
+    this.conclude(last, {
+      failure: { code: 'broken', message: `The call to ${last.agent} was interrupted, and it may have started` },
+    });
+  }
+
+  private async recover(peer: Peer, last: Attempt, failure: AttemptFailure): Promise<void> {
+    const tried = this.record.attempts.filter((attempt) => isAt(attempt, peer));
+    const fallback = await this.targets.fallback(this.record.attempts);
+    this.troubledSince ??= Date.now();
+    const next = nextAfter(tried, peer, this.policy(fallback !== undefined, Date.now() - this.troubledSince));
+    if (next === 'fallback') return this.begin(fallback!);
+    if (next === 'give-up') {
+      const state = failure.code === 'rejected' || failure.code === 'canceled' ? failure.code : 'failed';
+      return this.end(state, failure.cause ?? failure.code, failure.message);
+    }
+    const hasFreshInstance = peer.instances.some(({ url }) => !tried.some((attempt) => attempt.url === url));
+    const pauseMs = this.retryAfterMs ?? backoffMs(tried.length, this.options.retry?.backoffMs);
+    if (!hasFreshInstance)
+      await sleep(Math.min(pauseMs, this.delegator.settings.CALL_TIMEOUT), undefined, {
+        signal: this.parent.run.signal,
+      });
+    return this.begin(
+      await this.delegator.relocate(this.parent.run.record, peer),
+      next === 'resend' ? last.messageId : undefined,
+    );
+  }
+
+  private async begin(peer: Peer, messageId?: string): Promise<void> {
+    const { attempts, key } = this.record;
+    const { agent, skill, version } = peer;
+    const { url } = this.delegator.balancer.pick(
+      peer.instances,
+      attempts.map((attempt) => attempt.url),
+    );
+    const fallback = this.targets.isFallback(peer, attempts) || undefined;
+    const contextId = this.options.contextId ?? (peer.enrolled ? this.parent.run.record.row.contextId : undefined);
+    messageId ??= keyOf(this.parent.run.id, key, attempts.length);
+    const attempt: Attempt = {
+      agent,
+      skill,
+      version,
+      url,
+      messageId,
+      contextId,
+      startedAt: new Date().toISOString(),
+      fallback,
+    };
+    if (this.parent.run.ended) return;
+    this.peer = peer;
+    attempts.push(attempt);
+    this.save('call.started', { agent, skill, attempt: attempts.length, fallback });
+
+    // Until the exchange begins, nothing has been sent, and a run that ends now says so.
+    const unsent = { code: 'unreachable', message: 'The run ended before the message was sent' } as const;
+    this.exchange = { leave: () => this.conclude(attempt, { failure: unsent }), done: Promise.resolve() };
+    await this.parent.run.committed();
+    return this.converse(peer, attempt);
+  }
+
+  private async converse(peer: Peer, attempt: Attempt): Promise<void> {
+    const { run } = this.parent;
+    const { settings } = this.delegator;
+    const mayFallBack = peer.effects === 'none' && (await this.targets.fallback(this.record.attempts)) !== undefined;
+    if (run.ended) return;
+    const exchange = new Exchange(
+      {
+        parent: run.record,
+        peer,
+        attempt,
+        opening: this.openingFor(peer, attempt),
+        answer: this.answerFor(attempt),
+        deadline: Math.min(
+          run.deadline,
+          Date.now() + (this.options.timeoutMs ?? peer.timeoutMs ?? settings.CALL_TIMEOUT),
+        ),
+        reattaches: (failures, silentMs) => {
+          const { attempts, patient } = this.policy(mayFallBack, silentMs);
+          return failures < attempts + peer.instances.length - 1 || (patient && !mayFallBack);
+        },
+        onEvent: (child, event) => this.observe(attempt, child, event),
+      },
+      this.delegator,
+    );
+    const done = exchange.run().then((outcome) => outcome && this.conclude(attempt, outcome));
+    this.exchange = { leave: () => exchange.leave(), done };
+    await done;
+    // A foreign agent might not give the same outcome to a rerun, so nothing may be built on one that is not stored.
+    if (!peer.enrolled) await run.committed();
+  }
+
+  private observe(attempt: Attempt, child: Child, event: StreamResponse): Promise<void> | void {
+    attempt.contextId ??= child.contextId;
+    if (child.taskId && !attempt.taskId) {
+      attempt.taskId = child.taskId;
+      this.save('call.accepted', { agent: attempt.agent, childTaskId: child.taskId });
+    }
+    if (this.options.relay) return relay(this.parent, this.record.key, child, event);
+  }
+
+  private conclude(attempt: Attempt, outcome: Outcome): void {
+    const { record } = this;
+    this.exchange = undefined;
+    record.answer = undefined;
+    if ('child' in outcome && isWaiting(outcome.child.state)) {
+      const { state, said, questionKey } = outcome.child;
+      Object.assign(record, { state, parts: said, questionKey });
+      return this.save();
+    }
+    attempt.endedAt = new Date().toISOString();
+    if ('child' in outcome && outcome.child.state === 'completed') {
+      Object.assign(record, { state: 'completed', parts: outcome.child.result });
+      return this.save();
+    }
+    attempt.failure = 'child' in outcome ? outcome.child.failure : outcome.failure;
+    this.retryAfterMs = 'child' in outcome ? undefined : outcome.retryAfterMs;
+    this.save('call.failed', { agent: attempt.agent, code: attempt.failure.code });
+  }
+
+  private end(state: CallRecord['state'], code: string, message: string): void {
+    Object.assign(this.record, { state, parts: undefined, error: { code, message } });
+    this.save();
+  }
+
+  private async takeAnswer(state: WaitingState): Promise<void> {
+    const { record } = this;
+    const turn = record.answered + 1;
+    const question = new Content(record.parts ?? []);
+    const ask = (asked: Output): Promise<Answer> =>
+      this.parent.task.ask(asked, { key: `${record.key}?${turn}`, state });
+    const answer = await (this.options.onQuestion ? this.options.onQuestion(question, { turn, ask }) : ask(question));
+    Object.assign(record, { state: 'working', parts: undefined, answered: turn, answer: partsOf(answer) });
+    this.save();
+    await this.parent.run.committed();
+  }
+
+  private answerFor({ messageId, taskId, contextId }: Attempt): ExchangePlan['answer'] {
+    const { answered, answer: parts, questionKey } = this.record;
+    return (
+      parts && {
+        message: { messageId: keyOf(messageId, answered), role: 'ROLE_USER', taskId, contextId, parts },
+        questionKey,
+      }
+    );
+  }
+
+  private openingFor(peer: Peer, { messageId, contextId }: Attempt): Message {
+    const { task } = this.parent;
+    const metadata: Metadata = { skill: peer.skill };
+    if (task.language !== 'en' && !this.input.some(({ text }) => text !== undefined)) metadata.language = task.language;
+    return { messageId, role: 'ROLE_USER', contextId, parts: this.input, metadata };
+  }
+
+  private policy(hasFallback: boolean, troubledMs: number): Policy {
+    const { MAX_ATTEMPTS, LEASE } = this.delegator.settings;
+    const { retry } = this.options;
+    return {
+      attempts: retry?.attempts ?? MAX_ATTEMPTS,
+      explicit: retry !== undefined,
+      hasFallback,
+      patient: troubledMs < PATIENCE_LEASES * LEASE,
+    };
+  }
+}

@@ -1,0 +1,37 @@
+import { Injectable } from '@nestjs/common';
+import { Settings } from '#config';
+import { callerOfTask } from '../tasks/ownership.js';
+import type { TaskRecord } from '../journal/task-record.js';
+import { Directory, type Peer, PeerConnector, type PeerInstance, type PeerSession } from '../peers/index.js';
+import { HOPS_HEADER, TIMEOUT_HEADER } from '../tasks/request-context.js';
+import { Balancer } from './balancer.js';
+
+/** What all of an app's calls share. */
+@Injectable()
+export class Delegator {
+  readonly balancer = new Balancer();
+
+  constructor(
+    readonly directory: Directory,
+    readonly settings: Settings,
+    private readonly connector: PeerConnector,
+  ) {}
+
+  /** The peer with the instances that it has now, or as it was if it has left the directory. */
+  relocate(parent: TaskRecord, peer: Peer): Promise<Peer> {
+    return this.directory.locate(peer.agent, peer.version, peer.skill, callerOfTask(parent)).catch(() => peer);
+  }
+
+  /** A session on behalf of a task's user, under its trace. */
+  connect(parent: TaskRecord, peer: Peer, instance: PeerInstance, signal: AbortSignal, deadline?: number): PeerSession {
+    const { traceparent, hops = 0 } = parent.turn.origin;
+    const headers: Record<string, string> = { traceparent, [HOPS_HEADER]: String(hops + 1) };
+    if (deadline !== undefined) headers[TIMEOUT_HEADER] = String(Math.max(0, Math.round(deadline - Date.now())));
+    return this.connector.connect(peer, instance, {
+      from: parent.row.agent,
+      caller: callerOfTask(parent),
+      headers,
+      signal,
+    });
+  }
+}

@@ -1,0 +1,60 @@
+import type { Attempt, AttemptFailure } from '../journal/entries.js';
+import type { Peer } from '../peers/peer.js';
+
+export interface Policy {
+  attempts: number;
+  /** The caller set `retry`, so `attempts` is exact, and a child that failed may be tried again. */
+  explicit: boolean;
+  hasFallback: boolean;
+  /** Whether the peer has been out of reach for less time than a restart takes. */
+  patient: boolean;
+}
+
+/** `resend` keeps the `messageId`, and so finds the same child if there is one. `again` starts another. */
+export type Next = 'resend' | 'again' | 'fallback' | 'give-up';
+
+type Code = AttemptFailure['code'];
+
+const NEVER_STARTED: Code[] = ['unreachable', 'busy', 'refused'];
+const UNDELIVERED: Code[] = ['unreachable', 'busy', 'broken'];
+/** The request itself is at fault, or someone called it off. Nobody else would do better. */
+const FINAL: Code[] = ['refused', 'rejected', 'canceled', 'loop'];
+const CHILD_ENDED: Code[] = ['failed', 'crashed', 'rejected', 'canceled', 'loop'];
+
+export function mayHaveStarted(attempt: Attempt): boolean {
+  return attempt.taskId !== undefined || !attempt.failure || !NEVER_STARTED.includes(attempt.failure.code);
+}
+
+export function childHasEnded({ endedAt, failure }: Attempt): boolean {
+  return endedAt !== undefined && (!failure || CHILD_ENDED.includes(failure.code));
+}
+
+/** What is safe after a failed attempt, given all that were made at this peer. This is the table of `effects`. */
+export function nextAfter(attempts: Attempt[], peer: Peer, policy: Policy): Next {
+  const { code } = attempts.at(-1)!.failure!;
+  if (FINAL.includes(code)) return 'give-up';
+
+  const started = attempts.some(mayHaveStarted);
+  const mayFallBack = policy.hasFallback && (peer.effects === 'none' || !started);
+  // A dead instance must not use up the tries of those that live.
+  const hasTries = attempts.length < policy.attempts + (policy.explicit ? 0 : peer.instances.length - 1);
+
+  if (UNDELIVERED.includes(code)) {
+    const safe = !started || peer.deduplicates || peer.effects !== 'unknown';
+    // A Rookery agent that has the task, or only asks for time, will see it through.
+    const worthWaiting =
+      peer.enrolled && (started || code === 'busy') && policy.patient && !policy.explicit && !mayFallBack;
+    if (safe && (hasTries || worthWaiting)) return 'resend';
+  } else if (peer.effects === 'none' && hasTries && (code !== 'failed' || policy.explicit)) {
+    return 'again';
+  }
+  return mayFallBack ? 'fallback' : 'give-up';
+}
+
+const LONGEST_BACKOFF_MS = 5000;
+
+/** Exponential, with jitter over its upper half. */
+export function backoffMs(failures: number, baseMs = 100): number {
+  const ceiling = Math.min(baseMs * 2 ** (failures - 1), Math.max(baseMs, LONGEST_BACKOFF_MS));
+  return ceiling / 2 + (Math.random() * ceiling) / 2;
+}

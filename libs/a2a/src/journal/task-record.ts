@@ -1,0 +1,124 @@
+import type { StoredEntry, TaskRow } from '#persistence';
+import type { Artifact, Message, StreamResponse, Task, TaskStatus } from '../protocol/model.js';
+import { type TaskState, WIRE_STATES } from '../protocol/states.js';
+import type { ArtifactEntry, CallRecord, Entry, StatusEntry, TurnEntry } from './entries.js';
+
+/** An entry in its place in the log. `size` is that of its stored form. */
+export interface Logged {
+  seq: number;
+  entry: Entry;
+  size: number;
+}
+
+export function decode({ seq, body }: StoredEntry): Logged {
+  return { seq, entry: JSON.parse(body) as Entry, size: body.length };
+}
+
+export interface RecordedArtifact {
+  artifact: Artifact;
+  finished: boolean;
+  checkpoint: unknown;
+}
+
+/** A task as the fold of its log. It only ever holds what is committed. */
+export class TaskRecord {
+  seq = 0;
+  size = 0;
+  state: TaskState = 'submitted';
+  status: TaskStatus = { state: WIRE_STATES.submitted };
+  readonly history: Message[] = [];
+  readonly artifacts = new Map<string, RecordedArtifact>();
+  readonly turns: TurnEntry[] = [];
+  /** By the key of the question. */
+  readonly answers = new Map<string, TurnEntry>();
+  readonly steps = new Map<string, unknown>();
+  readonly calls = new Map<string, CallRecord>();
+  readonly reports: Message[] = [];
+
+  private question?: string;
+  private worked = 0;
+  private workingSince?: string;
+
+  constructor(readonly row: TaskRow) {}
+
+  /** The turn that created the task. */
+  get opening(): TurnEntry {
+    return this.turns[0]!;
+  }
+
+  get turn(): TurnEntry {
+    return this.turns.at(-1)!;
+  }
+
+  /** Time spent working so far. Queuing and waiting for an answer do not count. */
+  workedMs(now: number): number {
+    return this.worked + (this.workingSince ? now - Date.parse(this.workingSince) : 0);
+  }
+
+  apply({ seq, entry, size }: Logged): void {
+    this.seq = seq;
+    this.size += size;
+    if (entry.type === 'artifact') this.applyArtifact(entry);
+    else if (entry.type === 'step') this.steps.set(entry.key, entry.value);
+    else if (entry.type === 'call') this.calls.set(entry.call.key, entry.call);
+    else this.applyStatus(entry);
+  }
+
+  toTask(historyLength?: number): Task {
+    const task: Task = { id: this.row.id, contextId: this.row.contextId, status: this.status };
+    if (this.artifacts.size > 0) {
+      // The record goes on growing while the snapshot is being sent.
+      task.artifacts = Array.from(this.artifacts.values(), ({ artifact }) => ({
+        ...artifact,
+        parts: [...artifact.parts],
+      }));
+    }
+    if (historyLength !== 0) task.history = this.history.slice(-(historyLength ?? 0));
+    return task;
+  }
+
+  private applyStatus(entry: TurnEntry | StatusEntry): void {
+    if (entry.type === 'turn') {
+      this.turns.push(entry);
+      this.history.push({ ...entry.message, taskId: this.row.id, contextId: this.row.contextId });
+      if (this.question !== undefined) this.answers.set(this.question, entry);
+    } else if (entry.message) {
+      this.history.push(entry.message);
+      if (entry.state === 'working') this.reports.push(entry.message);
+    }
+    this.question = entry.type === 'status' ? entry.asks : undefined;
+
+    if (entry.state === 'working') {
+      this.workingSince ??= entry.at;
+    } else if (this.workingSince) {
+      this.worked = this.workedMs(Date.parse(entry.at));
+      this.workingSince = undefined;
+    }
+    this.state = entry.state;
+    this.status = statusOf(entry);
+  }
+
+  private applyArtifact({ artifact, append, lastChunk = false, checkpoint }: ArtifactEntry): void {
+    const begun = append ? this.artifacts.get(artifact.artifactId)?.artifact : undefined;
+    const whole = begun ?? { ...artifact, parts: [] };
+    for (const part of artifact.parts) whole.parts.push(part);
+    this.artifacts.set(artifact.artifactId, { artifact: whole, finished: lastChunk, checkpoint });
+  }
+}
+
+/** What subscribers and webhooks see of an entry. Steps and calls are the agent's own business. */
+export function eventOf(
+  { id: taskId, contextId }: Pick<TaskRow, 'id' | 'contextId'>,
+  entry: Entry,
+): StreamResponse | undefined {
+  if (entry.type === 'step' || entry.type === 'call') return undefined;
+  if (entry.type !== 'artifact') return { statusUpdate: { taskId, contextId, status: statusOf(entry) } };
+  const { artifact, append = false, lastChunk = false } = entry;
+  return { artifactUpdate: { taskId, contextId, artifact, append, lastChunk } };
+}
+
+function statusOf(entry: TurnEntry | StatusEntry): TaskStatus {
+  const status: TaskStatus = { state: WIRE_STATES[entry.state], timestamp: entry.at };
+  if (entry.type === 'status' && entry.message) status.message = entry.message;
+  return status;
+}

@@ -1,0 +1,46 @@
+import { Logger } from '@nestjs/common';
+import { isUnavailable } from '#persistence';
+
+/** Background work that repeats at an interval, never overlaps itself, and outlives a database outage. */
+export class Routine {
+  private static readonly logger = new Logger(Routine.name);
+  private timer?: NodeJS.Timeout;
+  private running?: Promise<void>;
+  private again = false;
+
+  constructor(
+    private readonly name: string,
+    private readonly everyMs: number,
+    private readonly work: () => Promise<void>,
+  ) {}
+
+  start(): void {
+    this.timer ??= setInterval(() => this.wake(), this.everyMs).unref();
+    this.wake();
+  }
+
+  /** Runs it now, or once more as soon as the round under way is over. */
+  wake(): void {
+    if (!this.timer) return;
+    this.again = true;
+    this.running ??= this.repeat();
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    this.timer = undefined;
+    this.again = false;
+    await this.running;
+  }
+
+  private async repeat(): Promise<void> {
+    while (this.again) {
+      this.again = false;
+      await this.work().catch((error: unknown) => {
+        if (isUnavailable(error)) Routine.logger.debug(`${this.name} waits for the database`);
+        else Routine.logger.error(`${this.name} failed`, (error as Error).stack);
+      });
+    }
+    this.running = undefined;
+  }
+}

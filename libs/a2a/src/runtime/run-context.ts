@@ -1,0 +1,242 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Caller } from '#auth';
+import type { ChatModel } from '#model';
+import { isUnavailable } from '#persistence';
+import { Content, type Output, partsOf } from '../agent/content.js';
+import type { SkillDefinition } from '../agent/decorators.js';
+import { TaskFailure } from '../agent/failures.js';
+import { type Language, languageOf } from '../agent/language.js';
+import type {
+  Answer,
+  ArtifactOptions,
+  AskOptions,
+  CallOptions,
+  CallResult,
+  Chunk,
+  TaskContext,
+} from '../agent/task-context.js';
+import { Calls } from '../delegation/calls.js';
+import type { Delegator } from '../delegation/delegator.js';
+import type { StatusEntry, TurnEntry } from '../journal/entries.js';
+import { keyOf } from '../journal/keys.js';
+import { statusEntry } from '../journal/status.js';
+import type { Message, Metadata, Part, Task } from '../protocol/model.js';
+import type { TaskQueries } from '../tasks/task-queries.js';
+import { Artifacts } from './artifacts.js';
+import { gatherInput } from './input.js';
+import { halt, type Run } from './run.js';
+
+export interface RunServices {
+  delegator: Delegator;
+  queries: TaskQueries;
+  model: ChatModel;
+  timeZone: string;
+}
+
+/** The `TaskContext` of one run. Whatever an earlier run recorded is given back instead of being done again. */
+export class RunContext implements TaskContext<unknown> {
+  input: unknown;
+  readonly content: Answer;
+  /** Made by the first call. */
+  calls?: Calls;
+
+  private readonly artifacts: Artifacts;
+  private readonly stepKeys = new Set<string>();
+  private questions = 0;
+  private closing?: Part[];
+  /** The progress that earlier runs reported and this one has not passed yet. */
+  private readonly reported = new Map<string, number>();
+
+  constructor(
+    private readonly run: Run,
+    private readonly skill: SkillDefinition,
+    private readonly services: RunServices,
+  ) {
+    this.content = answerOf(run.record.opening);
+    this.artifacts = new Artifacts(run);
+    for (const { parts } of run.record.reports) {
+      const report = JSON.stringify(parts);
+      this.reported.set(report, (this.reported.get(report) ?? 0) + 1);
+    }
+  }
+
+  get id(): string {
+    return this.run.id;
+  }
+  get contextId(): string {
+    return this.run.record.row.contextId;
+  }
+  get traceId(): string {
+    return this.run.record.row.traceId;
+  }
+  get caller(): Caller {
+    return this.run.caller;
+  }
+  get message(): Message {
+    return this.content.message;
+  }
+  get text(): string {
+    return this.content.text;
+  }
+  get receivedAt(): Date {
+    return this.content.receivedAt;
+  }
+  get extensions(): readonly string[] {
+    return this.run.record.turn.origin.extensions ?? [];
+  }
+  get timeZone(): string {
+    return this.services.timeZone;
+  }
+  get signal(): AbortSignal {
+    return this.run.signal;
+  }
+
+  /** Data has no language, so a delegating agent passes its own along. */
+  get language(): Language {
+    return this.message.metadata?.language === 'zh' ? 'zh' : languageOf(this.text);
+  }
+
+  /** Runs the skill, and gives the status with which it completed. */
+  async perform(): Promise<StatusEntry> {
+    if (this.skill.input) this.input = await this.gatherInput();
+    const output = (await this.skill.run(this)) as Output | AsyncIterable<Output> | undefined;
+    if (this.run.ended) return halt();
+    if (isStream(output)) await this.stream(() => output, { id: 'result' });
+    else if (output !== undefined && this.skill.answers === 'message') this.closeWith(output);
+    else if (output !== undefined) this.artifacts.emit(output, { id: 'result' });
+    return statusEntry(this.run.record.row, 'completed', this.closing);
+  }
+
+  async step<Result>(key: string, work: (idempotencyKey: string) => Result | Promise<Result>): Promise<Result> {
+    this.claimKey(key);
+    const { steps } = this.run.record;
+    if (!steps.has(key)) {
+      await this.run.act(async () => {
+        const value = await work(keyOf(this.id, key));
+        // A step that ends during a handover is still worth recording.
+        this.run.write({ type: 'step', key, value });
+        await this.run.committed();
+      });
+    }
+    return structuredClone(steps.get(key)) as Result;
+  }
+
+  async call<Data>(skill: string, input: Output, options: CallOptions = {}): Promise<CallResult<Data>> {
+    if (options.key !== undefined) this.claimKey(options.key);
+    this.calls ??= new Calls({ run: this.run, task: this, artifacts: this.artifacts }, this.services.delegator);
+    return (await this.calls.call(skill, partsOf(input), options)) as CallResult<Data>;
+  }
+
+  async ask(question: Output, { key = `ask#${++this.questions}`, state }: AskOptions = {}): Promise<Answer> {
+    if ((this.skill.effects ?? 'unknown') === 'unknown') {
+      const reason = `The skill "${this.skill.id}" cannot wait for an answer: that runs it again from the top, so it must declare its effects as "none" or "keyed"`;
+      throw new TaskFailure(reason, { code: 'cannot_ask' });
+    }
+    return this.answerTo(question, key, state);
+  }
+
+  async progress(status?: Output): Promise<void> {
+    if (this.run.ended) return halt();
+    const parts = status === undefined ? undefined : partsOf(status);
+    const report = JSON.stringify(parts);
+    const repeats = this.reported.get(report) ?? 0;
+    if (repeats > 0) this.reported.set(report, repeats - 1);
+    else this.run.write(statusEntry(this.run.record.row, 'working', parts));
+    await this.run.paced();
+  }
+
+  async emit(output: Output, about?: ArtifactOptions): Promise<void> {
+    if (!this.run.ended) this.artifacts.emit(output, about);
+    await this.run.paced();
+  }
+
+  stream<Checkpoint>(
+    produce: (checkpoint: Checkpoint | undefined) => AsyncIterable<Output | Chunk<Checkpoint>>,
+    about?: ArtifactOptions,
+  ): Promise<Content> {
+    return this.artifacts.stream(produce, about);
+  }
+
+  closeWith(message: Output): void {
+    this.closing = partsOf(message);
+  }
+
+  async conversation(limit = 20): Promise<Task[]> {
+    if (!this.message.contextId) return [];
+    return this.read(() => this.services.queries.earlier(this.run.record.row, this.caller, limit));
+  }
+
+  references(): Promise<Task[]> {
+    const ids = this.run.record.turns.flatMap(({ message }) => message.referenceTaskIds ?? []);
+    return this.read(() => this.services.queries.referenced(this.run.record.row, this.caller, ids));
+  }
+
+  audit(action: string, detail?: Metadata): void {
+    this.run.log.audit(action, detail);
+  }
+
+  /** A database outage delays a skill's read instead of failing its task. */
+  private async read(query: () => Promise<Task[]>): Promise<Task[]> {
+    while (!this.run.ended) {
+      try {
+        return await query();
+      } catch (error) {
+        if (!isUnavailable(error)) throw error;
+        await sleep(500);
+      }
+    }
+    return halt();
+  }
+
+  private claimKey(key: string): void {
+    if (this.stepKeys.has(key)) throw new TaskFailure(`Two steps have the key "${key}"`, { code: 'duplicate_step' });
+    this.stepKeys.add(key);
+  }
+
+  private async answerTo(
+    question: Output,
+    key: string,
+    state: AskOptions['state'] = 'input-required',
+  ): Promise<Answer> {
+    const { answers, row } = this.run.record;
+    const answer = answers.get(key);
+    if (answer) return answerOf(answer);
+    const parts = partsOf(question);
+    // A bare message cannot wait, so its question is all that it says.
+    return this.run.suspend(() =>
+      row.hidden ? statusEntry(row, 'completed', parts) : { ...statusEntry(row, state, parts), asks: key },
+    );
+  }
+
+  /** It comes before the skill's own code, so it may ask whatever the skill's effects. */
+  private async gatherInput(): Promise<unknown> {
+    const { model } = this.services;
+    const { language, timeZone } = this;
+    const schema = this.skill.input!;
+    return gatherInput(this.skill, this.content, {
+      setting: { language, timeZone, previous: this.skill.remembers ? await this.previousResult() : undefined },
+      ask: (question, key) => this.answerTo(question, key),
+      extract: model.available
+        ? (key, text, { known, now }) =>
+            this.step(key, () => model.extract({ schema, text, known, now, timeZone, signal: this.signal }))
+        : undefined,
+    });
+  }
+
+  private async previousResult(): Promise<Content | undefined> {
+    const { row, opening } = this.run.record;
+    if (!opening.message.contextId) return undefined;
+    const [task] = await this.read(() =>
+      this.services.queries.earlier(row, this.caller, 1, { skill: row.skill, state: 'completed' }),
+    );
+    return task && new Content(task.artifacts?.flatMap(({ parts }) => parts) ?? []);
+  }
+}
+
+function answerOf({ message, at }: TurnEntry): Answer {
+  return Object.assign(new Content(message.parts), { message, receivedAt: new Date(at) });
+}
+
+function isStream(output: unknown): output is AsyncIterable<Output> {
+  return typeof output === 'object' && output !== null && Symbol.asyncIterator in output;
+}

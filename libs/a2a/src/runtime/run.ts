@@ -1,0 +1,178 @@
+import { setMaxListeners } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Logger } from '@nestjs/common';
+import type { Caller } from '#auth';
+import type { Settings } from '#config';
+import { type FailureDetails, TaskFailure } from '../agent/failures.js';
+import type { Entry, StatusEntry } from '../journal/entries.js';
+import type { Journal } from '../journal/journal.js';
+import { failureEntry } from '../journal/status.js';
+import type { TaskRecord } from '../journal/task-record.js';
+import { callerOfTask } from '../tasks/ownership.js';
+import { RunLog } from './run-log.js';
+
+/** A status to commit; or `handover`, to let another replica go on; or `lost`, when the task is no longer this run's. */
+export type Ending = StatusEntry | 'handover' | 'lost';
+
+/** How long a question waits for the steps and calls beside it, so that they need not be taken up again. */
+const QUESTION_GRACE_MS = 1000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * What a skill gets from its task once its run has ended. Its code stops there, as if the process had, and so it can
+ * neither catch the ending nor act on it.
+ */
+export function halt(): Promise<never> {
+  return new Promise(() => {});
+}
+
+/** One execution of a task's skill, under one lease. The first reason to end it wins. */
+export class Run {
+  private static readonly logger = new Logger(Run.name);
+
+  readonly log: RunLog;
+  readonly ending: Promise<Ending>;
+  readonly deadline: number;
+  ended = false;
+  /** Set when the database refused a write as faulty, which a rerun would only repeat. */
+  fault?: unknown;
+
+  private resolveEnding!: (ending: Ending) => void;
+  private readonly timer: NodeJS.Timeout;
+  private controller?: AbortController;
+  private knownCaller?: Caller;
+  private busy = 0;
+  private question?: { ask(): void; timer: NodeJS.Timeout };
+  private renewals: (() => void)[] = [];
+
+  constructor(
+    readonly record: TaskRecord,
+    /** The fence. */
+    readonly number: number,
+    /** The time, by `performance.now()`, at which the lease was last asked for and granted. */
+    public leasedAt: number,
+    journal: Journal,
+    private readonly settings: Settings,
+  ) {
+    this.ending = new Promise((resolve) => (this.resolveEnding = resolve));
+    this.log = new RunLog(record, number, journal, (fault) => {
+      this.fault = fault;
+      this.end('lost');
+    });
+    const now = Date.now();
+    this.deadline = Math.min(
+      record.turn.origin.deadline ?? Infinity,
+      now + settings.TASK_TIMEOUT - record.workedMs(now),
+    );
+    this.timer = setTimeout(() => this.timeOut(), Math.min(this.deadline - now, LONGEST_TIMER_MS));
+  }
+
+  get id(): string {
+    return this.record.row.id;
+  }
+
+  get caller(): Caller {
+    return (this.knownCaller ??= callerOfTask(this.record));
+  }
+
+  /** Made on demand: most runs never need one, and it is not cheap. */
+  get signal(): AbortSignal {
+    if (!this.controller) {
+      this.controller = new AbortController();
+      setMaxListeners(0, this.controller.signal);
+      if (this.ended) this.controller.abort();
+    }
+    return this.controller.signal;
+  }
+
+  end(ending: Ending): void {
+    if (ending === 'lost') this.log.fence();
+    if (this.ended) return;
+    this.ended = true;
+    clearTimeout(this.timer);
+    clearTimeout(this.question?.timer);
+    this.resolveEnding(ending);
+    this.controller?.abort();
+  }
+
+  /** Only a `TaskFailure` is shown to the caller. */
+  fail(error: unknown): void {
+    if (!this.ended) this.end(this.failureOf(error));
+  }
+
+  failureOf(error: unknown): StatusEntry {
+    const { row } = this.record;
+    if (error instanceof TaskFailure) return failureEntry(row, error);
+    Run.logger.error(
+      `${row.agent}/${row.skill} failed in task ${row.id}`,
+      error instanceof Error ? error.stack : error,
+    );
+    const details: FailureDetails = { code: 'internal' };
+    return failureEntry(row, new TaskFailure(`The agent failed unexpectedly (trace ${row.traceId})`, details));
+  }
+
+  timeOut(): void {
+    this.fail(new TaskFailure('The task ran out of time', { code: 'deadline_exceeded' }));
+  }
+
+  /** Appends on the skill's behalf. */
+  write<E extends Entry>(entry: E): E {
+    const stored = this.log.append(entry);
+    if (this.log.size > this.settings.MAX_TASK_BYTES) {
+      this.fail(
+        new TaskFailure(`The task grew past its limit of ${this.settings.MAX_TASK_BYTES} bytes`, { code: 'too_large' }),
+      );
+    }
+    return stored;
+  }
+
+  /** Resolves once all that was written is durable. */
+  async committed(): Promise<void> {
+    if (!(await this.log.committed()) || this.ended) await halt();
+  }
+
+  /** Holds a fast producer back until the database has caught up. */
+  paced(): Promise<void> | undefined {
+    return this.ended || this.log.congested ? this.committed() : undefined;
+  }
+
+  /**
+   * Runs something that has effects. A replica that was frozen, or cut off from the database, may have lost its lease
+   * without knowing, so it first waits to hear.
+   */
+  async act<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    while (!this.ended && performance.now() - this.leasedAt > this.settings.LEASE) {
+      await new Promise<void>((resolve) => this.renewals.push(resolve));
+    }
+    if (this.ended) return halt();
+    this.busy++;
+    try {
+      return await work();
+    } finally {
+      this.busy--;
+      if (this.question) void this.askWhenIdle();
+      if (this.ended) await halt();
+    }
+  }
+
+  renewed(at: number): void {
+    this.leasedAt = at;
+    for (const resolve of this.renewals.splice(0)) resolve();
+  }
+
+  /** Ends the run with a question. When several are asked at once, the next run meets the others again. */
+  suspend(question: () => StatusEntry): Promise<never> {
+    if (!this.question && !this.ended) {
+      const ask = (): void => this.end(question());
+      this.question = { ask, timer: setTimeout(ask, QUESTION_GRACE_MS) };
+      void this.askWhenIdle();
+    }
+    return halt();
+  }
+
+  private async askWhenIdle(): Promise<void> {
+    // Work that has just finished may lead straight to more.
+    await nextTurn();
+    if (this.busy === 0) this.question?.ask();
+  }
+}

@@ -1,0 +1,203 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Settings } from '#config';
+import { Database, isUnavailable, type Lease, LeaseRepository, type StoredTask } from '#persistence';
+import { Metrics } from '#telemetry';
+import { AgentCatalog } from '../agent/agent-catalog.js';
+import type { SkillDefinition } from '../agent/decorators.js';
+import type { HostedAgent } from '../agent/hosted-agent.js';
+import { Orphans } from '../delegation/orphans.js';
+import { Feed } from '../journal/feed.js';
+import { Journal } from '../journal/journal.js';
+import type { TaskRecord } from '../journal/task-record.js';
+import { unavailable } from '../protocol/errors.js';
+import { isTerminal } from '../protocol/states.js';
+import { callerOfTask } from '../tasks/ownership.js';
+import { Leases } from './leases.js';
+import { Routine } from './routine.js';
+import { Run } from './run.js';
+import { Runner } from './runner.js';
+import { Slots } from './slots.js';
+
+const CLAIM_POLL_MS = 1000;
+const CLAIM_BATCH = 100;
+/** How long a stopping replica waits for its last commits. */
+const LAST_COMMITS_MS = 3000;
+
+/** Decides where and when a task runs: here and at once, or from the queue in PostgreSQL on whichever replica has room. */
+@Injectable()
+export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly logger = new Logger(Scheduler.name);
+  private readonly slots: Map<string, Slots>;
+  private readonly claims: Routine;
+  private readonly announcing = new Set<string>();
+  private unlisten: (() => void)[] = [];
+  /** When this replica last failed to reach the database. */
+  private outageAt = -Infinity;
+  private drained?: Promise<void>;
+
+  constructor(
+    private readonly catalog: AgentCatalog,
+    private readonly database: Database,
+    private readonly queue: LeaseRepository,
+    private readonly leases: Leases,
+    private readonly journal: Journal,
+    private readonly feed: Feed,
+    private readonly runner: Runner,
+    private readonly orphans: Orphans,
+    private readonly metrics: Metrics,
+    private readonly settings: Settings,
+  ) {
+    const capacityOf = ({ options }: HostedAgent): number => options.concurrency ?? settings.MAX_CONCURRENT_RUNS;
+    this.slots = new Map(catalog.all.map((agent) => [agent.name, new Slots(capacityOf(agent))]));
+    this.claims = new Routine('Claiming tasks', Math.min(CLAIM_POLL_MS, settings.LEASE / 4), () => this.claimAll());
+    metrics.watchRuns(() => [...leases.runs].map(({ record }) => record.row.agent), [...this.slots.keys()]);
+  }
+
+  get draining(): boolean {
+    return this.drained !== undefined;
+  }
+
+  onApplicationBootstrap(): void {
+    this.unlisten = this.catalog.all.map(({ name }) => this.database.listen(`queue:${name}`, () => this.claims.wake()));
+    this.claims.start();
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.drain();
+  }
+
+  /** Reserves a slot for a new turn, and gives the lease to commit with it. Without one, the turn is to be queued. */
+  admit(agent: string): Lease | undefined {
+    const slots = this.slots.get(agent)!;
+    if (this.database.commits.saturated) throw unavailable('The agent is overloaded');
+    // A newcomer does not pass those that are already queued.
+    if (slots.free > 0 && slots.queued === 0 && !this.draining) {
+      slots.take();
+      return this.leases.lease;
+    }
+    if (slots.queued >= this.settings.MAX_QUEUED_TASKS) throw unavailable("The agent's queue is full");
+    slots.queued++;
+    return undefined;
+  }
+
+  /** Returns the slot of a turn that was not committed after all. */
+  retract(agent: string): void {
+    this.slots.get(agent)!.release();
+  }
+
+  /** Tells every replica of the agent that there is something to claim. */
+  announce(agent: string): void {
+    this.claims.wake();
+    if (this.announcing.has(agent)) return;
+    this.announcing.add(agent);
+    void sleep(10).then(() => {
+      this.announcing.delete(agent);
+      return this.database.notify(`queue:${agent}`);
+    });
+  }
+
+  /** Runs a turn in the slot that was taken for it. Resolves when the run has made its last commit. */
+  start(
+    record: TaskRecord,
+    skill: SkillDefinition | undefined,
+    held: { run: number; attempts: number; at: number },
+  ): Promise<void> {
+    const run = new Run(record, held.run, held.at, this.journal, this.settings);
+    this.leases.add(run);
+    const executed = this.runner.execute(run, skill, held.attempts);
+    this.track(this.afterRun(run, executed));
+    return executed.then(() => {});
+  }
+
+  /** Takes no more work, lets the runs finish for `DRAIN_TIMEOUT`, and hands over what is left. */
+  drain(): Promise<void> {
+    return (this.drained ??= this.shutDown());
+  }
+
+  private async afterRun(run: Run, executed: ReturnType<Runner['execute']>): Promise<void> {
+    const { agent, skill } = run.record.row;
+    const startedAt = performance.now();
+    try {
+      const outcome = await executed;
+      this.metrics.taskDuration.observe({ agent, skill }, (performance.now() - startedAt) / 1000);
+      if (outcome === 'handover') {
+        await this.queue.handOver({ id: run.id, run: run.number }, this.leases.lease.worker);
+        await this.database.notify(`queue:${agent}`);
+      } else if (outcome.length > 0) {
+        await this.orphans.cancelIfEnded(run.record, run.number, outcome);
+      }
+    } finally {
+      this.leases.remove(run);
+      this.vacate(agent);
+    }
+  }
+
+  private vacate(agent: string): void {
+    const slots = this.slots.get(agent)!;
+    slots.release();
+    if (slots.queued > 0) this.claims.wake();
+  }
+
+  /** What fails here is left to its lease, which expires and brings the task back. */
+  private track(work: Promise<void>): void {
+    work.catch((error: Error) => isUnavailable(error) || this.logger.error(error.message, error.stack));
+  }
+
+  private async claimAll(): Promise<void> {
+    try {
+      for (const agent of this.catalog.all) await this.claim(agent);
+    } catch (error) {
+      this.outageAt = performance.now();
+      throw error;
+    }
+  }
+
+  private async claim(agent: HostedAgent): Promise<void> {
+    const slots = this.slots.get(agent.name)!;
+    const wanted = Math.min(slots.free, CLAIM_BATCH);
+    const at = performance.now();
+    // The holders were cut off too, and get one lease to show that they are alive.
+    const takeOver = at - this.outageAt > this.settings.LEASE;
+    const claimed = wanted > 0 ? await this.queue.claim(agent.name, this.leases.lease, wanted, takeOver) : [];
+    slots.take(claimed.length);
+    for (const task of claimed) this.track(this.resume(agent, task, at));
+
+    if (claimed.length < wanted) slots.queued = 0;
+    else slots.queued = await this.queue.countQueued(agent.name, this.settings.MAX_QUEUED_TASKS);
+    if (claimed.length === CLAIM_BATCH) this.claims.wake();
+  }
+
+  private async resume(agent: HostedAgent, task: StoredTask & { takenOver: boolean }, at: number): Promise<void> {
+    let started = false;
+    try {
+      const record = await this.journal.resume(task);
+      if (isTerminal(record.state)) return await this.orphans.cancel(record, task, [...record.calls.values()]);
+      const skill = await agent.findSkill(task.skill, callerOfTask(record), record.opening.message);
+      if (task.takenOver) this.logger.warn(`Taking over task ${task.id}, whose replica went silent`);
+      void this.start(record, skill, { run: task.run, attempts: task.attempts, at });
+      started = true;
+    } catch (error) {
+      if (isUnavailable(error)) this.leases.giveBack(task);
+      throw error;
+    } finally {
+      if (!started) this.vacate(agent.name);
+    }
+  }
+
+  private async shutDown(): Promise<void> {
+    for (const unlisten of this.unlisten) unlisten();
+    await this.claims.stop();
+    await this.idle(this.settings.DRAIN_TIMEOUT);
+    for (const run of this.leases.runs) run.end('handover');
+    await this.idle(LAST_COMMITS_MS);
+    for (const run of this.leases.runs) run.end('lost');
+    await Promise.all([this.leases.stop(), this.feed.close()]);
+  }
+
+  /** Waits until no slot is in use, which includes the turns whose first commit is still in flight. */
+  private async idle(limitMs: number): Promise<void> {
+    const until = performance.now() + limitMs;
+    while ([...this.slots.values()].some((slots) => slots.inUse) && performance.now() < until) await sleep(20);
+  }
+}

@@ -1,0 +1,88 @@
+import { hasScope } from '#auth';
+import type { Settings } from '#config';
+import { traceparentFrom } from '#telemetry';
+import type { SkillDefinition } from '../agent/decorators.js';
+import type { HostedAgent } from '../agent/hosted-agent.js';
+import type { Origin } from '../journal/entries.js';
+import { A2aError, invalidParams } from '../protocol/errors.js';
+import type { Message, Part, SendMessageRequest } from '../protocol/model.js';
+import { HOPS_HEADER, type RequestContext, TIMEOUT_HEADER } from './request-context.js';
+
+/** The skill that a new task is for. */
+export async function skillFor(
+  agent: HostedAgent,
+  message: Message,
+  { caller }: RequestContext,
+): Promise<SkillDefinition> {
+  const id = message.metadata?.skill ?? agent.chooseSkill(message);
+  const skill = await agent.findSkill(id, caller, message);
+  if (skill) return skill;
+  const known = (await agent.skillsFor(caller)).map((candidate) => candidate.id);
+  throw invalidParams('message.metadata.skill', `${agent.name} has no such skill; it has ${known.join(', ')}`);
+}
+
+/** Why the caller may not use the skill, if that is so. */
+export function refusalOf(agent: HostedAgent, skill: SkillDefinition, { caller }: RequestContext): string | undefined {
+  const name = `${agent.name}/${skill.id}`;
+  const missing = skill.scopes?.filter((scope) => !hasScope(caller, scope)) ?? [];
+  if (missing.length > 0) return `${name} needs the scope ${missing.join(' and ')}`;
+  return caller.skills?.includes(skill.id) === false ? `${caller.actors[0]} was not granted ${name}` : undefined;
+}
+
+export function checkMediaTypes({ options }: HostedAgent, skill: SkillDefinition, request: SendMessageRequest): void {
+  const inputModes = skill.inputModes ?? options.inputModes;
+  const refused = inputModes && request.message.parts.map(mediaTypeOf).find((type) => !overlaps([type], inputModes));
+  if (refused) {
+    throw new A2aError(
+      'ContentTypeNotSupported',
+      `${skill.id} does not take ${refused}, only ${inputModes.join(', ')}`,
+    );
+  }
+  const outputModes = skill.outputModes ?? options.outputModes;
+  const accepted = request.configuration?.acceptedOutputModes;
+  if (outputModes && accepted?.length && !overlaps(accepted, outputModes)) {
+    throw new A2aError('ContentTypeNotSupported', `${skill.id} gives only ${outputModes.join(', ')}`);
+  }
+}
+
+export function originOf(context: RequestContext, settings: Settings): Origin {
+  const { scopes, actors } = context.caller;
+  const origin: Origin = {
+    scopes,
+    actors,
+    traceparent: traceparentFrom(context.header('traceparent')),
+    binding: context.binding,
+  };
+  const hops = Math.max(wholeNumber(context, HOPS_HEADER) ?? 0, actors.length);
+  if (hops > settings.MAX_HOPS) {
+    throw invalidParams(
+      HOPS_HEADER,
+      `the request has passed through more than ${settings.MAX_HOPS} agents, which looks like a loop`,
+    );
+  }
+  const timeout = wholeNumber(context, TIMEOUT_HEADER);
+  if (hops > 0) origin.hops = hops;
+  if (timeout !== undefined) origin.deadline = Date.now() + timeout;
+  if (context.extensions?.length) origin.extensions = context.extensions;
+  return origin;
+}
+
+function wholeNumber(context: RequestContext, header: string): number | undefined {
+  const value = context.header(header);
+  if (value === undefined) return undefined;
+  if (!/^\d{1,12}$/.test(value)) throw invalidParams(header, 'expected a whole number');
+  return Number(value);
+}
+
+function mediaTypeOf(part: Part): string {
+  if (part.mediaType) return part.mediaType;
+  if (part.text !== undefined) return 'text/plain';
+  return part.data === undefined ? 'application/octet-stream' : 'application/json';
+}
+
+/** Either side may have wildcards. Parameters and case do not count, and a bare `text` is `text/*`. */
+function overlaps(these: string[], those: string[]): boolean {
+  const split = (type: string): string[] => type.split(';')[0]!.trim().toLowerCase().split('/');
+  const same = (a = '*', b = '*'): boolean => a === b || a === '*' || b === '*';
+  return these.map(split).some((a) => those.map(split).some((b) => same(a[0], b[0]) && same(a[1], b[1])));
+}

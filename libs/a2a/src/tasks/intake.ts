@@ -1,0 +1,192 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { v7 as uuidv7 } from 'uuid';
+import { AuditLog } from '#auth';
+import { Settings } from '#config';
+import { CommitInDoubt, type Held, type Lease, type NewPushConfig, TaskRepository, type TaskRow } from '#persistence';
+import { traceIdOf } from '#telemetry';
+import { AgentCatalog } from '../agent/agent-catalog.js';
+import type { SkillDefinition } from '../agent/decorators.js';
+import type { HostedAgent } from '../agent/hosted-agent.js';
+import type { Origin, TurnEntry } from '../journal/entries.js';
+import { draft, Journal } from '../journal/journal.js';
+import { keyOf } from '../journal/keys.js';
+import type { TaskRecord } from '../journal/task-record.js';
+import { A2aError, invalidParams } from '../protocol/errors.js';
+import type { Message, SendMessageRequest } from '../protocol/model.js';
+import { isTerminal, isWaiting, type TaskState } from '../protocol/states.js';
+import { Leases } from '../runtime/leases.js';
+import { Scheduler } from '../runtime/scheduler.js';
+import { checkMediaTypes, originOf, refusalOf, skillFor } from './admission.js';
+import { ownerOf } from './ownership.js';
+import type { RequestContext } from './request-context.js';
+import { TaskQueries } from './task-queries.js';
+
+export interface Accepted {
+  record: TaskRecord;
+  /**
+   * Set when the turn is this replica's to run, and then it must be called at once. From there the record is the
+   * run's, and grows with it.
+   */
+  start?: () => Promise<void>;
+}
+
+interface Arrival {
+  context: RequestContext;
+  request: SendMessageRequest;
+  agent: HostedAgent;
+  origin: Origin;
+  messageKey?: string;
+  webhook?: NewPushConfig;
+}
+
+/** Commits a message as a new task or as the next turn of a waiting one, exactly once. */
+@Injectable()
+export class Intake {
+  constructor(
+    private readonly catalog: AgentCatalog,
+    private readonly tasks: TaskRepository,
+    private readonly queries: TaskQueries,
+    private readonly journal: Journal,
+    private readonly scheduler: Scheduler,
+    private readonly leases: Leases,
+    private readonly audit: AuditLog,
+    private readonly settings: Settings,
+  ) {}
+
+  async accept(context: RequestContext, request: SendMessageRequest, webhook?: NewPushConfig): Promise<Accepted> {
+    const { caller } = context;
+    const { messageId, taskId } = request.message;
+    const agent = this.catalog.find(context.agent)!;
+    const messageKey =
+      agent.options.deduplicate === false ? undefined : keyOf(ownerOf(caller), caller.actors[0], agent.name, messageId);
+    const arrival = { context, request, agent, origin: originOf(context, this.settings), messageKey, webhook };
+
+    const accepted =
+      (taskId ? await this.continue(arrival, taskId) : await this.open(arrival)) ?? (await this.repeat(arrival));
+    if (accepted) return accepted;
+    throw new A2aError(
+      'UnsupportedOperation',
+      'The task changed while this message was on its way, and no longer waits for it',
+    );
+  }
+
+  private async open(arrival: Arrival): Promise<Accepted | undefined> {
+    const { context, request, agent, origin, messageKey, webhook } = arrival;
+    const { tenant, issuer, subject, actors } = context.caller;
+    const skill = await skillFor(agent, request.message, context);
+    this.check(arrival, skill);
+    const row: TaskRow = {
+      id: uuidv7(),
+      agent: agent.name,
+      skill: skill.id,
+      contextId: request.message.contextId || uuidv7(),
+      hidden: skill.answers === 'message',
+      owner: ownerOf(context.caller),
+      tenant,
+      issuer,
+      subject,
+      actor: actors[0] ?? '',
+      traceId: traceIdOf(origin.traceparent),
+    };
+    return this.commitTurn(arrival, skill, { id: row.id, run: 1 }, (turn, lease) =>
+      this.journal.open(row, turn, messageKey, { lease, webhook }),
+    );
+  }
+
+  private async continue(arrival: Arrival, taskId: string): Promise<Accepted | undefined> {
+    const { context, request, agent, origin, messageKey, webhook } = arrival;
+    const task = await this.queries.locate(context, taskId);
+    const state = task.state as TaskState;
+    if (request.message.contextId && request.message.contextId !== task.contextId) {
+      throw invalidParams('message.contextId', "not the task's context");
+    }
+    if (!isWaiting(state)) {
+      const repeated = await this.repeat(arrival);
+      if (repeated) return repeated;
+      const advice = isTerminal(state)
+        ? 'start a new task in the same context'
+        : 'it takes a message only after it has asked for one';
+      throw new A2aError('UnsupportedOperation', `The task is ${state}: ${advice}`);
+    }
+    const record = await this.journal.resume(task);
+    const skill = await agent.findSkill(task.skill, context.caller, record.opening.message);
+    if (skill) this.check(arrival, skill);
+    return this.commitTurn(arrival, skill, { id: task.id, run: task.run + 1 }, async (turn, lease) => {
+      const answer = draft(turn, messageKey);
+      if (record.size + answer.body.length > this.settings.MAX_TASK_BYTES) {
+        throw invalidParams(
+          'message',
+          `it would take the task past its limit of ${this.settings.MAX_TASK_BYTES} bytes`,
+        );
+      }
+      const [logged] =
+        (await this.journal.append(task, {
+          drafts: [answer],
+          // Of two answers to one question, the second finds that the task has moved on.
+          fence: { run: task.run, seq: task.seq },
+          lease,
+          webhook,
+          actors: origin.actors,
+          audit: [{ action: 'task.continued', detail: JSON.stringify({ binding: origin.binding }) }],
+        })) ?? [];
+      if (logged) record.apply(logged);
+      return logged && record;
+    });
+  }
+
+  private check({ agent, context, request, origin }: Arrival, skill: SkillDefinition): void {
+    const reason = refusalOf(agent, skill, context);
+    if (reason) {
+      this.audit.refused({ caller: context.caller, agent: agent.name, reason, traceId: traceIdOf(origin.traceparent) });
+      throw new A2aError('PermissionDenied', reason);
+    }
+    checkMediaTypes(agent, skill, request);
+  }
+
+  private async commitTurn(
+    { agent, request, origin }: Arrival,
+    skill: SkillDefinition | undefined,
+    held: Held,
+    commit: (turn: TurnEntry, lease: Lease | undefined) => Promise<TaskRecord | undefined>,
+  ): Promise<Accepted | undefined> {
+    const lease = this.scheduler.admit(agent.name);
+    const at = performance.now();
+    const state = lease ? 'working' : 'submitted';
+    let record: TaskRecord | undefined;
+    try {
+      record = await commit(
+        { type: 'turn', at: new Date().toISOString(), state, message: request.message, origin },
+        lease,
+      );
+    } catch (error) {
+      if (!(error instanceof CommitInDoubt)) throw error;
+      if (lease) this.leases.giveBack(held);
+      throw new A2aError(
+        'Unavailable',
+        'The database went away, and may not have stored the message: send it again with the same messageId',
+      );
+    } finally {
+      if (lease && !record) this.scheduler.retract(agent.name);
+    }
+    if (!record) return undefined;
+    if (!lease) this.scheduler.announce(agent.name);
+    const accepted = record;
+    return {
+      record,
+      start: lease && (() => this.scheduler.start(accepted, skill, { run: held.run, attempts: 1, at })),
+    };
+  }
+
+  /** The task that already holds this message. */
+  private async repeat({ messageKey, request }: Arrival): Promise<Accepted | undefined> {
+    const task = messageKey && (await this.tasks.findByMessage(messageKey));
+    if (!task) return undefined;
+    const { body, ...row } = task;
+    const asStored = JSON.parse(JSON.stringify(request.message)) as Message;
+    if (!isDeepStrictEqual((JSON.parse(body) as TurnEntry).message, asStored)) {
+      throw invalidParams('message.messageId', 'already used for a different message');
+    }
+    return { record: await this.journal.load(row) };
+  }
+}

@@ -1,0 +1,53 @@
+import type { Follower } from '../journal/follower.js';
+import { eventOf, type TaskRecord } from '../journal/task-record.js';
+import type { StreamResponse } from '../protocol/model.js';
+import { stateOf, type TaskState } from '../protocol/states.js';
+
+export interface StreamEvent {
+  /** The place in the task's log that the reader has reached with this event. */
+  id: number;
+  event: StreamResponse;
+}
+
+/** Reads no faster than it is pulled. Whoever gets one closes it, also without having read it. */
+export interface TaskStream extends AsyncIterable<StreamEvent> {
+  close(): void;
+}
+
+/** The record as it is now, then what the follower brings, until the state is one at which the stream `ends`. */
+export function streamOf(
+  record: TaskRecord,
+  follower: Follower,
+  ends: (state: TaskState) => boolean,
+  historyLength?: number,
+): TaskStream {
+  const { row, state } = record;
+  let snapshot: StreamEvent | undefined = { id: record.seq, event: { task: record.toTask(historyLength) } };
+  return {
+    close: () => follower.close(),
+    async *[Symbol.asyncIterator]() {
+      try {
+        if (snapshot) yield snapshot;
+        snapshot = undefined;
+        if (ends(state)) return;
+        for await (const { seq, entry } of follower) {
+          const event = eventOf(row, entry);
+          if (!event) continue;
+          yield { id: seq, event };
+          if ('statusUpdate' in event && ends(stateOf(event.statusUpdate.status.state))) return;
+        }
+      } finally {
+        follower.close();
+      }
+    },
+  };
+}
+
+export function streamOfOne(event: StreamEvent): TaskStream {
+  return {
+    close() {},
+    async *[Symbol.asyncIterator]() {
+      yield event;
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import { ConsoleLogger, type LoggerService, type LogLevel } from '@nestjs/common';
+import type { Settings } from '#config';
+
+const LEVELS: Record<Settings['LOG_LEVEL'], LogLevel[]> = {
+  debug: ['debug', 'log', 'warn', 'error', 'fatal'],
+  info: ['log', 'warn', 'error', 'fatal'],
+  warn: ['warn', 'error', 'fatal'],
+  error: ['error', 'fatal'],
+  silent: [],
+};
+
+/** Nest's account of each module and route that it sets up. */
+const START_UP = [
+  'NestFactory',
+  'InstanceLoader',
+  'RoutesResolver',
+  'RouterExplorer',
+  'NestApplication',
+  'NestMicroservice',
+];
+
+class QuietStartLogger extends ConsoleLogger {
+  override log(message: unknown, ...rest: unknown[]): void {
+    if (!START_UP.includes(rest.at(-1) as string)) super.log(message, ...rest);
+  }
+}
+
+/** Readable in a terminal, and JSON anywhere else. */
+export function createLogger({ LOG_LEVEL }: Settings): LoggerService {
+  return new QuietStartLogger({ prefix: 'Rookery', logLevels: LEVELS[LOG_LEVEL], json: !process.stdout.isTTY });
+}
