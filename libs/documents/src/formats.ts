@@ -1,0 +1,95 @@
+import { extname } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { FormatCallback } from 'html-to-text';
+import { type Section, sectionsOf } from './markdown.js';
+
+/** Why a file is left out, in words for the person who saved it. */
+export class Unreadable extends Error {}
+
+type Reader = (bytes: Buffer, encoding: string) => Promise<Section[]>;
+
+const readText: Reader = async (bytes, encoding) => sectionsOf(await decode(bytes, encoding));
+
+const readTable: Reader = async (bytes, encoding) => (await import('./table.js')).rowsOf(await decode(bytes, encoding));
+
+const readHtml: Reader = async (bytes, encoding) => sectionsOfHtml(await decode(bytes, encoding));
+
+const readWord: Reader = async (buffer) => {
+  const { default: mammoth } = await import('mammoth');
+  const convertImage = mammoth.images.imgElement(() => Promise.resolve({ src: '' }));
+  return sectionsOfHtml((await mammoth.convertToHtml({ buffer }, { convertImage })).value);
+};
+
+const readPdf: Reader = async (bytes) => {
+  const { extractText, getDocumentProxy } = await import('unpdf');
+  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
+  const { text: pages } = await extractText(pdf).finally(() => pdf.loadingTask.destroy());
+  return pages.map((page, index) => ({ name: `p. ${index + 1}`, about: [], text: clean(page) }));
+};
+
+const READERS: Record<string, Reader | undefined> = {
+  '': readText,
+  '.txt': readText,
+  '.md': readText,
+  '.markdown': readText,
+  '.mdx': readText,
+  '.rst': readText,
+  '.csv': readTable,
+  '.tsv': readTable,
+  '.html': readHtml,
+  '.htm': readHtml,
+  '.docx': readWord,
+  '.pdf': readPdf,
+};
+
+/** Each format's library is loaded by the first file that needs it. */
+export function readerOf(file: string): Reader {
+  const reader = READERS[extname(file).toLowerCase()];
+  if (!reader) throw new Unreadable('its format is not read: save it as .md, .txt, .html, .csv, .docx or .pdf');
+  return reader;
+}
+
+async function decode(bytes: Buffer, defaultEncoding: string): Promise<string> {
+  const { decodeBuffer } = await import('encoding-sniffer');
+  const text = decodeBuffer(bytes, { defaultEncoding });
+  if (text.length - text.replaceAll('\uFFFD', '').length > text.length / 100) {
+    throw new Unreadable(`it is not ${defaultEncoding} text: save it as UTF-8, or set DOCUMENTS_ENCODING`);
+  }
+  return clean(text);
+}
+
+/** Takes out what editors, terminals and web pages leave in a text unseen. */
+function clean(text: string): string {
+  return stripVTControlCharacters(text)
+    .normalize('NFC')
+    .replace(/\r\n?|[\f\u2028\u2029]/g, '\n')
+    .replace(/[\u00A0\u202F]/g, ' ')
+    .replace(/[^\P{Cc}\n\t]|[\u00AD\u200B\uFEFF]/gu, '')
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .join('\n');
+}
+
+async function sectionsOfHtml(html: string): Promise<Section[]> {
+  const { convert } = await import('html-to-text');
+  const wrapped =
+    (before: string, after = '', isPre = false): FormatCallback =>
+    (element, walk, builder) => {
+      builder.openBlock({ leadingLineBreaks: 2, isPre });
+      walk(element.children, builder);
+      builder.closeBlock({ trailingLineBreaks: 2, blockTransform: (text) => `${before}${text.trim()}${after}` });
+    };
+  const headings = [1, 2, 3, 4, 5, 6].map((level) => [`h${level}`, wrapped(`${'#'.repeat(level)} `)] as const);
+  const formatters = { ...Object.fromEntries(headings), pre: wrapped('```\n', '\n```', true) };
+  const markdown = convert(html, {
+    wordwrap: false,
+    formatters,
+    selectors: [
+      ...Object.keys(formatters).map((tag) => ({ selector: tag, format: tag })),
+      ...['title', 'nav', 'img', 'hr'].map((selector) => ({ selector, format: 'skip' })),
+      { selector: 'a', options: { ignoreHref: true } },
+      { selector: 'table', format: 'dataTable', options: { uppercaseHeaderCells: false, maxColumnWidth: 1000 } },
+    ],
+  });
+  return sectionsOf(clean(markdown));
+}
