@@ -39,7 +39,11 @@ export async function answerFrom(
     folder.searchEach(partsOf(input.question), { language, limit: 2, cutoff: 0.75 }),
   );
   const sources = found.passages;
-  const prompt = { instructions: `${role}\n${INSTRUCTIONS}`, input: { ...input, passages: numbered(sources) }, language };
+  const prompt = {
+    instructions: `${role}\n${INSTRUCTIONS}`,
+    input: { ...input, passages: numbered(sources) },
+    language,
+  };
   const worded = sources.length > 0 ? await model.step(task, 'answer', prompt) : 'unknown';
   if (worded && isMissing(worded)) {
     const notes = caveats({ ...found, passages: [] }, language);
@@ -57,5 +61,8 @@ const NEXT_QUESTION =
 
 /** One message may hold several questions, or a greeting and a story around one. Each is searched for by itself. */
 function partsOf(question: string): string[] {
-  return question.split(NEXT_QUESTION).filter((part) => part.trim()).slice(0, 12);
+  return question
+    .split(NEXT_QUESTION)
+    .filter((part) => part.trim())
+    .slice(0, 12);
 }

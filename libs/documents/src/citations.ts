@@ -22,10 +22,10 @@ export function numbered(passages: Passage[]) {
   return passages.map(({ section, text }, index) => ({ cite: `[${index + 1}]`, section, text }));
 }
 
-/** A passage word for word, with its number. */
+/** A passage word for word, with its number in place of any citations of its own. */
 export function quote({ text }: Passage, index: number): string {
   // After a code block or a table, the number would become part of it.
-  return `${text}${/[`~|]$/.test(text) ? '\n\n' : ' '}[${index + 1}]`;
+  return `${withoutCitations(text)}${/[`~|]$/.test(text) ? '\n\n' : ' '}[${index + 1}]`;
 }
 
 export function sourceList(passages: Passage[], language: Language): string {
@@ -51,23 +51,28 @@ export function caveats({ passages, unmentioned, skipped }: Found, language: Lan
   return files.length > 0 ? [[words.skipped(skipped.length), ...files].join('\n')] : [];
 }
 
-const CITATION = /\[(\d{1,3})\]/g;
+// Code is matched so that it can be passed over: `items[1]` cites nothing.
+const CODE_OR_CITATION = /```[^]*?```|`[^`\n]*`|\w\[\d+\]| ?[[【](\d{1,3}(?:[,，] ?\d{1,3}){0,20})[\]】]/g;
 const LIST_NUMBER = /^[ #*]{0,8}\d{1,2}[.)、](?!\d)/gm;
 const LINK_OR_FIGURE = /https?:\/\/[\w./%?=&#:~-]*[\w/]|\d+(?:,\d{3})*(?:\.\d+)?/g;
 
 /** The numbers of the passages that a text cites. */
 export function citationsIn(text: string): number[] {
-  const prose = text.normalize('NFKC').replace(/```[^]*?```|`[^`\n]*`/g, '');
-  return [...new Set(Array.from(prose.matchAll(CITATION), ([, number]) => Number(number)))];
+  const lists = Array.from(text.matchAll(CODE_OR_CITATION), ([, list]) => list?.split(/[,，]/).map(Number) ?? []);
+  return [...new Set(lists.flat())];
+}
+
+export function withoutCitations(text: string): string {
+  return text.replace(CODE_OR_CITATION, (match, list?: string) => (list ? '' : match));
 }
 
 /**
- * The figures, links and citations in a text that its passages do not have. These are the inventions of a model that
+ * The figures, links and citations in a text that neither its passages nor its topic have. These are the inventions of a model that
  * a program can catch; a false claim in plain words is not among them.
  */
-export function unsupported(text: string, passages: Passage[]): string[] {
-  const given = new Set(passages.flatMap((passage) => claimsIn(`${passage.section ?? ''}\n${passage.text}`)));
-  const claims = claimsIn(text.replace(CITATION, '').replace(LIST_NUMBER, '')).filter((claim) => !given.has(claim));
+export function unsupported(text: string, passages: Passage[], topic = ''): string[] {
+  const given = new Set([topic, ...passages.flatMap(({ section = '', text }) => [section, text])].flatMap(claimsIn));
+  const claims = claimsIn(withoutCitations(withoutSourceList(text)).replace(LIST_NUMBER, '')).filter((claim) => !given.has(claim));
   const citations = citationsIn(text).filter((number) => !passages[number - 1]);
   return [...new Set(claims), ...citations.map((number) => `[${number}]`)];
 }

@@ -59,7 +59,9 @@ export class DocumentFolder {
     const unmentioned = new Set<string>();
     for (const query of queries) {
       const words = wordsOf(query.slice(0, MAX_QUERY_LENGTH));
-      const results = ((language ?? languageOf(query)) === 'zh' ? [zh, en] : [en, zh]).map((each) => each.search(words));
+      const results = ((language ?? languageOf(query)) === 'zh' ? [zh, en] : [en, zh]).map((each) =>
+        each.search(words),
+      );
       const found = results.find(({ matches }) => matches.length > 0);
       const best = found?.matches.filter(({ score }) => score >= cutoff).slice(0, limit) ?? [];
       for (const { passage } of best.sort((a, b) => a.position - b.position)) passages.set(passage.text, passage);

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import type { DocumentFile } from './read-document.js';
 
 /** Hidden files, editors' lock files and backups, and what a system or a saved web page leaves beside documents. */
-const CLUTTER = /^(\.|~\$|(__MACOSX|node_modules|Thumbs\.db|desktop\.ini)$)|(~|\.(png|jpe?g|gif|svg|webp|ico|css|js))$/i;
+const CLUTTER =
+  /^(\.|~\$|(__MACOSX|node_modules|Thumbs\.db|desktop\.ini)$)|(~|\.(png|jpe?g|gif|svg|webp|ico|css|js))$/i;
 
 /** The files in and below a folder. Links are followed, because a Kubernetes ConfigMap is mounted as links. */
 export async function listFiles(folder: string, prefix = '', seen = new Set<string>()): Promise<DocumentFile[]> {

@@ -14,7 +14,12 @@ const words = z
   .union([z.string(), z.array(z.coerce.string())])
   .transform((given) => [given].flat())
   .catch([]);
-const FrontMatter = z.object({ title: words, keywords: words, tags: words, sample: z.boolean().optional().catch(false) });
+const FrontMatter = z.object({
+  title: words,
+  keywords: words,
+  tags: words,
+  sample: z.boolean().optional().catch(false),
+});
 
 const FRONT_MATTER = /^---\n(\w+:[^]*?)\n---(?:\n|$)/;
 const FENCE = /^\s*(`{3,}|~{3,})/;

@@ -27,7 +27,12 @@ export async function readDocument({ path, source, size }: DocumentFile, encodin
     if (size > MAX_FILE_MIB * 2 ** 20) throw new Unreadable(`it is larger than ${MAX_FILE_MIB} MiB`);
     const name = source.replace(/\.\w+$/, '');
     const passages = (await read(await readFile(path), encoding)).flatMap((section) => {
-      const place = { source, section: section.name, sample: section.sample, about: [name, ...section.about].join('\n') };
+      const place = {
+        source,
+        section: section.name,
+        sample: section.sample,
+        about: [name, ...section.about].join('\n'),
+      };
       return split(section.text).map((text) => ({ text, ...place }));
     });
     if (passages.length === 0) throw new Unreadable('it holds no text');
@@ -42,7 +47,7 @@ const BREAKS = ['\n\n', '。', '. ', '.\n', '\n', ' '];
 /** Cuts long text at the strongest break in the second half of each passage's length. */
 function split(text: string): string[] {
   const pieces: string[] = [];
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     let piece = text.slice(start, start + PASSAGE_LENGTH);
     if (start + piece.length < text.length) {
       const mark = BREAKS.find((each) => piece.includes(each, PASSAGE_LENGTH / 2));

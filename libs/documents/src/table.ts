@@ -18,7 +18,13 @@ export function rowsOf(text: string): Section[] {
 
 /** The right delimiter gives most rows the same width, so the table that it makes has the most cells. */
 function tableOf(text: string, delimiter: string) {
-  const options = { delimiter, trim: true, relax_quotes: true, relax_column_count: true, skip_records_with_error: true };
+  const options = {
+    delimiter,
+    trim: true,
+    relax_quotes: true,
+    relax_column_count: true,
+    skip_records_with_error: true,
+  };
   const rows: string[][] = parse(text, options);
   const cellsByWidth = new Map<number, number>();
   for (const width of rows.map(filled)) if (width > 1) cellsByWidth.set(width, (cellsByWidth.get(width) ?? 0) + width);

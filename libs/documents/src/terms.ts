@@ -18,7 +18,11 @@ const FILLER_STEMS = new Set(FILLER_WORDS.filter((word) => word.length > 5).map(
 
 /** Without case, accents and full-width forms. */
 function runsOf(text: string) {
-  const folded = text.normalize('NFKD').replace(/[\u0300-\u036F]/g, '').normalize('NFC').toLowerCase();
+  const folded = text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036F]/g, '')
+    .normalize('NFC')
+    .toLowerCase();
   return folded.replace(WRAPPED, '').matchAll(RUNS);
 }
 

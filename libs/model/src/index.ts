@@ -1,7 +1,7 @@
 export { ChatModel } from './chat-model.js';
 export { EmbeddingModel } from './embedding-model.js';
 export { type Extraction, isMissing } from './extraction.js';
-export { type McpAddress, McpConnection } from './mcp-connection.js';
+export { type McpAddress, McpConnection, type McpTool } from './mcp-connection.js';
 export { ModelError } from './model-error.js';
 export { ModelModule } from './model.module.js';
 export type { ModelOptions, Prompt } from './prompt.js';

@@ -7,6 +7,12 @@ export type McpAddress =
   | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
   | { url: string; headers?: Record<string, string> };
 
+export interface McpTool extends Tool {
+  /** The name that its server gave it, and whether the server says that it changes nothing. */
+  readonly mcpName: string;
+  readonly readOnly: boolean;
+}
+
 const CONNECT_TIMEOUT_MS = 30_000;
 
 /**
@@ -34,13 +40,15 @@ export class McpConnection {
   }
 
   /** Its tools for a model, each named `SERVER_TOOL`; `undefined` while the server is down. */
-  async tools(signal?: AbortSignal): Promise<Tool[] | undefined> {
+  async tools(signal?: AbortSignal): Promise<McpTool[] | undefined> {
     const listed = await this.request(signal, (client) => client.listTools({}, { signal, timeout: this.timeoutMs }));
     if (typeof listed === 'string') return undefined;
-    return listed.tools.map(({ name, description, inputSchema }) => ({
+    return listed.tools.map(({ name, description, inputSchema, annotations }) => ({
       name: `${this.name}_${name}`.replace(/[^\w-]/g, '_').slice(-64),
       description: description ?? name,
       parameters: inputSchema,
+      mcpName: name,
+      readOnly: annotations?.readOnlyHint === true,
       run: (input, task, key) => task.step(key, () => this.call(name, input as object, task.signal)),
     }));
   }

@@ -14,7 +14,13 @@ const strings = z.record(z.string(), z.string()).optional();
 const tools = z.array(z.string()).optional();
 const mcpServer = z.union(
   [
-    z.object({ command: z.string(), args: z.array(z.string()).optional(), env: strings, cwd: z.string().optional(), tools }),
+    z.object({
+      command: z.string(),
+      args: z.array(z.string()).optional(),
+      env: strings,
+      cwd: z.string().optional(),
+      tools,
+    }),
     z.object({ url: z.url({ protocol: /^https?$/ }), headers: strings, tools }),
   ],
   'expected each server to have a "command" or an http(s) "url"',
