@@ -4,6 +4,7 @@ import { type ChatModel, isMissing } from '#model';
 import { caveats, numbered, quote, sourceList, unsupported } from './citations.js';
 import type { DocumentFolder } from './document-folder.js';
 import { Passage } from './passage.js';
+import { questionsIn } from './requests.js';
 
 export const Question = z.object({ question: z.string().trim().min(1).max(2000).describe('The question, in full') });
 export type Question = z.infer<typeof Question>;
@@ -36,7 +37,7 @@ export async function answerFrom(
   const { input, language } = task;
   const { unknown, byModel } = WORDS[language];
   const found = await task.step('search', () =>
-    folder.searchEach(partsOf(input.question), { language, limit: 2, cutoff: 0.75 }),
+    folder.searchEach(questionsIn(input.question), { language, limit: 3, cutoff: 0.75 }),
   );
   const sources = found.passages;
   const prompt = {
@@ -56,13 +57,3 @@ export async function answerFrom(
   return reply([answer, ...notes, sourceList(sources, language)].join('\n\n'), { found: true, answer, sources });
 }
 
-const NEXT_QUESTION =
-  /[?？!！;；。\n]|\.\s|(?:,|\band|\balso)\s(?=(?:how|what|which|where|when|why|is|are|do|does|can|tell)\b)|另外|还有|以及|顺便|并且|[，,](?=[^，,]{0,30}(?:吗|多少|怎|如何|什么|哪))/i;
-
-/** One message may hold several questions, or a greeting and a story around one. Each is searched for by itself. */
-function partsOf(question: string): string[] {
-  return question
-    .split(NEXT_QUESTION)
-    .filter((part) => part.trim())
-    .slice(0, 12);
-}

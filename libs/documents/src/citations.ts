@@ -22,10 +22,10 @@ export function numbered(passages: Passage[]) {
   return passages.map(({ section, text }, index) => ({ cite: `[${index + 1}]`, section, text }));
 }
 
-/** A passage word for word, with its number in place of any citations of its own. */
+/** A passage word for word, with its number. */
 export function quote({ text }: Passage, index: number): string {
   // After a code block or a table, the number would become part of it.
-  return `${withoutCitations(text)}${/[`~|]$/.test(text) ? '\n\n' : ' '}[${index + 1}]`;
+  return `${text}${/[`~|]$/.test(text) ? '\n\n' : ' '}[${index + 1}]`;
 }
 
 export function sourceList(passages: Passage[], language: Language): string {
@@ -52,7 +52,7 @@ export function caveats({ passages, unmentioned, skipped }: Found, language: Lan
 }
 
 // Code is matched so that it can be passed over: `items[1]` cites nothing.
-const CODE_OR_CITATION = /```[^]*?```|`[^`\n]*`|\w\[\d+\]| ?[[【](\d{1,3}(?:[,，] ?\d{1,3}){0,20})[\]】]/g;
+const CODE_OR_CITATION = /```[^]*?```|`[^`\n]*`| ?[[【](\d{1,3}(?:[,，] ?\d{1,3}){0,20})[\]】]/g;
 const LIST_NUMBER = /^[ #*]{0,8}\d{1,2}[.)、](?!\d)/gm;
 const LINK_OR_FIGURE = /https?:\/\/[\w./%?=&#:~-]*[\w/]|\d+(?:,\d{3})*(?:\.\d+)?/g;
 
@@ -72,8 +72,11 @@ export function withoutCitations(text: string): string {
  */
 export function unsupported(text: string, passages: Passage[], topic = ''): string[] {
   const given = new Set([topic, ...passages.flatMap(({ section = '', text }) => [section, text])].flatMap(claimsIn));
-  const claims = claimsIn(withoutCitations(withoutSourceList(text)).replace(LIST_NUMBER, '')).filter((claim) => !given.has(claim));
-  const citations = citationsIn(text).filter((number) => !passages[number - 1]);
+  const claims = claimsIn(withoutCitations(withoutSourceList(text)).replace(LIST_NUMBER, '')).filter(
+    (claim) => !given.has(claim),
+  );
+  const quoted = new Set(passages.flatMap((passage) => citationsIn(passage.text)));
+ const citations = citationsIn(text).filter((number) => !passages[number - 1] && !quoted.has(number));
   return [...new Set(claims), ...citations.map((number) => `[${number}]`)];
 }
 

@@ -10,7 +10,7 @@ const ENGLISH = `
   use used using work works exactly actually currently today come take keep best right offer provide available
   application applications area aspect detail example fact field sector domain industry info information overview
   role impact effect influence latest recent current modern new future trend state topic thing kind
-  change changing transform revolutionize reshape shape affect improve`;
+  change changing transform revolutionize reshape shape affect improve benefit advantage getting step`;
 
 const CHINESE = `
   的 地 得 了 着 过 吗 呢 吧 啊 呀 么 是 在 有 和 与 及 或 把 被 给 对 从 到 向 为 于 以 中 里 上 下 内 都 也 还 就 才 又 再 很 太
@@ -20,7 +20,7 @@ const CHINESE = `
   可以 能够 应该 需要 想要 希望 知道 了解 告诉 介绍 说明 解释 请问 咨询 你好 您好 谢谢 麻烦 问题 看看 说说 讲讲 问问 的话 时候
   关于 对于 有关 相关 以及 还有 还是 或者 并且 而且 另外 顺便 同时 然后 但是 如果 因为 所以 就是 都有 中的 上的 里面 不了 到底
   使用 进行 提供 具体 大概 目前 现在 当前 最新 最近 现代 未来 趋势 现状 前景 发展 情况 信息 资料 内容 方法 方式 东西 分别
-  应用 运用 用于 领域 行业 方面 场景 案例 作用 影响 改变 变革 帮助 助力 赋能 带来`;
+  应用 运用 用于 领域 行业 方面 场景 案例 作用 影响 改变 变革 帮助 助力 赋能 带来 好处 优势 现有 步骤 花`;
 
 /** Words that frame a request and do not say what it is about. */
 export const FILLER_WORDS = `${ENGLISH} ${CHINESE}`.trim().split(/\s+/);

@@ -10,7 +10,7 @@ export interface Matches {
 }
 
 /** How much more a word counts in a heading than in the text below it. */
-const HEADING_WEIGHT = 1.5;
+const HEADING_WEIGHT = 1.3;
 
 /**
  * BM25 ranks passages, but always has a best one. So a passage is a match only if the query's words that it has
@@ -38,23 +38,27 @@ export class PassageIndex {
   }
 
   search(words: QueryWord[]): Matches {
-    const tallies = new Map<number, { had: number; credit: number; rank: number }>();
+    const tallies = new Map<number, { had: number; credit: number; rank: number; set: bigint }>();
     const unmentioned: string[] = [];
     let total = 0;
-    for (const { word, terms, weight: full } of words) {
+    for (const [place, { word, terms, weight: full }] of words.entries()) {
       const hits = this.index.search(terms.join(' '));
       const weight = full * (1 - hits.length / (this.passages.length + 2));
       total += weight;
       if (hits.length === 0 && word.length > 1) unmentioned.push(word);
       for (const { id, match, score } of hits) {
-        const { had = 0, credit = 0, rank = 0 } = tallies.get(id) ?? {};
+        const { had = 0, credit = 0, rank = 0, set = 0n } = tallies.get(id) ?? {};
         const inHeading = Object.values(match).some((fields) => fields.includes('about'));
         const earned = inHeading ? weight * HEADING_WEIGHT : weight;
-        tallies.set(id, { had: had + weight, credit: credit + earned, rank: rank + score * full });
+        tallies.set(id, { had: had + weight, credit: credit + earned, rank: rank + score * full, set: set | (1n << BigInt(place)) });
       }
     }
-    const ranked = [...tallies]
-      .filter(([, { had, credit }]) => credit > total - had)
+    const relevant = [...tallies].filter(([, { had, credit }]) => credit > total - had);
+    const sets = [...new Set(relevant.map(([, { set }]) => set))];
+    // "Risks in schools" is no match for "risks of AI in medicine" beside a passage that has all of its words and more.
+    const fullest = new Set(sets.filter((set) => !sets.some((other) => other !== set && (other & set) === set)));
+    const ranked = relevant
+      .filter(([, { set }]) => fullest.has(set))
       .map(([position, { credit, rank }]) => ({ position, score: credit * Math.sqrt(rank) }))
       .sort((a, b) => b.score - a.score);
     const matches = ranked.map(({ position, score }) => {

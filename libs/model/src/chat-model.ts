@@ -58,7 +58,7 @@ export class ChatModel {
   async extract(extraction: Extraction): Promise<Record<string, unknown>> {
     const fields = this.available && openFields(extraction);
     if (!fields) return {};
-    const answer = await this.attempt(() => this.json(fields, extractionPrompt(extraction)));
+    const answer = await this.attempt(() => this.json(fields, extractionPrompt(extraction, this.settings.TIME_ZONE)));
     return usableFields(answer, fields, extraction);
   }
 

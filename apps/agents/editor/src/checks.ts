@@ -28,7 +28,10 @@ const WORDS = {
 /** Corrects the slips that need no judgement: doubled words, stray spaces and repeated paragraphs. Code is left alone. */
 export function tidy(article: string): string {
   const pieces = article.replace(/\r\n?/g, '\n').split(CODE);
-  return pieces.map((piece, index) => (index % 2 ? piece : tidyProse(piece))).join('').trim();
+  return pieces
+    .map((piece, index) => (index % 2 ? piece : tidyProse(piece)))
+    .join('')
+    .trim();
 }
 
 function tidyProse(prose: string): string {
@@ -54,7 +57,10 @@ export function faultsOf(
 ): string[] {
   const words = WORDS[language];
   const body = withoutSourceList(article);
-  const prose = body.split(CODE).filter((_, index) => index % 2 === 0).join(' ');
+  const prose = body
+    .split(CODE)
+    .filter((_, index) => index % 2 === 0)
+    .join(' ');
   const longSentence = prose.split(/[.!?;。！？；\n]/).find((sentence) => lengthOf(sentence) > MAX_SENTENCE_WORDS);
   const placeholder = PLACEHOLDER.exec(prose)?.[0];
   const invented = findings.length > 0 ? unsupported(body, findings, topic) : [];

@@ -73,8 +73,10 @@ export class ReceptionistAgent {
     const helped = byModel.uses.some((use) => answerIn(use)?.found);
     const uses = byModel.text && helped ? byModel.uses : await this.triage(task);
 
-    const consulted = EXPERTS.map((expert) => ({ ...expert, uses: uses.filter(({ tool }) => tool === expert.tool.name) }))
-      .filter((expert) => expert.uses.length > 0);
+    const consulted = EXPERTS.map((expert) => ({
+      ...expert,
+      uses: uses.filter(({ tool }) => tool === expert.tool.name),
+    })).filter((expert) => expert.uses.length > 0);
     const away = consulted.filter((expert) => expert.uses.every((use) => use.failed)).map(({ agent }) => agent);
     const sources = uses.flatMap((use) => answerIn(use)?.sources ?? []);
     // An expert that is away might have known, so "I don't know" would not be true.
@@ -84,10 +86,17 @@ export class ReceptionistAgent {
     const paragraphs =
       worded && unsupported(worded, sources).length === 0
         ? [worded, words.byModel, sourceList(sources, language)]
-        : consulted.flatMap(({ title, uses }) => uses.flatMap((use) => (answerIn(use)?.found ? [title[language], use.text] : [])));
+        : consulted.flatMap(({ title, uses }) =>
+            uses.flatMap((use) => (answerIn(use)?.found ? [title[language], use.text] : [])),
+          );
     if (away.length > 0) paragraphs.push(words.away(away));
     const answer = paragraphs.join('\n\n') || words.unknown;
-    return reply(answer, { found: sources.length > 0, answer, sources, consulted: consulted.map(({ agent }) => agent) });
+    return reply(answer, {
+      found: sources.length > 0,
+      answer,
+      sources,
+      consulted: consulted.map(({ agent }) => agent),
+    });
   }
 
   /** Asks the experts that the wording points to and, if they do not know, the rest. */

@@ -3,6 +3,12 @@ import { DocumentFolder, shippedFolder } from '#documents';
 import { ResearcherAgent } from './researcher.agent.js';
 import { SearchTools } from './search-tools.js';
 
-const corpus = DocumentFolder.provide(({ RESEARCH_FOLDER }) => RESEARCH_FOLDER ?? shippedFolder('apps/agents/researcher/corpus'));
+const corpus = DocumentFolder.provide(
+  ({ RESEARCH_FOLDER }) => RESEARCH_FOLDER ?? shippedFolder('apps/agents/researcher/corpus'),
+);
 
-export default defineApp({ name: 'researcher', agents: [ResearcherAgent], providers: [corpus, SearchTools] }).serveIfMain(import.meta.url);
+export default defineApp({
+  name: 'researcher',
+  agents: [ResearcherAgent],
+  providers: [corpus, SearchTools],
+}).serveIfMain(import.meta.url);

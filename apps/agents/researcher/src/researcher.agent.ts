@@ -45,7 +45,8 @@ export class ResearcherAgent {
   @Skill({
     id: 'research',
     name: 'Research a topic',
-    description: 'Researches a topic: finds sources, facts and references in the documents. 调研主题，查找资料并注明出处。',
+    description:
+      'Researches a topic: finds sources, facts and references in the documents. 调研主题，查找资料并注明出处。',
     tags: ['research', 'sources', 'references', 'documents', '调研', '研究', '资料', '文献'],
     examples: [
       'Research how hospitals use machine learning',

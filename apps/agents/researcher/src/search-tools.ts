@@ -4,7 +4,8 @@ import { ChatModel, isMissing, McpConnection, type Tool, type ToolUse } from 'ro
 import type { Passage } from '#documents';
 
 const INSTRUCTIONS = 'Search for material on the topic with the tools. When you have enough, say: done.';
-const NO_RESULTS = /^(\[\]|\{\}|(no (\w+ )?(results?|match|documents?|hits)|nothing found|not found|没有找到|未找到).{0,200})$/i;
+const NO_RESULTS =
+  /^(\[\]|\{\}|(no (\w+ )?(results?|match|documents?|hits)|nothing found|not found|没有找到|未找到).{0,200})$/i;
 const MAX_FINDINGS = 6;
 const MAX_FINDING_LENGTH = 4000;
 
@@ -55,7 +56,10 @@ export class SearchTools {
 
 /** With no model to write its arguments, a tool is of use if all that it needs is one string. */
 async function searchWith(tool: Tool, task: TaskContext<{ topic: string }>): Promise<ToolUse[]> {
-  const { required = [], properties } = tool.parameters as { required?: string[]; properties?: Record<string, { type?: string }> };
+  const { required = [], properties } = tool.parameters as {
+    required?: string[];
+    properties?: Record<string, { type?: string }>;
+  };
   const [field = 'query', ...others] = required;
   if (others.length > 0 || properties?.[field]?.type !== 'string') return [];
   return [{ tool: tool.name, ...(await tool.run({ [field]: task.input.topic }, task, `tool/${tool.name}`)) }];

@@ -2,6 +2,10 @@ import { defineApp } from 'rookery';
 import { DocumentFolder, shippedFolder } from '#documents';
 import { SalesAdvisorAgent } from './sales-advisor.agent.js';
 
-const knowledge = DocumentFolder.provide((settings) => settings.SALES_KNOWLEDGE_FOLDER ?? shippedFolder('apps/agents/sales-advisor/knowledge'));
+const knowledge = DocumentFolder.provide(
+  (settings) => settings.SALES_KNOWLEDGE_FOLDER ?? shippedFolder('apps/agents/sales-advisor/knowledge'),
+);
 
-export default defineApp({ name: 'sales-advisor', agents: [SalesAdvisorAgent], providers: [knowledge] }).serveIfMain(import.meta.url);
+export default defineApp({ name: 'sales-advisor', agents: [SalesAdvisorAgent], providers: [knowledge] }).serveIfMain(
+  import.meta.url,
+);

@@ -12,7 +12,8 @@ export class SalesAdvisorAgent {
   @Skill({
     id: 'answer',
     name: 'Ask the sales advisor',
-    description: 'Advises on discounts, invoices, payment and contracts from the sales documentation. 销售顾问解答折扣、发票、付款和合同。',
+    description:
+      'Advises on discounts, invoices, payment and contracts from the sales documentation. 销售顾问解答折扣、发票、付款和合同。',
     tags: ['sales advisor', 'discounts', 'invoices', 'contracts', '销售顾问', '折扣', '发票', '合同'],
     examples: [
       'Ask the sales advisor about a contract',

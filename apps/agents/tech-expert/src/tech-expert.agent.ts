@@ -12,7 +12,8 @@ export class TechExpertAgent {
   @Skill({
     id: 'answer',
     name: 'Ask the technical expert',
-    description: 'Troubleshoots error codes, rate limits and webhooks from the technical documentation. 技术专家排查错误码、限流和回调。',
+    description:
+      'Troubleshoots error codes, rate limits and webhooks from the technical documentation. 技术专家排查错误码、限流和回调。',
     tags: ['technical expert', 'troubleshooting', 'errors', 'webhooks', '技术专家', '报错', '限流', '回调'],
     examples: [
       'Ask the tech expert why my requests time out',

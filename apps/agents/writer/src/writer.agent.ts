@@ -24,7 +24,8 @@ const WORDS = {
   en: {
     question: 'What should the article be about?',
     notes: 'your notes',
-    nothing: (topic: string) => `I have no findings on "${topic}", and will not make them up. Send me notes to write from.`,
+    nothing: (topic: string) =>
+      `I have no findings on "${topic}", and will not make them up. Send me notes to write from.`,
     doubt: 'Not in the sources, so check before use: ',
   },
   zh: {
@@ -76,7 +77,9 @@ export class WriterAgent {
       task.input.findings ?? (await task.call<{ findings: Passage[] }>('researcher/research', { topic })).data.findings;
     if (findings.length === 0) throw new TaskRejection(WORDS[language].nothing(topic), { code: 'no-findings' });
 
-    const { article, byModel } = await task.step('draft', () => this.draft(task, { ...task.input, language, findings }));
+    const { article, byModel } = await task.step('draft', () =>
+      this.draft(task, { ...task.input, language, findings }),
+    );
     const doubtful = byModel ? unsupported(article, findings, topic) : [];
     if (doubtful.length > 0) await task.emit(WORDS[language].doubt + doubtful.join(', '), { name: 'warning' });
     return { article, findings, byModel, unsupported: doubtful };
