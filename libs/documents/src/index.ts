@@ -11,4 +11,4 @@ export {
 } from './citations.js';
 export { DocumentFolder, type Found, type SearchOptions, shippedFolder } from './document-folder.js';
 export { Passage } from './passage.js';
-export { splitRequest, topicOf } from './topic.js';
+export { questionsIn, splitRequest, topicOf } from './requests.js';

@@ -13,9 +13,8 @@ const WORDING = [
   POLITE,
   /^(?:turn|expand|make|work|use)\b.{0,20}?\b(?:notes|points|findings|bullets)\b(?: (?:on|about))?|(?:into|as) (?:an? )?(?:first |rough )?(?:draft|article|post|prose)(?: (?:on|about)|$)|(?:from|using|based on|out of) (?:these|my|the following|the) (?:notes|findings|points)$/gi,
   new RegExp(
-    String.raw`^(?:(?:${VERB})\b|an?\b|some\b).{0,50}?\b(?:${PIECE}|${MATERIAL})\b(?: (?:${ABOUT})\b|:|$)`,
-    'i',
-  ),
+    String.raw`^(?:(?:${VERB})\b|an?\b|some\b).{0,50}?\b(?:${PIECE}|${MATERIAL})\b(?: (?:${ABOUT})\b|:)`, 'i'),
+  new RegExp(String.raw`^(?:(?:${VERB}) )?(?:me )?(?:an? |some )?(?:(?:short|quick|first|rough|new|blog) )*(?:${PIECE}|${MATERIAL})$`, 'i'),
   /^what (?:do|does|is|have) .{0,30}?\b(?:say|known?|have|got) (?:about|on)\b/i,
   /^(?:research|investigate|look (?:up|into)|read up on|dig into|search(?: for)?|find(?: out)?(?: about)?|write(?: about| on| up)?)\b:?/i,
   new RegExp(

@@ -1,5 +1,5 @@
 import { agentTool } from 'rookery/model';
-import { Question } from '#documents';
+import { Question, questionsIn } from '#documents';
 
 function expert(agent: string, about: { description: string; title: { en: string; zh: string }; cues: RegExp }) {
   return { agent, ...about, tool: agentTool(`${agent}/answer`, { description: about.description, input: Question }) };
@@ -20,3 +20,10 @@ export const EXPERTS = [
 ];
 
 export type Expert = (typeof EXPERTS)[number];
+
+/** The question without the parts that are plainly another expert's. */
+export function shareOf({ cues }: Expert, question: string): string {
+  const parts = questionsIn(question);
+  const own = parts.filter((part) => cues.test(part) || !EXPERTS.some((other) => other.cues.test(part)));
+  return own.length === parts.length || !own.some((part) => cues.test(part)) ? question : own.join('\n');
+}

@@ -2,7 +2,7 @@ import { Agent, reply, Skill, type TaskContext, TaskFailure } from 'rookery';
 import { ChatModel, type ToolUse } from 'rookery/model';
 import { z } from 'zod';
 import { Question, SourcedAnswer, sourceList, unsupported, withoutCitations } from '#documents';
-import { type Expert, EXPERTS } from './experts.js';
+import { type Expert, EXPERTS, shareOf } from './experts.js';
 
 const Served = SourcedAnswer.extend({ consulted: z.array(z.string()).describe('The experts that were asked') });
 
@@ -101,7 +101,7 @@ export class ReceptionistAgent {
 
   /** Asks the experts that the wording points to and, if they do not know, the rest. */
   private async triage(task: TaskContext<Question>): Promise<ToolUse[]> {
-    const ask = async ({ agent, tool }: Expert) => ({ tool: tool.name, ...(await tool.run(task.input, task, agent)) });
+    const ask = async (expert: Expert) => ({ tool: expert.tool.name, ...(await expert.tool.run({ question: shareOf(expert, task.input.question) }, task, expert.agent)) });
     const likely = EXPERTS.filter(({ cues }) => cues.test(task.input.question));
     const uses = await Promise.all(likely.map(ask));
     if (uses.some((use) => answerIn(use)?.found)) return uses;
