@@ -62,7 +62,7 @@ describe('documents as people save them', () => {
     const { passages, skipped } = await search(files, 'tea');
     expect(passages).toMatchObject([{ source: 'f.md' }]);
     expect(skipped).toEqual([
-      { source: 'a.pdf', problem: 'it is damaged or locked' },
+      { source: 'a.pdf', problem: expect.stringContaining('damaged or locked') },
       { source: 'b.doc', problem: expect.stringContaining('.docx') },
       { source: 'c.md', problem: 'it holds no text' },
     ]);
