@@ -56,4 +56,3 @@ export async function answerFrom(
   const notes = trusted ? [byModel] : caveats(found, language);
   return reply([answer, ...notes, sourceList(sources, language)].join('\n\n'), { found: true, answer, sources });
 }
-

@@ -76,7 +76,7 @@ export function unsupported(text: string, passages: Passage[], topic = ''): stri
     (claim) => !given.has(claim),
   );
   const quoted = new Set(passages.flatMap((passage) => citationsIn(passage.text)));
- const citations = citationsIn(text).filter((number) => !passages[number - 1] && !quoted.has(number));
+  const citations = citationsIn(text).filter((number) => !passages[number - 1] && !quoted.has(number));
   return [...new Set(claims), ...citations.map((number) => `[${number}]`)];
 }
 

@@ -50,7 +50,12 @@ export class PassageIndex {
         const { had = 0, credit = 0, rank = 0, set = 0n } = tallies.get(id) ?? {};
         const inHeading = Object.values(match).some((fields) => fields.includes('about'));
         const earned = inHeading ? weight * HEADING_WEIGHT : weight;
-        tallies.set(id, { had: had + weight, credit: credit + earned, rank: rank + score * full, set: set | (1n << BigInt(place)) });
+        tallies.set(id, {
+          had: had + weight,
+          credit: credit + earned,
+          rank: rank + score * full,
+          set: set | (1n << BigInt(place)),
+        });
       }
     }
     const relevant = [...tallies].filter(([, { had, credit }]) => credit > total - had);

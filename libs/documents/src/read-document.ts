@@ -38,7 +38,10 @@ export async function readDocument({ path, source, size }: DocumentFile, encodin
     if (passages.length === 0) throw new Unreadable('it holds no text');
     return { passages };
   } catch (error) {
-    return { passages: [], problem: error instanceof Unreadable ? error.message : `it is damaged or locked (${(error as Error).name})` };
+    return {
+      passages: [],
+      problem: error instanceof Unreadable ? error.message : `it is damaged or locked (${(error as Error).name})`,
+    };
   }
 }
 

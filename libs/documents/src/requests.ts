@@ -12,9 +12,11 @@ const ABOUT = 'about|on|regarding|covering|concerning|explaining|into|for|of';
 const WORDING = [
   POLITE,
   /^(?:turn|expand|make|work|use)\b.{0,20}?\b(?:notes|points|findings|bullets)\b(?: (?:on|about))?|(?:into|as) (?:an? )?(?:first |rough )?(?:draft|article|post|prose)(?: (?:on|about)|$)|(?:from|using|based on|out of) (?:these|my|the following|the) (?:notes|findings|points)$/gi,
+  new RegExp(String.raw`^(?:(?:${VERB})\b|an?\b|some\b).{0,50}?\b(?:${PIECE}|${MATERIAL})\b(?: (?:${ABOUT})\b|:)`, 'i'),
   new RegExp(
-    String.raw`^(?:(?:${VERB})\b|an?\b|some\b).{0,50}?\b(?:${PIECE}|${MATERIAL})\b(?: (?:${ABOUT})\b|:)`, 'i'),
-  new RegExp(String.raw`^(?:(?:${VERB}) )?(?:me )?(?:an? |some )?(?:(?:short|quick|first|rough|new|blog) )*(?:${PIECE}|${MATERIAL})$`, 'i'),
+    String.raw`^(?:(?:${VERB}) )?(?:me )?(?:an? |some )?(?:(?:short|quick|first|rough|new|blog) )*(?:${PIECE}|${MATERIAL})$`,
+    'i',
+  ),
   /^what (?:do|does|is|have) .{0,30}?\b(?:say|known?|have|got) (?:about|on)\b/i,
   /^(?:research|investigate|look (?:up|into)|read up on|dig into|search(?: for)?|find(?: out)?(?: about)?|write(?: about| on| up)?)\b:?/i,
   new RegExp(
@@ -61,5 +63,8 @@ const MAX_QUESTIONS = 20;
 /** One message may hold several questions, or a greeting and a story around one. */
 export function questionsIn(message: string): string[] {
   const parts = message.replace(ADDRESS, '').split(NEXT_QUESTION);
-  return parts.map((part) => part.trim()).filter(Boolean).slice(0, MAX_QUESTIONS);
+  return parts
+    .map((part) => part.trim())
+    .filter(Boolean)
+    .slice(0, MAX_QUESTIONS);
 }

@@ -28,7 +28,10 @@ describe('documents as people save them', () => {
     ['utf-16.txt', Buffer.from(`\uFEFF${MENU}`, 'utf16le')],
     ['资料 (2)/pasted.md', MENU.replaceAll(' ', '\u00A0').replace('crème', '\u001B[1mcrème\u001B[0m\0')],
     ['underlined.md', '---\ntitle: Menu\n---\nCafé\n----\nA crème costs 4 euros.\n\nTea\n---\nA pot.'],
-    ['page.html', '<title>x</title><script>creme()</script><h2>Caf&eacute;</h2><p>A <b>crème</b> costs\n4 euros.<h2>Tea</h2>A pot.'],
+    [
+      'page.html',
+      '<title>x</title><script>creme()</script><h2>Caf&eacute;</h2><p>A <b>crème</b> costs\n4 euros.<h2>Tea</h2>A pot.',
+    ],
     ['latin.htm', Buffer.from('<meta charset="windows-1252"><h2>Café</h2><p>A crème costs 4 euros.', 'latin1')],
   ])('%s', async (source, content) => {
     const { passages } = await search({ [source]: content }, 'ＣＲＥＭＥ');
@@ -44,7 +47,9 @@ describe('documents as people save them', () => {
   });
 
   it('Word and PDF files', async () => {
-    const folder = new DocumentFolder(await save({ 'a.docx': await fixture('handbook.docx'), 'b.pdf': await fixture('manual.pdf') }));
+    const folder = new DocumentFolder(
+      await save({ 'a.docx': await fixture('handbook.docx'), 'b.pdf': await fixture('manual.pdf') }),
+    );
     expect((await folder.searchEach(['年假有几天', 'warranty'])).passages).toEqual([
       { source: 'a.docx', section: '年假', text: '每位员工每年有十五天假期。' },
       { source: 'b.pdf', section: 'p. 2', text: 'The warranty lasts two years.' },
@@ -58,7 +63,14 @@ describe('documents as people save them', () => {
   });
 
   it('reports the files that it cannot read, passes over clutter, and searches the rest', async () => {
-    const files = { 'a.pdf': 'junk', 'b.doc': 'tea', 'c.md': '', '~$d.docx': 'x', '.git/e.md': 'tea', 'f.md': 'Green tea' };
+    const files = {
+      'a.pdf': 'junk',
+      'b.doc': 'tea',
+      'c.md': '',
+      '~$d.docx': 'x',
+      '.git/e.md': 'tea',
+      'f.md': 'Green tea',
+    };
     const { passages, skipped } = await search(files, 'tea');
     expect(passages).toMatchObject([{ source: 'f.md' }]);
     expect(skipped).toEqual([
@@ -110,12 +122,16 @@ describe('search', () => {
     expect(new Set((await corpus.search(query)).passages.map((passage) => passage.source))).toEqual(new Set([source]));
   });
 
-  it.each(['AI在农业领域的应用', '人工智能与金融', 'machine learning in farming', 'blockchain in healthcare', 'what is the', '?'])(
-    'for %s finds nothing',
-    async (query) => {
-      expect((await corpus.search(query)).passages).toEqual([]);
-    },
-  );
+  it.each([
+    'AI在农业领域的应用',
+    '人工智能与金融',
+    'machine learning in farming',
+    'blockchain in healthcare',
+    'what is the',
+    '?',
+  ])('for %s finds nothing', async (query) => {
+    expect((await corpus.search(query)).passages).toEqual([]);
+  });
 
   it('names the words that no document has', async () => {
     expect((await corpus.search('drug discovery on Mars')).unmentioned).toEqual(['mars']);

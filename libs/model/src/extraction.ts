@@ -10,7 +10,7 @@ export interface Extraction {
   known?: object;
   /** What "tomorrow" is counted from, in `TIME_ZONE`. */
   now?: Date;
-  
+
   signal?: AbortSignal;
 }
 

@@ -22,7 +22,10 @@ it("uses a program's tools over stdio, keeps the app's secrets from it, and rest
   const [search] = (await wiki.tools()) ?? [];
   expect(search).toMatchObject({ name: 'wiki_search', readOnly: true, parameters: { required: ['query'] } });
   expect(await search?.run({ query: 'rooks' }, recordingTask(), 'a')).toEqual({ text: 'Rooks nest in colonies.' });
-  expect(await wiki.call('search', { query: 7 })).toMatchObject({ failed: true, text: expect.stringContaining('query') });
+  expect(await wiki.call('search', { query: 7 })).toMatchObject({
+    failed: true,
+    text: expect.stringContaining('query'),
+  });
 
   expect(await wiki.call('crash', {})).toEqual({ failed: true, text: 'The MCP server wiki is unavailable' });
   const { data } = await wiki.call('environment', {});
@@ -47,7 +50,9 @@ it('calls a tool over Streamable HTTP with its headers, also after an outage', a
     if (!up || request.headers['x-key'] !== 'ours') return void response.writeHead(503).end();
     void buffer(request).then(async (body) => {
       const headers = request.headers as Record<string, string>;
-      const answer = await handler.fetch(new Request(url, { method: request.method, headers, body: body.length ? body : null }));
+      const answer = await handler.fetch(
+        new Request(url, { method: request.method, headers, body: body.length ? body : null }),
+      );
       response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
     });
   });

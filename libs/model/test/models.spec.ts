@@ -133,10 +133,13 @@ describe('filling a schema from text', () => {
     expect(server.requests[0]?.instructions).toContain('Tuesday, 2027-03-02');
   });
 
-  it.each([null, '', 'unknown', 'Unknown.', '未知', '（未知）', 'n/a', ' N/A ', 'not specified'])('takes %j as missing', async (from) => {
-    server.chat = () => ({ json: { from, to: '无锡' } });
-    expect(await model.extract({ schema, text: '去无锡' })).toEqual({ to: '无锡' });
-  });
+  it.each([null, '', 'unknown', 'Unknown.', '未知', '（未知）', 'n/a', ' N/A ', 'not specified'])(
+    'takes %j as missing',
+    async (from) => {
+      server.chat = () => ({ json: { from, to: '无锡' } });
+      expect(await model.extract({ schema, text: '去无锡' })).toEqual({ to: '无锡' });
+    },
+  );
 
   it('gives nothing with no model, or one that is down', async () => {
     server.chat = () => ({ status: 503 });
@@ -147,7 +150,9 @@ describe('filling a schema from text', () => {
 
 describe('tools', () => {
   const double = vi.fn(({ n }: { n: number }) => n * 2);
-  const tools = [functionTool({ name: 'double', description: 'Doubles', input: z.object({ n: z.number() }), run: double })];
+  const tools = [
+    functionTool({ name: 'double', description: 'Doubles', input: z.object({ n: z.number() }), run: double }),
+  ];
   const callDouble = { calls: [{ name: 'double', arguments: { n: 21 } }] };
   beforeEach(() => void double.mockClear());
 
@@ -176,8 +181,13 @@ describe('tools', () => {
       { name: 'far_away', arguments: { request: 'help' } },
     ];
     server.chat = ({ toolResults }) => (toolResults.length > 0 ? 'Sorry' : { calls });
-    const task = recordingTask((skill, input) => Promise.reject(new TaskFailure(`${skill} refused ${JSON.stringify(input)}`)));
-    await model.useTools(task, 'loop', { ...prompt, tools: [...tools, agentTool('far/away', { description: 'Helps' })] });
+    const task = recordingTask((skill, input) =>
+      Promise.reject(new TaskFailure(`${skill} refused ${JSON.stringify(input)}`)),
+    );
+    await model.useTools(task, 'loop', {
+      ...prompt,
+      tools: [...tools, agentTool('far/away', { description: 'Helps' })],
+    });
     expect(server.requests[1]?.toolResults).toEqual([
       'Error: No such tool. There are: double, far_away',
       'Error: The arguments are not a JSON object',

@@ -70,8 +70,8 @@ export class ReceptionistAgent {
     const words = WORDS[language];
     const tools = EXPERTS.map(({ tool }) => tool);
     const byModel = await this.model.useTools(task, 'model', { instructions: INSTRUCTIONS, input, language, tools });
-    const helped = byModel.uses.some((use) => answerIn(use)?.found);
-    const uses = byModel.text && helped ? byModel.uses : await this.triage(task);
+    const helped = byModel.text !== undefined && byModel.uses.some((use) => answerIn(use)?.found);
+    const uses = helped ? byModel.uses : await this.triage(task);
 
     const consulted = EXPERTS.map((expert) => ({
       ...expert,
@@ -101,7 +101,10 @@ export class ReceptionistAgent {
 
   /** Asks the experts that the wording points to and, if they do not know, the rest. */
   private async triage(task: TaskContext<Question>): Promise<ToolUse[]> {
-    const ask = async (expert: Expert) => ({ tool: expert.tool.name, ...(await expert.tool.run({ question: shareOf(expert, task.input.question) }, task, expert.agent)) });
+    const ask = async (expert: Expert) => ({
+      tool: expert.tool.name,
+      ...(await expert.tool.run({ question: shareOf(expert, task.input.question) }, task, expert.agent)),
+    });
     const likely = EXPERTS.filter(({ cues }) => cues.test(task.input.question));
     const uses = await Promise.all(likely.map(ask));
     if (uses.some((use) => answerIn(use)?.found)) return uses;
