@@ -1,5 +1,5 @@
 import type { Language } from 'rookery';
-import { citationsIn, type Passage, unsupported, withoutSourceList } from '#documents';
+import { citationsIn, type Passage, unsupported, withoutSourceList } from 'rookery/documents';
 
 const MIN_WORDS = 50;
 const MAX_SENTENCE_WORDS = 70;

@@ -9,9 +9,9 @@ import {
   Skill,
   type TaskContext,
 } from 'rookery';
+import { numbered, Passage, splitRequest } from 'rookery/documents';
 import { ChatModel, isMissing } from 'rookery/model';
 import { z } from 'zod';
-import { numbered, Passage, splitRequest } from '#documents';
 import { faultsOf, tidy, titleOf } from './checks.js';
 
 const Request = z.object({

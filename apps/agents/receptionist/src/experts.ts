@@ -1,5 +1,5 @@
+import { Question, questionsIn } from 'rookery/documents';
 import { agentTool } from 'rookery/model';
-import { Question, questionsIn } from '#documents';
 
 function expert(agent: string, about: { description: string; title: { en: string; zh: string }; cues: RegExp }) {
   return { agent, ...about, tool: agentTool(`${agent}/answer`, { description: about.description, input: Question }) };

@@ -1,7 +1,7 @@
 import { Agent, reply, Skill, type TaskContext, TaskFailure } from 'rookery';
+import { Question, SourcedAnswer, sourceList, unsupported, withoutCitations } from 'rookery/documents';
 import { ChatModel, type ToolUse } from 'rookery/model';
 import { z } from 'zod';
-import { Question, SourcedAnswer, sourceList, unsupported, withoutCitations } from '#documents';
 import { type Expert, EXPERTS, shareOf } from './experts.js';
 
 const Served = SourcedAnswer.extend({ consulted: z.array(z.string()).describe('The experts that were asked') });

@@ -1,5 +1,5 @@
 import { defineApp } from 'rookery';
-import { DocumentFolder, shippedFolder } from '#documents';
+import { DocumentFolder, shippedFolder } from 'rookery/documents';
 import { ResearcherAgent } from './researcher.agent.js';
 import { SearchTools } from './search-tools.js';
 

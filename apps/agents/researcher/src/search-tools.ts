@@ -1,7 +1,7 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { Settings, type TaskContext } from 'rookery';
+import type { Passage } from 'rookery/documents';
 import { ChatModel, isMissing, McpConnection, type Tool, type ToolUse } from 'rookery/model';
-import type { Passage } from '#documents';
 
 const INSTRUCTIONS = 'Search for material on the topic with the tools. When you have enough, say: done.';
 const NO_RESULTS =

@@ -1,5 +1,5 @@
 import { defineApp } from 'rookery';
-import { DocumentFolder, shippedFolder } from '#documents';
+import { DocumentFolder, shippedFolder } from 'rookery/documents';
 import { SalesAdvisorAgent } from './sales-advisor.agent.js';
 
 const knowledge = DocumentFolder.provide(

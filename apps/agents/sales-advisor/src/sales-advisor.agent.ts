@@ -1,6 +1,6 @@
 import { Agent, Skill, type TaskContext } from 'rookery';
+import { answerFrom, DocumentFolder, Question, SourcedAnswer } from 'rookery/documents';
 import { ChatModel } from 'rookery/model';
-import { answerFrom, DocumentFolder, Question, SourcedAnswer } from '#documents';
 
 @Agent({ name: 'sales-advisor', description: 'Answers from the sales documentation, with the source' })
 export class SalesAdvisorAgent {

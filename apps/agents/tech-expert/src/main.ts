@@ -1,5 +1,5 @@
 import { defineApp } from 'rookery';
-import { DocumentFolder, shippedFolder } from '#documents';
+import { DocumentFolder, shippedFolder } from 'rookery/documents';
 import { TechExpertAgent } from './tech-expert.agent.js';
 
 const knowledge = DocumentFolder.provide(

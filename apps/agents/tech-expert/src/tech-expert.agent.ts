@@ -1,6 +1,6 @@
 import { Agent, Skill, type TaskContext } from 'rookery';
+import { answerFrom, DocumentFolder, Question, SourcedAnswer } from 'rookery/documents';
 import { ChatModel } from 'rookery/model';
-import { answerFrom, DocumentFolder, Question, SourcedAnswer } from '#documents';
 
 @Agent({ name: 'tech-expert', description: 'Answers from the technical documentation, with the source' })
 export class TechExpertAgent {

@@ -1,5 +1,5 @@
 import type { Language } from 'rookery';
-import { numbered, type Passage, quote, sourceList } from '#documents';
+import { numbered, type Passage, quote, sourceList } from 'rookery/documents';
 import type { Prompt } from 'rookery/model';
 
 export interface Brief {

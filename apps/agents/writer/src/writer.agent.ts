@@ -1,7 +1,7 @@
 import { Agent, Clarification, type Reading, Skill, type TaskContext, TaskRejection } from 'rookery';
+import { Passage, splitRequest, topicOf, unsupported } from 'rookery/documents';
 import { ChatModel, ModelError } from 'rookery/model';
 import { z } from 'zod';
-import { Passage, splitRequest, topicOf, unsupported } from '#documents';
 import { assembledDraft, type Brief, modelDraft, promptFor } from './drafts.js';
 
 const Request = z.object({
