@@ -2,9 +2,7 @@ import { extname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { FormatCallback } from 'html-to-text';
 import { type Section, sectionsOf } from './markdown.js';
-
-/** Why a file is left out, in words for the person who saved it. */
-export class Unreadable extends Error {}
+import { Unreadable } from './unreadable.js';
 
 type Reader = (bytes: Buffer, encoding: string) => Promise<Section[]>;
 

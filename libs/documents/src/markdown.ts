@@ -1,4 +1,4 @@
-import { parseDocument } from 'yaml';
+import { parse } from 'yaml';
 import { z } from 'zod';
 
 /** A run of text under one heading, or on one page or row. */
@@ -30,7 +30,7 @@ const KEYWORDS = /^(?:keywords|关键词|关键字) ?[:：](.{1,1000})$/i;
 /** Splits Markdown or plain text at its headings. A line `Keywords: …` adds search words to the heading above it. */
 export function sectionsOf(markdown: string): Section[] {
   const [header = '', yaml = ''] = FRONT_MATTER.exec(markdown) ?? [];
-  const { title, keywords, tags, sample } = FrontMatter.parse({ ...parseDocument(yaml).toJS() });
+  const { title, keywords, tags, sample } = frontMatterOf(yaml);
   const root = { level: 0, name: title[0], about: [...title, ...keywords, ...tags] };
   const outline = [root];
   const sections: Section[] = [];
@@ -66,4 +66,13 @@ export function sectionsOf(markdown: string): Section[] {
   }
   endSection();
   return sections;
+}
+
+/** A slip in the front matter should not cost the text below it. */
+function frontMatterOf(yaml: string): z.infer<typeof FrontMatter> {
+  try {
+    return FrontMatter.parse({ ...parse(yaml) });
+  } catch {
+    return FrontMatter.parse({});
+  }
 }

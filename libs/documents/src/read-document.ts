@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import { readerOf, Unreadable } from './formats.js';
+import { readerOf } from './formats.js';
 import type { IndexedPassage } from './passage.js';
+import { Unreadable } from './unreadable.js';
 
 export interface DocumentFile {
   path: string;

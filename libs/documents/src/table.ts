@@ -1,13 +1,17 @@
-import { parse } from 'csv-parse/sync';
+import { type CsvError, parse } from 'csv-parse/sync';
 import type { Section } from './markdown.js';
+import { Unreadable } from './unreadable.js';
 
 const filled = (row: string[]) => row.filter(Boolean).length;
 
 /** Each row of a CSV file, with its cells named after their columns. Titles above the header are left out. */
 export function rowsOf(text: string): Section[] {
   const tables = [',', ';', '\t'].map((delimiter) => tableOf(text, delimiter));
-  const { rows, width } = tables.reduce((best, table) => (table.cells > best.cells ? table : best));
-  const start = width > 1 ? rows.findIndex((row) => filled(row) >= width) : -1;
+  const { rows, width, broken } = tables.reduce((best, table) => (table.cells > best.cells ? table : best));
+  if (broken) throw new Unreadable(`its quotes do not pair up by line ${String(broken.lines)}`);
+  // A column of row labels often has no name.
+  const isHeader = (row: string[]) => filled(row) >= width || (width > 2 && !row[0] && filled(row) === width - 1);
+  const start = width > 1 ? rows.findIndex(isHeader) : -1;
   const header = rows[start] ?? [];
   return rows.flatMap((row, index) => {
     const cells = row.flatMap((cell, column) => (cell ? [header[column] ? `${header[column]}: ${cell}` : cell] : []));
@@ -18,16 +22,17 @@ export function rowsOf(text: string): Section[] {
 
 /** The right delimiter gives most rows the same width, so the table that it makes has the most cells. */
 function tableOf(text: string, delimiter: string) {
-  const options = {
+  let broken: CsvError | undefined;
+  const rows: string[][] = parse(text, {
     delimiter,
     trim: true,
     relax_quotes: true,
     relax_column_count: true,
     skip_records_with_error: true,
-  };
-  const rows: string[][] = parse(text, options);
+    on_skip: (error) => void (broken = error),
+  });
   const cellsByWidth = new Map<number, number>();
   for (const width of rows.map(filled)) if (width > 1) cellsByWidth.set(width, (cellsByWidth.get(width) ?? 0) + width);
   const [width = 1, cells = 0] = [...cellsByWidth].sort((a, b) => b[1] - a[1])[0] ?? [];
-  return { rows, width, cells };
+  return { rows, width, cells, broken };
 }

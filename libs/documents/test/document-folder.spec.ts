@@ -46,6 +46,15 @@ describe('documents as people save them', () => {
     expect((await search({ 'menu.csv': table }, 'tea')).passages).toMatchObject([{ text: 'item: Tea\nprice: 3,50' }]);
   });
 
+  it('a table whose first column has no name, and one with an open quote', async () => {
+    const found = await search(
+      { 'a.csv': ',item,price\n0,Tea,3\n1,Cake,4', 'b.csv': 'item,price\nTea,"3\nCake,4' },
+      'tea',
+    );
+    expect(found.passages).toMatchObject([{ section: 'row 2', text: '0\nitem: Tea\nprice: 3' }]);
+    expect(found.skipped).toEqual([{ source: 'b.csv', problem: 'its quotes do not pair up by line 3' }]);
+  });
+
   it('Word and PDF files', async () => {
     const folder = new DocumentFolder(
       await save({ 'a.docx': await fixture('handbook.docx'), 'b.pdf': await fixture('manual.pdf') }),
