@@ -8,3 +8,13 @@ export {
   type ScriptedModel,
   startScriptedModel,
 } from './scripted-model.js';
+export { AppProcess } from './app-process.js';
+export { Reply, type Run } from './replies.js';
+export {
+  type CallerOptions,
+  type NetworkOptions,
+  type RequestOptions,
+  type SendOptions,
+  startNetwork,
+  TestNetwork,
+} from './test-network.js';
