@@ -100,7 +100,7 @@ describe('questions', () => {
   const twins = [...skills, { ...weather, agent: 'met-office' }];
 
   it('asks before a doubtful match with effects, and not before one without', async () => {
-    const text = 'to Nanjing';
+    const text = 'a book about the history of Rome';
     expect(offeredBy(await route(text))).toEqual([['ticket']]);
     expect(selectedBy(await route(text, [{ ...ticket, effects: 'none' }, ...skills.slice(0, -1)]))).toEqual(['ticket']);
   });

@@ -52,7 +52,13 @@ export class Classifier<Skill extends RoutableSkill = RoutableSkill> {
       const named = evidence.naming > NAMES;
       const suspect = card.alwaysNamed && !named;
       return (this.holders.get(card) ?? []).map((skill) => {
-        return { skill, named, suspect, score: scoreOf(evidence, skill.examples.length) };
+        return {
+          skill,
+          named,
+          suspect,
+          familiar: evidence.coverage > 0.95,
+          score: scoreOf(evidence, skill.examples.length),
+        };
       });
     });
     const [first] = scored.sort((a, b) => b.score - a.score);

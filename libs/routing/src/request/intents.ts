@@ -135,9 +135,15 @@ function repeats({ lead, match }: Part, { text }: Clause): boolean {
   return match.skill.effects === 'none' && sameSubject && /\p{Nd}/u.test(lead.text) && /\p{Nd}/u.test(text);
 }
 
-/** Whether one skill fits the whole request better than any part fits its own. */
+/** Whether one skill is for the whole request, although its parts would suit others. */
 function outranks({ best }: Ranking, parts: readonly Part[]): boolean {
-  return best !== undefined && parts.every(({ match }) => match.skill !== best.skill && match.score < best.score);
+  if (!best) return false;
+  const own = parts.filter(({ match }) => match.skill === best.skill);
+  if (own.length === 0) return parts.every(({ match }) => match.score < best.score);
+  // "The sine and | the cosine's square": its own part has no number, and its card speaks of all the rest.
+  const knows = ({ lead }: Part) =>
+    lead.ranking.matches.some(({ skill, familiar }) => skill === best.skill && familiar);
+  return own.some(({ lead }) => !/\p{Nd}/u.test(lead.text)) && parts.every((part) => own.includes(part) || knows(part));
 }
 
 function leansOnOthers({ match, clauses }: Part): boolean {

@@ -101,11 +101,8 @@ function fuse(words: Ranking, skills: readonly RoutableSkill[], { likeness, shar
   const scored = skills.flatMap((skill, card) => {
     const match = byWords.get(skill);
     if (!match && !shares.has(card)) return [];
-    return {
-      skill,
-      named: match?.named ?? false,
-      score: scoreOf(match?.score ?? 0, likeness[card]!, shares.get(card) ?? 0),
-    };
+    const score = scoreOf(match?.score ?? 0, likeness[card]!, shares.get(card) ?? 0);
+    return { named: false, ...match, skill, score };
   });
   return rankingOf(scored, noneScore(skills.length));
 }
