@@ -58,7 +58,9 @@ export class ChatModel {
   async extract(extraction: Extraction): Promise<Record<string, unknown>> {
     const fields = this.available && openFields(extraction);
     if (!fields) return {};
-    const answer = await this.attempt(() => this.json(fields, extractionPrompt(extraction, this.settings.TIME_ZONE)));
+    const answer = await this.attempt(() =>
+      this.json(fields, extractionPrompt({ timeZone: this.settings.TIME_ZONE, ...extraction })),
+    );
     return usableFields(answer, fields, extraction);
   }
 

@@ -8,8 +8,9 @@ export interface Extraction {
   text: string;
   /** Fields that are settled. The model sees them, and is not asked for them. */
   known?: object;
-  /** What "tomorrow" is counted from, in `TIME_ZONE`. */
+  /** What "tomorrow" is counted from, and where. The zone defaults to `TIME_ZONE`. */
   now?: Date;
+  timeZone?: string;
 
   signal?: AbortSignal;
 }
@@ -38,7 +39,7 @@ export function openFields({ schema, known = {} }: Extraction): JsonSchema | und
   };
 }
 
-export function extractionPrompt({ text, known, now = new Date(), signal }: Extraction, timeZone: string): Prompt {
+export function extractionPrompt({ text, known, now = new Date(), timeZone, signal }: Extraction): Prompt {
   const today = now.toLocaleDateString('en-CA', { timeZone });
   const weekday = now.toLocaleDateString('en', { timeZone, weekday: 'long' });
   return {

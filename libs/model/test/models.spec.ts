@@ -149,7 +149,7 @@ describe('filling a schema from text', () => {
 });
 
 describe('tools', () => {
-  const double = vi.fn(({ n }: { n: number }) => n * 2);
+  const double = vi.fn<(input: { n: number }) => number>(({ n }) => n * 2);
   const tools = [
     functionTool({ name: 'double', description: 'Doubles', input: z.object({ n: z.number() }), run: double }),
   ];

@@ -32,9 +32,14 @@ export function promptFor({ language, findings, ...brief }: Brief): Prompt {
   return { instructions: INSTRUCTIONS, input: { ...brief, findings: numbered(findings) }, language };
 }
 
-export async function* modelDraft(text: AsyncIterable<string>, { language, findings }: Brief): AsyncIterable<string> {
+export async function* modelDraft(text: AsyncIterable<string>, brief: Brief): AsyncIterable<string> {
   yield* text;
-  yield `\n\n${WORDS[language].byModel}\n\n${sourceList(findings, language)}`;
+  yield modelEnding(brief);
+}
+
+/** How a model's draft ends, and so how it is known for one in a rerun. */
+export function modelEnding({ language, findings }: Brief): string {
+  return `\n\n${WORDS[language].byModel}\n\n${sourceList(findings, language)}`;
 }
 
 /** An article with no model: the findings under their own headings, so that it claims nothing that they do not. */

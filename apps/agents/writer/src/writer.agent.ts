@@ -2,7 +2,7 @@ import { Agent, Clarification, type Reading, Skill, type TaskContext, TaskReject
 import { Passage, splitRequest, topicOf, unsupported } from 'rookery/documents';
 import { ChatModel, ModelError } from 'rookery/model';
 import { z } from 'zod';
-import { assembledDraft, type Brief, modelDraft, promptFor } from './drafts.js';
+import { assembledDraft, type Brief, modelDraft, modelEnding, promptFor } from './drafts.js';
 
 const Request = z.object({
   topic: z.string().trim().min(1).max(500).describe('What the article is about'),
@@ -77,9 +77,9 @@ export class WriterAgent {
       task.input.findings ?? (await task.call<{ findings: Passage[] }>('researcher/research', { topic })).data.findings;
     if (findings.length === 0) throw new TaskRejection(WORDS[language].nothing(topic), { code: 'no-findings' });
 
-    const { article, byModel } = await task.step('draft', () =>
-      this.draft(task, { ...task.input, language, findings }),
-    );
+    const brief = { ...task.input, language, findings };
+    const { text: article } = await this.draft(task, brief);
+    const byModel = article.endsWith(modelEnding(brief));
     const doubtful = byModel ? unsupported(article, findings, topic) : [];
     if (doubtful.length > 0) await task.emit(WORDS[language].doubt + doubtful.join(', '), { name: 'warning' });
     return { article, findings, byModel, unsupported: doubtful };
@@ -87,16 +87,16 @@ export class WriterAgent {
 
   /** Chunks carry no checkpoint, so a second try replaces the first: two answers are never joined. */
   private async draft(task: TaskContext<Request>, brief: Brief) {
-    const stream = async (chunks: () => AsyncIterable<string>) => (await task.stream(chunks, { name: 'article' })).text;
+    const stream = (chunks: () => AsyncIterable<string>) => task.stream(chunks, { name: 'article' });
     if (this.model.available) {
       try {
         const prompt = { ...promptFor(brief), signal: task.signal };
-        return { article: await stream(() => modelDraft(this.model.stream(prompt), brief)), byModel: true };
+        return await stream(() => modelDraft(this.model.stream(prompt), brief));
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
         await task.progress(error.message);
       }
     }
-    return { article: await stream(() => assembledDraft(brief)), byModel: false };
+    return stream(() => assembledDraft(brief));
   }
 }
