@@ -13,7 +13,9 @@ export interface Peer {
   /** An enrolled app of this network, as opposed to a foreign agent. */
   enrolled: boolean;
   timeoutMs?: number;
-  /** The versions that the caller would take, when `Directory.resolve` chose among them. */
+  /** The one tenant that it belongs to, unless it is shared. */
+  tenant?: string;
+  /** The versions that the caller would take. Unset, any. */
   range?: string;
   /** Never empty: an agent whose replicas have all left keeps its last address. */
   instances: PeerInstance[];

@@ -60,8 +60,8 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Finds the target of a call that is under way, even if it has since been disabled. */
-  locate(agent: string, version: string, skill: string, caller: Caller): Promise<Peer> {
-    return this.lookUp(caller, (view) => view.locate(agent, version, skill));
+  locate(agent: string, version: string, skill: string, caller: Caller, range?: string): Promise<Peer> {
+    return this.lookUp(caller, (view) => view.locate(agent, version, skill, range));
   }
 
   /** What may take a call that `peer` could not: its other versions in range, then the agents declared for it. */

@@ -1,4 +1,4 @@
-import type { AgentEntity } from '#persistence';
+import { type AgentEntity, SHARED } from '#persistence';
 import type { Peer, PeerInstance } from '../peer.js';
 import type { Profile, SkillProfile } from '../profile.js';
 import { byPreference } from './versions.js';
@@ -60,6 +60,7 @@ function peerOf(agent: AgentEntity, profile: Profile, skill: SkillProfile, insta
     effects: skill.effects,
     deduplicates: profile.deduplicates,
     enrolled: agent.app !== null,
+    tenant: agent.tenant === SHARED ? undefined : agent.tenant,
     timeoutMs: agent.timeoutMs ?? undefined,
     instances: [instance],
   };
@@ -68,6 +69,7 @@ function peerOf(agent: AgentEntity, profile: Profile, skill: SkillProfile, insta
 /** During a rollout the instances of one version may disagree. A call may reach any, so the least promise holds. */
 function addInstance(peer: Peer, other: Peer): void {
   peer.instances.push(...other.instances);
-  peer.deduplicates &&= other.deduplicates;
+  // A foreign agent's instances may not share their tasks.
+  peer.deduplicates &&= other.deduplicates && peer.enrolled;
   if (peer.effects === 'none' || other.effects === 'unknown') peer.effects = other.effects;
 }

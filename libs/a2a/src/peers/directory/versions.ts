@@ -4,8 +4,6 @@ import parse from 'semver/functions/parse.js';
 import satisfies from 'semver/functions/satisfies.js';
 import type { Peer } from '../peer.js';
 
-export const ANY_VERSION = '*';
-
 /** A card's version is free text. `1.2` and `v2` are read as semver, and one with no number as 0.0.0. */
 function semverOf(version: string): string {
   return (parse(version) ?? coerce(version))?.version ?? '0.0.0';
@@ -20,8 +18,8 @@ export function byPreference(a: string, b: string): number {
   return Number(isPrerelease(a)) - Number(isPrerelease(b)) || compare(semverOf(b), semverOf(a));
 }
 
-export function inRange(version: string, range: string): boolean {
-  return range === ANY_VERSION || range === version || satisfies(semverOf(version), range);
+export function inRange(version: string, range = '*'): boolean {
+  return range === '*' || range === version || satisfies(semverOf(version), range);
 }
 
 export function isHealthy(peer: Peer): boolean {

@@ -113,8 +113,9 @@ describe('versions', () => {
     expect([canaryShare(true), canaryShare(false)]).toEqual([10, 0]);
   });
 
-  it('reattaches through another version once the recorded one is gone', () => {
+  it('reattaches through another version in range once the recorded one is gone', () => {
     expect(view.locate('sales', '0.9.0', 'answer').version).toBe('v2');
+    expect(view.locate('sales', '1.0.0', 'answer', '^1').version).toBe('1.10.0');
   });
 
   it('promises only what every instance of a version does', () => {

@@ -2,7 +2,7 @@ import { type Caller, hasScope } from '#auth';
 import { TaskFailure } from '../../agent/failures.js';
 import type { Peer } from '../peer.js';
 import type { Listing, Offer } from './listing.js';
-import { ANY_VERSION, chooseVersion, inRange, isHealthy } from './versions.js';
+import { chooseVersion, inRange, isHealthy } from './versions.js';
 
 /** The registry at one moment, as one tenant sees it. */
 export class View {
@@ -26,7 +26,7 @@ export class View {
     this.scopes = [...new Set(this.routable.flatMap(({ skill }) => skill.scopes))];
   }
 
-  resolve(reference: string, caller: Caller, range = ANY_VERSION): Peer {
+  resolve(reference: string, caller: Caller, range?: string): Peer {
     const offer = this.find(reference);
     const { agent, skill, versions, weights } = offer;
     if (!agent.enabled) throw failure('agent_disabled', `The agent ${agent.name} is disabled`, agent.name);
@@ -41,25 +41,26 @@ export class View {
   }
 
   /**
-   * An enrolled agent's versions share its tasks, so any of them can take over. A foreign agent's do not, but its one
+   * An enrolled agent's versions share its tasks, so any in range can take over. A foreign agent's do not, but its one
    * instance may have changed its version.
    */
-  locate(agent: string, version: string, skill: string): Peer {
+  locate(agent: string, version: string, skill: string, range?: string): Peer {
     const versions = this.listings.get(agent)?.offers.get(skill)?.versions ?? [];
     const recorded = versions.find((peer) => peer.version === version);
+    const successors = versions.filter((peer) => inRange(peer.version, range));
     const stays = recorded && (!recorded.enrolled || isHealthy(recorded));
-    const peer = stays ? recorded : (versions.find(isHealthy) ?? recorded ?? versions[0]);
-    if (!peer) throw failure('unknown_skill', `${agent}/${skill} is no longer registered`, agent);
-    return peer;
+    const peer = stays ? recorded : (successors.find(isHealthy) ?? recorded ?? successors[0]);
+    if (!peer) throw failure('unknown_skill', `${agent}/${skill} ${version} is no longer registered`, agent);
+    return { ...peer, range };
   }
 
   standIns({ agent, skill, version, range }: Peer, caller: Caller): Peer[] {
     const usable = (this.bySkill.get(skill) ?? []).filter(
       (offer) => offer.agent.enabled && !missingScope(offer, caller),
     );
-    const otherVersions = (usable.find((offer) => offer.agent.name === agent)?.versions ?? []).filter(
-      (peer) => range !== undefined && peer.version !== version && inRange(peer.version, range) && isHealthy(peer),
-    );
+    const otherVersions = (usable.find((offer) => offer.agent.name === agent)?.versions ?? [])
+      .filter((peer) => peer.version !== version && inRange(peer.version, range) && isHealthy(peer))
+      .map((peer) => ({ ...peer, range }));
     const declared = usable
       .filter((offer) => offer.agent.fallbackFor === agent)
       .flatMap((offer) => chooseVersion(offer.versions, offer.weights) ?? []);

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import type { Message, StreamResponse } from '../../protocol/model.js';
-import { isWaiting, stateOf, WIRE_STATES } from '../../protocol/states.js';
+import type { StreamResponse } from '../../protocol/model.js';
+import { WIRE_STATES } from '../../protocol/states.js';
 import { afterStart, Unauthenticated } from '../client/failures.js';
 import type { CallContext, Operations, StreamingOperations, Transport } from '../client/transport.js';
 import { PeerError } from '../peer.js';
@@ -59,7 +59,7 @@ export class ForeignTransport implements Transport {
           started = true;
           // With no snapshot to continue from, a subscriber would lose or double chunks. It has to poll.
           if (first && 'id' in request && !('task' in event)) return;
-          yield* first && 'message' in request ? opening(event, request.message) : [event];
+          yield* first ? withItsTask(event) : [event];
         }
         if (!started) throw new PeerError('broken', 'The stream ended with no event');
         return;
@@ -84,15 +84,9 @@ function discreet(error: unknown, authorizer: Authorizer): unknown {
   return new PeerError(error.kind, authorizer.redact(error.message).slice(0, MAX_ERROR_LENGTH), error.retryAfterMs);
 }
 
-/** What stands for the first event that answers `sent`. */
-function opening(event: StreamResponse, sent: Message): StreamResponse[] {
-  const working = { state: WIRE_STATES.working };
-  if ('message' in event) return [event];
-  if ('task' in event) {
-    // Stock servers open an answer's stream with the task as it stood, still asking.
-    const stale = sent.taskId !== undefined && isWaiting(stateOf(event.task.status.state));
-    return [stale ? { task: { ...event.task, status: working } } : event];
-  }
-  const { taskId: id, contextId } = 'statusUpdate' in event ? event.statusUpdate : event.artifactUpdate;
-  return [{ task: { id, contextId, status: working } }, event];
+/** Under 0.3, a stream may open with an update. */
+function withItsTask(first: StreamResponse): StreamResponse[] {
+  if ('task' in first || 'message' in first) return [first];
+  const { taskId: id, contextId } = 'statusUpdate' in first ? first.statusUpdate : first.artifactUpdate;
+  return [{ task: { id, contextId, status: { state: WIRE_STATES.working } } }, first];
 }
