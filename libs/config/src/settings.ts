@@ -7,6 +7,7 @@ import { server } from './sections/server.js';
 import { tasks } from './sections/tasks.js';
 import { teams } from './sections/teams.js';
 import { telemetry } from './sections/telemetry.js';
+import { workflows } from './sections/workflows.js';
 
 export const settingsSchema = z.object({
   ...server,
@@ -14,6 +15,7 @@ export const settingsSchema = z.object({
   ...protocol,
   ...identity,
   ...network,
+  ...workflows,
   ...model,
   ...teams,
   ...telemetry,

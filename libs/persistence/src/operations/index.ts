@@ -1,1 +1,1 @@
-export {};
+export { type FoundTask, type TaskSearch, TaskSearchRepository } from './task-search.repository.js';

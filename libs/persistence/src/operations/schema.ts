@@ -1,2 +1,4 @@
+import { IndexTasks1798848000041 } from './index-tasks.migration.js';
+
 export const entities = [];
-export const migrations = [];
+export const migrations = [IndexTasks1798848000041];
