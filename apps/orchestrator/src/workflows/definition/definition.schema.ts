@@ -1,0 +1,85 @@
+import semver from 'semver';
+import { z } from 'zod';
+import { duration } from '#config';
+
+const MOST_STEPS = 5000;
+
+export const workflowName = z
+  .string()
+  .regex(/^[a-z\d][\w-]{0,63}$/i, 'expected up to 64 letters, digits, _ and -')
+  .meta({ example: 'unit_circle' });
+
+const identifier = z
+  .string()
+  .regex(/^[a-z_][\w-]{0,63}$/i, 'expected a letter, then up to 63 letters, digits, _ and -');
+const skill = z.string().trim().min(1).max(256);
+
+/** People leave the brackets off a list of one. */
+const oneOrMany = (item: z.ZodString) =>
+  z.union([z.array(item), item.transform((one) => [one])], 'expected a name, or a list of names').default([]);
+
+/** A bare number could be seconds or milliseconds. */
+const span = z
+  .string('expected a duration with a unit, such as 500ms, 30s or 5m')
+  .pipe(duration)
+  .pipe(z.number().max(24 * 3_600_000, 'expected at most 24h'));
+
+const retry = z.union(
+  [
+    z.strictObject({ attempts: z.int().min(1).max(20), backoff: span.optional() }),
+    z
+      .int()
+      .min(0)
+      .max(19)
+      .transform((retries) => ({ attempts: retries + 1, backoff: undefined })),
+  ],
+  'expected a number of retries up to 19, or { attempts: 3, backoff: 1s }',
+);
+
+const version = z
+  .union([z.string(), z.int().transform(String)], 'expected a semver range in quotes, such as "1.2" or "^2.0.0"')
+  .refine((range) => semver.validRange(range) !== null, 'expected a semver range, such as ^1.2.0');
+
+const stepSchema = z.strictObject({
+  id: identifier,
+  description: z.string().optional(),
+  skill: skill.describe('`skill`, `agent/skill`, or the name of another workflow.'),
+  agent: skill.optional(),
+  version: version.optional().describe("A range of the agent's versions."),
+  needs: oneOrMany(z.string()).describe('The steps that must end first.'),
+  input: z
+    .unknown()
+    .optional()
+    .describe("Sent as text if a string, else as data. Unset, the item or the run's request."),
+  files: z.unknown().optional().describe('File parts to send with it.'),
+  when: z.union([z.string(), z.boolean()], 'expected an expression').optional(),
+  forEach: z.union([z.string(), z.array(z.unknown())], 'expected an expression or a list').optional(),
+  timeout: span.optional().describe('For one attempt.'),
+  retry: retry.optional(),
+  fallback: oneOrMany(skill).describe('Skills to try in its place.'),
+  optional: z.boolean().default(false).describe('The run goes on if it fails.'),
+});
+
+const inputSchema = z.strictObject({
+  type: z.enum(['string', 'number', 'boolean', 'array', 'object']),
+  description: z.string().max(1000).optional(),
+  default: z.unknown().optional(),
+});
+
+export const definitionSchema = z.strictObject(
+  {
+    name: z.string().optional().describe('If given, it must be the name under which the workflow is saved.'),
+    description: z.string().max(2000).default('').describe('What it does. The router reads it.'),
+    tags: z.array(z.string().max(100)).max(50).default([]),
+    examples: z.array(z.string().max(500)).max(100).default([]).describe('Requests as people would word them.'),
+    inputs: z.record(identifier, inputSchema).optional(),
+    steps: z.array(stepSchema, 'expected a list of steps').min(1).max(MOST_STEPS),
+    output: z.unknown().optional().describe('The result, for programs.'),
+    answer: z.string().optional().describe('The result, for people.'),
+  },
+  { error: (issue) => (issue.code === 'invalid_type' ? 'expected a workflow: a mapping with `steps`' : undefined) },
+);
+
+export type Definition = z.output<typeof definitionSchema>;
+export type StepDefinition = z.output<typeof stepSchema>;
+export type InputDefinition = z.output<typeof inputSchema>;

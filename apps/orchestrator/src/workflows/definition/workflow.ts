@@ -1,0 +1,156 @@
+import type { Expression } from '../expressions/expression.js';
+import { compileTemplate, type Inspector, type Path, type Template } from '../expressions/template.js';
+import { type Definition, definitionSchema, type StepDefinition } from './definition.schema.js';
+import { type Graph, graphOf } from './graph.js';
+
+/** A definition that has been checked, ready to run. */
+export interface Workflow extends Pick<Definition, 'description' | 'tags' | 'examples' | 'inputs'> {
+  /** Each after all that it needs. */
+  steps: Step[];
+  /** The fields of `input` that its expressions read without allowing for their absence. */
+  reads: string[];
+  output?: Template;
+  answer?: Template;
+}
+
+export interface Step extends Omit<StepDefinition, 'input' | 'files' | 'when' | 'forEach'> {
+  /** `skill` or `agent/skill`. */
+  target: string;
+  input?: Template;
+  files?: Template;
+  when?: Template;
+  forEach?: Template;
+}
+
+export interface Flaw {
+  path: Path;
+  message: string;
+}
+
+export class InvalidWorkflow extends Error {
+  constructor(readonly flaws: Flaw[]) {
+    super(flaws[0]?.message);
+  }
+}
+
+/** What `input` holds of a request besides its data. */
+const REQUEST_FIELDS = ['text', 'files'];
+const RESULT_FIELDS = ['state', 'text', 'data', 'files', 'parts', 'error'];
+
+/** @throws InvalidWorkflow with every mistake that it can find. */
+export function compileWorkflow(name: string, document: unknown): Workflow {
+  const parsed = definitionSchema.safeParse(document);
+  if (!parsed.success) throw new InvalidWorkflow(parsed.error.issues.flatMap(flawsOf));
+  return new Compilation(parsed.data).compile(name);
+}
+
+function flawsOf(issue: Flaw & { keys?: string[] }): Flaw[] {
+  return issue.keys?.map((key) => ({ path: [...issue.path, key], message: 'is not a known key' })) ?? [issue];
+}
+
+/** Where a template stands, which decides what it may read. */
+interface Position {
+  /** The place of its step. Unset, it is rendered after every step. */
+  step?: number;
+  inLoop?: boolean;
+  /** The type that its one expression must have. */
+  gives?: 'bool' | 'list';
+}
+
+class Compilation {
+  private readonly flaws: Flaw[] = [];
+  private readonly reads = new Set<string>();
+  private readonly guarded = new Set<string>();
+  private readonly graph: Graph;
+  private readonly mistake: Inspector['mistake'] = (message, path) => void this.flaws.push({ path, message });
+
+  constructor(private readonly definition: Definition) {
+    this.graph = graphOf(definition.steps, this.mistake);
+  }
+
+  compile(name: string): Workflow {
+    const { description, tags, examples, inputs, name: stated = name, ...definition } = this.definition;
+    if (stated !== name) this.mistake(`is "${stated}", but the workflow is being saved as "${name}"`, ['name']);
+    for (const [field, input] of Object.entries(inputs ?? {})) {
+      if (input.default === undefined || typeOf(input.default) === input.type) continue;
+      this.mistake(`is not of the type ${input.type}`, ['inputs', field, 'default']);
+    }
+    const steps = definition.steps.map((step, place) => this.step(step, place));
+    const output = this.template(definition.output, ['output'], {});
+    const answer = this.template(definition.answer, ['answer'], {});
+    if (this.flaws.length > 0) throw new InvalidWorkflow(this.flaws);
+    const reads = [...this.reads].filter((field) => !this.guarded.has(field) && !REQUEST_FIELDS.includes(field));
+    const ordered = this.graph.order.flatMap((place) => steps[place] ?? []);
+    return { description, tags, examples, inputs, steps: ordered, reads, output, answer };
+  }
+
+  private step(step: StepDefinition, place: number): Step {
+    const at = (key: string) => ['steps', place, key];
+    if (step.agent && step.skill.includes('/')) this.mistake('is named in `skill` already', at('agent'));
+    const inLoop = step.forEach !== undefined;
+    return {
+      ...step,
+      target: step.agent ? `${step.agent}/${step.skill}` : step.skill,
+      input: this.template(step.input === undefined && inLoop ? '${item}' : step.input, at('input'), {
+        step: place,
+        inLoop,
+      }),
+      files: this.template(step.files, at('files'), { step: place, inLoop }),
+      when: this.control(step.when, at('when'), { step: place, gives: 'bool' }),
+      forEach: this.control(step.forEach, at('forEach'), { step: place, gives: 'list' }),
+    };
+  }
+
+  /** Text is of no use in `when` and `forEach`, so a string there is one expression, with or without `${…}`. */
+  private control(value: unknown, path: Path, position: Position): Template | undefined {
+    if (typeof value !== 'string') return this.template(value, path, { step: position.step });
+    const text = value.includes('${') ? value.trim() : `\${${value}}`;
+    let last: Expression | undefined;
+    const template = this.template(text, path, position, (expression) => (last = expression));
+    if (last && (!text.startsWith('${') || text.slice(2, -1).trim() !== last.source)) {
+      this.mistake('expected one expression: put all of it inside ${…}', path);
+    } else if (last && !new RegExp(`^(dyn|${position.gives})`).test(last.type)) {
+      this.mistake(`expected a ${position.gives}, but the expression gives a ${last.type}`, path);
+    }
+    return template;
+  }
+
+  private template(value: unknown, path: Path, position: Position, seen?: (expression: Expression) => void) {
+    if (value === undefined) return undefined;
+    return compileTemplate(value, path, {
+      mistake: this.mistake,
+      expression: (expression, at) => {
+        seen?.(expression);
+        for (const { path: reference, guarded } of expression.references) {
+          const [variable, field] = reference;
+          if (variable === 'input' && field !== undefined) (guarded ? this.guarded : this.reads).add(field);
+          const problem = this.problemWith(reference, position);
+          if (problem) this.mistake(problem, at);
+        }
+      },
+    });
+  }
+
+  private problemWith([variable, name, field]: string[], { step, inLoop }: Position): string | undefined {
+    if (variable === 'item' || variable === 'index') {
+      return inLoop ? undefined : `\`${variable}\` exists only in the input of a step with forEach`;
+    }
+    if (variable === 'input') {
+      const { inputs } = this.definition;
+      const known = !inputs || name === undefined || REQUEST_FIELDS.includes(name) || Object.hasOwn(inputs, name);
+      return known ? undefined : `"${name}" is not among \`inputs\``;
+    }
+    if (variable !== 'steps') return undefined;
+    if (name === undefined) return step === undefined ? undefined : 'name the step that is read, as in steps.ID';
+    if (!this.graph.has(name)) return `there is no step "${name}"`;
+    if (step !== undefined && !this.graph.dependsOn(step, name))
+      return `reads the step "${name}", so add it to \`needs\``;
+    if (field === undefined || RESULT_FIELDS.includes(field)) return undefined;
+    return `a step has no "${field}", only ${RESULT_FIELDS.join(', ')}`;
+  }
+}
+
+/** As `inputs` names types. */
+export function typeOf(value: unknown): string {
+  return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+}
