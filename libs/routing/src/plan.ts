@@ -4,7 +4,7 @@ import type { Intent } from './routing.js';
 export const PLACEHOLDER = /\{\{(\w+)\}\}/g;
 
 /** The text to send for an intent, given the results of those that it needs, by their ids. */
-export function textOf(intent: Intent, results: Readonly<Record<string, string>>): string {
+export function textOf(intent: Pick<Intent, 'text' | 'needs'>, results: Readonly<Record<string, string>>): string {
   const placed = intent.text.replace(PLACEHOLDER, (mark, id: string) =>
     intent.needs.includes(id) ? (results[id] ?? mark) : mark,
   );

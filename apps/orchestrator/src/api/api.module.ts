@@ -1,18 +1,14 @@
-import { Module, StandardSchemaValidationPipe } from '@nestjs/common';
-import { APP_FILTER, APP_PIPE } from '@nestjs/core';
-import { z } from 'zod';
+import { Module } from '@nestjs/common';
+import { APP_FILTER, APP_INTERCEPTOR, APP_PIPE } from '@nestjs/core';
+import { BodyInterceptor } from './body.interceptor.js';
 import { ProblemFilter } from './problem.filter.js';
-import { InvalidRequest } from './problem.js';
+import { ValidationPipe } from './validation.pipe.js';
 
-const validation = new StandardSchemaValidationPipe({
-  exceptionFactory: (issues) =>
-    new InvalidRequest(issues.map(({ path = [], message }) => ({ path: z.core.toDotPath(path), message }))),
-});
-
-/** What every route of the REST API shares: validation by its zod schemas, and errors as problem documents. */
+/** What every route of the REST API shares: bounded bodies, validation by zod, and errors as problem documents. */
 @Module({
   providers: [
-    { provide: APP_PIPE, useValue: validation },
+    { provide: APP_INTERCEPTOR, useClass: BodyInterceptor },
+    { provide: APP_PIPE, useClass: ValidationPipe },
     { provide: APP_FILTER, useClass: ProblemFilter },
   ],
 })

@@ -1,7 +1,7 @@
 import { type ArgumentsHost, Catch, HttpException, Logger } from '@nestjs/common';
 import { BaseExceptionFilter } from '@nestjs/core';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { A2aError, type A2aErrorKind } from '#a2a';
+import { A2aError, type A2aErrorKind, Refusal } from '#a2a';
 import { isUnavailable } from '#persistence';
 import { InvalidRequest, type Problem, problemOf } from './problem.js';
 
@@ -39,6 +39,7 @@ export class ProblemFilter extends BaseExceptionFilter {
     if (error instanceof InvalidRequest) return problemOf(400, error.message, error.mistakes);
     if (error instanceof HttpException) return problemOf(error.getStatus(), error.message);
     if (error instanceof A2aError) return problemOf(STATUSES[error.kind], error.message);
+    if (error instanceof Refusal) return problemOf(error.codes.http, error.message);
     if (isUnavailable(error)) return problemOf(503, 'The database is unavailable');
     if (this.isHttpError(error) && error.statusCode < 500) return problemOf(error.statusCode, error.message);
     this.logger.error(error);

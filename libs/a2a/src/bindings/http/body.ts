@@ -39,7 +39,7 @@ export async function readJson(request: HttpRequest, settings: Settings): Promis
   }
 }
 
-function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
+export function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
   const tooLarge = () => new Refusal('TooLarge', `The request body is larger than ${limit} bytes`);
   const cutOff = () => new Refusal('InvalidRequest', 'The request body was cut off');
   if (Number(request.headers['content-length']) > limit) return Promise.reject(tooLarge());

@@ -1,0 +1,46 @@
+import { type CallHandler, type ExecutionContext, Injectable, type NestInterceptor } from '@nestjs/common';
+import { HttpAdapterHost, Reflector } from '@nestjs/core';
+import type { FastifyInstance, FastifyRequest, onRequestHookHandler } from 'fastify';
+import { checkJsonLimits, readBody, readJson, setBodyAside, Settings } from '#a2a';
+
+/** Gives a route its body as it was sent, whatever its media type, up to so many bytes. */
+export const BytesBody = Reflector.createDecorator<number>();
+
+/** Reads the REST API's bodies as the A2A bindings read theirs: after the token is checked, within the same limits. */
+@Injectable()
+export class BodyInterceptor implements NestInterceptor {
+  private readonly unread = new WeakSet<FastifyRequest>();
+
+  constructor(
+    host: HttpAdapterHost,
+    private readonly reflector: Reflector,
+    private readonly settings: Settings,
+  ) {
+    const setAside: onRequestHookHandler = (request, _reply, done) => {
+      setBodyAside(request.raw.headers);
+      this.unread.add(request);
+      done();
+    };
+    // Nest adds the routes before any lifecycle hook runs.
+    host.init$.subscribe(() => {
+      host.httpAdapter.getInstance<FastifyInstance>().addHook('onRoute', (route) => {
+        if (!route.url.startsWith('/api/') || route.method === 'GET' || route.method === 'HEAD') return;
+        route.onRequest = [route.onRequest ?? [], setAside].flat();
+      });
+    });
+  }
+
+  async intercept(context: ExecutionContext, next: CallHandler) {
+    const request = context.switchToHttp().getRequest<FastifyRequest>();
+    if (this.unread.has(request))
+      request.body = await this.read(request, this.reflector.get(BytesBody, context.getHandler()));
+    return next.handle();
+  }
+
+  private async read(request: FastifyRequest, mostBytes?: number): Promise<unknown> {
+    if (mostBytes) return readBody(request.raw, mostBytes);
+    const body = (await readJson(request as Parameters<typeof readJson>[0], this.settings)) ?? {};
+    checkJsonLimits(body, this.settings.MAX_JSON_DEPTH);
+    return body;
+  }
+}

@@ -1,0 +1,111 @@
+import { Injectable } from '@nestjs/common';
+import { type Caller, type CallOptions, Content, Directory, TaskFailure } from '#a2a';
+import { ChatModel } from '#model';
+import { textOf } from '#routing';
+import { namesIn, ORCHESTRATOR } from '../names.js';
+import { WORDING } from '../wording.js';
+import { compileWorkflow } from '../workflows/definition/workflow.js';
+import { asText } from '../workflows/expressions/template.js';
+import { type Shelf, WorkflowCatalog } from '../workflows/workflow-catalog.js';
+import { type Decision, type Outline, OUTPUT_ARTIFACT, type Pin, type Planned, WHOLE } from './ledger.js';
+import { throughOutage } from './outage.js';
+import { joinAnswers, wordsOf } from './results.js';
+import type { Place, Run } from './run.js';
+import { schedule } from './schedule.js';
+import { workflowInput } from './workflow-input.js';
+import { type Perform, WorkflowRun } from './workflow-run.js';
+
+/** Carries a decision out. A plan's intents and a workflow's steps are scheduled and performed in the same way. */
+@Injectable()
+export class Executor {
+  constructor(
+    private readonly catalog: WorkflowCatalog,
+    private readonly directory: Directory,
+    private readonly chat: ChatModel,
+  ) {}
+
+  /** @throws TaskFailure whose message keeps the answers that there are, and names each failure. */
+  async execute(run: Run, { selected, contexts = {} }: Decision): Promise<void> {
+    const { task } = run;
+    const isWorkflow = selected.length === 1 && selected[0]?.agent === ORCHESTRATOR;
+    const results = new Map<string, Content>();
+    const failures = await schedule(selected, async (intent) => {
+      const place = { id: isWorkflow ? WHOLE : intent.id, tolerated: false, within: [] };
+      const request = requestOf(intent, task.content, results);
+      const options = Object.hasOwn(contexts, intent.agent) ? { contextId: contexts[intent.agent] } : {};
+      results.set(intent.id, await run.attempt(place, () => this.perform(run, intent, place, request, options)));
+    });
+
+    const wording = WORDING[task.language];
+    const answers = selected.map((intent) => {
+      const [result, error] = [results.get(intent.id), failures.get(intent)?.error];
+      if (!error) return result ? wordsOf(result) : wording.notRun(intent.skill);
+      const name = intent.agent === ORCHESTRATOR ? intent.skill : `${error.agent ?? intent.agent}/${intent.skill}`;
+      return wording.failed(name, intent.agent === ORCHESTRATOR ? error.step : undefined, error.message);
+    });
+    const [failure] = failures.values();
+    if (failure) {
+      const { message: reason, ...details } = failure.error;
+      throw new TaskFailure(joinAnswers(answers), { ...details, reason });
+    }
+    const [first] = results.values();
+    if (isWorkflow && first) await task.emit(first, { id: OUTPUT_ARTIFACT, name: 'output' });
+    // One agent's answer has passed through already, as it gave it.
+    if (isWorkflow || selected.length > 1) task.closeWith(joinAnswers(answers));
+  }
+
+  private perform(run: Run, { agent, skill }: Outline, place: Place, request: Content, options: CallOptions) {
+    if (agent !== ORCHESTRATOR) return run.call(place.id, agent ? `${agent}/${skill}` : skill, request, options);
+    if (options.version ?? options.timeoutMs ?? options.retry ?? options.fallback?.length) {
+      const problem = 'A step that runs a workflow takes no version, timeout, retry or fallback; set them on its steps';
+      throw new TaskFailure(problem, { code: 'invalid_workflow' });
+    }
+    return this.runWorkflow(run, skill, place, request);
+  }
+
+  /** A workflow runs inside the task that needs it, however it was chosen. */
+  private async runWorkflow(run: Run, name: string, place: Place, request: Content): Promise<Content> {
+    const within = [...place.within, name];
+    if (place.within.includes(name)) {
+      throw new TaskFailure(`A workflow runs itself: ${within.join(' runs ')}`, { code: 'workflow_loop' });
+    }
+    const { caller } = run.task;
+    const shelf = await throughOutage(run.task, () => this.catalog.of(caller.tenant));
+    const pin = await run.record('workflow', place.id, () => this.pin(name, shelf, caller));
+    const current = shelf.get(name);
+    // A shipped workflow has no versions, and its file may differ between replicas.
+    const unchanged = current?.version === pin.version && pin.version > 0;
+    const workflow = unchanged ? current.workflow : compileWorkflow(name, pin.definition);
+
+    const input = await workflowInput({ run, id: place.id, name, workflow }, request, this.chat);
+    const outlines = new Map(pin.outline.map((outline) => [outline.id, outline]));
+    const perform: Perform = (step, ...call) => this.perform(run, outlines.get(step.id) ?? step, ...call);
+    return new WorkflowRun(run, { ...place, within }, request, input, perform).execute(workflow);
+  }
+
+  private pin(name: string, shelf: Shelf, caller: Caller): Pin {
+    const saved = shelf.get(name);
+    if (!saved) throw new TaskFailure(`There is no workflow "${name}"`, { code: 'unknown_skill' });
+    const offered = new Set(this.directory.skills(caller).map(({ skill }) => skill));
+    const outline = saved.workflow.steps.map(({ id, target, needs }): Outline => {
+      const { agent, skill } = namesIn(target);
+      const isWorkflow = skill !== name && shelf.has(skill) && !offered.has(skill);
+      return { id, agent: agent ?? (isWorkflow ? ORCHESTRATOR : undefined), skill, needs };
+    });
+    return { name, version: saved.version, definition: saved.definition, outline };
+  }
+}
+
+/** An intent's own words, with the results that it needs, and every file and data part of the request. */
+function requestOf(intent: Planned, request: Content, results: ReadonlyMap<string, Content>): Content {
+  const needed = intent.needs.map((id) => [id, valueOf(results.get(id))]);
+  const text = textOf(intent, Object.fromEntries(needed));
+  if (intent.method === 'explicit' || text === request.text) return request;
+  return new Content([{ text }, ...request.parts.filter((part) => part.text === undefined)]);
+}
+
+/** A bare `result` is exact, where the text may have rounded it. */
+function valueOf(content = new Content([])): string {
+  const { result } = (content.data ?? {}) as { result?: unknown };
+  return result === undefined ? wordsOf(content) : asText(result);
+}

@@ -1,0 +1,113 @@
+import type { CallRecord, Part } from '#a2a';
+import type { Choice, Intent, Routing } from '#routing';
+
+/** A caller's own choice is a method besides the router's. */
+export type Planned = Omit<Intent, 'method'> & { method: Choice['method'] | 'explicit' };
+
+export interface Decision extends Omit<Routing, 'selected'> {
+  selected: readonly Planned[];
+  /** The conversation to continue at each agent that has named its own. */
+  contexts?: Record<string, string>;
+}
+
+/** A step, as far as it is known before it runs. */
+export interface Outline {
+  id: string;
+  agent?: string;
+  skill: string;
+  needs: readonly string[];
+}
+
+/** The version of a workflow that a run began with. It holds the definition, so it outlives an edit or a deletion. */
+export interface Pin {
+  name: string;
+  version: number;
+  definition: unknown;
+  outline: Outline[];
+}
+
+export interface StepError {
+  code: string;
+  message: string;
+  agent?: string;
+  step?: string;
+}
+
+/** What happened to a step, where no call says it. */
+export type Note =
+  { kind: 'skipped' } | { kind: 'repeated'; items: number } | { kind: 'failed'; error: StepError; tolerated: boolean };
+
+/**
+ * Everything that a run records with `task.step`, under the key `kind:id`. A call's key is its step's id. This is a
+ * stored form: change it only in ways that still read what is stored.
+ */
+export interface Recorded {
+  routing: Decision;
+  /** What an answer to the router's question settled. */
+  reading: Pick<Decision, 'selected' | 'questions'>;
+  /** The decision once its questions are answered. */
+  plan: Decision;
+  answer: Part[];
+  workflow: Pin;
+  input: Record<string, unknown>;
+  note: Note;
+  inherited: Inheritance;
+}
+
+/** What a retry takes over from the run that failed. */
+export interface Inheritance {
+  from: string;
+  steps: [string, unknown][];
+  calls: CallRecord[];
+}
+
+/** The id of the run as a whole. When a workflow is all that runs, its steps keep their own ids. */
+export const WHOLE = '';
+
+/** Holds the answer and the output of a workflow that is the whole run. No step can have this id. */
+export const OUTPUT_ARTIFACT = 'workflow:output';
+
+export const keyOf = (kind: keyof Recorded, id = WHOLE) => `${kind}:${id}`;
+export const partId = (id: string, part: string) => (id === WHOLE ? part : `${id}.${part}`);
+export const itemId = (id: string, index: number) => `${id}[${index}]`;
+
+/** Reads what a run has recorded, together with what it inherited. */
+export class Ledger {
+  readonly retryOf?: string;
+
+  constructor(
+    private readonly steps: ReadonlyMap<string, unknown> = new Map(),
+    readonly calls: ReadonlyMap<string, CallRecord> = new Map(),
+  ) {
+    const inherited = this.get('inherited');
+    if (!inherited) return;
+    this.retryOf = inherited.from;
+    this.steps = new Map([...inherited.steps, ...steps]);
+    this.calls = new Map([...inherited.calls.map((call) => [call.key, call] as const), ...calls]);
+  }
+
+  static inheriting(inheritance: Inheritance): Ledger {
+    return new Ledger(new Map([[keyOf('inherited'), inheritance]]));
+  }
+
+  get<Kind extends keyof Recorded>(kind: Kind, id = WHOLE): Recorded[Kind] | undefined {
+    return this.steps.get(keyOf(kind, id)) as Recorded[Kind] | undefined;
+  }
+
+  get decision(): Decision | undefined {
+    return this.get('plan') ?? this.get('routing');
+  }
+
+  /** All that is finished. An optional step that failed is finished too: later steps have built on its failure. */
+  bequeath(from: string): Inheritance {
+    const isUnfinished = (note?: Note) => note?.kind === 'failed' && !note.tolerated;
+    const steps = [...this.steps].filter(
+      ([key, value]) => key !== keyOf('inherited') && !(key.startsWith(keyOf('note')) && isUnfinished(value as Note)),
+    );
+    const calls = [...this.calls.values()].filter(({ key, state }) => {
+      const note = this.get('note', key);
+      return state === 'completed' || (note !== undefined && !isUnfinished(note));
+    });
+    return { from, steps, calls };
+  }
+}

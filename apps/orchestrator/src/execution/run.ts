@@ -1,0 +1,79 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { type CallOptions, Content, type Output, type Settings, type TaskContext, TaskFailure } from '#a2a';
+import { keyOf, type Ledger, type Recorded, type StepError, WHOLE } from './ledger.js';
+
+/** A failure that has been noted at the step where it happened, on its way up. */
+export class StepFailure extends Error {
+  constructor(readonly error: StepError) {
+    super(error.message);
+  }
+}
+
+/** A step's place in a run. */
+export interface Place {
+  id: string;
+  /** Whether the run goes on if it fails. */
+  tolerated: boolean;
+  /** The workflows that it is inside, outermost first. */
+  within: readonly string[];
+}
+
+/** The orchestrator's task, with the run's limits, and with what a retry inherited standing in for work. */
+export class Run {
+  private readonly limit: LimitFunction;
+  private steps = 0;
+
+  constructor(
+    readonly task: TaskContext<unknown>,
+    private readonly inherited: Ledger,
+    private readonly settings: Pick<Settings, 'MAX_PARALLEL_STEPS' | 'MAX_RUN_STEPS'>,
+  ) {
+    this.limit = pLimit(settings.MAX_PARALLEL_STEPS);
+  }
+
+  async record<Kind extends keyof Recorded>(
+    kind: Kind,
+    id: string,
+    work: () => Recorded[Kind] | Promise<Recorded[Kind]>,
+  ): Promise<Recorded[Kind]> {
+    return this.inherited.get(kind, id) ?? this.task.step(keyOf(kind, id), work);
+  }
+
+  /** The answer is recorded as a step too, which is how a retry comes by it. */
+  async ask(id: string, question: Output): Promise<Content> {
+    const parts = this.inherited.get('answer', id) ?? (await this.task.ask(question, { key: `question:${id}` })).parts;
+    return new Content(await this.record('answer', id, () => parts));
+  }
+
+  async call(id: string, target: string, request: Content, options: CallOptions): Promise<Content> {
+    const done = this.inherited.calls.get(id);
+    if (!done) return this.limit(() => this.task.call(target, request, { ...options, key: id, relay: true }));
+    const result = new Content(done.parts ?? []);
+    if (result.parts.length > 0) await this.task.emit(result, { id });
+    return result;
+  }
+
+  /** Does a step's work. If that fails, notes why and throws a `StepFailure`. */
+  async attempt<Result>({ id, tolerated }: Place, work: () => Promise<Result>): Promise<Result> {
+    const note = this.inherited.get('note', id);
+    if (note?.kind === 'failed') throw new StepFailure(note.error);
+    try {
+      return await work();
+    } catch (failure) {
+      if (!(failure instanceof TaskFailure)) throw failure;
+      const { code, agent } = failure.details as Pick<StepError, 'code' | 'agent'>;
+      const error = { code, message: failure.message, agent, step: id === WHOLE ? undefined : id };
+      await this.record('note', id, () => ({ kind: 'failed', error, tolerated }));
+      throw new StepFailure(error);
+    }
+  }
+
+  /** Counts steps against the run's limit, before any of them starts. */
+  reserve(steps: number): void {
+    const most = this.settings.MAX_RUN_STEPS;
+    if (this.steps + steps > most) {
+      throw new TaskFailure(`A run may have ${most} steps (MAX_RUN_STEPS)`, { code: 'too_many_steps' });
+    }
+    this.steps += steps;
+  }
+}

@@ -1,0 +1,12 @@
+import { defineApp } from '#a2a';
+import { ApiModule } from './api/api.module.js';
+import { ORCHESTRATOR } from './names.js';
+import { OrchestrationModule } from './orchestration.module.js';
+import { OrchestratorAgent } from './orchestrator.agent.js';
+import { RegistryModule } from './registry/registry.module.js';
+
+export default defineApp({
+  name: ORCHESTRATOR,
+  agents: [OrchestratorAgent],
+  imports: [ApiModule, OrchestrationModule, RegistryModule],
+}).serveIfMain(import.meta.url);

@@ -1,0 +1,30 @@
+import { Module } from '@nestjs/common';
+import { TaskSearchRepository, WorkflowRepository } from '#persistence';
+import { Executor } from './execution/executor.js';
+import { EarlierRuns } from './planning/earlier-runs.js';
+import { Menu } from './planning/menu.js';
+import { Planner } from './planning/planner.js';
+import { RunsController } from './runs/runs.controller.js';
+import { RunsService } from './runs/runs.service.js';
+import { TasksController } from './tasks/tasks.controller.js';
+import { WorkflowCatalog } from './workflows/workflow-catalog.js';
+import { WorkflowsController } from './workflows/workflows.controller.js';
+import { WorkflowsService } from './workflows/workflows.service.js';
+
+/** What the orchestrator agent works with, and the REST API onto its runs, workflows and the network's tasks. */
+@Module({
+  controllers: [RunsController, WorkflowsController, TasksController],
+  providers: [
+    EarlierRuns,
+    Executor,
+    Menu,
+    Planner,
+    RunsService,
+    TaskSearchRepository,
+    WorkflowCatalog,
+    WorkflowRepository,
+    WorkflowsService,
+  ],
+  exports: [EarlierRuns, Executor, Menu, Planner, RunsService, WorkflowCatalog],
+})
+export class OrchestrationModule {}

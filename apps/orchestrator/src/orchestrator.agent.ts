@@ -1,0 +1,67 @@
+import { Agent, type AgentHooks, type Caller, Settings, Skill, type SkillDefinition, type TaskContext } from '#a2a';
+import { Executor } from './execution/executor.js';
+import { keyOf, Ledger } from './execution/ledger.js';
+import { throughOutage } from './execution/outage.js';
+import { Run } from './execution/run.js';
+import { DEFAULT_SKILL, ORCHESTRATOR } from './names.js';
+import { EarlierRuns } from './planning/earlier-runs.js';
+import { Planner } from './planning/planner.js';
+import { WORDING } from './wording.js';
+import { type Shelf, WorkflowCatalog } from './workflows/workflow-catalog.js';
+
+@Agent({
+  name: ORCHESTRATOR,
+  description: 'Finds the agents for a request, and sees their work through',
+  calls: ['*'],
+})
+export class OrchestratorAgent implements AgentHooks {
+  private readonly skillsByShelf = new WeakMap<Shelf, SkillDefinition[]>();
+
+  constructor(
+    private readonly planner: Planner,
+    private readonly executor: Executor,
+    private readonly earlier: EarlierRuns,
+    private readonly catalog: WorkflowCatalog,
+    private readonly settings: Settings,
+  ) {}
+
+  @Skill({
+    id: DEFAULT_SKILL,
+    name: 'Orchestrate',
+    description: 'Routes a request to the skills and workflows that fit it, and joins their answers',
+    tags: ['routing', 'workflows'],
+    effects: 'keyed',
+  })
+  async orchestrate(task: TaskContext<unknown>): Promise<void> {
+    const run = new Run(task, await this.inherited(task), this.settings);
+    const decision = await this.planner.plan(run);
+    if (decision.selected.length === 0) task.closeWith(WORDING[task.language].nothingRun);
+    else await this.executor.execute(run, decision);
+  }
+
+  /** A skill that is not the orchestrator's own is the caller's choice of where to delegate. */
+  chooseSkill(): string {
+    return DEFAULT_SKILL;
+  }
+
+  /** Each workflow is a skill. Its message names it, and the planner takes that as the caller's choice. */
+  async dynamicSkills(caller?: Caller): Promise<SkillDefinition[]> {
+    const shelf = caller ? await this.catalog.of(caller.tenant) : this.catalog.shipped;
+    let skills = this.skillsByShelf.get(shelf);
+    if (!skills) {
+      skills = [...shelf.values()].map(({ name, workflow: { description, tags, examples } }) => {
+        const about = { id: name, description: description || name, tags: ['workflow', ...tags], examples };
+        return { ...about, effects: 'keyed', run: (task) => this.orchestrate(task) };
+      });
+      this.skillsByShelf.set(shelf, skills);
+    }
+    return skills;
+  }
+
+  private async inherited(task: TaskContext<unknown>): Promise<Ledger> {
+    const retryOf = task.message.metadata?.retryOf;
+    if (typeof retryOf !== 'string') return new Ledger();
+    const read = () => throughOutage(task, () => this.earlier.inheritance(task, retryOf));
+    return Ledger.inheriting(await task.step(keyOf('inherited'), read));
+  }
+}

@@ -1,0 +1,57 @@
+import { type Question, readAnswer, type Routing } from '#routing';
+import { type Decision, type Planned, type Recorded, WHOLE } from '../execution/ledger.js';
+import type { Run } from '../execution/run.js';
+
+/** Puts the router's questions to the caller, one at a time. Nothing runs until all are settled. */
+export async function clarify(
+  run: Run,
+  decision: Decision,
+  route: (text: string) => Promise<Routing>,
+): Promise<Decision> {
+  const selected = [...decision.selected];
+  const open = [...decision.questions];
+  for (let round = 1, question; (question = open.shift()); round++) {
+    const asked = question;
+    const { text } = await run.ask(String(round), asked.text);
+    const reading = await run.record('reading', String(round), () => read(asked, text, round, route));
+    selected.push(...reading.selected);
+    open.unshift(...reading.questions);
+  }
+  return run.record('plan', WHOLE, () => {
+    const plan = { ...decision, selected: runnable(selected), questions: [] };
+    run.task.audit('routing.clarified', { selected: plan.selected.map(({ agent, skill }) => `${agent}/${skill}`) });
+    return plan;
+  });
+}
+
+/** An answer that picks nothing may be a new request. If it is not that either, the question stands. */
+async function read(
+  question: Question,
+  answer: string,
+  round: number,
+  route: (text: string) => Promise<Routing>,
+): Promise<Recorded['reading']> {
+  const picked = readAnswer(question, answer);
+  if (picked) return { selected: picked === 'declined' ? [] : [picked], questions: [] };
+  const { selected, questions } = await route(answer);
+  if (selected.length + questions.length === 0) return { selected: [], questions: [question] };
+  return {
+    selected: selected.map((intent) => renamed(intent, round)),
+    questions: questions.map(({ text, options }) => ({ text, options: options.map((one) => renamed(one, round)) })),
+  };
+}
+
+/** Ids are unique only within one routing. */
+function renamed<Intent extends Planned>(intent: Intent, round: number): Intent {
+  const rename = (id: string) => `reply${round}_${id}`;
+  const text = intent.needs.reduce((text, id) => text.replaceAll(`{{${id}}}`, `{{${rename(id)}}}`), intent.text);
+  return { ...intent, id: rename(intent.id), needs: intent.needs.map(rename), text };
+}
+
+/** Puts each intent after those that it needs, and leaves out any that needs one which was declined. */
+function runnable(intents: Planned[]): Planned[] {
+  const placed = new Map<string, Planned>();
+  const isReady = ({ id, needs }: Planned) => !placed.has(id) && needs.every((need) => placed.has(need));
+  for (let next = intents.find(isReady); next; next = intents.find(isReady)) placed.set(next.id, next);
+  return [...placed.values()];
+}

@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { A2aError, Content, type TaskContext, type TaskRecord, TaskRejection, TaskService } from '#a2a';
+import type { PreviousTurn } from '#routing';
+import { type Decision, type Inheritance, Ledger } from '../execution/ledger.js';
+import { ORCHESTRATOR } from '../names.js';
+
+type Task = TaskContext<unknown>;
+
+/** A rejected request or two in between do not end a conversation's subject. */
+const TURNS_BACK = 3;
+
+/** What a run takes from the caller's earlier ones. */
+@Injectable()
+export class EarlierRuns {
+  constructor(private readonly tasks: TaskService) {}
+
+  /** The last turn that was served, and the conversations that agents began for this one. */
+  async inConversation(task: Task): Promise<{ previous?: PreviousTurn } & Pick<Decision, 'contexts'>> {
+    if (!task.message.contextId) return {};
+    for (const { id } of (await task.conversation(TURNS_BACK)).reverse()) {
+      const record = await this.read(task, id);
+      const ledger = new Ledger(record.steps, record.calls);
+      const { selected = [], contexts } = ledger.decision ?? {};
+      if (selected.length === 0) continue;
+      const begun = selected.flatMap(({ id }) => {
+        const { agent, contextId } = ledger.calls.get(id)?.attempts.at(-1) ?? {};
+        return agent && contextId && contextId !== task.contextId ? [[agent, contextId] as const] : [];
+      });
+      return {
+        previous: { text: new Content(record.history[0]?.parts ?? []).text, skills: selected },
+        contexts: { ...contexts, ...Object.fromEntries(begun) },
+      };
+    }
+    return {};
+  }
+
+  /** What the failed run `id` finished. */
+  async inheritance(task: Task, id: string): Promise<Inheritance> {
+    const record = await this.read(task, id).catch((error: unknown) => {
+      if (error instanceof A2aError && error.kind === 'TaskNotFound') return undefined;
+      throw error;
+    });
+    if (record?.state !== 'failed')
+      throw new TaskRejection('retryOf: expected a failed run', { code: 'invalid_retry' });
+    task.audit('run.retried', { retryOf: id });
+    return new Ledger(record.steps, record.calls).bequeath(id);
+  }
+
+  private read({ caller }: Task, id: string): Promise<TaskRecord> {
+    return this.tasks.read({ agent: ORCHESTRATOR, caller, binding: 'api', header: () => undefined }, id);
+  }
+}

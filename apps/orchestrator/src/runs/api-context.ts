@@ -1,0 +1,12 @@
+import { createParamDecorator } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import type { RequestContext } from '#a2a';
+import { callerOf } from '#auth';
+import { ORCHESTRATOR } from '../names.js';
+
+/** The request, as the task service knows one from any binding. */
+export const ApiContext = createParamDecorator((_: undefined, host): RequestContext => {
+  const request = host.switchToHttp().getRequest<FastifyRequest>();
+  const header = (name: string) => request.headers[name]?.toString();
+  return { agent: ORCHESTRATOR, caller: callerOf(request), binding: 'api', header };
+});

@@ -1,0 +1,44 @@
+import { z } from 'zod';
+
+export const runId = z
+  .string()
+  .max(256)
+  .meta({ description: "A run's `taskId`.", example: '01900000-0000-7000-8000-000000000000' });
+
+export const startFields = {
+  contextId: z.string().nullish().describe('The conversation that this belongs to.'),
+  wait: z.boolean().default(true).describe('False returns at once, while the run is `working`.'),
+};
+
+const fileSchema = z.strictObject({
+  raw: z.string().optional().describe('Bytes, in base64.'),
+  url: z.string().optional(),
+  filename: z.string().optional(),
+  mediaType: z.string().optional(),
+});
+
+export const filesField = z.array(fileSchema).optional().describe('Each has `raw` or `url`.');
+
+export const askSchema = z
+  .strictObject({
+    text: z.string().optional(),
+    data: z.unknown().optional().describe('Sent on as a data part.'),
+    files: filesField,
+    taskId: z.string().nullish().describe('The run whose question this answers.'),
+    skill: z.string().min(1).max(256).optional().describe('Skips routing: `skill`, `agent/skill` or a workflow.'),
+    agent: z.string().min(1).max(256).optional().describe("Routes among this agent's skills only."),
+    ...startFields,
+  })
+  .refine(({ text, data, files }) => text?.trim() || data !== undefined || files?.length, {
+    path: ['text'],
+    error: 'is required, unless there is `data` or `files`',
+  })
+  .meta({ example: { text: 'What is the sine of 0.5?' } });
+
+export const routeSchema = z
+  .strictObject({ text: z.string().regex(/\S/, 'is blank') })
+  .meta({ example: { text: 'What is the sine of 0.5?' } });
+
+export const retrySchema = z.strictObject({ wait: startFields.wait }).meta({ example: { wait: true } });
+
+export type Ask = z.infer<typeof askSchema>;

@@ -1,0 +1,67 @@
+import {
+  Content,
+  type Entry,
+  type EventStream,
+  isAtRest,
+  type RequestContext,
+  type TaskService,
+  type TaskState,
+} from '#a2a';
+import { invalidRequest } from '../api/validation.pipe.js';
+import { type Decision, keyOf, type Note, WHOLE } from '../execution/ledger.js';
+import type { RunEvent } from './run.schema.js';
+import { routingView, runStateOf, runView } from './run-view.js';
+import { callView, noteView } from './step-views.js';
+
+/** A run's log from after the event `after`, and then the whole run, once it has ended or has a question. */
+export async function runEvents(
+  tasks: TaskService,
+  context: RequestContext,
+  id: string,
+  after = 0,
+): Promise<EventStream<RunEvent>> {
+  const { seq: head, state } = await tasks.locate(context, id);
+  if (after > head) throw invalidRequest([{ path: ['Last-Event-ID'], message: 'not an event of this run' }]);
+  // A reader who has had everything gets the last event again, and so learns that there is no more.
+  const from = after === head && isAtRest(state as TaskState) ? head - 1 : after;
+  const log = await tasks.follow(context, id, from);
+  return {
+    close: () => log.close(),
+    async *[Symbol.asyncIterator]() {
+      for await (const { seq, entry } of log) {
+        // A question before the head has been answered since.
+        if (seq >= head && entry.type === 'status' && isAtRest(entry.state)) {
+          const record = await tasks.read(context, id);
+          if (record.seq === seq) return yield { id: seq, event: { type: 'run', run: runView(record) } };
+        }
+        const event = eventOf(entry);
+        if (event) yield { id: seq, event };
+      }
+    },
+  };
+}
+
+function eventOf(entry: Entry): RunEvent | undefined {
+  switch (entry.type) {
+    case 'turn':
+      return { type: 'status', state: 'working', text: '' };
+    case 'status':
+      return { type: 'status', state: runStateOf(entry.state), text: new Content(entry.message?.parts ?? []).text };
+    case 'artifact':
+      return { type: 'artifact', artifact: entry.artifact, append: !!entry.append, lastChunk: !!entry.lastChunk };
+    case 'call':
+      return { type: 'step', step: callView(entry.call) };
+    case 'step':
+      return recordedEvent(entry.key, entry.value);
+  }
+}
+
+function recordedEvent(key: string, value: unknown): RunEvent | undefined {
+  if (key === keyOf('routing') || key === keyOf('plan'))
+    return { type: 'routing', routing: routingView(value as Decision) };
+  if (!key.startsWith(keyOf('note'))) return undefined;
+  const [id, note] = [key.slice(keyOf('note').length), value as Note];
+  // Items, and a call that failed, have events of their own.
+  const isTold = note.kind === 'repeated' ? note.items > 0 : note.kind === 'failed' && note.error.agent !== undefined;
+  return id === WHOLE || isTold ? undefined : { type: 'step', step: noteView(id, note) };
+}

@@ -1,0 +1,55 @@
+import { Content, type FailureDetails, isAtRest, isTerminal, isWaiting, type TaskRecord, type TaskState } from '#a2a';
+import { type Decision, Ledger, OUTPUT_ARTIFACT, type StepError } from '../execution/ledger.js';
+import { joinAnswers, wordsOf } from '../execution/results.js';
+import type { Suggestion } from '../planning/suggestions.js';
+import type { RoutingView, RunView } from './run.schema.js';
+import { stepViews } from './step-views.js';
+
+/** What the orchestrator adds to a failure. `reason` is the cause alone, where the message is the whole answer. */
+type Details = FailureDetails & Partial<StepError> & { reason?: string; suggestions?: Suggestion[] };
+
+/** A run is nothing but this view of the orchestrator's task. */
+export function runView(record: TaskRecord): RunView {
+  const { row, state, status, opening } = record;
+  const ledger = new Ledger(record.steps, record.calls);
+  const said = new Content(status.message?.parts ?? []);
+  const failure = status.message?.metadata?.error as Details | undefined;
+  const { decision } = ledger;
+  const pin = ledger.get('workflow');
+  const output = record.artifacts.get(OUTPUT_ARTIFACT)?.artifact.parts;
+  return {
+    taskId: row.id,
+    contextId: row.contextId,
+    traceId: row.traceId,
+    state: runStateOf(state),
+    answer: state === 'completed' && !status.message ? relayedAnswer(ledger) : isAtRest(state) ? wordsOf(said) : '',
+    question: isWaiting(state) ? said.parts : undefined,
+    steps: stepViews(ledger, isTerminal(state)),
+    routing: decision && routingView(decision),
+    workflow: pin && { name: pin.name, version: pin.version },
+    output: pin && output && new Content(output).data,
+    suggestions: state === 'rejected' ? (failure?.suggestions ?? []) : undefined,
+    error: failure && {
+      code: failure.code,
+      message: failure.reason ?? said.text,
+      agent: failure.agent,
+      step: failure.step,
+    },
+    retryOf: ledger.retryOf,
+    createdAt: opening.at,
+    updatedAt: status.timestamp ?? opening.at,
+  };
+}
+
+export function routingView({ selected, candidates, questions, declined, notes }: Decision): RoutingView {
+  return { selected, candidates, questions, declined, notes };
+}
+
+/** To a caller, a run in the queue is at work. */
+export function runStateOf(state: TaskState): RunView['state'] {
+  return state === 'submitted' ? 'working' : state;
+}
+
+function relayedAnswer({ calls }: Ledger): string {
+  return joinAnswers([...calls.values()].map(({ parts = [] }) => wordsOf(new Content(parts))));
+}

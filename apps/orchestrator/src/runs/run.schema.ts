@@ -1,0 +1,121 @@
+import { z } from 'zod';
+import { type TaskState, WIRE_STATES } from '#a2a';
+import { suggestionSchema } from '../planning/suggestions.js';
+
+export const taskState = z.enum(Object.keys(WIRE_STATES) as [TaskState, ...TaskState[]]);
+const runState = taskState.exclude(['submitted']);
+const time = z.iso.datetime();
+
+export const partSchema = z
+  .object({
+    text: z.string().optional(),
+    data: z.unknown().optional(),
+    raw: z.string().optional().describe('Bytes, in base64.'),
+    url: z.string().optional(),
+    filename: z.string().optional(),
+    mediaType: z.string().optional(),
+    metadata: z.looseObject({}).optional(),
+  })
+  .meta({ id: 'ContentPart', description: 'An A2A part: one of `text`, `data`, `raw` and `url`.' });
+
+const choiceSchema = z.object({
+  agent: z.string(),
+  skill: z.string(),
+  confidence: z.number(),
+  method: z.string().describe('`explicit`, `classifier`, `embeddings`, `model` or `follow-up`.'),
+  reason: z.string(),
+});
+
+const intentSchema = choiceSchema.extend({
+  id: z.string(),
+  text: z.string().describe('The words that are sent to the agent.'),
+  needs: z.array(z.string()).readonly(),
+});
+
+export const routingSchema = z
+  .object({
+    selected: z.array(intentSchema).readonly().describe('Empty when nothing fits.'),
+    candidates: z.array(choiceSchema).readonly().describe('The best five, best first.'),
+    questions: z
+      .array(z.object({ text: z.string(), options: z.array(intentSchema).readonly() }))
+      .readonly()
+      .describe('What the orchestrator asks before it runs a doubtful choice.'),
+    declined: z.array(choiceSchema).readonly().describe('What the request said not to do.'),
+    notes: z.array(z.string()).readonly().describe('Each stage that failed, and what stood in for it.'),
+  })
+  .meta({ id: 'Routing' });
+
+const errorSchema = z.object({
+  code: z.string(),
+  message: z.string(),
+  agent: z.string().optional(),
+  step: z.string().optional(),
+});
+
+const attemptSchema = z.object({
+  agent: z.string(),
+  skill: z.string(),
+  version: z.string(),
+  taskId: z.string().optional().describe('The task at the agent.'),
+  startedAt: time,
+  endedAt: time.optional(),
+  failure: errorSchema.pick({ code: true, message: true }).optional().describe('Why it gave no answer.'),
+  fallback: z.boolean().optional(),
+});
+
+export const stepSchema = z
+  .object({
+    id: z.string().describe('`a.b` is the step `b` of the workflow that `a` runs, and `a[0]` is an item of `a`.'),
+    agent: z.string().optional().describe('The agent that was tried last. Unset until one is known.'),
+    skill: z.string(),
+    state: z.enum([...runState.options, 'pending', 'skipped']),
+    needs: z.array(z.string()).readonly().describe('Each is the `id` or a `within` of the steps that come first.'),
+    within: z.array(z.string()).optional().describe('The steps that this one is an item or a part of.'),
+    attempts: z.int(),
+    attemptLog: z.array(attemptSchema),
+    startedAt: time.optional(),
+    endedAt: time.optional(),
+    text: z.string().optional(),
+    data: z.unknown().optional(),
+    files: z.array(partSchema).optional(),
+    error: errorSchema.optional(),
+  })
+  .meta({ id: 'Step' });
+
+export const runSchema = z
+  .object({
+    taskId: z.string(),
+    contextId: z.string(),
+    traceId: z.string(),
+    state: runState,
+    answer: z.string().describe('While the run waits, the question. While it works, empty.'),
+    question: z.array(partSchema).optional().describe('All the parts of the question.'),
+    steps: z.array(stepSchema),
+    routing: routingSchema.optional(),
+    workflow: z.object({ name: z.string(), version: z.int() }).optional(),
+    output: z.unknown().optional().describe("The workflow's output."),
+    suggestions: z.array(suggestionSchema).optional(),
+    error: errorSchema.optional(),
+    retryOf: z.string().optional(),
+    createdAt: time,
+    updatedAt: time,
+  })
+  .meta({ id: 'Run' });
+
+export const runEventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('routing'), routing: routingSchema }),
+  z.object({ type: z.literal('step'), step: stepSchema.omit({ needs: true, within: true }).partial({ skill: true }) }),
+  z.object({
+    type: z.literal('artifact'),
+    artifact: z.object({ artifactId: z.string(), name: z.string().optional(), parts: z.array(partSchema) }),
+    append: z.boolean().describe('False replaces whatever the artifact held.'),
+    lastChunk: z.boolean(),
+  }),
+  z.object({ type: z.literal('status'), state: runState, text: z.string() }),
+  z.object({ type: z.literal('run'), run: runSchema }),
+]);
+
+export type RunView = z.infer<typeof runSchema>;
+export type StepView = z.infer<typeof stepSchema>;
+export type RoutingView = z.infer<typeof routingSchema>;
+export type RunEvent = z.infer<typeof runEventSchema>;

@@ -1,0 +1,114 @@
+import { applyDecorators, Body, Controller, Get, Param, Post, Res } from '@nestjs/common';
+import { ApiHeader, ApiProduces, ApiTags } from '@nestjs/swagger';
+import type { z } from 'zod';
+import { type HttpResponse, lastEventId, type RequestContext, sendEvents, Settings, TaskService } from '#a2a';
+import { RequireScopes } from '#auth';
+import { Operation } from '../api/operation.js';
+import { problemOf } from '../api/problem.js';
+import { Planner } from '../planning/planner.js';
+import { ApiContext } from './api-context.js';
+import { type Ask, askSchema, retrySchema, routeSchema, runId } from './requests.schema.js';
+import { runEvents } from './run-events.js';
+import { routingSchema, type RoutingView, runEventSchema, runSchema, type RunView } from './run.schema.js';
+import { IDEMPOTENCY_KEY, RunsService } from './runs.service.js';
+
+export const Idempotent = () =>
+  ApiHeader({ name: IDEMPOTENCY_KEY, required: false, description: 'The same key and request give the same run.' });
+
+const Resumable = () =>
+  applyDecorators(
+    ApiProduces('text/event-stream'),
+    ApiHeader({ name: 'Last-Event-ID', required: false, description: 'Continues after this event.' }),
+  );
+
+@ApiTags('Runs')
+@RequireScopes('a2a')
+@Controller('api/v1')
+export class RunsController {
+  constructor(
+    private readonly runs: RunsService,
+    private readonly planner: Planner,
+    private readonly tasks: TaskService,
+    private readonly settings: Settings,
+  ) {}
+
+  @Post('ask')
+  @Idempotent()
+  @Operation({
+    summary: 'Ask',
+    description:
+      'Routes a request and runs it, or with `taskId` answers a question. The status is 200 whatever the state of the run.',
+    response: runSchema,
+  })
+  ask(@ApiContext() context: RequestContext, @Body({ schema: askSchema }) ask: Ask): Promise<RunView> {
+    return this.runs.ask(context, ask);
+  }
+
+  @Post('route')
+  @Operation({
+    summary: 'See where a request would go',
+    description: 'Runs nothing. Where the orchestrator would ask first, `selected` holds the likeliest option.',
+    response: routingSchema,
+  })
+  async route(
+    @ApiContext() { caller }: RequestContext,
+    @Body({ schema: routeSchema }) { text }: z.infer<typeof routeSchema>,
+  ): Promise<RoutingView> {
+    const routing = await this.planner.route(caller, text);
+    const likeliest = routing.questions.flatMap(({ options }) => options.slice(0, 1));
+    return { ...routing, selected: [...routing.selected, ...likeliest] };
+  }
+
+  @Get('runs/:taskId')
+  @Operation({ summary: 'Get a run', description: 'One of your own runs, as it stands.', response: runSchema })
+  get(@ApiContext() context: RequestContext, @Param('taskId', { schema: runId }) id: string): Promise<RunView> {
+    return this.runs.get(context, id);
+  }
+
+  @Get('runs/:taskId/events')
+  @Resumable()
+  @Operation({
+    summary: 'Follow a run',
+    description:
+      'Server-sent events, from the start of the run. The last is of the type `run`, and comes when the run has ended or has a question.',
+    response: runEventSchema,
+  })
+  async events(
+    @ApiContext() context: RequestContext,
+    @Param('taskId', { schema: runId }) id: string,
+    @Res() response: HttpResponse,
+  ): Promise<void> {
+    const events = await runEvents(this.tasks, context, id, lastEventId(context.header('last-event-id')));
+    await sendEvents(
+      response,
+      events,
+      { result: (event) => event, error: ({ codes, message }) => problemOf(codes.http, message) },
+      this.settings,
+    );
+  }
+
+  @Post('runs/:taskId/cancel')
+  @Operation({
+    summary: 'Cancel a run',
+    description: 'Also cancels its steps that are under way. A run that has ended gives 409.',
+    response: runSchema,
+  })
+  cancel(@ApiContext() context: RequestContext, @Param('taskId', { schema: runId }) id: string): Promise<RunView> {
+    return this.runs.cancel(context, id);
+  }
+
+  @Post('runs/:taskId/retry')
+  @Operation({
+    summary: 'Retry a failed run',
+    description:
+      'Starts a new run that keeps the finished steps and does the rest. Asking again gives that same new run.',
+    response: runSchema,
+  })
+  retry(
+    @ApiContext() context: RequestContext,
+    @Param('taskId', { schema: runId }) id: string,
+    @Body({ schema: retrySchema }) { wait }: z.infer<typeof retrySchema>,
+  ): Promise<RunView> {
+    return this.runs.retry(context, id, wait);
+  }
+}

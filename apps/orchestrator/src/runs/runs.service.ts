@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { ConflictException, Injectable, UnprocessableEntityException } from '@nestjs/common';
+import { z } from 'zod';
+import { A2aError, type Message, type Part, type RequestContext, requestSchemas, Settings, TaskService } from '#a2a';
+import { invalidRequest } from '../api/validation.pipe.js';
+import type { Ask } from './requests.schema.js';
+import type { RunView } from './run.schema.js';
+import { runView } from './run-view.js';
+
+export const IDEMPOTENCY_KEY = 'Idempotency-Key';
+
+/** Translates the REST API's requests into messages to the orchestrator, and its tasks into runs. */
+@Injectable()
+export class RunsService {
+  /** What an A2A binding would check, under the names that this API uses. */
+  private readonly limits;
+
+  constructor(
+    private readonly tasks: TaskService,
+    settings: Settings,
+  ) {
+    const { identifier, part } = requestSchemas(settings);
+    const name = identifier.pipe(z.string().min(1, 'is empty')).nullish();
+    const files = z
+      .array(part)
+      .max(settings.MAX_PARTS - 2)
+      .optional();
+    this.limits = z.object({ [IDEMPOTENCY_KEY]: name, taskId: name, contextId: name, files });
+  }
+
+  async ask(context: RequestContext, { text, data, skill, agent, wait, ...rest }: Ask): Promise<RunView> {
+    const checked = this.limits.safeParse({ ...rest, [IDEMPOTENCY_KEY]: context.header('idempotency-key') });
+    if (checked.error) throw invalidRequest(checked.error.issues);
+    const { [IDEMPOTENCY_KEY]: key, taskId, contextId, files = [] } = checked.data;
+    const parts: Part[] = [...(text ? [{ text }] : []), ...(data === undefined ? [] : [{ data }]), ...files];
+    const message: Message = {
+      messageId: key ?? randomUUID(),
+      role: 'ROLE_USER',
+      parts,
+      taskId: taskId ?? undefined,
+      contextId: contextId ?? undefined,
+      metadata: (skill ?? agent) ? { skill, agent } : undefined,
+    };
+    return this.submit(context, message, wait).catch((error: unknown) => {
+      if (!(error instanceof A2aError && error.details.field === 'message.messageId')) throw error;
+      throw new UnprocessableEntityException(`This ${IDEMPOTENCY_KEY} was used for a different request`);
+    });
+  }
+
+  async get(context: RequestContext, id: string): Promise<RunView> {
+    return runView(await this.tasks.read(context, id));
+  }
+
+  async cancel(context: RequestContext, id: string): Promise<RunView> {
+    await this.tasks.cancel(context, { id });
+    return this.get(context, id);
+  }
+
+  /** The message's id comes from the failed run's, so however often this is asked, the work is done once more. */
+  async retry(context: RequestContext, id: string, wait: boolean): Promise<RunView> {
+    const { state, row, opening } = await this.tasks.read(context, id);
+    if (state !== 'failed') throw new ConflictException(`Only a failed run can be retried, and this one is ${state}`);
+    const { parts, metadata } = opening.message;
+    const retry = {
+      messageId: `retry-${row.id}`,
+      contextId: row.contextId,
+      metadata: { ...metadata, retryOf: row.id },
+    };
+    return this.submit(context, { ...retry, role: 'ROLE_USER', parts }, wait);
+  }
+
+  private async submit(context: RequestContext, message: Message, wait: boolean): Promise<RunView> {
+    return runView(await this.tasks.submit(context, { message, configuration: { returnImmediately: !wait } }));
+  }
+}

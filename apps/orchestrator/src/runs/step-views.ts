@@ -1,0 +1,70 @@
+import { type CallRecord, Content, isAtRest, isTerminal, type Part } from '#a2a';
+import { itemId, type Ledger, type Note, type Outline, partId, WHOLE } from '../execution/ledger.js';
+import { namesIn } from '../names.js';
+import type { StepView } from './run.schema.js';
+
+type Progress = Omit<StepView, 'needs' | 'within' | 'skill'> & { skill?: string };
+
+/** A run's steps, each after those that it needs. One that fans out is shown as its items or its workflow's steps. */
+export function stepViews(ledger: Ledger, ended: boolean): StepView[] {
+  function expand(outline: Outline, within: string[]): StepView[] {
+    const { id, agent, skill, needs } = outline;
+    const [pin, note, call] = [ledger.get('workflow', id), ledger.get('note', id), ledger.calls.get(id)];
+    const inside = id === WHOLE ? within : [...within, id];
+    if (note?.kind === 'repeated' && note.items > 0) {
+      return Array.from({ length: note.items }, (_, index) =>
+        expand({ ...outline, id: itemId(id, index) }, inside),
+      ).flat();
+    }
+    const own = (): StepView => {
+      const progress = call ? callView(call, ended) : noteView(id, note ?? (ended ? { kind: 'skipped' } : undefined));
+      return { agent, skill, ...progress, needs, within: within.length > 0 ? within : undefined };
+    };
+    if (!pin) return [own()];
+    const parts = pin.outline.flatMap((step) => {
+      const before = step.needs.length > 0 ? step.needs.map((need) => partId(id, need)) : needs;
+      return expand({ ...step, id: partId(id, step.id), needs: before }, inside);
+    });
+    return note && id !== WHOLE ? [...parts, own()] : parts;
+  }
+
+  const whole = ledger.get('workflow');
+  if (whole) return expand({ id: WHOLE, skill: whole.name, needs: [] }, []);
+  return (ledger.decision?.selected ?? []).flatMap((intent) => expand(intent, []));
+}
+
+/** With `ended`, the task has ended, and with it any child that was still open. */
+export function callView(
+  { key, skill: target, state, attempts, parts, error }: CallRecord,
+  ended = false,
+): Progress & { skill: string } {
+  const last = attempts.at(-1);
+  const { agent, skill } = last ?? namesIn(target);
+  return {
+    id: key,
+    agent,
+    skill,
+    state: ended && !isTerminal(state) ? 'canceled' : state,
+    attempts: attempts.length,
+    attemptLog: attempts.map(({ agent, skill, version, taskId, startedAt, endedAt, failure, fallback }) => {
+      return { agent, skill, version, taskId, startedAt, endedAt, failure, fallback };
+    }),
+    startedAt: attempts[0]?.startedAt,
+    endedAt: last?.endedAt,
+    ...(parts && isAtRest(state) && contentView(parts)),
+    error: error && { code: error.code, message: error.message },
+  };
+}
+
+/** A step that has made no call. */
+export function noteView(id: string, note: Note | undefined): Progress {
+  const idle = { id, attempts: 0, attemptLog: [] };
+  if (note?.kind === 'failed') return { ...idle, state: 'failed', error: note.error };
+  if (note?.kind === 'repeated') return { ...idle, state: 'completed', data: [] };
+  return { ...idle, state: note ? 'skipped' : 'pending' };
+}
+
+function contentView(parts: Part[]): Pick<StepView, 'text' | 'data' | 'files'> {
+  const { text, data, files } = new Content(parts);
+  return { text, data, files: files.length > 0 ? files : undefined };
+}

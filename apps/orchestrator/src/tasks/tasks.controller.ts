@@ -1,0 +1,62 @@
+import { Controller, ForbiddenException, Get, NotFoundException, Param, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { Journal } from '#a2a';
+import { type Caller, CurrentCaller, hasScope, RequireAnyScope } from '#auth';
+import { TaskSearchRepository } from '#persistence';
+import { Operation } from '../api/operation.js';
+import { type Page, pageOf, pageSchema } from '../api/page.js';
+import { detailView, summaryView, withoutContent } from './task-views.js';
+import {
+  type TaskDetail,
+  taskDetailSchema,
+  taskId,
+  tasksQuery,
+  type TasksQuery,
+  type TaskSummary,
+  taskSummarySchema,
+} from './tasks.schema.js';
+
+@ApiTags('Tasks')
+@RequireAnyScope('admin', 'operator')
+@Controller('api/v1/tasks')
+export class TasksController {
+  constructor(
+    private readonly tasks: TaskSearchRepository,
+    private readonly journal: Journal,
+  ) {}
+
+  @Get()
+  @Operation({
+    summary: 'List tasks',
+    description: "The tasks of every app, newest first. An admin sees one tenant's, and an operator sees all.",
+    response: pageSchema(taskSummarySchema),
+  })
+  async list(
+    @CurrentCaller() caller: Caller,
+    @Query({ schema: tasksQuery }) query: TasksQuery,
+  ): Promise<Page<TaskSummary>> {
+    const { limit, cursor, owner, tenant, ...filter } = query;
+    const search = { ...filter, tenant: tenantFor(caller, tenant), subject: owner, before: cursor };
+    return pageOf((await this.tasks.search(search, limit + 1)).map(summaryView), limit, ({ id }) => id);
+  }
+
+  @Get(':id')
+  @Operation({
+    summary: 'Get a task',
+    description: "A task of any app, with the calls that it made. Only its tenant's admins see its content.",
+    response: taskDetailSchema,
+  })
+  async get(@CurrentCaller() caller: Caller, @Param('id', { schema: taskId }) id: string): Promise<TaskDetail> {
+    const [task] = await this.tasks.search({ id, tenant: tenantFor(caller) }, 1);
+    if (!task) throw new NotFoundException('Task not found');
+    const detail = detailView(task, await this.journal.load(task));
+    return task.tenant === caller.tenant && hasScope(caller, 'admin') ? detail : withoutContent(task, detail);
+  }
+}
+
+/** Unset is every tenant. */
+function tenantFor(caller: Caller, asked?: string): string | undefined {
+  if (hasScope(caller, 'operator')) return asked;
+  if (asked === undefined || asked === caller.tenant) return caller.tenant;
+  throw new ForbiddenException('Missing scope: operator');
+}

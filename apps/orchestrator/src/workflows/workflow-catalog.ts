@@ -1,0 +1,67 @@
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Settings } from '#config';
+import { WorkflowRepository } from '#persistence';
+import { type SavedWorkflow, savedWorkflowOf } from './saved-workflow.js';
+import { readShippedWorkflows } from './shipped.js';
+
+/** The workflows that a tenant may run, by name. It is the same object until one of them changes. */
+export type Shelf = ReadonlyMap<string, SavedWorkflow>;
+
+/** How long an edit on another replica can go unseen, if its hint is lost. */
+const FRESH_MS = 5000;
+
+/** This replica's copy of the current workflows, so that routing a request reads nothing. */
+@Injectable()
+export class WorkflowCatalog implements OnModuleInit, OnModuleDestroy {
+  shipped: Shelf = new Map();
+  private readonly readings = new LRUCache<string, Promise<Shelf>>({ max: 10_000, ttl: FRESH_MS });
+  private readonly shelves = new LRUCache<string, Shelf>({ max: 1000 });
+  private stopListening?: () => void;
+
+  constructor(
+    private readonly repository: WorkflowRepository,
+    private readonly settings: Settings,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    const shipped = await readShippedWorkflows(this.settings.WORKFLOWS_DIR);
+    this.shipped = new Map(shipped.map((saved) => [saved.name, saved]));
+    this.stopListening = this.repository.onEdit((tenant) => this.readings.delete(tenant));
+  }
+
+  onModuleDestroy(): void {
+    this.stopListening?.();
+  }
+
+  of(tenant: string): Promise<Shelf> {
+    return this.readings.get(tenant) ?? this.refresh(tenant);
+  }
+
+  /** Catches up with every edit that is committed by now. */
+  refresh(tenant: string): Promise<Shelf> {
+    const reading = this.read(tenant);
+    this.readings.set(tenant, reading);
+    reading.catch(() => this.readings.delete(tenant));
+    return reading;
+  }
+
+  private async read(tenant: string): Promise<Shelf> {
+    const heads = await this.repository.heads(tenant);
+    if (heads.length === 0) return this.shipped;
+    const known = this.shelves.get(tenant) ?? this.shipped;
+    const shelf = new Map(this.shipped);
+    const changed: string[] = [];
+    for (const { name, version } of heads) {
+      const saved = known.get(name);
+      if (saved?.version === version) shelf.set(name, saved);
+      else changed.push(name);
+    }
+    if (changed.length > 0) {
+      for (const row of await this.repository.current(tenant, changed)) shelf.set(row.name, savedWorkflowOf(row));
+    }
+    if (shelf.size === known.size && [...shelf].every(([name, saved]) => known.get(name) === saved)) return known;
+    this.shelves.set(tenant, shelf);
+    return shelf;
+  }
+}

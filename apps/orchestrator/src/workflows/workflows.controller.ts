@@ -1,0 +1,147 @@
+import { applyDecorators, Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
+import { ApiBody, ApiConsumes, ApiTags } from '@nestjs/swagger';
+import { z } from 'zod';
+import type { RequestContext } from '#a2a';
+import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes } from '#auth';
+import { BytesBody } from '../api/body.interceptor.js';
+import { Operation } from '../api/operation.js';
+import { pageOf, pageSchema } from '../api/page.js';
+import { ApiContext } from '../runs/api-context.js';
+import { runSchema } from '../runs/run.schema.js';
+import { Idempotent } from '../runs/runs.controller.js';
+import { RunsService } from '../runs/runs.service.js';
+import { definitionSchema, workflowName } from './definition/definition.schema.js';
+import { MOST_BYTES } from './definition/document.js';
+import {
+  listQuery,
+  startSchema,
+  summarySchema,
+  summaryView,
+  versionNumber,
+  versionSchema,
+  versionsQuery,
+  versionView,
+  workflowSchema,
+  workflowView,
+} from './workflows.schema.js';
+import { WorkflowsService } from './workflows.service.js';
+
+const EXAMPLE = {
+  description: 'Checks that sin² + cos² is 1',
+  inputs: { angle: { type: 'number', description: 'In radians' } },
+  steps: [
+    { id: 'sin', skill: 'compute_sine', input: { number: '${input.angle}' } },
+    { id: 'cos', skill: 'compute_cosine', input: { number: '${input.angle}' } },
+  ],
+  output: '${steps.sin.data.result * steps.sin.data.result + steps.cos.data.result * steps.cos.data.result}',
+};
+
+const Name = () => Param('name', { schema: workflowName });
+
+/** The file's own bytes, so that its encoding is ours to read and a mistake has a line. */
+const DefinitionFile = () =>
+  applyDecorators(
+    BytesBody(MOST_BYTES),
+    ApiConsumes('application/json', 'application/yaml'),
+    ApiBody({
+      schema: {
+        ...(z.toJSONSchema(definitionSchema, { io: 'input', target: 'openapi-3.0' }) as object),
+        example: EXAMPLE,
+      },
+    }),
+  );
+
+@ApiTags('Workflows')
+@RequireAnyScope('a2a', 'admin')
+@Controller('api/v1/workflows')
+export class WorkflowsController {
+  constructor(
+    private readonly workflows: WorkflowsService,
+    private readonly runs: RunsService,
+  ) {}
+
+  @Get()
+  @Operation({
+    summary: 'List workflows',
+    description: "Your tenant's and the shipped ones, by name.",
+    response: pageSchema(summarySchema),
+  })
+  async list(
+    @CurrentCaller() caller: Caller,
+    @Query({ schema: listQuery }) { limit, cursor = '' }: z.infer<typeof listQuery>,
+  ) {
+    const rest = (await this.workflows.list(caller)).filter(({ name }) => name > cursor);
+    return pageOf(rest.map(summaryView), limit, ({ name }) => name);
+  }
+
+  @Put(':name')
+  @RequireScopes('admin')
+  @DefinitionFile()
+  @Operation({
+    summary: 'Save a workflow',
+    description: 'Checks a definition, in JSON or YAML, and makes it the next version. Runs under way keep theirs.',
+    response: workflowSchema,
+  })
+  async save(@CurrentCaller() caller: Caller, @Name() name: string, @Body() file: Uint8Array) {
+    return workflowView(await this.workflows.save(caller, name, file));
+  }
+
+  @Get(':name')
+  @Operation({ summary: 'Get a workflow', description: 'Its current version.', response: workflowSchema })
+  async get(@CurrentCaller() caller: Caller, @Name() name: string) {
+    return workflowView(await this.workflows.current(caller, name));
+  }
+
+  @Post(':name/runs')
+  @RequireScopes('a2a')
+  @Idempotent()
+  @Operation({
+    summary: 'Run a workflow',
+    description: 'Runs its current version. The run has its `output`.',
+    response: runSchema,
+  })
+  async run(
+    @ApiContext() context: RequestContext,
+    @Name() name: string,
+    @Body({ schema: startSchema }) { input, ...options }: z.infer<typeof startSchema>,
+  ) {
+    await this.workflows.current(context.caller, name);
+    return this.runs.ask(context, { ...options, skill: name, data: input });
+  }
+
+  @Get(':name/versions')
+  @Operation({
+    summary: "List a workflow's versions",
+    description: 'The saved ones, newest first, also of a workflow that was deleted.',
+    response: pageSchema(versionSchema),
+  })
+  async versions(
+    @CurrentCaller() caller: Caller,
+    @Name() name: string,
+    @Query({ schema: versionsQuery }) { limit, cursor }: z.infer<typeof versionsQuery>,
+  ) {
+    const versions = await this.workflows.versions(caller, name, limit + 1, cursor);
+    return pageOf(versions.map(versionView), limit, ({ version }) => String(version));
+  }
+
+  @Get(':name/versions/:version')
+  @Operation({
+    summary: 'Get a version of a workflow',
+    description: 'To go back to it, save its definition again.',
+    response: workflowSchema,
+  })
+  async version(
+    @CurrentCaller() caller: Caller,
+    @Name() name: string,
+    @Param('version', { schema: versionNumber }) version: number,
+  ) {
+    return workflowView(await this.workflows.version(caller, name, version));
+  }
+
+  @Delete(':name')
+  @RequireScopes('admin')
+  @Operation({ summary: 'Delete a workflow', description: 'No new run can start. Runs under way finish.', status: 204 })
+  delete(@CurrentCaller() caller: Caller, @Name() name: string): Promise<void> {
+    return this.workflows.delete(caller, name);
+  }
+}
