@@ -1,6 +1,7 @@
 import { Global, Module } from '@nestjs/common';
-import { AuditRepository, TrustRepository } from '#persistence';
+import { AuditRepository, SealRepository, TrustRepository } from '#persistence';
 import { AuditLog } from './audit/audit-log.js';
+import { AuditSealer } from './audit/audit-sealer.js';
 import { CardKeysController } from './cards/card-keys.controller.js';
 import { CardSigner } from './cards/card-signer.js';
 import { Authenticator } from './guard/authenticator.js';
@@ -24,8 +25,10 @@ const shared = [AuditLog, Authenticator, CardSigner, DelegationTokens, JwtGuard,
     ...shared,
     { provide: SecretBox, inject: [Keyring], useFactory: ({ dataKeys }: Keyring) => new SecretBox(dataKeys) },
     AuditRepository,
+    AuditSealer,
     JwtStrategy,
     OidcProvider,
+    SealRepository,
     Signers,
     TrustRepository,
   ],

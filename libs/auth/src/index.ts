@@ -1,5 +1,7 @@
 export { AppIdentity } from './app-identity.js';
 export { type AuditEvent, AuditLog, type RefusalEvent } from './audit/audit-log.js';
+export { AuditSealer } from './audit/audit-sealer.js';
+export { ChainVerifier, type Finding, type Verification } from './audit/chain-verifier.js';
 export { AuthModule } from './auth.module.js';
 export { type Caller, DEFAULT_TENANT, hasScope, platformCaller } from './caller.js';
 export { CardSigner } from './cards/card-signer.js';

@@ -3,11 +3,75 @@ import type { EntityManager } from 'typeorm';
 import { Database } from '../database/database.js';
 import { AuditLogEntity } from './audit-log.entity.js';
 
+export interface AuditFilter {
+  tenant?: string;
+  subject?: string;
+  agent?: string;
+  /** An action, or the noun of several: `task` matches `task.accepted`. */
+  action?: string;
+  taskIds?: string[];
+  traceId?: string;
+  since?: Date;
+  until?: Date;
+  /** Only sealed rows. Rows commit out of the order of their ids, but none ever appears among the sealed. */
+  sealed?: boolean;
+  order?: 'asc' | 'desc';
+  /** The id of the last row seen. */
+  cursor?: string;
+}
+
 @Injectable()
 export class AuditRepository {
   constructor(private readonly database: Database) {}
 
   async insert(row: Partial<AuditLogEntity>, transaction?: EntityManager): Promise<void> {
+    // Sealing waits for every open writer, so a frozen replica must not stay one.
+    await transaction?.query(`SET LOCAL idle_in_transaction_session_timeout = '5s'`);
     await (transaction ?? this.database.dataSource.manager).insert(AuditLogEntity, row);
   }
+
+  list(filter: AuditFilter, limit: number): Promise<AuditLogEntity[]> {
+    const { tenant, subject, agent, action, taskIds, traceId, since, until, sealed, order = 'asc', cursor } = filter;
+    const conditions: [applies: unknown, sql: string][] = [
+      [tenant, 'a.tenant = :tenant'],
+      [subject, 'a.subject = :subject'],
+      [agent, 'a.agent = :agent'],
+      [action, `(a.action = :action OR starts_with(a.action, :action || '.'))`],
+      [taskIds, 'a.task_id = ANY (:taskIds)'],
+      [traceId, `a.id = ANY (ARRAY(${IDS_OF_TRACE}))`],
+      [since, 'a.at >= :since'],
+      [until, 'a.at < :until'],
+      [sealed, 'a.id <= (SELECT last_id FROM rookery.audit_seals ORDER BY seq DESC LIMIT 1)'],
+      [cursor, order === 'asc' ? 'a.id > :cursor' : 'a.id < :cursor'],
+    ];
+    const query = this.database.dataSource.manager.createQueryBuilder(AuditLogEntity, 'a');
+    for (const [applies, sql] of conditions) if (applies) query.andWhere(sql);
+    return query
+      .setParameters({ tenant, subject, agent, action, taskIds, traceId, since, until, cursor })
+      .orderBy('a.id', order === 'asc' ? 'ASC' : 'DESC')
+      .limit(limit)
+      .getMany();
+  }
+
+  /** A task and all that it delegated to, read from the log itself, which outlasts the tasks. */
+  async treeOf(taskId: string): Promise<string[]> {
+    const rows = await this.database.query<{ id: string }>(
+      `WITH RECURSIVE tree(id) AS (
+         SELECT $1::uuid
+         UNION
+         SELECT substring(a.detail FROM '"childTaskId":"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"')::uuid
+         FROM tree JOIN rookery.audit_logs a ON a.task_id = tree.id AND starts_with(a.action, 'call.')
+       )
+       SELECT id FROM tree WHERE id IS NOT NULL`,
+      [taskId],
+    );
+    return rows.map(({ id }) => id);
+  }
 }
+
+/** Both halves use `audit_logs_by_trace`. */
+const IDS_OF_TRACE = `
+  SELECT id FROM rookery.audit_logs WHERE trace_id = :traceId AND task_id IS NULL
+  UNION ALL
+  SELECT r.id FROM rookery.audit_logs first JOIN rookery.audit_logs r USING (task_id)
+  WHERE first.trace_id = :traceId AND first.action = 'task.accepted'`;

@@ -17,10 +17,33 @@ export class CreateAuditLogs1798848000001 implements MigrationInterface {
         detail   text
       );
       CREATE INDEX audit_logs_by_task ON rookery.audit_logs (task_id);
+      -- A task's rows share its trace, so one entry per task is enough to find them all.
+      CREATE INDEX audit_logs_by_trace ON rookery.audit_logs (trace_id) WHERE action = 'task.accepted' OR task_id IS NULL;
+      CREATE INDEX audit_logs_by_time ON rookery.audit_logs USING brin (at);
+
+      CREATE TABLE rookery.audit_seals (
+        seq       integer PRIMARY KEY,
+        after_id  bigint NOT NULL,
+        last_id   bigint NOT NULL,
+        sealed_at timestamptz NOT NULL,
+        digest    bytea NOT NULL,
+        marks     bytea NOT NULL,
+        previous  text NOT NULL,
+        signature text NOT NULL
+      );
+      ALTER TABLE rookery.audit_seals ALTER marks SET STORAGE EXTERNAL;
+
+      -- This stops mistakes. Whoever may switch it off is what the seals are for.
+      CREATE FUNCTION rookery.refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+      BEGIN RAISE EXCEPTION '% is append-only', TG_TABLE_NAME; END $$;
+      CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON rookery.audit_logs
+        EXECUTE FUNCTION rookery.refuse_change();
+      CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON rookery.audit_seals
+        EXECUTE FUNCTION rookery.refuse_change();
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE rookery.audit_logs');
+    await runner.query('DROP TABLE rookery.audit_seals, rookery.audit_logs; DROP FUNCTION rookery.refuse_change');
   }
 }

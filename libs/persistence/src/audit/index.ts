@@ -1,2 +1,3 @@
 export { AuditLogEntity } from './audit-log.entity.js';
-export { AuditRepository } from './audit.repository.js';
+export { type AuditFilter, AuditRepository } from './audit.repository.js';
+export { MARK_BYTES, type Seal, type SealHead, SealRepository } from './seal.repository.js';

@@ -20,6 +20,7 @@ export class CreateIdentity1798848000010 implements MigrationInterface {
         created_at timestamptz NOT NULL DEFAULT now(),
         expires_at timestamptz
       );
+      CREATE UNIQUE INDEX signing_keys_one_signs ON rookery.signing_keys ((true)) WHERE expires_at IS NULL;
 
       CREATE TABLE rookery.clients (
         id          text PRIMARY KEY,

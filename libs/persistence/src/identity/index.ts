@@ -1,3 +1,5 @@
+export { ClientRepository } from './client.repository.js';
 export { EnrolmentRepository } from './enrolment.repository.js';
 export { type Certificate, ClientEntity, EnrolmentEntity, SigningKeyEntity } from './entities.js';
+export { SigningKeyRepository } from './signing-key.repository.js';
 export { TrustRepository, type TrustRows } from './trust.repository.js';

@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
+import { isUnavailable, type SealHead, SealRepository } from '#persistence';
+import { Keyring } from '../keys/keyring.js';
+import { formatHead, GENESIS, sealingKeysOf, signatureOf } from './seal-signature.js';
+
+const EVERY_MS = 1000;
+const WRITERS_POLL_MS = 20;
+const ROWS_PER_SEAL = 20_000;
+const LOG_EVERY_MS = 10_000;
+const LAST_SEAL_MS = 1000;
+
+/**
+ * Seals committed audit rows into a chain. Every replica of every app does it, so that it depends on none of them:
+ * a replica lets its turn pass when another has just sealed, and the primary key settles a race.
+ */
+@Injectable()
+export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShutdown {
+  private readonly logger = new Logger('Audit');
+  private readonly key?: Buffer;
+  /** The newest seal that this replica has seen. */
+  private known = GENESIS;
+  private unlogged?: SealHead;
+  private loggedAt = 0;
+  private timer?: NodeJS.Timeout;
+  private turn?: Promise<void>;
+  private stopped = false;
+
+  constructor(
+    private readonly seals: SealRepository,
+    keyring: Keyring,
+  ) {
+    [this.key] = sealingKeysOf(keyring.dataKeys);
+  }
+
+  onApplicationBootstrap(): void {
+    if (!this.key) return this.logger.warn('The audit log is not sealed, because AUTH_DATA_KEY is not set');
+    this.timer = setInterval(() => {
+      this.turn ??= this.takeTurn(EVERY_MS / 2).finally(() => (this.turn = undefined));
+    }, EVERY_MS).unref();
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    clearInterval(this.timer);
+    await Promise.race([this.takeTurn(0), sleep(LAST_SEAL_MS, undefined, { ref: false })]);
+    this.stopped = true;
+    this.logHead();
+  }
+
+  /** Seals all that is committed now, unless the newest seal is younger than `restMs`. */
+  async seal(restMs = 0): Promise<void> {
+    if (!this.key) return;
+    const { head, newestId } = await this.seals.status();
+    // Going on from the seal that it remembers leaves a gap that `verify` finds, if the chain's end was cut off.
+    if (head && head.seq > this.known.seq) this.known = head;
+    if (newestId === null || BigInt(newestId) <= BigInt(this.known.lastId)) return;
+    if (head && Math.abs(head.ageMs) < restMs) return;
+
+    await this.outlastWriters();
+    for (let last = this.known; !this.stopped && BigInt(last.lastId) < BigInt(newestId); ) {
+      const { lastId, digest, marks, now } = await this.seals.digest(last.lastId, newestId, ROWS_PER_SEAL);
+      if (lastId === null) return;
+      const link = { seq: last.seq + 1, previous: last.signature, afterId: last.lastId, lastId };
+      const content = { ...link, sealedAt: now, digest, marks };
+      const signature = signatureOf(content, this.key);
+      if (!(await this.seals.append({ ...content, signature }))) return this.seal(restMs);
+      this.unlogged = this.known = last = { seq: link.seq, lastId, signature };
+    }
+  }
+
+  /** Rows commit out of the order of their ids. Once the present writers have ended, no lower id can still appear. */
+  private async outlastWriters(): Promise<void> {
+    let writers = await this.seals.writers();
+    while (writers.length > 0 && !this.stopped) {
+      await sleep(WRITERS_POLL_MS);
+      const open = await this.seals.writers();
+      writers = writers.filter((writer) => open.includes(writer));
+    }
+  }
+
+  private async takeTurn(restMs: number): Promise<void> {
+    await this.seal(restMs).catch((error: unknown) => {
+      if (!isUnavailable(error) && !this.stopped) this.logger.error(error);
+    });
+    if (Date.now() - this.loggedAt >= LOG_EVERY_MS) this.logHead();
+  }
+
+  /** A head that is kept outside the database shows later whether the chain still reaches it. */
+  private logHead(): void {
+    if (!this.unlogged) return;
+    this.logger.log(`Audit log sealed up to row ${this.unlogged.lastId}, head ${formatHead(this.unlogged)}`);
+    this.unlogged = undefined;
+    this.loggedAt = Date.now();
+  }
+}

@@ -1,0 +1,113 @@
+import { MARK_BYTES, type Seal, type SealHead, type SealRepository } from '#persistence';
+import { formatHead, GENESIS, sealingKeysOf, signatureOf } from './seal-signature.js';
+
+export interface Finding {
+  kind: 'edited' | 'removed' | 'inserted' | 'seal';
+  /** The id in `audit_logs`. */
+  row?: string;
+  /** The `seq` in `audit_seals`. */
+  seal?: number;
+  message: string;
+}
+
+export interface Verification {
+  intact: boolean;
+  /** The first hundred. */
+  findings: Finding[];
+  seals: number;
+  rows: number;
+  /** Rows too new to have a seal. */
+  unsealed: number;
+  head: string | null;
+}
+
+const MOST_FINDINGS = 100;
+const ROWS_PER_QUERY = 100_000;
+
+/** Checks every seal, and every row against its seal. Memory does not grow with the log. */
+export class ChainVerifier {
+  private readonly keys: Buffer[];
+
+  constructor(
+    private readonly seals: SealRepository,
+    dataKeys: readonly string[],
+  ) {
+    this.keys = sealingKeysOf(dataKeys);
+  }
+
+  /** `heads` are ones that were logged earlier. The chain must still pass through each. */
+  async verify(heads: readonly string[] = []): Promise<Verification> {
+    const findings: Finding[] = [];
+    const report = (found: Finding[]) => findings.push(...found.slice(0, MOST_FINDINGS - findings.length));
+    const totals = { seals: 0, rows: 0 };
+    const end = (await this.seals.status()).head?.seq ?? 0;
+    let last = GENESIS;
+    while (last.seq < end) {
+      const page = await this.seals.recompute(last.seq, ROWS_PER_QUERY);
+      if (page.length === 0) break;
+      for (const seal of page) {
+        report(linkFindings(last, seal));
+        if (!this.isAuthentic(seal)) report([forged(seal)]);
+        else if (!seal.digest.equals(seal.digestNow) && findings.length < MOST_FINDINGS) report(await this.locate(seal));
+        totals.seals += 1;
+        totals.rows += Math.floor(seal.marks.length / MARK_BYTES);
+        last = seal;
+      }
+    }
+    report((await this.seals.strays(MOST_FINDINGS)).map((row) => rowFinding('inserted', row)));
+    for (const head of heads) report(await this.headFindings(head));
+    const unsealed = await this.seals.countAfter(last.lastId);
+    return { intact: findings.length === 0, findings, ...totals, unsealed, head: last.seq ? formatHead(last) : null };
+  }
+
+  private isAuthentic(seal: Seal): boolean {
+    return this.keys.some((key) => signatureOf(seal, key) === seal.signature);
+  }
+
+  private async locate({ seq, afterId, lastId, marks }: Seal): Promise<Finding[]> {
+    const sealed = readMarks(marks);
+    const present = readMarks((await this.seals.digest(afterId, lastId, sealed.size + MOST_FINDINGS)).marks);
+    const findings = [...new Set([...sealed.keys(), ...present.keys()])]
+      .filter((row) => sealed.get(row) !== present.get(row))
+      .map((row) => rowFinding(!sealed.has(row) ? 'inserted' : present.has(row) ? 'edited' : 'removed', row, seq));
+    // A mark is short enough for a determined forger to match. The digest is not.
+    const somewhere = `A row after ${afterId}, up to ${lastId}, was edited`;
+    return findings.length > 0 ? findings : [{ kind: 'edited', seal: seq, message: somewhere }];
+  }
+
+  private async headFindings(head: string): Promise<Finding[]> {
+    const seq = Number.parseInt(head);
+    const seal = await this.seals.find(seq);
+    if (seal && formatHead(seal) === head) return [];
+    const fate = seal ? 'was replaced' : 'is gone';
+    return [{ kind: 'seal', seal: seq, message: `Seal ${seq} ${fate}: the log's end was removed or rewritten` }];
+  }
+}
+
+function linkFindings(last: SealHead, { seq, previous, afterId }: Seal): Finding[] {
+  if (seq > last.seq + 1) {
+    const message = `Seals ${last.seq + 1} to ${seq - 1} were removed; they covered the rows after ${last.lastId}, up to ${afterId}`;
+    return [{ kind: 'seal', seal: last.seq + 1, message }];
+  }
+  if (previous === last.signature) return [];
+  return [{ kind: 'seal', seal: seq, message: `Seal ${seq} does not follow the one before it, at row ${afterId}` }];
+}
+
+function forged({ seq, afterId, lastId }: Seal): Finding {
+  const message = `Seal ${seq}, of the rows after ${afterId} up to ${lastId}, was altered or made with another AUTH_DATA_KEY`;
+  return { kind: 'seal', seal: seq, message };
+}
+
+function rowFinding(kind: Finding['kind'], row: string, seal?: number): Finding {
+  return { kind, row, seal, message: `Row ${row} was ${kind}` };
+}
+
+/** Each row's mark, by its id. An id that occurs twice gets a mark that matches none. */
+function readMarks(marks: Buffer): Map<string, number> {
+  const rows = new Map<string, number>();
+  for (let at = 0; at < marks.length; at += MARK_BYTES) {
+    const id = String(marks.readBigInt64BE(at));
+    rows.set(id, rows.has(id) ? -1 : marks.readUInt32BE(at + 8));
+  }
+  return rows;
+}
