@@ -27,3 +27,5 @@ export function hasScope(caller: Caller, scope: string): boolean {
 export function platformCaller(subject: string, scopes: string[] = []): Caller {
   return { tenant: DEFAULT_TENANT, issuer: 'rookery:platform', subject, scopes, actors: [] };
 }
+
+export const UNIDENTIFIED = platformCaller('unidentified');

@@ -3,7 +3,7 @@ export { type AuditEvent, AuditLog, type RefusalEvent } from './audit/audit-log.
 export { AuditSealer } from './audit/audit-sealer.js';
 export { ChainVerifier, type Finding, type Verification } from './audit/chain-verifier.js';
 export { AuthModule } from './auth.module.js';
-export { type Caller, DEFAULT_TENANT, hasScope, platformCaller } from './caller.js';
+export { type Caller, DEFAULT_TENANT, hasScope, platformCaller, UNIDENTIFIED } from './caller.js';
 export { CardSigner } from './cards/card-signer.js';
 export { type CardSecurity, type SecurityScheme, securitySchemesOf, TOKEN_PATH } from './cards/security-schemes.js';
 export { CurrentCaller, Public, RequireAnyScope, RequireApp, RequireScopes } from './guard/decorators.js';
@@ -16,7 +16,7 @@ export { Keyring } from './keys/keyring.js';
 export { SecretBox } from './keys/secret-box.js';
 export { deriveKey, generateSecret } from './keys/secrets.js';
 export { PublicKey, SigningKey } from './keys/signing-key.js';
-export { appName, principalName, scopeName, splitScopes } from './names.js';
+export { appName, chainHead, principalName, scopeName, splitScopes } from './names.js';
 export {
   type AppGrant,
   enrolmentOf,

@@ -1,14 +1,12 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { AppIdentity } from '../app-identity.js';
 import { AuditLog } from '../audit/audit-log.js';
-import { type Caller, platformCaller } from '../caller.js';
+import { type Caller, UNIDENTIFIED } from '../caller.js';
 import { Authenticator, type Credential } from './authenticator.js';
 import { admit, type Exchange, exchangeOf, isAdmitted } from './exchange.js';
 import { type Permission, permissionOf, refusalOf } from './permission.js';
 import { RateLimits } from './rate-limits.js';
 import { InvalidToken, RateLimited, Refusal } from './refusals.js';
-
-const UNIDENTIFIED = platformCaller('unidentified');
 
 /** Guards HTTP routes, on Fastify or Express, and gRPC methods. With a token that it knows, it is synchronous. */
 @Injectable()

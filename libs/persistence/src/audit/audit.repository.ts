@@ -18,6 +18,7 @@ export interface AuditFilter {
   order?: 'asc' | 'desc';
   /** The id of the last row seen. */
   cursor?: string;
+  lastId?: string;
 }
 
 @Injectable()
@@ -31,7 +32,7 @@ export class AuditRepository {
   }
 
   list(filter: AuditFilter, limit: number): Promise<AuditLogEntity[]> {
-    const { tenant, subject, agent, action, taskIds, traceId, since, until, sealed, order = 'asc', cursor } = filter;
+    const { tenant, subject, agent, action, taskIds, traceId, since, until, sealed, order, cursor, lastId } = filter;
     const conditions: [applies: unknown, sql: string][] = [
       [tenant, 'a.tenant = :tenant'],
       [subject, 'a.subject = :subject'],
@@ -42,28 +43,30 @@ export class AuditRepository {
       [since, 'a.at >= :since'],
       [until, 'a.at < :until'],
       [sealed, 'a.id <= (SELECT last_id FROM rookery.audit_seals ORDER BY seq DESC LIMIT 1)'],
-      [cursor, order === 'asc' ? 'a.id > :cursor' : 'a.id < :cursor'],
+      [cursor, order === 'desc' ? 'a.id < :cursor' : 'a.id > :cursor'],
+[lastId, 'a.id <= :lastId'],
     ];
     const query = this.database.dataSource.manager.createQueryBuilder(AuditLogEntity, 'a');
     for (const [applies, sql] of conditions) if (applies) query.andWhere(sql);
     return query
-      .setParameters({ tenant, subject, agent, action, taskIds, traceId, since, until, cursor })
-      .orderBy('a.id', order === 'asc' ? 'ASC' : 'DESC')
+      .setParameters(filter)
+      .orderBy('a.id', order === 'desc' ? 'DESC' : 'ASC')
       .limit(limit)
       .getMany();
   }
 
   /** A task and all that it delegated to, read from the log itself, which outlasts the tasks. */
-  async treeOf(taskId: string): Promise<string[]> {
+  async treeOf(taskId: string, tenant?: string): Promise<string[]> {
     const rows = await this.database.query<{ id: string }>(
       `WITH RECURSIVE tree(id) AS (
          SELECT $1::uuid
          UNION
          SELECT substring(a.detail FROM '"childTaskId":"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"')::uuid
          FROM tree JOIN rookery.audit_logs a ON a.task_id = tree.id AND starts_with(a.action, 'call.')
+         WHERE a.tenant = coalesce($2, a.tenant)
        )
        SELECT id FROM tree WHERE id IS NOT NULL`,
-      [taskId],
+      [taskId, tenant],
     );
     return rows.map(({ id }) => id);
   }

@@ -1,0 +1,66 @@
+import { Readable } from 'node:stream';
+import { Body, Controller, Get, Post, Query, Res } from '@nestjs/common';
+import { ApiProduces, ApiTags } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
+import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, type Verification } from '#auth';
+import { Operation } from '../api/operation.js';
+import { type Page, pageSchema } from '../api/page.js';
+import {
+  type AuditEntry,
+  auditEntrySchema,
+  type AuditQuery,
+  auditQuerySchema,
+  type ExportQuery,
+  exportQuerySchema,
+  verificationSchema,
+  type VerifyRequest,
+  verifyRequestSchema,
+} from './audit.schemas.js';
+import { AuditService } from './audit.service.js';
+import { EXPORT_FORMATS } from './export-formats.js';
+
+@ApiTags('Audit')
+@Controller('api/v1/audit')
+export class AuditController {
+  constructor(private readonly audit: AuditService) {}
+
+  @Get()
+  @RequireAnyScope('audit:read', 'admin', 'operator')
+  @Operation({
+    summary: 'Read the audit log',
+    description: "Across all apps: the tenant's rows, or for an operator everyone's.",
+    response: pageSchema(auditEntrySchema),
+  })
+  list(
+    @CurrentCaller() caller: Caller,
+    @Query({ schema: auditQuerySchema }) query: AuditQuery,
+  ): Promise<Page<AuditEntry>> {
+    return this.audit.list(caller, query);
+  }
+
+  @Get('export')
+  @RequireAnyScope('audit:read', 'admin', 'operator')
+  @ApiProduces('application/jsonl', 'text/csv')
+  @Operation({ summary: 'Export the audit log', description: 'Every matching row, streamed as JSON Lines or CSV.' })
+  async export(
+    @CurrentCaller() caller: Caller,
+    @Query({ schema: exportQuerySchema }) query: ExportQuery,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const text = await this.audit.export(caller, query);
+    reply.type(EXPORT_FORMATS[query.format].mediaType);
+    reply.header('content-disposition', `attachment; filename="audit.${query.format}"`);
+    await reply.send(Readable.from(text, { objectMode: false }));
+  }
+
+  @Post('verify')
+  @RequireScopes('operator')
+  @Operation({
+    summary: 'Verify the audit chain',
+    description: 'Checks every sealed row, and names those that were edited, removed or inserted.',
+    response: verificationSchema,
+  })
+  verify(@Body({ schema: verifyRequestSchema }) { heads }: VerifyRequest): Promise<Verification> {
+    return this.audit.verify(heads);
+  }
+}

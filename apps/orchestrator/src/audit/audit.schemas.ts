@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { chainHead, principalName } from '#auth';
+import { paging } from '../api/page.js';
+
+const rowId = z.string().regex(/^\d{1,18}$/, "expected a row's id");
+const moment = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], 'expected a date, or a time with its zone, such as 2030-01-31T09:00:00Z')
+  .transform((text) => new Date(text));
+
+const filters = {
+  taskId: z.guid().optional().describe('A task, and every task that it delegated to.'),
+  traceId: z.string().toLowerCase().regex(/^[\da-f]{32}$/, 'expected 32 hex digits').optional(),
+  action: principalName.optional().describe('Such as `task.failed`, or `task` for all of that kind.'),
+  agent: principalName.optional(),
+  subject: principalName.optional().describe('The user on whose behalf it happened.'),
+  tenant: principalName.optional().describe('For operators. Others see their own tenant.'),
+  since: moment.optional().describe('A date means its start, in UTC.'),
+  until: moment.optional().describe('Exclusive.'),
+  sealed: z.stringbool().optional().describe('Only sealed rows. Set it when polling with a cursor, to miss none.'),
+};
+
+export const auditQuerySchema = z.strictObject({
+  ...filters,
+  order: z.enum(['asc', 'desc']).default('asc'),
+  ...paging(rowId),
+});
+export type AuditQuery = z.output<typeof auditQuerySchema>;
+
+export const exportQuerySchema = z.strictObject({ ...filters, format: z.enum(['jsonl', 'csv']).default('jsonl') });
+export type ExportQuery = z.output<typeof exportQuerySchema>;
+
+export const auditEntrySchema = z.object({
+  id: z.string(),
+  at: z.iso.datetime(),
+  action: z.string(),
+  tenant: z.string(),
+  issuer: z.string(),
+  subject: z.string(),
+  actors: z.array(z.string()).describe('The agents that the request came through, nearest first.'),
+  agent: z.string().nullable(),
+  taskId: z.string().nullable(),
+  traceId: z.string().nullable(),
+  detail: z.unknown(),
+});
+export type AuditEntry = z.output<typeof auditEntrySchema>;
+
+export const verifyRequestSchema = z
+  .strictObject({ heads: z.array(chainHead).max(1000).default([]).describe('Heads from the logs, which the chain must still reach.') })
+  .prefault({});
+export type VerifyRequest = z.output<typeof verifyRequestSchema>;
+
+export const verificationSchema = z.object({
+  intact: z.boolean(),
+  findings: z.array(z.object({ kind: z.string(), row: z.string().optional(), seal: z.int().optional(), message: z.string() })),
+  seals: z.int(),
+  rows: z.int(),
+  unsealed: z.int().describe('Rows too new to have a seal.'),
+  head: z.string().nullable(),
+});

@@ -1,0 +1,65 @@
+import { Injectable } from '@nestjs/common';
+import { AuditLog, type Caller, ChainVerifier, Keyring, type Verification } from '#auth';
+import { type AuditFilter, type AuditLogEntity, AuditRepository, SealRepository } from '#persistence';
+import { type Page, pageOf } from '../api/page.js';
+import { tenantFor } from '../identity/tenancy.js';
+import type { AuditEntry, AuditQuery, ExportQuery } from './audit.schemas.js';
+import { EXPORT_FORMATS, type ExportFormat } from './export-formats.js';
+
+const EXPORT_PAGE = 2000;
+
+@Injectable()
+export class AuditService {
+  constructor(
+    private readonly rows: AuditRepository,
+    private readonly seals: SealRepository,
+    private readonly log: AuditLog,
+    private readonly keyring: Keyring,
+  ) {}
+
+  async list(caller: Caller, { limit, ...query }: AuditQuery): Promise<Page<AuditEntry>> {
+    const rows = await this.rows.list(await this.filterFor(caller, query), limit + 1);
+    return pageOf(rows.map(describe), limit, ({ id }) => id);
+  }
+
+  /** The text of the export, a page at a time. It ends with the rows that were there when it began. */
+  async export(caller: Caller, { format, ...query }: ExportQuery): Promise<AsyncIterable<string>> {
+    const filter = await this.filterFor(caller, query);
+    const [last] = await this.rows.list({ order: 'desc' }, 1);
+    await this.log.record({ action: 'audit.exported', caller, detail: { format, filter: query } });
+    return this.pages({ ...filter, lastId: last?.id ?? '0' }, EXPORT_FORMATS[format]);
+  }
+
+  verify(heads: string[]): Promise<Verification> {
+    return new ChainVerifier(this.seals, this.keyring.dataKeys).verify(heads);
+  }
+
+  private async *pages(filter: AuditFilter, format: ExportFormat): AsyncIterable<string> {
+    yield format.header;
+    let rows: AuditLogEntity[] = [];
+    do {
+      rows = await this.rows.list({ ...filter, cursor: rows.at(-1)?.id }, EXPORT_PAGE);
+      yield rows.map((row) => format.line(describe(row))).join('');
+    } while (rows.length === EXPORT_PAGE);
+  }
+
+  private async filterFor(caller: Caller, { taskId, ...query }: AuditFilter & { taskId?: string }): Promise<AuditFilter> {
+    const tenant = tenantFor(caller, query.tenant);
+    return { ...query, tenant, taskIds: taskId ? await this.rows.treeOf(taskId, tenant) : undefined };
+  }
+}
+
+function describe(row: AuditLogEntity): AuditEntry {
+  const { id, at, action, tenant, issuer, subject, agent, taskId, traceId } = row;
+  const actors = row.actors.split(' ').filter(Boolean);
+  return { id, at: at.toISOString(), action, tenant, issuer, subject, actors, agent, taskId, traceId, detail: detailOf(row) };
+}
+
+/** A row that was tampered with must still be readable, whatever it now holds. */
+function detailOf({ detail }: AuditLogEntity): unknown {
+  try {
+    return JSON.parse(detail ?? 'null');
+  } catch {
+    return detail;
+  }
+}

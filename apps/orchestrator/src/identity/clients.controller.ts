@@ -1,0 +1,62 @@
+import { Body, Controller, Delete, Get, Header, Param, Post, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { type Caller, CurrentCaller, RequireAnyScope } from '#auth';
+import { Operation } from '../api/operation.js';
+import { type Page, pageSchema } from '../api/page.js';
+import {
+  type Client,
+  clientId,
+  type ClientQuery,
+  clientQuerySchema,
+  clientSchema,
+  type CreatedClient,
+  createdClientSchema,
+  type NewClient,
+  newClientSchema,
+} from './clients.schemas.js';
+import { ClientsService } from './clients.service.js';
+
+@ApiTags('Clients')
+@Controller('api/v1/clients')
+@RequireAnyScope('admin', 'operator')
+export class ClientsController {
+  constructor(private readonly clients: ClientsService) {}
+
+  @Get()
+  @Operation({
+    summary: 'List OAuth clients',
+    description: "An admin sees the tenant's, and an operator all.",
+    response: pageSchema(clientSchema),
+  })
+  list(
+    @CurrentCaller() caller: Caller,
+    @Query({ schema: clientQuerySchema }) query: ClientQuery,
+  ): Promise<Page<Client>> {
+    return this.clients.list(caller, query);
+  }
+
+  @Post()
+  @Header('cache-control', 'no-store')
+  @Operation({
+    summary: 'Create an OAuth client',
+    description: 'It gets tokens from `POST /oauth/token`. An admin can grant `a2a` and the scopes that it holds.',
+    status: 201,
+    response: createdClientSchema,
+  })
+  create(
+    @CurrentCaller() caller: Caller,
+    @Body({ schema: newClientSchema }) request: NewClient,
+  ): Promise<CreatedClient> {
+    return this.clients.create(caller, request);
+  }
+
+  @Delete(':id')
+  @Operation({
+    summary: 'Revoke an OAuth client',
+    description: 'Its secret and the tokens that it already has stop working.',
+    status: 204,
+  })
+  revoke(@CurrentCaller() caller: Caller, @Param('id', { schema: clientId }) id: string): Promise<void> {
+    return this.clients.revoke(caller, id);
+  }
+}

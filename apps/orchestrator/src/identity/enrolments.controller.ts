@@ -1,0 +1,51 @@
+import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import type { z } from 'zod';
+import { appName, type Caller, CurrentCaller, enrolmentSchema, RequireScopes } from '#auth';
+import { Operation } from '../api/operation.js';
+import { type Page, pageSchema } from '../api/page.js';
+import { type EnrolledApp, enrolledAppSchema, EnrolmentsService } from './enrolments.service.js';
+
+const NAME = { schema: appName.describe("The app's name.") };
+const grantSchema = enrolmentSchema.omit({ name: true });
+
+@ApiTags('Enrolments')
+@Controller('api/v1/enrolments')
+@RequireScopes('operator')
+export class EnrolmentsController {
+  constructor(private readonly enrolments: EnrolmentsService) {}
+
+  @Get()
+  @Operation({
+    summary: 'List the enrolled apps',
+    description: 'Their public keys and grants, also of those that were revoked.',
+    response: pageSchema(enrolledAppSchema),
+  })
+  async list(): Promise<Page<EnrolledApp>> {
+    return { items: await this.enrolments.list(), nextCursor: null };
+  }
+
+  @Put(':name')
+  @Operation({
+    summary: 'Enrol an app, or change its keys or its grant',
+    description: 'The private key stays with the app. From then on, `AUTH_ENROLMENTS` no longer applies to this app.',
+    response: enrolledAppSchema,
+  })
+  enrol(
+    @CurrentCaller() caller: Caller,
+    @Param('name', NAME) name: string,
+    @Body({ schema: grantSchema }) grant: z.output<typeof grantSchema>,
+  ): Promise<EnrolledApp> {
+    return this.enrolments.enrol(caller, { name, ...grant });
+  }
+
+  @Delete(':name')
+  @Operation({
+    summary: 'Revoke an app',
+    description: 'It can no longer register or delegate, and the tokens that it has made stop working.',
+    status: 204,
+  })
+  revoke(@CurrentCaller() caller: Caller, @Param('name', NAME) name: string): Promise<void> {
+    return this.enrolments.revoke(caller, name);
+  }
+}

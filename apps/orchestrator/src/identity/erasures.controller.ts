@@ -1,0 +1,25 @@
+import { Body, Controller, Post } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { type Caller, CurrentCaller, RequireAnyScope } from '#auth';
+import { Operation } from '../api/operation.js';
+import { type Erasure, type ErasureRequest, erasureRequestSchema, erasureSchema, ErasuresService } from './erasures.service.js';
+
+@ApiTags('Erasures')
+@Controller('api/v1/erasures')
+@RequireAnyScope('admin', 'operator')
+export class ErasuresController {
+  constructor(private readonly erasures: ErasuresService) {}
+
+  @Post()
+  @Operation({
+    summary: "Erase one user's content",
+    description: 'Cancels and deletes their tasks in every app. The audit log, which holds no content, stays valid.',
+    response: erasureSchema,
+  })
+  erase(
+    @CurrentCaller() caller: Caller,
+    @Body({ schema: erasureRequestSchema }) request: ErasureRequest,
+  ): Promise<Erasure> {
+    return this.erasures.erase(caller, request);
+  }
+}

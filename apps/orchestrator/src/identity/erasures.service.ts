@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ConflictException, Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { A2aError, TaskService } from '#a2a';
+import { AuditLog, type Caller, principalName } from '#auth';
+import { Database, ErasureRepository, type ErasedUser } from '#persistence';
+import { tenantFor } from './tenancy.js';
+
+export const erasureRequestSchema = z
+  .strictObject({
+    subject: principalName.describe("The `sub` of the user's tokens."),
+    issuer: principalName.optional().describe('Needed only if several issuers have a user of that name.'),
+    tenant: principalName.optional().describe("By default, the caller's."),
+  })
+  .meta({ example: { subject: 'ada' } });
+export type ErasureRequest = z.output<typeof erasureRequestSchema>;
+
+export const erasureSchema = z.object({
+  erased: z.int().describe('Tasks deleted, with their messages, artifacts, steps and webhooks.'),
+  remaining: z.int().describe('Tasks that could not be deleted yet, as their agents have children to cancel. Ask again.'),
+});
+export type Erasure = z.output<typeof erasureSchema>;
+
+const BATCH = 500;
+const ROUNDS = 10;
+const ROUND_MS = 500;
+
+@Injectable()
+export class ErasuresService {
+  constructor(
+    private readonly erasures: ErasureRepository,
+    private readonly tasks: TaskService,
+    private readonly audit: AuditLog,
+    private readonly database: Database,
+  ) {}
+
+  /** Unfinished tasks are canceled first, and given a moment to tell their children and subscribers. */
+  async erase(caller: Caller, { subject, ...request }: ErasureRequest): Promise<Erasure> {
+    const tenant = tenantFor(caller, request.tenant) ?? caller.tenant;
+    const issuers = request.issuer ? [request.issuer] : await this.erasures.issuersOf(tenant, subject);
+    if (issuers.length > 1) throw new ConflictException(`Name the issuer: ${issuers.join(' and ')} each have that user`);
+    const [issuer] = issuers;
+    if (issuer === undefined) return { erased: 0, remaining: 0 };
+
+    const user = { tenant, issuer, subject };
+    const result = { erased: 0, remaining: 0 };
+    for (let round = 0; round < ROUNDS; round++) {
+      if ((await this.cancelUnfinished(user)) > 0 || round > 0) await sleep(ROUND_MS);
+      result.erased += await this.deleteFinished(caller, user);
+      result.remaining = await this.erasures.count(user);
+      if (result.remaining === 0) break;
+    }
+    return result;
+  }
+
+  private async cancelUnfinished(user: ErasedUser): Promise<number> {
+    const unfinished = await this.erasures.unfinished(user);
+    const caller = { ...user, scopes: ['a2a'], actors: [] };
+    for (const { id, agent } of unfinished) {
+      await this.tasks.cancel({ agent, caller, binding: 'erasure', header: () => undefined }, { id }).catch((error) => {
+        // It ended by itself meanwhile, or is a bare message's record, which ends in a moment.
+        if (!(error instanceof A2aError) || error.kind === 'Unavailable') throw error;
+      });
+    }
+    return unfinished.length;
+  }
+
+  private async deleteFinished(caller: Caller, user: ErasedUser): Promise<number> {
+    let total = 0;
+    let ids: string[] = [];
+    do {
+      ids = await this.database.dataSource.transaction(async (transaction) => {
+        const deleted = await this.erasures.deleteFinished(user, ids.at(-1), BATCH, transaction);
+        const detail = { ...user, tasks: deleted.length };
+        if (deleted.length > 0) await this.audit.record({ action: 'user.erased', caller, detail }, transaction);
+        return deleted;
+      });
+      total += ids.length;
+    } while (ids.length === BATCH);
+    return total;
+  }
+}

@@ -1,0 +1,59 @@
+import { Controller, Delete, Get, Param, Post } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { z } from 'zod';
+import { type Caller, CurrentCaller, RequireScopes } from '#auth';
+import type { SigningKeyEntity } from '#persistence';
+import { Operation } from '../api/operation.js';
+import { type Page, pageSchema } from '../api/page.js';
+import { KeysService } from './keys.service.js';
+
+const keySchema = z.object({
+  id: z.string().describe('The `kid` of its tokens.'),
+  createdAt: z.iso.datetime(),
+  expiresAt: z.iso.datetime().nullable().describe('When it stops being trusted. Null for the key that signs.'),
+});
+type Key = z.output<typeof keySchema>;
+
+const ID = { schema: z.string().regex(/^[\w-]{43}$/, "expected a key's id, as `GET /api/v1/keys` lists it") };
+
+@ApiTags('Keys')
+@Controller('api/v1/keys')
+@RequireScopes('operator')
+export class KeysController {
+  constructor(private readonly keys: KeysService) {}
+
+  @Get()
+  @Operation({
+    summary: "List the token endpoint's signing keys",
+    description: 'The one that signs, and earlier ones whose tokens may still be valid.',
+    response: pageSchema(keySchema),
+  })
+  async list(): Promise<Page<Key>> {
+    return { items: (await this.keys.list()).map(describe), nextCursor: null };
+  }
+
+  @Post()
+  @Operation({
+    summary: 'Rotate the signing key',
+    description: 'A new key signs from now on. Tokens of the old one work until they expire.',
+    status: 201,
+    response: keySchema,
+  })
+  async rotate(@CurrentCaller() caller: Caller): Promise<Key> {
+    return describe(await this.keys.rotate(caller));
+  }
+
+  @Delete(':id')
+  @Operation({
+    summary: 'Revoke a signing key',
+    description: 'Its tokens stop working at once. If it is the key that signs, a new one takes its place.',
+    status: 204,
+  })
+  revoke(@CurrentCaller() caller: Caller, @Param('id', ID) id: string): Promise<void> {
+    return this.keys.revoke(caller, id);
+  }
+}
+
+function describe({ id, createdAt, expiresAt }: SigningKeyEntity): Key {
+  return { id, createdAt: createdAt.toISOString(), expiresAt: expiresAt?.toISOString() ?? null };
+}
