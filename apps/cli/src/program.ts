@@ -1,7 +1,12 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { agents } from './commands/agents.js';
+import { audit } from './commands/audit.js';
+import { clients } from './commands/clients.js';
 import { doctor } from './commands/doctor.js';
+import { enrol } from './commands/enrol.js';
+import { erase } from './commands/erase.js';
+import { keys } from './commands/keys.js';
 import { migrate } from './commands/migrate.js';
 import { newAgent } from './commands/new.js';
 import { serve } from './commands/serve.js';
@@ -13,7 +18,7 @@ import { examples } from './options.js';
 const COMMANDS: Record<string, Command[]> = {
   'Run a network:': [up, serve, newAgent, doctor, migrate],
   'Use it:': [agents],
-  'Control access:': [token],
+  'Control access:': [token, clients, enrol, keys, audit, erase],
 };
 
 export function createProgram(): Command {

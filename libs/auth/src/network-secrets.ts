@@ -8,6 +8,8 @@ import { principalName, scopeName, splitScopes } from './names.js';
 import { userClaims } from './tokens/user-claims.js';
 import { type Enrolment, enrolmentSchema } from './trust/enrolment.js';
 
+export { chainHead, splitScopes } from './names.js';
+
 /** All of a network's keys follow from these. Plain JSON, for whoever runs the network to keep. */
 export interface NetworkSecrets {
   rootKey: string;
@@ -35,6 +37,12 @@ const ORCHESTRATOR = 'orchestrator';
 
 export function generateNetworkSecrets(): NetworkSecrets {
   return { rootKey: generateSecret(), dataKey: generateSecret() };
+}
+
+/** A new `AUTH_APP_KEY`, and the public half by which it is enrolled. */
+export function generateAppKey(): { secret: string; publicKey: string } {
+  const secret = generateSecret();
+  return { secret, publicKey: new SigningKey(secret).public.toString() };
 }
 
 /**

@@ -26,7 +26,7 @@ export class AuditService {
   async export(caller: Caller, { format, ...query }: ExportQuery): Promise<AsyncIterable<string>> {
     const filter = await this.filterFor(caller, query);
     const [last] = await this.rows.list({ order: 'desc' }, 1);
-    await this.log.record({ action: 'audit.exported', caller, detail: { format, filter: query } });
+    await this.log.record({ action: 'audit.exported', caller, tenant: filter.tenant, detail: { format, filter: query } });
     return this.pages({ ...filter, lastId: last?.id ?? '0' }, EXPORT_FORMATS[format]);
   }
 

@@ -34,7 +34,7 @@ export class ClientsService {
     const client = { ...grant, secretHash: this.root.hash(grant, secret), createdAt: new Date(), revokedAt: null };
     await this.database.dataSource.transaction(async (transaction) => {
       await this.clients.insert(client, transaction);
-      await this.audit.record({ action: 'client.created', caller, detail: grant }, transaction);
+      await this.audit.record({ action: 'client.created', caller, tenant, detail: grant }, transaction);
     });
     return { ...describe(client), secret };
   }
@@ -49,7 +49,7 @@ export class ClientsService {
     }
     await this.database.dataSource.transaction(async (transaction) => {
       if (!(await this.clients.revoke(id, transaction))) return;
-      await this.audit.record({ action: 'client.revoked', caller, detail: { id } }, transaction);
+      await this.audit.record({ action: 'client.revoked', caller, tenant: client.tenant, detail: { id } }, transaction);
     });
     await this.trust.announceChange();
   }

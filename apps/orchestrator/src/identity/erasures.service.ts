@@ -71,8 +71,9 @@ export class ErasuresService {
     do {
       ids = await this.database.dataSource.transaction(async (transaction) => {
         const deleted = await this.erasures.deleteFinished(user, ids.at(-1), BATCH, transaction);
-        const detail = { ...user, tasks: deleted.length };
-        if (deleted.length > 0) await this.audit.record({ action: 'user.erased', caller, detail }, transaction);
+        const { tenant, ...who } = user;
+        const event = { action: 'user.erased', caller, tenant, detail: { ...who, tasks: deleted.length } };
+        if (deleted.length > 0) await this.audit.record(event, transaction);
         return deleted;
       });
       total += ids.length;

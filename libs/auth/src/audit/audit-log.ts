@@ -7,6 +7,8 @@ export interface AuditEvent {
   /** A noun and what happened to it, such as `client.created`. */
   action: string;
   caller: Caller;
+  /** The tenant that it concerns, when an operator acts on another's. Only that tenant's admins see the row. */
+  tenant?: string;
   agent?: string;
   taskId?: string;
   traceId?: string;
@@ -35,8 +37,8 @@ export class AuditLog implements BeforeApplicationShutdown {
   constructor(private readonly repository: AuditRepository) {}
 
   /** Given the transaction that makes a change, the row is committed with it. */
-  record({ caller, detail, ...event }: AuditEvent, transaction?: EntityManager): Promise<void> {
-    const { tenant, issuer, subject, actors } = caller;
+  record({ caller, tenant = caller.tenant, detail, ...event }: AuditEvent, transaction?: EntityManager): Promise<void> {
+    const { issuer, subject, actors } = caller;
     const row = { ...event, tenant, issuer, subject, actors: actors.join(' ') };
     return this.repository.insert({ ...row, detail: detail && JSON.stringify(detail) }, transaction);
   }

@@ -1,0 +1,98 @@
+import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Command, Option } from 'commander';
+import { z } from 'zod';
+import { count, duration } from '#config';
+import type { Api, Query } from '../client/api.js';
+import { connect } from '../client/connect.js';
+import { clientCommand, type ConnectionOptions, examples, parsedBy } from '../options.js';
+import { print, printList, table } from '../terminal/output.js';
+import { verify } from './audit-verify.js';
+
+interface Entry {
+  id: string;
+  at: string;
+  action: string;
+  subject: string;
+  actors: string[];
+  agent: string | null;
+  taskId: string | null;
+  detail: unknown;
+}
+
+type FilterOptions = ConnectionOptions &
+  Partial<Record<'task' | 'trace' | 'action' | 'agent' | 'sub' | 'tenant' | 'since' | 'until', string>>;
+
+const FOLLOW_EVERY_MS = 1000;
+
+const COLUMNS = {
+  id: (entry: Entry) => entry.id,
+  at: (entry: Entry) => entry.at,
+  action: (entry: Entry) => entry.action,
+  by: (entry: Entry) => [entry.subject, ...entry.actors.toReversed()].join(' > '),
+  agent: (entry: Entry) => entry.agent,
+  task: (entry: Entry) => entry.taskId,
+  detail: (entry: Entry) => (entry.detail === null ? null : JSON.stringify(entry.detail)),
+};
+
+/** A duration means that long ago. The server judges anything else. */
+const moment = z.union([duration.transform((ms) => new Date(Date.now() - ms).toISOString()), z.string()]);
+
+function filtered(name: string): Command {
+  return clientCommand(name)
+    .option('--task <id>', 'a task, and every task that it delegated to')
+    .option('--trace <id>', 'one trace')
+    .option('--action <action>', 'such as task.failed, or task for all of that kind')
+    .option('--agent <name>', 'one agent')
+    .option('--sub <name>', 'one user')
+    .option('--tenant <tenant>', 'one tenant')
+    .option('--since <when>', 'a date, a time with its zone, or how long ago, such as 2h', parsedBy(moment))
+    .option('--until <when>', 'the same, and exclusive', parsedBy(moment));
+}
+
+function queryOf({ task, trace, action, agent, sub, tenant, since, until }: FilterOptions): Query {
+  return { taskId: task, traceId: trace, action, agent, subject: sub, tenant, since, until };
+}
+
+const list = filtered('list')
+  .description('show the newest rows')
+  .option('--limit <rows>', 'how many', parsedBy(count), 50)
+  .option('--follow', 'go on showing rows as they are sealed; with --json, one a line')
+  .action(async (options: FilterOptions & { limit: number; follow?: boolean }) => {
+    const api = await connect(options);
+    const query = { ...queryOf(options), sealed: options.follow };
+    const newest = { ...query, order: 'desc', limit: Math.min(options.limit, 500) };
+    const entries = (await api.list<Entry>('/audit', newest, options.limit)).reverse();
+    if (options.follow) await follow(api, query, entries, options);
+    else printList(entries, COLUMNS, options);
+  });
+
+async function follow(api: Api, query: Query, first: Entry[], { json }: ConnectionOptions): Promise<never> {
+  const cells = (entry: Entry) => Object.values(COLUMNS).map((cellOf) => cellOf(entry));
+  let cursor: string | undefined;
+  for (let entries = first; ; ) {
+    for (const entry of entries) print(json ? JSON.stringify(entry) : table([cells(entry)]));
+    cursor = entries.at(-1)?.id ?? cursor;
+    if (entries.length === 0) await sleep(FOLLOW_EVERY_MS);
+    ({ items: entries } = await api.get<{ items: Entry[] }>('/audit', { ...query, cursor, limit: 500 }));
+  }
+}
+
+const exportRows = filtered('export')
+  .description('write every matching row to stdout')
+  .addOption(new Option('--format <format>', 'JSON Lines or CSV').choices(['jsonl', 'csv']).default('jsonl'))
+  .action(async (options: FilterOptions & { format: string }) => {
+    const api = await connect(options);
+    const { body } = await api.request('GET', '/audit/export', { query: { ...queryOf(options), format: options.format } });
+    if (body) await pipeline(body, process.stdout, { end: false });
+  });
+
+export const audit = new Command('audit')
+  .summary('read, export and verify the audit log')
+  .addCommand(list, { isDefault: true })
+  .addCommand(exportRows)
+  .addCommand(verify)
+  .addHelpText(
+    'after',
+    examples('audit --task ID', 'audit --action request.refused --follow', 'audit export --format csv --since 30d', 'audit verify'),
+  );

@@ -1,0 +1,61 @@
+import { Command } from 'commander';
+import { splitScopes } from '#auth/secrets';
+import { path } from '../client/api.js';
+import { connect } from '../client/connect.js';
+import { clientCommand, type ConnectionOptions, examples } from '../options.js';
+import { print, printJson, printList, remark } from '../terminal/output.js';
+
+interface Client {
+  id: string;
+  name: string;
+  tenant: string;
+  scopes: string[];
+  revokedAt: string | null;
+}
+
+const list = clientCommand('list')
+  .description('list the clients')
+  .option('--tenant <tenant>', "only this tenant's")
+  .action(async (options: ConnectionOptions & { tenant?: string }) => {
+    const api = await connect(options);
+    printList(
+      await api.list<Client>('/clients', { tenant: options.tenant }),
+      {
+        id: (client) => client.id,
+        name: (client) => client.name,
+        tenant: (client) => client.tenant,
+        scopes: (client) => client.scopes.join(' '),
+        revoked: (client) => client.revokedAt,
+      },
+      options,
+    );
+  });
+
+const create = clientCommand('create')
+  .description('create a client, and print its id and secret')
+  .argument('<name>', 'for people to tell clients apart')
+  .option('--scope <scopes>', 'the most that its tokens may have, separated by spaces (default: "a2a")', splitScopes)
+  .option('--tenant <tenant>', 'its tenant (default: your own)')
+  .action(async (name: string, options: ConnectionOptions & { scope?: string[]; tenant?: string }) => {
+    const api = await connect(options);
+    const request = { name, scopes: options.scope, tenant: options.tenant };
+    const client = await api.post<Client & { secret: string }>('/clients', request);
+    if (options.json) return printJson(client);
+    print(`ROOKERY_CLIENT_ID=${client.id}\nROOKERY_CLIENT_SECRET=${client.secret}`);
+    remark('Keep the secret now. It cannot be shown again.');
+  });
+
+const revoke = clientCommand('revoke')
+  .description('revoke a client, and the tokens that it has')
+  .argument('<id>', "the client's id")
+  .action(async (id: string, options: ConnectionOptions) => {
+    await (await connect(options)).request('DELETE', path`/clients/${id}`);
+    remark(`Revoked ${id}.`);
+  });
+
+export const clients = new Command('clients')
+  .summary('create and revoke OAuth clients')
+  .addCommand(list, { isDefault: true })
+  .addCommand(create)
+  .addCommand(revoke)
+  .addHelpText('after', examples('clients create billing --scope "a2a tickets:book"', 'clients revoke ID'));

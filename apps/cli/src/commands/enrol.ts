@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { Command } from 'commander';
+import type { App } from '#a2a';
+import { generateAppKey, splitScopes } from '#auth/secrets';
+import { builtAppNames, grantOf } from '#local';
+import { importApp } from '../built-app.js';
+import { path } from '../client/api.js';
+import { connect } from '../client/connect.js';
+import { EXIT, Failure } from '../failure.js';
+import { clientCommand, type ConnectionOptions, examples } from '../options.js';
+import { print, printJson, printList, remark } from '../terminal/output.js';
+
+interface Grant {
+  name: string;
+  agents: string[];
+  calls: string[];
+}
+
+interface Enrolment extends Grant {
+  keys: string[];
+  scopes: string[];
+  tenants: string[];
+  revokedAt: string | null;
+  trustedKeys: string[];
+}
+
+interface EnrolOptions extends ConnectionOptions {
+  agents?: string[];
+  calls?: string[];
+  scope?: string[];
+  tenant?: string[];
+  newKey?: boolean;
+  dropOldKeys?: boolean;
+}
+
+const add = clientCommand('add')
+  .description('enrol an app and print its settings, or update the grant of one that is enrolled')
+  .argument('<app>', "one of Rookery's apps, the compiled main file of yours, or any name with --agents")
+  .option('--agents <names>', 'the names that it may register (default: those of its agents)', splitScopes)
+  .option('--calls <skills>', 'what it may call (default: what its agents declare)', splitScopes)
+  .option('--scope <scopes>', "the users' scopes that it may pass on (default: any, or as before)", splitScopes)
+  .option('--tenant <tenant...>', 'the tenants that it may act for (default: any, or as before)')
+  .option('--new-key', 'give it a new key; the earlier ones go on working')
+  .option('--drop-old-keys', 'stop trusting all but its newest key')
+  .action(async (app: string, options: EnrolOptions) => {
+    const { name, agents, calls } = await grantFor(app, options);
+    const api = await connect(options);
+    const earlier = (await api.list<Enrolment>('/enrolments')).find((enrolment) => enrolment.name === name);
+    const kept = earlier?.revokedAt === null ? earlier.keys : [];
+    const key = kept.length === 0 || options.newKey ? generateAppKey() : undefined;
+    const keys = [...(key ? [key.publicKey] : []), ...kept].slice(0, options.dropOldKeys ? 1 : undefined);
+    const { scope: scopes = earlier?.scopes, tenant: tenants = earlier?.tenants } = options;
+    const body = { keys, agents, calls, scopes, tenants };
+    const enrolment = await api.json<Enrolment>('PUT', path`/enrolments/${name}`, { body });
+
+    const settings = key && { AUTH_APP_KEY: key.secret, AUTH_TRUSTED_KEYS: enrolment.trustedKeys.join(',') };
+    if (options.json) return printJson({ ...enrolment, settings });
+    remark(`Enrolled ${name}. It may register ${agents.join(', ')} and call ${calls.join(', ') || 'nothing'}.`);
+    if (!settings) return remark('It keeps its key.');
+    remark("Give it these, and the network's DATABASE_URL, ORCHESTRATOR_URL and AUTH_DATA_KEY:");
+    for (const [setting, value] of Object.entries(settings)) print(`${setting}=${value}`);
+  });
+
+async function grantFor(app: string, { agents, calls }: EnrolOptions): Promise<Grant> {
+  const loaded = await load(app);
+  const declared = loaded ? grantOf(loaded) : agents && { name: app, agents, calls: [] };
+  if (declared) return { name: declared.name, agents: agents ?? declared.agents, calls: calls ?? declared.calls };
+  throw new Failure(`"${app}" is neither an app nor a .js file. To enrol it by name, add --agents.`, EXIT.usage);
+}
+
+async function load(app: string): Promise<App | undefined> {
+  if (builtAppNames().includes(app)) return importApp(app);
+  if (!/\.m?js$/.test(app) || !existsSync(app)) return undefined;
+  const { default: exported } = (await import(pathToFileURL(app).href)) as { default?: App };
+  if (exported?.agents) return exported;
+  throw new Failure(`${app} does not export the result of defineApp() as its default.`, EXIT.usage);
+}
+
+const list = clientCommand('list')
+  .description('list the enrolled apps')
+  .action(async (options: ConnectionOptions) => {
+    const api = await connect(options);
+    printList(
+      await api.list<Enrolment>('/enrolments'),
+      {
+        app: (app) => app.name,
+        agents: (app) => app.agents.join(' '),
+        calls: (app) => app.calls.join(' ') || null,
+        scopes: (app) => app.scopes.join(' '),
+        tenants: (app) => app.tenants.join(' '),
+        revoked: (app) => app.revokedAt,
+      },
+      options,
+    );
+  });
+
+const revoke = clientCommand('revoke')
+  .description("end an app's registration and delegation")
+  .argument('<app>', "the app's name")
+  .action(async (name: string, options: ConnectionOptions) => {
+    await (await connect(options)).request('DELETE', path`/enrolments/${name}`);
+    remark(`Revoked ${name}.`);
+  });
+
+export const enrol = new Command('enrol')
+  .alias('enroll')
+  .summary('admit an app to the network')
+  .addCommand(add, { isDefault: true })
+  .addCommand(list)
+  .addCommand(revoke)
+  .addHelpText(
+    'after',
+    examples('enrol dist/main.js >> .env', 'enrol crm --agents crm --calls get_weather', 'enrol revoke crm'),
+  );
