@@ -11,7 +11,9 @@ export const scopeName = z.string().regex(/^[!#-[\]-~]{1,256}$/, 'expected a sco
 export const appName = z.string().regex(/^[a-z\d][a-z\d-]{0,62}$/, 'expected lower-case letters, digits and hyphens');
 
 /** A seal's number and signature, as the logs give them. */
-export const chainHead = z.string().regex(/^\d{1,9}:[\da-f]{64}$/, 'expected a head as it was logged: a number, a colon and 64 hex digits');
+export const chainHead = z
+  .string()
+  .regex(/^\d{1,9}:[\da-f]{64}$/, 'expected a head as it was logged: a number, a colon and 64 hex digits');
 
 export function splitScopes(text: string): string[] {
   return [...new Set(text.split(/[\s,]+/).filter(Boolean))];

@@ -2,6 +2,6 @@ export { builtAppEntry, builtAppNames, ORCHESTRATOR, packageRoot } from './built
 export { Home, type NetworkAddresses } from './home.js';
 export { LocalError } from './local-error.js';
 export { LocalNetwork, localUrl, type Placement, type StartableApp, type StartedApp } from './local-network.js';
-export { joinLocalNetwork, openDatabase, withDefaults } from './membership.js';
+export { grantOf, joinLocalNetwork, openDatabase, withDefaults } from './membership.js';
 export { busyPorts, freePorts, LOOPBACK, portRange, PORTS_PER_APP } from './ports.js';
 export { EmbeddedPostgres } from './postgres/embedded-postgres.js';

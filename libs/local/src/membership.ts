@@ -20,14 +20,16 @@ export async function openDatabase(env: Environment): Promise<Database> {
   });
 }
 
+/** What an app needs of an enrolment, as its agents declare it. */
+export function grantOf({ name, agents }: AppOutline): { name: string; agents: string[]; calls: string[] } {
+  const calls = [...new Set(agents.flatMap((agent) => agent.calls ?? []))];
+  return { name, agents: agents.map((agent) => agent.name), calls };
+}
+
 /** Grants the app what its agents declare, and gives the settings with which it proves who it is. */
 export async function admit(app: AppOutline, database: Database, secrets: NetworkSecrets): Promise<Environment> {
   const { enrolApp, environmentFor } = await import('#auth');
-  await enrolApp(database, secrets, {
-    name: app.name,
-    agents: app.agents.map((agent) => agent.name),
-    calls: [...new Set(app.agents.flatMap((agent) => agent.calls ?? []))],
-  });
+  await enrolApp(database, secrets, grantOf(app));
   return environmentFor(secrets, app.name);
 }
 

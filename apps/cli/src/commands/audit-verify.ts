@@ -17,7 +17,7 @@ export const verify = clientCommand('verify')
   .option(
     '--head <head...>',
     'heads from the logs or from an earlier run, to show that the end was not cut off',
-    (text: string, earlier: string[] = []) => [...earlier, parsedBy(chainHead)(text)],
+    (text: string, earlier?: string[]) => [...(earlier ?? []), parsedBy(chainHead)(text)],
   )
   .action(async (options: ConnectionOptions & { head?: string[] }) => {
     const env = readEnvironment();

@@ -70,7 +70,7 @@ const list = filtered('list')
 async function follow(api: Api, query: Query, first: Entry[], { json }: ConnectionOptions): Promise<never> {
   const cells = (entry: Entry) => Object.values(COLUMNS).map((cellOf) => cellOf(entry));
   let cursor: string | undefined;
-  for (let entries = first; ; ) {
+  for (let entries = first; ;) {
     for (const entry of entries) print(json ? JSON.stringify(entry) : table([cells(entry)]));
     cursor = entries.at(-1)?.id ?? cursor;
     if (entries.length === 0) await sleep(FOLLOW_EVERY_MS);
@@ -83,7 +83,9 @@ const exportRows = filtered('export')
   .addOption(new Option('--format <format>', 'JSON Lines or CSV').choices(['jsonl', 'csv']).default('jsonl'))
   .action(async (options: FilterOptions & { format: string }) => {
     const api = await connect(options);
-    const { body } = await api.request('GET', '/audit/export', { query: { ...queryOf(options), format: options.format } });
+    const { body } = await api.request('GET', '/audit/export', {
+      query: { ...queryOf(options), format: options.format },
+    });
     if (body) await pipeline(body, process.stdout, { end: false });
   });
 
@@ -94,5 +96,10 @@ export const audit = new Command('audit')
   .addCommand(verify)
   .addHelpText(
     'after',
-    examples('audit --task ID', 'audit --action request.refused --follow', 'audit export --format csv --since 30d', 'audit verify'),
+    examples(
+      'audit --task ID',
+      'audit --action request.refused --follow',
+      'audit export --format csv --since 30d',
+      'audit verify',
+    ),
   );

@@ -4,12 +4,19 @@ import { paging } from '../api/page.js';
 
 const rowId = z.string().regex(/^\d{1,18}$/, "expected a row's id");
 const moment = z
-  .union([z.iso.datetime({ offset: true }), z.iso.date()], 'expected a date, or a time with its zone, such as 2030-01-31T09:00:00Z')
+  .union(
+    [z.iso.datetime({ offset: true }), z.iso.date()],
+    'expected a date, or a time with its zone, such as 2030-01-31T09:00:00Z',
+  )
   .transform((text) => new Date(text));
 
 const filters = {
   taskId: z.guid().optional().describe('A task, and every task that it delegated to.'),
-  traceId: z.string().toLowerCase().regex(/^[\da-f]{32}$/, 'expected 32 hex digits').optional(),
+  traceId: z
+    .string()
+    .toLowerCase()
+    .regex(/^[\da-f]{32}$/, 'expected 32 hex digits')
+    .optional(),
   action: principalName.optional().describe('Such as `task.failed`, or `task` for all of that kind.'),
   agent: principalName.optional(),
   subject: principalName.optional().describe('The user on whose behalf it happened.'),
@@ -45,13 +52,17 @@ export const auditEntrySchema = z.object({
 export type AuditEntry = z.output<typeof auditEntrySchema>;
 
 export const verifyRequestSchema = z
-  .strictObject({ heads: z.array(chainHead).max(1000).default([]).describe('Heads from the logs, which the chain must still reach.') })
+  .strictObject({
+    heads: z.array(chainHead).max(1000).default([]).describe('Heads from the logs, which the chain must still reach.'),
+  })
   .prefault({});
 export type VerifyRequest = z.output<typeof verifyRequestSchema>;
 
 export const verificationSchema = z.object({
   intact: z.boolean(),
-  findings: z.array(z.object({ kind: z.string(), row: z.string().optional(), seal: z.int().optional(), message: z.string() })),
+  findings: z.array(
+    z.object({ kind: z.string(), row: z.string().optional(), seal: z.int().optional(), message: z.string() }),
+  ),
   seals: z.int(),
   rows: z.int(),
   unsealed: z.int().describe('Rows too new to have a seal.'),

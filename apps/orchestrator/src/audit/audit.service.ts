@@ -26,7 +26,12 @@ export class AuditService {
   async export(caller: Caller, { format, ...query }: ExportQuery): Promise<AsyncIterable<string>> {
     const filter = await this.filterFor(caller, query);
     const [last] = await this.rows.list({ order: 'desc' }, 1);
-    await this.log.record({ action: 'audit.exported', caller, tenant: filter.tenant, detail: { format, filter: query } });
+    await this.log.record({
+      action: 'audit.exported',
+      caller,
+      tenant: filter.tenant,
+      detail: { format, filter: query },
+    });
     return this.pages({ ...filter, lastId: last?.id ?? '0' }, EXPORT_FORMATS[format]);
   }
 
@@ -43,7 +48,10 @@ export class AuditService {
     } while (rows.length === EXPORT_PAGE);
   }
 
-  private async filterFor(caller: Caller, { taskId, ...query }: AuditFilter & { taskId?: string }): Promise<AuditFilter> {
+  private async filterFor(
+    caller: Caller,
+    { taskId, ...query }: AuditFilter & { taskId?: string },
+  ): Promise<AuditFilter> {
     const tenant = tenantFor(caller, query.tenant);
     return { ...query, tenant, taskIds: taskId ? await this.rows.treeOf(taskId, tenant) : undefined };
   }
@@ -52,7 +60,19 @@ export class AuditService {
 function describe(row: AuditLogEntity): AuditEntry {
   const { id, at, action, tenant, issuer, subject, agent, taskId, traceId } = row;
   const actors = row.actors.split(' ').filter(Boolean);
-  return { id, at: at.toISOString(), action, tenant, issuer, subject, actors, agent, taskId, traceId, detail: detailOf(row) };
+  return {
+    id,
+    at: at.toISOString(),
+    action,
+    tenant,
+    issuer,
+    subject,
+    actors,
+    agent,
+    taskId,
+    traceId,
+    detail: detailOf(row),
+  };
 }
 
 /** A row that was tampered with must still be readable, whatever it now holds. */

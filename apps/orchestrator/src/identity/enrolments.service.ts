@@ -52,7 +52,11 @@ export class EnrolmentsService implements OnModuleInit {
 
   async enrol(caller: Caller, enrolment: Enrolment): Promise<EnrolledApp> {
     const row = await this.database.dataSource.transaction(async (transaction) => {
-      const row = await this.enrolments.put(enrolment.name, certify(this.root.signer, 'enrolment', enrolment), transaction);
+      const row = await this.enrolments.put(
+        enrolment.name,
+        certify(this.root.signer, 'enrolment', enrolment),
+        transaction,
+      );
       await this.audit.record({ action: 'app.enrolled', caller, detail: enrolment }, transaction);
       return row;
     });

@@ -2,7 +2,13 @@ import { Body, Controller, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { type Caller, CurrentCaller, RequireAnyScope } from '#auth';
 import { Operation } from '../api/operation.js';
-import { type Erasure, type ErasureRequest, erasureRequestSchema, erasureSchema, ErasuresService } from './erasures.service.js';
+import {
+  type Erasure,
+  type ErasureRequest,
+  erasureRequestSchema,
+  erasureSchema,
+  ErasuresService,
+} from './erasures.service.js';
 
 @ApiTags('Erasures')
 @Controller('api/v1/erasures')

@@ -17,7 +17,9 @@ export type ErasureRequest = z.output<typeof erasureRequestSchema>;
 
 export const erasureSchema = z.object({
   erased: z.int().describe('Tasks deleted, with their messages, artifacts, steps and webhooks.'),
-  remaining: z.int().describe('Tasks that could not be deleted yet, as their agents have children to cancel. Ask again.'),
+  remaining: z
+    .int()
+    .describe('Tasks that could not be deleted yet, as their agents have children to cancel. Ask again.'),
 });
 export type Erasure = z.output<typeof erasureSchema>;
 
@@ -38,7 +40,8 @@ export class ErasuresService {
   async erase(caller: Caller, { subject, ...request }: ErasureRequest): Promise<Erasure> {
     const tenant = tenantFor(caller, request.tenant) ?? caller.tenant;
     const issuers = request.issuer ? [request.issuer] : await this.erasures.issuersOf(tenant, subject);
-    if (issuers.length > 1) throw new ConflictException(`Name the issuer: ${issuers.join(' and ')} each have that user`);
+    if (issuers.length > 1)
+      throw new ConflictException(`Name the issuer: ${issuers.join(' and ')} each have that user`);
     const [issuer] = issuers;
     if (issuer === undefined) return { erased: 0, remaining: 0 };
 

@@ -2,7 +2,18 @@ import { Controller, Get, Header, Post, Req, Res } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { JSONWebKeySet } from 'jose';
-import { AuditLog, type Caller, hasScope, Public, RateLimits, scopeName, TOKEN_PATH, TrustStore, UNIDENTIFIED, userClaims } from '#auth';
+import {
+  AuditLog,
+  type Caller,
+  hasScope,
+  Public,
+  RateLimits,
+  scopeName,
+  TOKEN_PATH,
+  TrustStore,
+  UNIDENTIFIED,
+  userClaims,
+} from '#auth';
 import { Settings } from '#config';
 import { isUnavailable } from '#persistence';
 import { ClientsService } from './clients.service.js';
@@ -13,7 +24,12 @@ const text = { type: 'string' };
 const TOKEN_FORM = {
   type: 'object',
   required: ['grant_type'],
-  properties: { grant_type: { ...text, enum: ['client_credentials'] }, client_id: text, client_secret: text, scope: text },
+  properties: {
+    grant_type: { ...text, enum: ['client_credentials'] },
+    client_id: text,
+    client_secret: text,
+    scope: text,
+  },
 };
 
 /** The built-in issuer, for networks that have no OIDC provider. */

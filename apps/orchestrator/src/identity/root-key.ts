@@ -32,7 +32,9 @@ export class RootKey {
 
   matches(client: ClientEntity, secret: string): boolean {
     const stored = Buffer.from(client.secretHash);
-    return this.hashes(client, secret).some((h) => h.length === stored.length && timingSafeEqual(Buffer.from(h), stored));
+    return this.hashes(client, secret).some(
+      (h) => h.length === stored.length && timingSafeEqual(Buffer.from(h), stored),
+    );
   }
 
   private hashes({ id, tenant, scopes }: ClientGrant, secret: string): string[] {

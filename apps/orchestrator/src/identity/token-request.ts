@@ -30,7 +30,11 @@ const formSchema = z.object({
 export function readTokenRequest(body: unknown, authorization = ''): TokenRequest {
   const { data: form, error } = formSchema.safeParse(body ?? {});
   if (!form) {
-    throw new OAuthError(400, 'invalid_request', `Expected a form with one ${String(error.issues[0]?.path[0] ?? 'grant_type')}`);
+    throw new OAuthError(
+      400,
+      'invalid_request',
+      `Expected a form with one ${String(error.issues[0]?.path[0] ?? 'grant_type')}`,
+    );
   }
   if (form.grant_type !== 'client_credentials') {
     throw new OAuthError(400, 'unsupported_grant_type', 'The only grant_type is client_credentials');
@@ -43,5 +47,8 @@ export function readTokenRequest(body: unknown, authorization = ''): TokenReques
 
 /** Both halves are form-encoded before they are joined (section 2.3.1). */
 function readBasic(credentials: string): string[] {
-  return Buffer.from(credentials, 'base64').toString().split(':').map((half) => unescape(half));
+  return Buffer.from(credentials, 'base64')
+    .toString()
+    .split(':')
+    .map((half) => unescape(half));
 }

@@ -23,7 +23,7 @@ export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShu
   private unlogged?: SealHead;
   private loggedAt = 0;
   private timer?: NodeJS.Timeout;
-  private turn?: Promise<void>;
+  private busy = false;
   private stopped = false;
 
   constructor(
@@ -36,7 +36,9 @@ export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShu
   onApplicationBootstrap(): void {
     if (!this.key) return this.logger.warn('The audit log is not sealed, because AUTH_DATA_KEY is not set');
     this.timer = setInterval(() => {
-      this.turn ??= this.takeTurn(EVERY_MS / 2).finally(() => (this.turn = undefined));
+      if (this.busy) return;
+ this.busy = true;
+ void this.takeTurn(EVERY_MS / 2).finally(() => (this.busy = false));
     }, EVERY_MS).unref();
   }
 
@@ -57,7 +59,7 @@ export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShu
     if (head && Math.abs(head.ageMs) < restMs) return;
 
     await this.outlastWriters();
-    for (let last = this.known; !this.stopped && BigInt(last.lastId) < BigInt(newestId); ) {
+    for (let last = this.known; !this.stopped && BigInt(last.lastId) < BigInt(newestId);) {
       const { lastId, digest, marks, now } = await this.seals.digest(last.lastId, newestId, ROWS_PER_SEAL);
       if (lastId === null) return;
       const link = { seq: last.seq + 1, previous: last.signature, afterId: last.lastId, lastId };

@@ -48,7 +48,8 @@ export class ChainVerifier {
       for (const seal of page) {
         report(linkFindings(last, seal));
         if (!this.isAuthentic(seal)) report([forged(seal)]);
-        else if (!seal.digest.equals(seal.digestNow) && findings.length < MOST_FINDINGS) report(await this.locate(seal));
+        else if (!seal.digest.equals(seal.digestNow) && findings.length < MOST_FINDINGS)
+          report(await this.locate(seal));
         totals.seals += 1;
         totals.rows += Math.floor(seal.marks.length / MARK_BYTES);
         last = seal;

@@ -44,7 +44,7 @@ export class AuditRepository {
       [until, 'a.at < :until'],
       [sealed, 'a.id <= (SELECT last_id FROM rookery.audit_seals ORDER BY seq DESC LIMIT 1)'],
       [cursor, order === 'desc' ? 'a.id < :cursor' : 'a.id > :cursor'],
-[lastId, 'a.id <= :lastId'],
+      [lastId, 'a.id <= :lastId'],
     ];
     const query = this.database.dataSource.manager.createQueryBuilder(AuditLogEntity, 'a');
     for (const [applies, sql] of conditions) if (applies) query.andWhere(sql);
