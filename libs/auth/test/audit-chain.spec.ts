@@ -57,10 +57,11 @@ describe('the audit chain', () => {
     expect(await verify()).toMatchObject({ intact: true, seals: 3, rows: 30, unsealed: 2 });
   });
 
-  it.each(['UPDATE rookery.audit_logs SET agent = NULL', 'DELETE FROM rookery.audit_logs', 'TRUNCATE rookery.audit_seals'])(
-    'refuses %s',
-    (sql) => expect(database.query(sql)).rejects.toThrow(/append-only/),
-  );
+  it.each([
+    'UPDATE rookery.audit_logs SET agent = NULL',
+    'DELETE FROM rookery.audit_logs',
+    'TRUNCATE rookery.audit_seals',
+  ])('refuses %s', (sql) => expect(database.query(sql)).rejects.toThrow(/append-only/));
 
   it('notices an edit of any column', async () => {
     const columns = await database.query<{ name: string; type: string }>(
@@ -93,7 +94,9 @@ describe('the audit chain', () => {
   });
 
   it('cannot be mended without the key', async () => {
-    await tamper(`UPDATE rookery.audit_logs SET subject = 'bob' WHERE id = 25; DELETE FROM rookery.audit_seals WHERE seq = 3`);
+    await tamper(
+      `UPDATE rookery.audit_logs SET subject = 'bob' WHERE id = 25; DELETE FROM rookery.audit_seals WHERE seq = 3`,
+    );
     await sealerWith(nextKey).seal();
     expect(await messages()).toEqual([expect.stringMatching(/^Seal 3, of the rows after 21 up to 32, was altered/)]);
   });
@@ -118,7 +121,10 @@ describe('the audit chain', () => {
     const writers = vi.spyOn(seals, 'writers');
     let sealing: Promise<void> | undefined;
     await database.dataSource.transaction(async (transaction) => {
-      await new AuditLog(new AuditRepository(database)).record({ action: 'slow', caller: platformCaller('x') }, transaction);
+      await new AuditLog(new AuditRepository(database)).record(
+        { action: 'slow', caller: platformCaller('x') },
+        transaction,
+      );
       await append(1);
       sealing = sealer.seal();
       await vi.waitFor(() => expect(writers.mock.calls.length).toBeGreaterThan(2), { timeout: 4000 });

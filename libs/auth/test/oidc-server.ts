@@ -45,7 +45,11 @@ export class OidcServer {
         devInteractions: { enabled: false },
         clientCredentials: { enabled: true },
         resourceIndicators: {
-          getResourceServerInfo: (_context, audience) => ({ audience, scope: 'a2a tickets:book *', accessTokenFormat: 'jwt' }),
+          getResourceServerInfo: (_context, audience) => ({
+            audience,
+            scope: 'a2a tickets:book *',
+            accessTokenFormat: 'jwt',
+          }),
         },
       },
     });

@@ -59,7 +59,10 @@ describe("a provider's token", () => {
     ['has no usable sub claim', () => provider.craft(key, { sub: 'ann\0' })],
     ['has no usable tenant claim', () => provider.craft(key, { tenant: ['acme', 'other'] })],
   ])('is refused when it %s', async (reason, token) => {
-    expect(await app.get('/me', await token())).toMatchObject({ status: 401, body: { message: `The token ${reason}` } });
+    expect(await app.get('/me', await token())).toMatchObject({
+      status: 401,
+      body: { message: `The token ${reason}` },
+    });
   });
 
   it.each([
@@ -81,7 +84,15 @@ describe("a provider's token", () => {
     {
       shape: 'Entra ID',
       env: { AUTH_SCOPE_CLAIMS: 'scp roles', AUTH_TENANT_CLAIM: 'tid', AUTH_SUBJECT_CLAIM: 'oid' },
-      claims: { scope: undefined, scp: 'a2a', roles: ['tickets:book'], tid: 'acme', sub: 'pairwise', oid: 'ann', nbf: now + 5 },
+      claims: {
+        scope: undefined,
+        scp: 'a2a',
+        roles: ['tickets:book'],
+        tid: 'acme',
+        sub: 'pairwise',
+        oid: 'ann',
+        nbf: now + 5,
+      },
     },
   ])('is read in the shape of $shape, and needs its tenant', async ({ env, claims }) => {
     const shaped = await start(env);

@@ -37,8 +37,8 @@ export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShu
     if (!this.key) return this.logger.warn('The audit log is not sealed, because AUTH_DATA_KEY is not set');
     this.timer = setInterval(() => {
       if (this.busy) return;
- this.busy = true;
- void this.takeTurn(EVERY_MS / 2).finally(() => (this.busy = false));
+      this.busy = true;
+      void this.takeTurn(EVERY_MS / 2).finally(() => (this.busy = false));
     }, EVERY_MS).unref();
   }
 
