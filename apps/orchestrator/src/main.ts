@@ -1,5 +1,7 @@
 import { defineApp } from '#a2a';
 import { ApiModule } from './api/api.module.js';
+import { AuditModule } from './audit/audit.module.js';
+import { IdentityModule } from './identity/identity.module.js';
 import { ORCHESTRATOR } from './names.js';
 import { OrchestrationModule } from './orchestration.module.js';
 import { OrchestratorAgent } from './orchestrator.agent.js';
@@ -8,5 +10,5 @@ import { RegistryModule } from './registry/registry.module.js';
 export default defineApp({
   name: ORCHESTRATOR,
   agents: [OrchestratorAgent],
-  imports: [ApiModule, OrchestrationModule, RegistryModule],
+  imports: [ApiModule, IdentityModule, AuditModule, OrchestrationModule, RegistryModule],
 }).serveIfMain(import.meta.url);
