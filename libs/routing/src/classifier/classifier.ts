@@ -1,25 +1,28 @@
-import type { Ranked, RoutableSkill } from '../skill.js';
+import { textsOf, type Ranked, type RoutableSkill } from '../skill.js';
 import { CardIndex, NAMES, type IndexedCard } from './card-index.js';
 import { rankingOf, type Ranking } from './ranking.js';
 import { TermSpace, type WordEvidence } from './term-space.js';
-import { gistOf } from './terms.js';
+import { gistOf, subjectOf } from './terms.js';
 
 // The weights of `scoreOf` and `noneScore` are a logistic regression over networks of 3 to 150 skills with 0 to 10
 // examples each, in English and Chinese; see docs/routing.md.
 function scoreOf({ share, likeness, coverage, naming }: WordEvidence, examples: number): number {
   return (
-    8 * Math.sqrt(Math.max(0, share)) + 5 * Math.sqrt(likeness) + 1.7 * coverage + (0.85 * naming) / (1 + examples)
+    6.2 * Math.sqrt(Math.max(0, share)) + 6.5 * Math.sqrt(likeness) + 2.25 * coverage + (1.4 * naming) / (1 + examples)
   );
 }
 
 /** The more skills there are, the better the best of them matches by chance. */
-const noneScore = (skills: number) => 3.4 + 0.68 * Math.log(Math.max(3, skills));
+const noneScore = (skills: number) => 3.5 + 0.74 * Math.log(Math.max(3, skills));
 
 /**
  * When all of a card's examples name it, a request that looks like them but does not is after some other skill, which
  * is not on offer: "the cosine of 60 degrees" in a network that has only sine.
  */
 const UNNAMED_DOUBT = 4.5;
+
+/** After an order such as "Research …" may come any words at all, so those that no card has say little against it. */
+const ORDER_CREDIT = 2;
 
 /** Ranks skills for a text, from their cards alone and with no model. */
 export class Classifier<Skill extends RoutableSkill = RoutableSkill> {
@@ -48,20 +51,33 @@ export class Classifier<Skill extends RoutableSkill = RoutableSkill> {
   }
 
   classify(text: string): Ranking<Skill> {
-    const scored = [...this.space.evidence(gistOf(text))].flatMap(([card, evidence]) => {
+    const gist = gistOf(text);
+    const scored = this.score(gist);
+    const [first] = scored;
+    const none = noneScore(this.holders.size);
+    if (first?.suspect) return rankingOf(scored, none + UNNAMED_DOUBT);
+    const ordered = first?.named && first.score < none + ORDER_CREDIT && this.opensWith(gist, first.skill);
+    return rankingOf(scored, ordered ? none - ORDER_CREDIT : none);
+  }
+
+  /** The skills with any evidence, best first. */
+  private score(text: string) {
+    const scored = [...this.space.evidence(text)].flatMap(([card, evidence]) => {
       const named = evidence.naming > NAMES;
-      const suspect = card.alwaysNamed && !named;
-      return (this.holders.get(card) ?? []).map((skill) => {
-        return {
-          skill,
-          named,
-          suspect,
-          familiar: evidence.coverage > 0.95,
-          score: scoreOf(evidence, skill.examples.length),
-        };
-      });
+      const signs = { named, suspect: card.alwaysNamed && !named, familiar: evidence.coverage > 0.95 };
+      const holders = this.holders.get(card) ?? [];
+      return holders.map((skill) => ({ ...signs, skill, score: scoreOf(evidence, skill.examples.length) }));
     });
-    const [first] = scored.sort((a, b) => b.score - a.score);
-    return rankingOf(scored, noneScore(this.holders.size) + (first?.suspect ? UNNAMED_DOUBT : 0));
+    return scored.sort((a, b) => b.score - a.score);
+  }
+
+  /** Whether the text opens with the skill's name or a tag, as some of its examples do. */
+  private opensWith(text: string, skill: Skill): boolean {
+    const { name, tags, examples } = textsOf(skill);
+    const opens = (words: string[], label: string[]) =>
+      label.length > 0 && label.every((word, at) => word === words[at]);
+    const words = subjectOf(text);
+    const label = [name, ...tags].map(subjectOf).find((label) => opens(words, label));
+    return label !== undefined && examples.some((example) => opens(subjectOf(example), label));
   }
 }

@@ -19,9 +19,6 @@ export interface Ranking<Skill extends RoutableSkill = RoutableSkill> {
   readonly best?: Match<Skill>;
 }
 
-/** A near miss costs a question at worst, so "none fits" must lead by this much to win. */
-const BENEFIT_OF_THE_DOUBT = 0.05;
-
 /** Turns scores into probabilities, with "none fits" competing as one more answer. */
 export function rankingOf<Skill extends RoutableSkill>(
   scored: readonly Scored<Skill>[],
@@ -32,5 +29,5 @@ export function rankingOf<Skill extends RoutableSkill>(
     .map((match) => ({ ...match, confidence: Math.exp(match.score - noneScore) / total }))
     .sort((a, b) => b.score - a.score);
   const [first] = matches;
-  return { matches, best: first && first.score > noneScore - BENEFIT_OF_THE_DOUBT ? first : undefined };
+  return { matches, best: first && first.score > noneScore ? first : undefined };
 }

@@ -1,11 +1,11 @@
 const SWEEPS = 8;
-const RIDGE = 0.3;
+const RIDGE = 0.15;
 
 /** Turns a cosine into a similarity that favours close neighbours over many distant ones. */
 export const kernel = (cosine: number): number => (cosine > 0 ? (cosine + cosine * cosine) / 2 : 0);
 
 /** How strongly resembling each kind of passage speaks for its card. */
-export const VOTES = { example: 1, name: 0.8, tag: 0.6, description: 0.8, whole: 1.8 };
+export const VOTES = { example: 1, name: 0.8, tag: 0.3, description: 0.8, whole: 2.5 };
 
 /**
  * Kernel ridge regression: how much of each neighbour it takes to rebuild the request. Unlike plain similarity, this

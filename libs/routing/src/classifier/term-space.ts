@@ -14,7 +14,7 @@ export interface WordEvidence {
   naming: number;
 }
 
-const NEIGHBOURS = 40;
+const NEIGHBOURS = 48;
 const NAME_BOOST = 1.15;
 
 /** The index as one set of cards sees it. Cards outside the set have no influence on any result. */
@@ -132,9 +132,9 @@ export class TermSpace {
 
   private weightOf({ weight, role }: Term, holders: number): number {
     const { size } = this.cards;
-    const rarity = 2 + Math.log((size + 1) / (holders + 1));
+    const rarity = 3 + Math.log((size + 1) / (holders + 1));
     // Many cards show for themselves which words are commonplace. A few cannot, and need telling.
-    const trust = role === 'framing' ? (size + 5) / (size + 15) : 1;
+    const trust = role === 'framing' ? (1.2 * size + 4) / (size + 15) : 1;
     return (weight * rarity * trust) ** 2;
   }
 

@@ -90,7 +90,7 @@ export function termsOf(text: string): Map<string, Term> {
         terms.set(`${token.slice(0, length)}-`, STEM.plain);
       }
     }
-    for (let gap = 1; gap <= Math.min(3, at); gap++) {
+    for (let gap = 1; gap <= Math.min(5, at); gap++) {
       const before = tokens[at - gap]!;
       const pairVariant = isFraming(before) ? variant : 'plain';
       if (gap === 1) terms.set(`${before} ${token}`, PAIR[pairVariant]);

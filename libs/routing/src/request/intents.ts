@@ -75,12 +75,13 @@ function readClauses({ text, whole, clauses }: RankedRequest): Reading {
     return { wishes, declined };
   }
   // "Book a seat, but don't book first class" and "Book a seat. No, don't book it" look alike from here.
-  const asked = others.filter((clause) => !narrates(clause)).findLast(({ ranking }) => ranking.best)?.ranking;
-  if (!asked?.best) return { wishes: [], declined };
-  const { skill } = asked.best;
+  const asking = others.findLast((clause) => clause.ranking.best && !narrates(clause));
+  const match = asking?.ranking.best;
+  if (!asking || !match) return { wishes: [], declined };
+  const hasLastWord = match.skill.effects === 'none' && clauses.indexOf(asking) > clauses.indexOf(refusals.at(-1)!);
   return {
-    wishes: [{ ...wishOf(asked, asked.best, text), contested: isDeclined(asked.best) }],
-    declined: declined.filter((match) => match.skill !== skill),
+    wishes: [{ ...wishOf(asking.ranking, match, text), contested: isDeclined(match) && !hasLastWord }],
+    declined: declined.filter(({ skill }) => skill !== match.skill),
   };
 }
 

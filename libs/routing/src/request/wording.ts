@@ -5,9 +5,10 @@ const either = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) =
 /** "Don't book", "no ticket", "票就不用订了"; but not "don't forget to book" or "要不要带伞". */
 export const DECLINES = either(
   /^(?:(?:please|actually|oh|so|just) )*(?:no|not|never|without|skip|forget|except|instead of|rather than|hold off) (?!forget|sure|only|matter|problem|worries)/,
-  /\b(?:do ?n'?t|do not|wo ?n'?t|will not|no longer|no need to|no need for|rather not) (?!forget|let |know|understand|remember|mind|think|care|have|see|get it|you )/,
+  /(?<!\b(?:i|we|they|why) )\b(?:do ?n'?t|do not) (?!forget|let |know|understand|you )/,
+  /\b(?:do ?n'?t|do not|wo ?n'?t|will not|no longer) (?:\w+ )?(?:need|want|wish|require|book|buy)|\b(?:no need|rather not)\b/,
   /\b(?:(?:is|are)(?: not|n'?t)|not) (?:needed|necessary|required|interested)\b/,
-  /(?<!要)不要(?!忘)|(?<!用)不用|(?<![需要])不需要|(?<!想)不想|不必|无需|无须|甭|(?:先|暂时?|就)不|^(?:我们?)?不[订买查算]|不.{1,4}了$|就?(?:算|免)了$/,
+  /(?<!要)不要(?!忘)|(?<!用)不用|(?<![需要])不需要|(?<!想)不想|不必|无需|无须|甭|(?:先|暂时?|就)不|^(?:我们?)?不[订买查算]|不[订买查算要去看坐].{0,4}了$|就?(?:算|免)了$/,
   /(?<![特区分个类级性识告差派离])别(?![忘的人处墅])/,
 );
 
