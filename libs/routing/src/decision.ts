@@ -12,8 +12,9 @@ import { StageError } from './stages/stage.js';
 
 export type Decision = Pick<Routing, 'selected' | 'questions'>;
 
-/** What it takes to run a skill with effects unasked. */
+/** What it takes to run a skill with effects unasked: less when the user names it and no rival comes near. */
 const SURE = 0.8;
+const NAMED = { confidence: 0.55, lead: 2.5 };
 /** What it takes to overrule a chat model. */
 const CERTAIN = 0.9;
 /** A rival with this much of the best one's confidence makes it a toss-up. */
@@ -30,6 +31,12 @@ const REASONS: Record<Exclude<Method, 'model'>, string> = {
 const hasEffects = ({ effects }: RoutableSkill) => effects !== 'none';
 const inquires = (text: string) => INQUIRES.test(normalize(gistOf(text)));
 
+function isSure({ match: { confidence, named }, rivals: [rival] }: Wish): boolean {
+  return (
+    confidence >= SURE || (named && confidence >= Math.max(NAMED.confidence, NAMED.lead * (rival?.confidence ?? 0)))
+  );
+}
+
 /** Asking about a ticket is not asking for one, however alike the words, if the skill's examples are all orders. */
 function merelyInquires(text: string, { examples }: RoutableSkill): boolean {
   return examples.length >= 3 && inquires(text) && !examples.some(inquires);
@@ -43,13 +50,14 @@ export function choiceOf({ skill: { agent, skill }, confidence }: Match, method:
 export function decide(request: string, wishes: readonly Wish[], method: 'classifier' | 'embeddings'): Decision {
   const selected: Intent[] = [];
   const questions: Question[] = [];
-  wishes.forEach(({ match, rivals, text, words, contested, carried }, at) => {
+  wishes.forEach((wish, at) => {
+    const { match, rivals, text, words, contested, carried } = wish;
     const options = [match, ...rivals.slice(0, 2).filter(({ confidence }) => confidence >= TOSS_UP * match.confidence)];
     const offers = options.map((option) => ({
       skill: option.skill,
       intent: { ...choiceOf(option, carried ? 'follow-up' : method), id: stepId(at + 1), text, needs: [] },
     }));
-    const risky = hasEffects(match.skill) && (match.confidence < SURE || merelyInquires(words, match.skill));
+    const risky = hasEffects(match.skill) && (!isSure(wish) || merelyInquires(words, match.skill));
     if (options.length > 1 || risky || contested) questions.push(questionAbout(offers, languageOf(request)));
     else selected.push(offers[0]!.intent);
   });
@@ -92,7 +100,7 @@ export function decideByModel(request: string, wishes: readonly Wish[], verdict:
     };
     const backed =
       stepsFor(skill).length === 1 && wish !== undefined && !wish.contested && !merelyInquires(wish.words, skill);
-    const risky = hasEffects(skill) && !(backed && Math.max(confidence, wish.match.confidence) >= SURE);
+    const risky = hasEffects(skill) && !(backed && (confidence >= SURE || isSure(wish)));
     return { skill, intent, risky };
   });
   return {

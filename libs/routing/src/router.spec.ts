@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { card, offeredBy, selectedBy, skills, ticket, weather } from '../test/cards.js';
+import { decide } from './decision.js';
 import { readAnswer } from './questions.js';
 import { Router } from './router.js';
 
@@ -10,6 +11,7 @@ const textsOf = async (text: string) => (await route(text)).selected.map((intent
 describe('one intent', () => {
   it.each([
     ['Add 5 and 3', 'calculator'],
+    ["I don't get this weather forecast", 'weather'],
     ['Add 5 and 3, then multiply by 2', 'calculator'],
     ['The weather in Wuhan and Nanjing, please', 'weather'],
     ["Don't forget to book a ticket to Wuhan", 'ticket'],
@@ -99,10 +101,17 @@ describe('what the user declines', () => {
 describe('questions', () => {
   const twins = [...skills, { ...weather, agent: 'met-office' }];
 
-  it('asks before a doubtful match with effects, and not before one without', async () => {
-    const text = 'a book about the history of Rome';
-    expect(offeredBy(await route(text))).toEqual([['ticket']]);
-    expect(selectedBy(await route(text, [{ ...ticket, effects: 'none' }, ...skills.slice(0, -1)]))).toEqual(['ticket']);
+  it.each([
+    [{ effects: 'keyed', confidence: 0.7, named: false }, 1],
+    [{ effects: undefined, confidence: 0.7, named: false }, 1],
+    [{ effects: 'keyed', confidence: 0.5, named: true }, 1],
+    [{ effects: 'keyed', confidence: 0.7, named: true }, 0],
+    [{ effects: 'keyed', confidence: 0.9, named: false }, 0],
+    [{ effects: 'none', confidence: 0.4, named: false }, 0],
+  ] as const)('about a match of %o number %i', ({ effects, ...match }, count) => {
+    const wish = { match: { ...match, score: 0, skill: { ...ticket, effects } }, rivals: [], words: 'go', text: 'go' };
+    const { selected, questions } = decide('go', [wish], 'classifier');
+    expect([questions.length, selected.length]).toEqual([count, 1 - count]);
   });
 
   it('asks which of two equal skills is meant, in the language of the request', async () => {
