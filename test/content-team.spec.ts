@@ -161,6 +161,15 @@ describe('editor', () => {
     expect(model.requests[0]?.input).toContain('Remove what the findings do not have: 14.');
   });
 
+  it('has a thin draft written again from research on its topic', async () => {
+    const { data } = await network.send('editor', { topic: 'AI in education', article: 'It is good.' });
+    expect(data).toMatchObject({
+      approved: true,
+      revisions: 1,
+      article: expect.stringContaining('ai-in-education.md'),
+    });
+  });
+
   it('gives up after a bounded number of revisions', async () => {
     const refusal = { json: { approved: false, feedback: ['Dull.'] } };
     model.chat = (request) => (isReview(request) ? refusal : `${GOOD} ${'Again. '.repeat(model.requests.length)}`);
@@ -178,7 +187,7 @@ describe('editor', () => {
 
   it('does not approve what cannot be mended', async () => {
     const { text, data } = await network.send('editor', '请润色：潮汐是月亮引起的。');
-    expect(data).toMatchObject({ approved: false, article: expect.stringContaining('潮汐是月亮引起的。') });
+    expect(data).toMatchObject({ approved: false, article: '潮汐是月亮引起的。' });
     expect(text).toContain('内容太单薄');
   });
 });

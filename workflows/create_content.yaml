@@ -8,6 +8,9 @@ examples:
   - Produce a well-sourced piece about drug discovery
   - Compose an article covering student privacy
   - Write something about artificial intelligence for our newsletter
+  - Put together an essay on what AI means for nurses
+  - Research electric cars and write an article about them
+  - 先调研智能家居，然后写一篇文章
   - 写一篇介绍人工智能辅助诊断的文章
   - 帮我写篇关于远程办公的短文
   - 请撰写一篇有关新能源的科普文章

@@ -7,6 +7,8 @@ it.each([
   ['Write an AI in education article', 'AI in education'],
   ['What do our documents say about “tides”?', 'tides'],
   ['research the history of Rome, with sources', 'the history of Rome'],
+  ['Research tides and write an article about them', 'tides'],
+  ['先调研潮汐，然后写一篇文章', '潮汐'],
   ['content moderation', 'content moderation'],
   ['帮我写一篇AI在教育领域的应用的文章', 'AI在教育领域的应用'],
   ['以潮汐为题写一篇文章', '潮汐'],

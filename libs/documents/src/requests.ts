@@ -11,6 +11,7 @@ const ABOUT = 'about|on|regarding|covering|concerning|explaining|into|for|of';
 /** Each takes the request's wording off one end of the topic. */
 const WORDING = [
   POLITE,
+  /,? (?:and|then|and then) (?:write|draft|create) [\w -]{1,40}$|(?:[,，]|并|然后|再){1,3}(?:写|撰写|生成)[^关]{0,4}(?:文章|短文|报告)$/i,
   /^(?:turn|expand|make|work|use)\b.{0,20}?\b(?:notes|points|findings|bullets)\b(?: (?:on|about))?|(?:into|as) (?:an? )?(?:first |rough )?(?:draft|article|post|prose)(?: (?:on|about)|$)|(?:from|using|based on|out of) (?:these|my|the following|the) (?:notes|findings|points)$/gi,
   new RegExp(String.raw`^(?:(?:${VERB})\b|an?\b|some\b).{0,50}?\b(?:${PIECE}|${MATERIAL})\b(?: (?:${ABOUT})\b|:)`, 'i'),
   new RegExp(
@@ -24,7 +25,7 @@ const WORDING = [
     'gi',
   ),
   /,? (?:and|then|with) (?:\w+ ){0,3}(?:sources|citations|references|it|edited|reviewed|proofread)$|,? (?:please|for me|thanks|in (?:english|chinese))$/i,
-  /^(?:你好|您好|请你?|麻烦你?|能不能|能否|可以|帮我们?|帮忙|给我们?|为我们?|替我|我想要?|我需要|我要|[，,\s])+/,
+  /^(?:你好|您好|请你?|麻烦你?|能不能|能否|可以|帮我们?|帮忙|给我们?|为我们?|替我|我想要?|我需要|我要|先(?=[调研查])|[，,\s])+/,
   /^(?:根据|把|用|按照)[^关]{0,8}?(?:笔记|要点|素材)(?:(?:整理|扩写|写)[成出](?:一[篇份]|文$)?)?/,
   /^(?:[^关]{0,12}?(?:写|起草|创作|生成|来|出|做|查|搜|找|检索|收集|整理|调研|研究|一[篇份])[^关]{0,10}?)?(?:关于|有关|围绕)/,
   /^(?:撰写|写|起草|创作|生成|来|出)(?:一?[篇份个]|一下|$)(?:文章|短文|稿子)?(?:[，,：:]?(?:主题是|题目是|介绍|谈谈|讲讲|聊聊|讲))?|^(?:调研|研究(?![生员所院])|调查|检索|搜索|搜集|收集|查找|查询|查阅|查查|找找|[查搜找](?=一))(?:一下|一些|下)?|^以(?=.+为主?题)/,

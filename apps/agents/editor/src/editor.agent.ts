@@ -22,6 +22,7 @@ const Request = z.object({
 });
 type Request = z.infer<typeof Request>;
 type Draft = Request & { language: Language };
+type Revision = { article: string; findings: Passage[]; byModel: boolean };
 
 const Verdict = z.object({ approved: z.boolean(), feedback: z.array(z.string().max(2000)).max(20) });
 const Edited = Verdict.extend({
@@ -113,7 +114,9 @@ export class EditorAgent {
       verdict = await this.review(task, draft, revisions);
     }
 
-    const feedback = task.input.findings?.length ? verdict.feedback : [...verdict.feedback, words.unchecked];
+    const feedback = draft.findings?.some(({ source }) => source !== words.own)
+      ? verdict.feedback
+      : [...verdict.feedback, words.unchecked];
     const notes = [verdict.approved ? words.approved : words.refused, ...feedback.map((line) => `- ${line}`)];
     const { article } = draft;
     return reply(`${article}\n\n---\n\n${notes.join('\n')}`, {
@@ -144,22 +147,18 @@ export class EditorAgent {
 
   private async sendBack(task: TaskContext<Request>, draft: Draft, feedback: string[], round: number) {
     const { article, language } = draft;
-    const title = titleOf(article);
-    const topic =
-      draft.topic ??
-      title ??
-      article
-        .slice(0, 80)
-        .split(/[.!?。！？\n]/)
-        .find(Boolean) ??
-      article.slice(0, 80);
-    // A draft that came with no findings is its own source: the writer may rework it, but not add to it.
-    const body = title ? article.slice(article.indexOf('\n')) : article;
-    const findings = draft.findings?.length ? draft.findings : [{ text: body, source: WORDS[language].own }];
+    // With no findings, the writer researches the topic. With no topic either, the text is its own source.
+    const isOwnSource = !task.input.topic && !task.input.findings?.length;
+    const own = isOwnSource ? [{ text: task.input.article, source: WORDS[language].own }] : undefined;
+    const findings = draft.findings?.length ? draft.findings : own;
+    const topic = draft.topic ?? titleOf(article) ?? article.slice(0, 80);
     try {
       const request = { topic, findings, draft: article, feedback, language };
-      const { data } = await task.call<{ article: string }>('writer/write', request, { key: `revision/${round}` });
-      return { topic, findings, language, article: tidy(data.article) };
+      const { data } = await task.call<Revision>('writer/write', request, { key: `revision/${round}` });
+      // With no model the writer can only quote its sources, which does nothing for a text that is its own.
+      return isOwnSource && !data.byModel
+        ? draft
+        : { topic, language, findings: data.findings, article: tidy(data.article) };
     } catch (error) {
       if (error instanceof CallFailure) return error;
       throw error;

@@ -42,7 +42,7 @@ export class ReceptionistAgent {
     tags: ['customer support', 'API', 'SDK', 'integration', 'pricing', 'plans', '客服', '接口', '集成', '价格', '套餐'],
     examples: [
       'How do I get started with your API?',
-      'Where do I get an API key?',
+      'Where do I get an API key to authenticate with?',
       'Is there an SDK for Python or Node.js?',
       'I want to integrate your service into my app',
       'How much does the Pro plan cost?',
