@@ -203,7 +203,8 @@ export class Call {
     const question = new Content(record.parts ?? []);
     const ask = (asked: Output): Promise<Answer> =>
       this.parent.task.ask(asked, { key: `${record.key}?${turn}`, state });
-    const answer = await (this.options.onQuestion ? this.options.onQuestion(question, { turn, ask }) : ask(question));
+    const { onQuestion = ask } = this.options;
+    const answer = await Promise.resolve(onQuestion(question, { turn, ask }));
     Object.assign(record, { state: 'working', parts: undefined, answered: turn, answer: partsOf(answer) });
     this.save();
     await this.parent.run.committed();
