@@ -69,13 +69,19 @@ describe('two replicas on one database', () => {
 
   it('runs one messageId once, refuses it with other text, and keeps users apart', async () => {
     const messageId = 'the-same';
-    const replies = await times(10, (n) => network.send('clerk', 'hi', { messageId, skill: 'note', ...(n % 2 ? clerk2 : {}) }));
+    const replies = await times(10, (n) =>
+      network.send('clerk', 'hi', { messageId, skill: 'note', ...(n % 2 ? clerk2 : {}) }),
+    );
     expect(new Set(replies.map(({ taskId, state, text }) => `${taskId} ${state} ${text}`)).size).toBe(1);
     expect(replies[0].state).toBe('completed');
     expect(runsOf(replies[0].taskId)).toHaveLength(1);
 
     await expect(network.send('clerk', 'other', { messageId, skill: 'note' })).rejects.toThrow(/messageId/);
-    const theirs = await network.send('clerk', 'hi', { messageId, skill: 'note', token: await network.token({ sub: 'u2' }) });
+    const theirs = await network.send('clerk', 'hi', {
+      messageId,
+      skill: 'note',
+      token: await network.token({ sub: 'u2' }),
+    });
     expect(theirs.taskId).not.toBe(replies[0].taskId);
   });
 
@@ -87,7 +93,14 @@ describe('two replicas on one database', () => {
     const { task, state } = await network.send('clerk', 'two', { taskId });
 
     expect(state).toBe('completed');
-    expect(task.history.map(({ parts }) => parts[0].text)).toEqual(['start', 'asking', 'The first?', 'one', 'The second?', 'two']);
+    expect(task.history.map(({ parts }) => parts[0].text)).toEqual([
+      'start',
+      'asking',
+      'The first?',
+      'one',
+      'The second?',
+      'two',
+    ]);
     expect(chunksIn({ task })).toEqual(['opening', 'one', 'two']);
     expect(runsOf(taskId)).toEqual([`${taskId} first one`, `${taskId} second two`]);
   });
@@ -95,7 +108,10 @@ describe('two replicas on one database', () => {
   it('takes exactly one of two answers that arrive together', async () => {
     await times(10, async () => {
       const { taskId } = await network.send('probe', script({ ask: 'Which?' }));
-      const outcomes = await Promise.allSettled([network.send('probe', 'a', { taskId }), network.send('probe', 'b', { taskId, ...probe2 })]);
+      const outcomes = await Promise.allSettled([
+        network.send('probe', 'a', { taskId }),
+        network.send('probe', 'b', { taskId, ...probe2 }),
+      ]);
       expect(outcomes.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
       const winner = outcomes[0].status === 'fulfilled' ? 'a' : 'b';
       expect((await network.getTask('probe', taskId)).text).toBe(winner);
@@ -105,7 +121,13 @@ describe('two replicas on one database', () => {
   it('gives a subscriber on the other replica all 110 events', async () => {
     const seen = await times(10, async () => {
       const { taskId } = await network.send('probe', script({ chunks: 10, everyMs: 20 }), { returnImmediately: true });
-      const events = await openStream(network, 'probe', 'SubscribeToTask', { id: taskId }, { ...probe2, headers: { 'last-event-id': '1' } });
+      const events = await openStream(
+        network,
+        'probe',
+        'SubscribeToTask',
+        { id: taskId },
+        { ...probe2, headers: { 'last-event-id': '1' } },
+      );
       return (await collect(events)).slice(1);
     });
     expect(seen.flat()).toHaveLength(110);
@@ -115,7 +137,8 @@ describe('two replicas on one database', () => {
   it('has no gap and no repeat when a stream is dropped and taken up elsewhere', async () => {
     const message = messageOf(script({ chunks: 20, everyMs: 20, ask: 'Done?' }));
     let last;
-    for await (last of await openStream(network, 'probe', 'SendStreamingMessage', { message })) if (chunksIn(last)[0] === '5,') break;
+    for await (last of await openStream(network, 'probe', 'SendStreamingMessage', { message }))
+      if (chunksIn(last)[0] === '5,') break;
     const id = last.artifactUpdate.taskId;
 
     for (const headers of [{}, { 'last-event-id': last.id }]) {
@@ -129,16 +152,22 @@ describe('two replicas on one database', () => {
   });
 
   it('completes a task whose client hung up after the first event', async () => {
-    const events = await openStream(network, 'probe', 'SendStreamingMessage', { message: messageOf(script({ chunks: 3, everyMs: 30 })) });
+    const events = await openStream(network, 'probe', 'SendStreamingMessage', {
+      message: messageOf(script({ chunks: 3, everyMs: 30 })),
+    });
     const { task } = (await events.next()).value;
     await events.return();
-    await eventually(async () => expect(await network.getTask('probe', task.id)).toMatchObject({ state: 'completed', text: '1,2,3,' }));
+    await eventually(async () =>
+      expect(await network.getTask('probe', task.id)).toMatchObject({ state: 'completed', text: '1,2,3,' }),
+    );
   });
 
   it('stops 20 of 20 runs that are canceled on the other replica', async () => {
     const tasks = await times(20, () => network.send('clerk', 'go', { skill: 'hold', returnImmediately: true }));
     for (const { taskId } of tasks) {
-      expect((await network.call('clerk', 'CancelTask', { id: taskId }, clerk2)).status.state).toBe('TASK_STATE_CANCELED');
+      expect((await network.call('clerk', 'CancelTask', { id: taskId }, clerk2)).status.state).toBe(
+        'TASK_STATE_CANCELED',
+      );
     }
     await eventually(() => expect(tasks.filter(({ taskId }) => aborted.has(taskId))).toHaveLength(20));
     for (const { taskId } of tasks) expect((await network.getTask('clerk', taskId)).state).toBe('canceled');
@@ -151,7 +180,9 @@ describe('two replicas on one database', () => {
   });
 
   it('serves a reader in full while another never reads', async () => {
-    const { taskId } = await network.send('probe', script({ chunks: 5000, chunkBytes: 4096 }), { returnImmediately: true });
+    const { taskId } = await network.send('probe', script({ chunks: 5000, chunkBytes: 4096 }), {
+      returnImmediately: true,
+    });
     const from = { headers: { 'last-event-id': '1' } };
     const idle = await openStream(network, 'probe', 'SubscribeToTask', { id: taskId }, from);
     const events = await collect(await openStream(network, 'probe', 'SubscribeToTask', { id: taskId }, from));

@@ -10,7 +10,11 @@ class Desk {
     id: 'order',
     description: 'Orders some items',
     examples: ['order three apples'],
-    input: z.object({ item: z.string().describe('what to order'), count: z.int().positive(), rush: z.boolean().default(false) }),
+    input: z.object({
+      item: z.string().describe('what to order'),
+      count: z.int().positive(),
+      rush: z.boolean().default(false),
+    }),
     parse: (text) => {
       if (text.includes('some')) return new Clarification('How many is some?', { item: 'pears' });
       const [item, count] = [/apples|pears/.exec(text)?.[0], /-?\d+/.exec(text)?.[0]];
@@ -93,7 +97,11 @@ describe('a skill', () => {
       await network.send('desk', 'two', { skill: 'greet', contextId: 'talk' }),
       await network.send('desk', 'secret', { skill: 'spell', contextId: 'talk', token }),
     ];
-    const fields = { contextId: 'talk', referenceTaskIds: [theirs.taskId, mine.taskId, 'nonsense'], metadata: { skill: 'recall' } };
+    const fields = {
+      contextId: 'talk',
+      referenceTaskIds: [theirs.taskId, mine.taskId, 'nonsense'],
+      metadata: { skill: 'recall' },
+    };
     const { task } = await network.call('desk', 'SendMessage', { message: messageOf({}, fields) });
     expect(task.artifacts[0].parts[0].data).toEqual({ conversation: ['one', 'two'], references: ['one'] });
   });
@@ -108,7 +116,9 @@ describe('a skill', () => {
 
   it('streams a generator, gives files, and refuses media types that it does not take', async () => {
     expect(chunksIn(await network.send('desk', 'abc', { skill: 'spell' })).join('')).toBe('abc');
-    expect((await network.send('desk', 'go', { skill: 'export' })).files).toEqual([{ raw: 'YSxi', filename: 'out.csv', mediaType: 'text/csv' }]);
+    expect((await network.send('desk', 'go', { skill: 'export' })).files).toEqual([
+      { raw: 'YSxi', filename: 'out.csv', mediaType: 'text/csv' },
+    ]);
     const picture = new Content([{ raw: 'AA==', mediaType: 'image/png' }]);
     await expect(network.send('desk', picture, { skill: 'spell' })).rejects.toMatchObject({ code: -32005 });
   });
@@ -143,7 +153,10 @@ describe('a skill', () => {
 
   it('leaves an audit trail of digests, with no content', async () => {
     const { taskId } = await network.send('desk', 'order 3 apples');
-    const rows = await network.database.query('SELECT action, detail FROM rookery.audit_logs WHERE task_id = $1 ORDER BY id', [taskId]);
+    const rows = await network.database.query(
+      'SELECT action, detail FROM rookery.audit_logs WHERE task_id = $1 ORDER BY id',
+      [taskId],
+    );
     expect(rows.map(({ action }) => action)).toEqual(['task.accepted', 'artifact.finished', 'task.completed']);
     expect(rows[1].detail).toMatch(/"sha256":"\w{64}"/);
     expect(JSON.stringify(rows)).not.toContain('apples');
@@ -153,7 +166,8 @@ describe('a skill', () => {
     const token = await network.token({ sub: 'lister' });
     const list = (params) => network.call('desk', 'ListTasks', params, { token });
     const sent = [];
-    for (const text of ['a', 'b', 'c', 'd', 'e']) sent.unshift(await network.send('desk', text, { skill: 'spell', contextId: 'abc', token }));
+    for (const text of ['a', 'b', 'c', 'd', 'e'])
+      sent.unshift(await network.send('desk', text, { skill: 'spell', contextId: 'abc', token }));
 
     const first = await list({ pageSize: 3 });
     const waiting = await network.send('desk', 'open', { skill: 'unlock', token });
@@ -162,7 +176,12 @@ describe('a skill', () => {
     expect([first.totalSize, second.nextPageToken, first.tasks[0].artifacts]).toEqual([5, '', undefined]);
 
     expect((await list({ status: 'TASK_STATE_AUTH_REQUIRED' })).tasks.map(({ id }) => id)).toEqual([waiting.taskId]);
-    const since = await list({ contextId: 'abc', statusTimestampAfter: sent[0].task.status.timestamp, includeArtifacts: true, historyLength: 0 });
+    const since = await list({
+      contextId: 'abc',
+      statusTimestampAfter: sent[0].task.status.timestamp,
+      includeArtifacts: true,
+      historyLength: 0,
+    });
     expect(since.tasks[0]).toEqual({ ...sent[0].task, history: undefined });
     await expect(list({ pageToken: 'nonsense' })).rejects.toThrow(/pageToken/);
   });

@@ -3,15 +3,26 @@ import { EventSourceParserStream } from 'eventsource-parser/stream';
 
 export const script = (steps) => ({ script: steps });
 
-export const messageOf = (data, fields = {}) => ({ messageId: randomUUID(), role: 'ROLE_USER', parts: [{ data }], ...fields });
+export const messageOf = (data, fields = {}) => ({
+  messageId: randomUUID(),
+  role: 'ROLE_USER',
+  parts: [{ data }],
+  ...fields,
+});
 
 /** The events of a JSON-RPC stream, each with its `id`. Leaving the loop hangs up. */
 export async function openStream(network, agent, method, params, { url = network.app(agent).url, headers = {} } = {}) {
   const body = { jsonrpc: '2.0', id: 1, method, params };
-  const response = await network.fetch(`/agents/${agent}`, { url, body, headers: { 'a2a-version': '1.0', ...headers } });
+  const response = await network.fetch(`/agents/${agent}`, {
+    url,
+    body,
+    headers: { 'a2a-version': '1.0', ...headers },
+  });
   if (!response.headers.get('content-type').startsWith('text/event-stream')) throw new Error(await response.text());
   return (async function* () {
-    for await (const { id, data } of response.body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream())) {
+    for await (const { id, data } of response.body
+      .pipeThrough(new TextDecoderStream())
+      .pipeThrough(new EventSourceParserStream())) {
       const { result, error } = JSON.parse(data);
       if (error) throw new Error(error.message);
       yield { id, ...result };

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { Logger, Module, type ModuleMetadata, type Type } from '@nestjs/common';
 import { type Environment, loadSettings, readEnvironment, SettingsError } from '#config';
@@ -48,7 +48,8 @@ export class App {
     const logger = new Logger(this.name);
     logger.log(`Listening on ${running.url}`);
     for (const signal of ['SIGTERM', 'SIGINT']) {
-      process.once(signal, () => {
+      // Under npm, Ctrl-C arrives twice, and the second must not cut the draining short.
+      process.on(signal, () => {
         logger.log('Draining');
         // A skill that ignored its signal must not keep the process alive.
         void running.close().then(() => process.exit(0));
@@ -59,8 +60,7 @@ export class App {
 
   /** Serves it if the module with this `import.meta.url` is the one that Node was started with. */
   serveIfMain(moduleUrl: string): this {
-    const [, entry] = process.argv;
-    if (entry && existsSync(entry) && realpathSync(entry) === fileURLToPath(moduleUrl)) {
+    if (isMain(moduleUrl)) {
       this.serve().catch((error: unknown) => {
         const isExplained =
           error instanceof SettingsError || error instanceof LocalError || error instanceof DatabaseUnavailable;
@@ -69,6 +69,15 @@ export class App {
       });
     }
     return this;
+  }
+}
+
+/** Node takes its entry point as `require` would: through links, and with or without the extension. */
+function isMain(moduleUrl: string): boolean {
+  try {
+    return createRequire(moduleUrl).resolve(process.argv[1] ?? '') === fileURLToPath(moduleUrl);
+  } catch {
+    return false;
   }
 }
 

@@ -104,7 +104,7 @@ export class Call {
   private async begin(peer: Peer, messageId?: string): Promise<void> {
     const { attempts, key } = this.record;
     const { agent, skill, version } = peer;
-    const { url } = this.delegator.balancer.pick(
+    const { url } = this.delegator.balancerOf(peer).pick(
       peer.instances,
       attempts.map((attempt) => attempt.url),
     );

@@ -9,7 +9,7 @@ import { Balancer } from './balancer.js';
 /** What all of an app's calls share. */
 @Injectable()
 export class Delegator {
-  readonly balancer = new Balancer();
+  private readonly balancers = new Map<string | undefined, Balancer>();
 
   constructor(
     readonly directory: Directory,
@@ -17,9 +17,17 @@ export class Delegator {
     private readonly connector: PeerConnector,
   ) {}
 
+  /** A tenant's own agents have their own breakers, so that it cannot open one for everybody. */
+  balancerOf({ tenant }: Peer): Balancer {
+    if (!this.balancers.has(tenant)) this.balancers.set(tenant, new Balancer());
+    return this.balancers.get(tenant)!;
+  }
+
   /** The peer with the instances that it has now, or as it was if it has left the directory. */
   relocate(parent: TaskRecord, peer: Peer): Promise<Peer> {
-    return this.directory.locate(peer.agent, peer.version, peer.skill, callerOfTask(parent)).catch(() => peer);
+    return this.directory
+      .locate(peer.agent, peer.version, peer.skill, callerOfTask(parent), peer.range)
+      .catch(() => peer);
   }
 
   /** A session on behalf of a task's user, under its trace. */

@@ -70,7 +70,7 @@ export class Exchange {
 
   private async converse(): Promise<Outcome | undefined> {
     const { peer, attempt } = this.plan;
-    const { balancer } = this.delegator;
+    const balancer = this.delegator.balancerOf(peer);
     const { signal } = this.controller;
     let instance = peer.instances.find(({ url }) => url === attempt.url) ?? balancer.pick(peer.instances, []);
     if (!this.child.taskId && !balancer.admits(instance.url)) {
@@ -119,7 +119,7 @@ export class Exchange {
 
     for await (const event of events) {
       this.failures = 0;
-      this.delegator.balancer.answered(url);
+      this.delegator.balancerOf(plan.peer).answered(url);
       if (answering) this.answerState = 'delivered';
       child.apply(event);
       await plan.onEvent(child, event);

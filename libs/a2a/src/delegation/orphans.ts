@@ -43,11 +43,12 @@ export class Orphans {
 
   /** Says whether there is nothing more to try. */
   private async cancelChild(parent: TaskRecord, attempt: Attempt): Promise<boolean> {
-    const { directory, balancer, settings } = this.delegator;
+    const { directory, settings } = this.delegator;
     try {
       const peer = await directory.locate(attempt.agent, attempt.version, attempt.skill, callerOfTask(parent));
       const instance =
-        (!peer.enrolled && peer.instances.find(({ url }) => url === attempt.url)) || balancer.pick(peer.instances, []);
+        (!peer.enrolled && peer.instances.find(({ url }) => url === attempt.url)) ||
+        this.delegator.balancerOf(peer).pick(peer.instances, []);
       const session = this.delegator.connect(parent, peer, instance, AbortSignal.timeout(2 * settings.CONNECT_TIMEOUT));
       const taskId = attempt.taskId ?? (peer.enrolled ? await findChild(session, attempt) : undefined);
       if (taskId) await session.cancel(taskId);

@@ -33,8 +33,8 @@ export class Targets {
   }
 
   /** Where a recorded attempt went, whatever the skill's name would lead to now. */
-  recorded({ agent, version, skill }: Attempt): Promise<Peer> {
-    return this.directory.locate(agent, version, skill, this.caller);
+  recorded({ agent, version, skill, fallback }: Attempt): Promise<Peer> {
+    return this.directory.locate(agent, version, skill, this.caller, fallback ? undefined : this.options.version);
   }
 
   /** The next that has not been tried. */

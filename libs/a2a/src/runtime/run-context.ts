@@ -91,9 +91,16 @@ export class RunContext implements TaskContext<unknown> {
     return this.run.signal;
   }
 
-  /** Data has no language, so a delegating agent passes its own along. */
+  /** Data may show no language, so a delegating agent passes its own along. */
   get language(): Language {
-    return this.message.metadata?.language === 'zh' ? 'zh' : languageOf(this.text);
+    const stated = this.message.metadata?.language;
+    if (stated === 'en' || stated === 'zh') return stated;
+    return languageOf(
+      this.text ||
+        Object.values(this.content.data ?? {})
+          .filter((value) => typeof value === 'string')
+          .join(' '),
+    );
   }
 
   /** Runs the skill, and gives the status with which it completed. */
