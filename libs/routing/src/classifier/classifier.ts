@@ -4,12 +4,14 @@ import { rankingOf, type Ranking } from './ranking.js';
 import { TermSpace, type WordEvidence } from './term-space.js';
 import { gistOf, subjectOf } from './terms.js';
 
+/** For a request that is a card's very name or tag, which tells little in a regression because it is rare. */
+const EXACT_CREDIT = 1.5;
+
 // The weights of `scoreOf` and `noneScore` are a logistic regression over networks of 3 to 150 skills with 0 to 10
 // examples each, in English and Chinese; see docs/routing.md.
-function scoreOf({ share, likeness, coverage, naming }: WordEvidence, examples: number): number {
-  return (
-    6.2 * Math.sqrt(Math.max(0, share)) + 6.5 * Math.sqrt(likeness) + 2.25 * coverage + (1.4 * naming) / (1 + examples)
-  );
+function scoreOf({ share, likeness, coverage, naming, exact }: WordEvidence, examples: number): number {
+  const resemblance = 6.2 * Math.sqrt(Math.max(0, share)) + 6.5 * Math.sqrt(likeness) + 2.25 * coverage;
+  return resemblance + (1.4 * naming) / (1 + examples) + (exact ? EXACT_CREDIT : 0);
 }
 
 /** The more skills there are, the better the best of them matches by chance. */

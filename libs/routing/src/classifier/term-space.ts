@@ -12,6 +12,8 @@ export interface WordEvidence {
   coverage: number;
   /** How much of the card's name, or of one tag, the request mentions. */
   naming: number;
+  /** Whether the request's subject is that name or tag, and nothing else. */
+  exact: boolean;
 }
 
 const NEIGHBOURS = 48;
@@ -51,15 +53,21 @@ export class TermSpace {
     const toRequest = neighbours.map(({ id }) => kernel(cosines[id]!));
     const shares = sharesOf(toRequest, this.similarities(neighbours));
 
+    const evidenceFor = ({ whole, labels }: IndexedCard): WordEvidence => {
+      const covered = ({ id }: Passage) => subject[id]! / (subjectWeight || 1);
+      const mentioned = (label: Passage) => subject[label.id]! / (this.subjectWeightOf(label) || 1);
+      return {
+        share: 0,
+        likeness: cosines[whole.id]!,
+        coverage: covered(whole),
+        naming: Math.max(...labels.map(mentioned)),
+        exact: labels.some((label) => covered(label) * mentioned(label) > 0.99),
+      };
+    };
     const evidence = new Map<IndexedCard, WordEvidence>();
     neighbours.forEach(({ id, vote }, at) => {
       const card = this.owners[id]!;
-      const found = evidence.get(card) ?? {
-        share: 0,
-        likeness: cosines[card.whole.id]!,
-        coverage: subject[card.whole.id]! / (subjectWeight || 1),
-        naming: Math.max(...card.labels.map((label) => subject[label.id]! / (this.subjectWeightOf(label) || 1))),
-      };
+      const found = evidence.get(card) ?? evidenceFor(card);
       found.share += shares[at]! * vote;
       evidence.set(card, found);
     });
