@@ -1,4 +1,4 @@
-export { type Caller, CurrentCaller, hasScope, JwtGuard, Public, RequireScopes } from '#auth';
+export { type Caller, CurrentCaller, hasScope, JwtGuard, permissionOf, Public, RequireScopes } from '#auth';
 export { Settings } from '#config';
 export { migrate } from '#persistence';
 export { A2aModule, type A2aModuleOptions } from './a2a.module.js';

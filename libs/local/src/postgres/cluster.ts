@@ -13,7 +13,8 @@ export interface Cluster {
   readonly password: string;
 }
 
-const USER = 'rookery';
+/** Not `rookery`: a role's unqualified tables go to the schema of its name, and would mix with ours. */
+const USER = 'postgres';
 
 /** The cluster kept in `folder`, created on first use. */
 export async function openCluster(installation: Installation, folder: string): Promise<Cluster> {
