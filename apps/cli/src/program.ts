@@ -3,6 +3,8 @@ import { Command } from 'commander';
 import { agents } from './commands/agents.js';
 import { audit } from './commands/audit.js';
 import { clients } from './commands/clients.js';
+import { ask } from './commands/ask.js';
+import { chat } from './commands/chat.js';
 import { doctor } from './commands/doctor.js';
 import { enrol } from './commands/enrol.js';
 import { erase } from './commands/erase.js';
@@ -10,14 +12,16 @@ import { keys } from './commands/keys.js';
 import { migrate } from './commands/migrate.js';
 import { newAgent } from './commands/new.js';
 import { serve } from './commands/serve.js';
+import { tasks } from './commands/tasks.js';
 import { token } from './commands/token.js';
 import { up } from './commands/up.js';
+import { workflows } from './commands/workflows.js';
 import { examples } from './options.js';
 
 /** Every command's file is loaded on each start, so what is heavy (Nest, TypeORM) is imported inside its action. */
 const COMMANDS: Record<string, Command[]> = {
   'Run a network:': [up, serve, newAgent, doctor, migrate],
-  'Use it:': [agents],
+  'Use it:': [ask, chat, agents, tasks, workflows],
   'Control access:': [token, clients, enrol, keys, audit, erase],
 };
 

@@ -1,0 +1,35 @@
+import { text as readAll } from 'node:stream/consumers';
+import { connect } from '../client/connect.js';
+import { EXIT, Failure } from '../failure.js';
+import { clientCommand, type ConnectionOptions, examples } from '../options.js';
+import { type RunOptions, startAndReport } from '../runs/run-report.js';
+
+interface AskOptions extends ConnectionOptions, RunOptions {
+  task?: string;
+  context?: string;
+  skill?: string;
+}
+
+export const ask = clientCommand('ask')
+  .summary('ask the network once')
+  .description('Sends a request to the orchestrator and prints the answer. Ctrl-C cancels it.')
+  .argument('<text...>', 'the request, or - to read it from stdin')
+  .option('--task <id>', "answer this run's question")
+  .option('--context <id>', 'continue this conversation')
+  .option('--skill <skill>', 'skip routing: a skill, agent/skill or a workflow')
+  .option('--no-wait', "print the run's id and leave it running")
+  .addHelpText(
+    'after',
+    examples(
+      'ask "What is the sine of 0.5?"',
+      'ask --json "计算0.5的正弦值"',
+      'ask --skill edit - < draft.md',
+      'ask -- "-1 + 3"',
+    ),
+  )
+  .action(async (words: string[], options: AskOptions) => {
+    const text = words.join(' ') === '-' ? await readAll(process.stdin) : words.join(' ');
+    if (!text.trim()) throw new Failure('The request is empty.', EXIT.usage);
+    const request = { text, taskId: options.task, contextId: options.context, skill: options.skill };
+    await startAndReport(await connect(options), '/ask', request, options);
+  });

@@ -1,0 +1,113 @@
+import { Command } from 'commander';
+import { z } from 'zod';
+import { count, duration } from '#config';
+import { path, type Query } from '../client/api.js';
+import { connect } from '../client/connect.js';
+import type { Part, Run, Task } from '../client/resources.js';
+import { clientCommand, type ConnectionOptions, examples, parsedBy } from '../options.js';
+import { followAndReport, type RunOptions, startAndReport } from '../runs/run-report.js';
+import { print, printJson, printList, table } from '../terminal/output.js';
+
+/** Anything but a duration is left for the server to read as a date. */
+const since = z.union([duration.transform((ms) => new Date(Math.max(0, Date.now() - ms)).toISOString()), z.string()]);
+
+type ListOptions = ConnectionOptions & Record<'context' | 'trace', string | undefined> & { limit: number };
+
+const list = clientCommand('list')
+  .description('list the tasks of all apps, newest first')
+  .option('--agent <name>', "only this agent's")
+  .option('--skill <id>', "only this skill's")
+  .option('--state <state>', 'only those in this state, such as failed or input-required')
+  .option('--owner <subject>', "only this user's")
+  .option('--context <id>', 'only those of this conversation')
+  .option('--trace <id>', 'only those of this trace')
+  .option('--since <time>', 'only newer ones: a duration such as 2h, a date or an ISO time', parsedBy(since))
+  .option('--limit <count>', 'the most to list', parsedBy(count), 20)
+  .action(async ({ url, json, limit, context, trace, ...filter }: ListOptions) => {
+    const query: Query = { ...filter, contextId: context, traceId: trace, limit: Math.min(limit, 500) };
+    printList(
+      await (await connect({ url })).list<Task>('/tasks', query, limit),
+      {
+        id: (task) => task.id,
+        created: (task) => task.createdAt.replace(/\.\d+/, ''),
+        agent: (task) => task.agent,
+        skill: (task) => task.skill,
+        state: (task) => task.state,
+        owner: (task) => task.owner,
+      },
+      { json, empty: 'There is no task that matches.' },
+    );
+  });
+
+const show = clientCommand('show')
+  .description("show a task's messages, calls and artifacts")
+  .argument('<id>')
+  .action(async (id: string, options: ConnectionOptions) => {
+    const task = await (await connect(options)).get<Task>(path`/tasks/${id}`);
+    if (options.json) printJson(task);
+    else print(describe(task));
+  });
+
+const watch = clientCommand('watch')
+  .description('follow one of your runs to its answer; Ctrl-C leaves it running')
+  .argument('<id>')
+  .action(async (id: string, options: ConnectionOptions) => followAndReport(await connect(options), id, options));
+
+const cancel = clientCommand('cancel')
+  .description('cancel one of your runs, and its steps')
+  .argument('<id>')
+  .action(async (id: string, options: ConnectionOptions) => {
+    const run = await (await connect(options)).post<Run>(path`/runs/${id}/cancel`);
+    if (options.json) printJson(run);
+    else print(`Canceled ${run.taskId}.`);
+  });
+
+const retry = clientCommand('retry')
+  .description('start a new run from the unfinished steps of a failed one')
+  .argument('<id>')
+  .option('--no-wait', "print the new run's id and leave it running")
+  .action(async (id: string, options: ConnectionOptions & RunOptions) =>
+    startAndReport(await connect(options), path`/runs/${id}/retry`, {}, options),
+  );
+
+export const tasks = new Command('tasks')
+  .description('list, inspect, cancel and retry tasks')
+  .addCommand(list, { isDefault: true })
+  .addCommand(show)
+  .addCommand(watch)
+  .addCommand(cancel)
+  .addCommand(retry)
+  .addHelpText('after', examples('tasks', 'tasks --state failed --since 2h --json', 'tasks show ID'));
+
+function describe({ history = [], calls = [], artifacts = [], ...task }: Task): string {
+  const facts = table([
+    ['Task', task.id],
+    ['Skill', `${task.agent}/${task.skill}`],
+    ['State', task.state],
+    ['Owner', task.owner],
+    ['Created', task.createdAt],
+    ['Context', task.contextId],
+    ['Trace', task.traceId],
+  ]);
+  const steps = calls.map(({ id, agent, skill, state, attempts, error }) => [
+    id,
+    agent,
+    skill,
+    state,
+    attempts,
+    error?.message,
+  ]);
+  return [
+    facts,
+    ...history.map(({ role, parts }) => `${role === 'ROLE_USER' ? 'User' : 'Agent'}:\n${textOf(parts)}`),
+    ...(steps.length > 0 ? [table([['STEP', 'AGENT', 'SKILL', 'STATE', 'ATTEMPTS', 'ERROR'], ...steps])] : []),
+    ...artifacts.map(({ artifactId, parts }) => `Artifact ${artifactId}:\n${textOf(parts)}`),
+  ].join('\n\n');
+}
+
+function textOf(parts: readonly Part[]): string {
+  const texts = parts.map(({ text, data, filename, mediaType }) => {
+    return text ?? `\n${data === undefined ? `[${filename ?? mediaType ?? 'a file'}]` : JSON.stringify(data)}\n`;
+  });
+  return texts.join('').trim().replace(/^/gm, '  ');
+}

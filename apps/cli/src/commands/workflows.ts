@@ -1,0 +1,116 @@
+import { readFile } from 'node:fs/promises';
+import { parse } from 'node:path';
+import { Command, InvalidArgumentError } from 'commander';
+import { path } from '../client/api.js';
+import { connect } from '../client/connect.js';
+import type { Workflow } from '../client/resources.js';
+import { EXIT, Failure } from '../failure.js';
+import { clientCommand, type ConnectionOptions, examples } from '../options.js';
+import { type RunOptions, startAndReport } from '../runs/run-report.js';
+import { print, printJson, printList } from '../terminal/output.js';
+
+const list = clientCommand('list')
+  .description('list the workflows')
+  .action(async (options: ConnectionOptions) => {
+    printList(
+      await (await connect(options)).list<Workflow>('/workflows'),
+      { name: (it) => it.name, version: (it) => it.version || 'shipped', description: (it) => it.description },
+      options,
+    );
+  });
+
+const show = clientCommand('show')
+  .description("print a workflow's definition as YAML, which `put` takes back")
+  .argument('<name>')
+  .action(async (name: string, options: ConnectionOptions) => {
+    const workflow = await (await connect(options)).get<Workflow>(path`/workflows/${name}`);
+    if (options.json) printJson(workflow);
+    else print((await import('yaml')).stringify(workflow.definition).trimEnd());
+  });
+
+const put = clientCommand('put')
+  .description('check a workflow and save it as the next version')
+  .argument('<file>', 'YAML or JSON')
+  .option('--name <name>', "(default: the file's name)")
+  .action(async (file: string, options: ConnectionOptions & { name?: string }) => {
+    // The server gets the bytes, so that a file is read in one way however it arrives.
+    const body = await readFile(file).catch((error: NodeJS.ErrnoException) => {
+      throw new Failure(`Cannot read ${file} (${error.code}).`, EXIT.usage);
+    });
+    const headers = { 'content-type': 'application/yaml' };
+    const api = await connect(options);
+    const saved = await api.json<Workflow>('PUT', path`/workflows/${options.name ?? parse(file).name}`, {
+      body,
+      headers,
+    });
+    if (options.json) printJson(saved);
+    else print(`Saved ${saved.name}, version ${saved.version}.`);
+  });
+
+const run = clientCommand('run')
+  .description('run a workflow and print its answer')
+  .argument('<name>')
+  .argument('[fields...]', 'its input as name=value, where a value is JSON or else text')
+  .option('--input <json>', 'its whole input', parseJson)
+  .option('--no-wait', "print the run's id and leave it running")
+  .action(async (name: string, fields: string[], options: ConnectionOptions & RunOptions & { input?: unknown }) => {
+    if (options.input !== undefined && fields.length > 0)
+      throw new Failure('Give --input or fields, not both.', EXIT.usage);
+    const api = await connect(options);
+    const input = options.input ?? inputOf(fields, await api.get<Workflow>(path`/workflows/${name}`));
+    await startAndReport(api, path`/workflows/${name}/runs`, { input }, options);
+  });
+
+const remove = clientCommand('remove')
+  .description('delete a workflow; runs under way finish')
+  .argument('<name>')
+  .action(async (name: string, options: ConnectionOptions) => {
+    await (await connect(options)).json('DELETE', path`/workflows/${name}`);
+    if (options.json) printJson({ name, removed: true });
+    else print(`Removed ${name}.`);
+  });
+
+export const workflows = new Command('workflows')
+  .description('list, save and run workflows')
+  .addCommand(list, { isDefault: true })
+  .addCommand(show)
+  .addCommand(put)
+  .addCommand(run)
+  .addCommand(remove)
+  .addHelpText(
+    'after',
+    examples(
+      'workflows put identity.yaml',
+      'workflows run identity angle=0.5',
+      `workflows run identity --input '{"angle": 0.5}'`,
+    ),
+  );
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InvalidArgumentError((error as SyntaxError).message);
+  }
+}
+
+/** A field that the workflow declares as a string stays one, so that `topic=1984` is a title. */
+function inputOf(fields: readonly string[], { inputs }: Workflow): object {
+  const entries = fields.map((field) => {
+    const [, name, text = ''] = /^([^=]+)=(.*)$/s.exec(field) ?? [];
+    if (!name) throw new Failure(`"${field}" is not name=value. Quote a value that has spaces.`, EXIT.usage);
+    const isText = inputs.some((input) => input.name === name && input.type === 'string');
+    return [name, isText ? text : jsonOrText(text)];
+  });
+  return Object.fromEntries(entries) as object;
+}
+
+function jsonOrText(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    // As a number, a long id would silently lose its last digits.
+    return /^-?\d+$/.test(text) && !Number.isSafeInteger(value) ? text : value;
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,50 @@
+import type { Api } from '../client/api.js';
+import type { Run } from '../client/resources.js';
+import { EXIT } from '../failure.js';
+import { print, printJson, remark } from '../terminal/output.js';
+import { RunDisplay } from './run-display.js';
+import { isWaiting, RunFollower } from './run-follower.js';
+
+export interface RunOptions {
+  json?: boolean;
+  /** False with `--no-wait`. */
+  wait?: boolean;
+}
+
+const EXIT_BY_STATE: Record<Run['state'], number> = {
+  working: EXIT.ok,
+  completed: EXIT.ok,
+  failed: EXIT.failed,
+  rejected: EXIT.failed,
+  canceled: EXIT.failed,
+  'input-required': EXIT.needsAnswer,
+  'auth-required': EXIT.needsAnswer,
+};
+
+/** Starts a run and reports its outcome. Ctrl-C cancels it, even while the request that starts it is under way. */
+export async function startAndReport(api: Api, path: string, body: object, options: RunOptions): Promise<void> {
+  const interrupt = new AbortController();
+  process.on('SIGINT', () => {
+    interrupt.abort();
+    // A server that does not answer must not keep the user waiting.
+    setTimeout(() => process.exit(EXIT.interrupted), 5000).unref();
+  });
+  const started = await api.post<Run>(path, { ...body, wait: false });
+  if (options.wait === false) return options.json ? printJson(started) : print(started.taskId);
+  await followAndReport(api, started.taskId, options, interrupt.signal);
+}
+
+/** Piped, stdout holds the answer alone. */
+export async function followAndReport(
+  api: Api,
+  taskId: string,
+  { json }: RunOptions,
+  interrupt: AbortSignal = new AbortController().signal,
+): Promise<void> {
+  const display = new RunDisplay({ progress: !json && process.stderr.isTTY, streams: !json && process.stdout.isTTY });
+  const run = await new RunFollower(api, taskId).untilRest(display.onEvent, interrupt);
+  if (json) printJson(run);
+  else display.finish(run);
+  if (!json && isWaiting(run)) remark(`To answer: rookery ask --task ${taskId} "…"`);
+  process.exitCode = interrupt.aborted ? EXIT.interrupted : EXIT_BY_STATE[run.state];
+}
