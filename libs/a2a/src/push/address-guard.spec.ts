@@ -6,8 +6,23 @@ import { afterAll, expect, it } from 'vitest';
 import { AddressRefused, guardedDispatcher, isListed, isPublicAddress } from './address-guard.js';
 
 it.each([
-  ...['0.0.0.0', '10.1.2.3', '100.64.0.1', '127.0.0.1', '169.254.1.1', '172.16.0.1', '192.168.1.1', '224.0.0.1'],
-  ...['::', '::1', '::ffff:10.0.0.1', '::a00:1', '64:ff9b::a00:1', '2002:a00:1::', 'fc00::1', 'fe80::1', 'fec0::1'],
+  '0.0.0.0',
+  '10.1.2.3',
+  '100.64.0.1',
+  '127.0.0.1',
+  '169.254.1.1',
+  '172.16.0.1',
+  '192.168.1.1',
+  '224.0.0.1',
+  '::',
+  '::1',
+  '::ffff:10.0.0.1',
+  '::a00:1',
+  '64:ff9b::a00:1',
+  '2002:a00:1::',
+  'fc00::1',
+  'fe80::1',
+  'fec0::1',
 ])('takes %s for private', (address) => {
   expect(isPublicAddress(address)).toBe(false);
 });

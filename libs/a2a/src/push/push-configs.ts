@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { v5 as uuidOf } from 'uuid';
-import { SecretBox } from '#auth';
+import { AuditLog, SecretBox } from '#auth';
 import { Settings } from '#config';
-import { type NewPushConfig, PushRepository } from '#persistence';
+import { type NewPushConfig, PushRepository, type TaskRow } from '#persistence';
 import type { ProtocolVersion } from '../protocol/card.js';
 import { A2aError, invalidParams } from '../protocol/errors.js';
 import type { TaskPushNotificationConfig } from '../protocol/model.js';
@@ -33,6 +33,7 @@ export class PushConfigs {
     private readonly repository: PushRepository,
     private readonly scheduler: PushScheduler,
     private readonly box: SecretBox,
+    private readonly audit: AuditLog,
   ) {}
 
   /** Readies a webhook to be committed. Without an id it gets its URL's, so registering it again replaces it. */
@@ -58,6 +59,7 @@ export class PushConfigs {
     if (!(await this.repository.save(task.id, webhook, limit))) {
       throw invalidParams('taskId', `a task may have at most ${limit} webhooks`);
     }
+    await this.record('webhook.created', context, task);
     return this.describe(task.id, webhook);
   }
 
@@ -84,8 +86,12 @@ export class PushConfigs {
     { taskId, id }: { taskId: string; id: string },
   ): Promise<Record<string, never>> {
     const task = await this.tasks.locate(context, taskId);
-    await this.repository.delete(task.id, id);
+    if (await this.repository.delete(task.id, id)) await this.record('webhook.deleted', context, task);
     return {};
+  }
+
+  private record(action: string, { caller, agent }: RequestContext, task: TaskRow): Promise<void> {
+    return this.audit.record({ action, caller, agent, taskId: task.id, traceId: task.traceId });
   }
 
   private describe(taskId: string, { id, sealed }: NewPushConfig): PushConfig {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
 import { Settings } from '#config';
 import { isUnavailable, PushRepository } from '#persistence';
@@ -6,6 +7,8 @@ import { PushDelivery } from './push-delivery.js';
 
 const BUSY_POLL_MS = 20;
 const IDLE_POLL_MS = 1000;
+/** On shutdown, a request that takes longer is cut, and another replica repeats it. */
+const LAST_REQUESTS_MS = 1000;
 
 /**
  * Claims the webhooks that have events waiting. It polls, so that a commit never has to know about webhooks: quickly
@@ -35,8 +38,9 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
     this.stopping.abort();
     clearTimeout(this.timer);
     await this.polling;
-    await Promise.all(this.deliveries);
+    await Promise.race([Promise.all(this.deliveries), sleep(LAST_REQUESTS_MS, undefined, { ref: false })]);
     await this.delivery.close();
+    await Promise.all(this.deliveries);
   }
 
   expectWork(): void {

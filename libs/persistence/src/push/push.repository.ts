@@ -47,8 +47,12 @@ export class PushRepository {
     );
   }
 
-  async delete(taskId: string, id: string): Promise<void> {
-    await this.database.query('DELETE FROM rookery.push_configs WHERE task_id = $1 AND id = $2', [taskId, id]);
+  async delete(taskId: string, id: string): Promise<boolean> {
+    const deleted = await this.database.query(
+      'DELETE FROM rookery.push_configs WHERE task_id = $1 AND id = $2 RETURNING id',
+      [taskId, id],
+    );
+    return deleted.length > 0;
   }
 
   async claim(agents: string[], limit: number, leaseMs: number): Promise<PushClaim[]> {
