@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { LogRepository, PushRepository } from '#persistence';
+import { PushRepository } from '#persistence';
 import { AgentAddresses } from '../cards/agent-addresses.js';
 import { AgentCards } from '../cards/agent-cards.js';
 import { Notifications } from '../push/notifications.js';
@@ -26,7 +26,6 @@ import { Operations } from './operations.js';
     PushDelivery,
     PushScheduler,
     PushRepository,
-    LogRepository,
   ],
   exports: [AgentAddresses, AgentCards],
 })

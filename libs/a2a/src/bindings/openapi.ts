@@ -48,20 +48,14 @@ const REPEATS = 'A `messageId` names one request: change it for a new task, or k
 
 /** Adds each hosted agent's endpoints to an OpenAPI document, with its skills' examples as requests. */
 export function documentAgents(app: INestApplication, document: OpenAPIObject): OpenAPIObject {
-  const agents = app.get(AgentCatalog).all;
   const addresses = app.get(AgentAddresses);
-  const paths = Object.assign({}, ...agents.map((agent) => pathsOf(agent, addresses.pathOf(agent.name)))) as object;
-  const tags = agents.map(({ name, options }) => ({ name, description: options.description }));
-  const securitySchemes = {
-    bearer: { type: 'http', scheme: 'bearer' } as const,
-    ...document.components?.securitySchemes,
-  };
-  return {
-    ...document,
-    tags: [...(document.tags ?? []), ...tags],
-    paths: { ...document.paths, ...paths },
-    components: { ...document.components, securitySchemes },
-  };
+  for (const agent of app.get(AgentCatalog).all) {
+    (document.tags ??= []).push({ name: agent.name, description: agent.options.description });
+    Object.assign(document.paths, pathsOf(agent, addresses.pathOf(agent.name)));
+  }
+  const schemes = ((document.components ??= {}).securitySchemes ??= {});
+  schemes.bearer ??= { type: 'http', scheme: 'bearer' };
+  return document;
 }
 
 function pathsOf(agent: HostedAgent, base: string): Record<string, PathItem> {

@@ -4,7 +4,7 @@ import { AgentCatalog } from '../agent/agent-catalog.js';
 import type { HostedAgent } from '../agent/hosted-agent.js';
 import { AgentCards } from '../cards/agent-cards.js';
 import type { ProtocolVersion } from '../protocol/card.js';
-import { invalidParams } from '../protocol/errors.js';
+import { A2aError, invalidParams } from '../protocol/errors.js';
 import { checkJsonLimits } from '../protocol/json-limits.js';
 import type { SendMessageRequest, StreamResponse } from '../protocol/model.js';
 import { parseParams } from '../protocol/proto-json.js';
@@ -69,7 +69,11 @@ export class Operations {
         webhooks.get(call, parseParams(call.version === '0.3' ? schemas.anyWebhook : schemas.webhook, params)),
       ListTaskPushNotificationConfigs: (call, params) => webhooks.list(call, parseParams(schemas.listWebhooks, params)),
       DeleteTaskPushNotificationConfig: (call, params) => webhooks.delete(call, parseParams(schemas.webhook, params)),
-      GetExtendedAgentCard: (call) => cards.cardOf(this.agentNamed(call.agent), call.caller),
+      GetExtendedAgentCard: (call) => {
+        // The specification asks for credentials here, also of an app that allows anonymous callers.
+        if (call.header('authorization')) return cards.cardOf(this.agentNamed(call.agent), call.caller);
+        throw new A2aError('ExtendedAgentCardNotConfigured', 'There is no extended card for anonymous callers');
+      },
     };
   }
 

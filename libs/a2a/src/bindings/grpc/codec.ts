@@ -15,6 +15,8 @@ export interface Codec {
 export interface MessageCodec extends Codec {
   decode(bytes: Uint8Array, depthLeft: number): unknown;
   encode(value: unknown): Buffer;
+  /** The same message with only this field, if it has it. */
+  pick(field: string): MessageCodec;
 }
 
 /** A field's number and type. A repeated type is in brackets, and `map` marks entries keyed by strings. */
@@ -88,6 +90,7 @@ export function message<Json>(shape: Record<string, Field>, form?: Form<Json>): 
   return {
     wireType: LengthDelimited,
     decode,
+    pick: (name) => message(shape[name] ? { [name]: shape[name] } : {}),
     encode: (json) => Buffer.from(writeFields(new BinaryWriter(), json).finish()),
     read: (reader, depthLeft) => decode(reader.bytes(), depthLeft),
     write: (writer, json) => writeFields(writer.fork(), json).join(),

@@ -38,15 +38,16 @@ export class GrpcController {
   ) {}
 
   @MessagePattern(PATTERNS, Transport.GRPC)
-  async serve({ rpc, tenant, params }: GrpcRequest, metadata: Metadata, client: GrpcCall): Promise<unknown> {
+  async serve(request: GrpcRequest, metadata: Metadata, client: GrpcCall): Promise<unknown> {
+    const { rpc, tenant } = request;
     const { name, version } = rpc.service;
     const header = (key: string) => metadata.get(key)[0]?.toString();
     // The service's package names its version, so here the header may be left out.
     if (negotiateVersion(header(VERSION_HEADER) || version) !== version) {
       throw new A2aError('VersionNotSupported', versionMismatch(name, version));
     }
-    if (!params) throw new Refusal('ParseError', `The request is not a valid message for ${rpc.name}`);
 
+    const params = this.decode(request);
     const agent = this.operations.agentNamed(tenant).name;
     const call: Call = { agent, caller: callerOf(metadata), binding: 'grpc', version, header };
     const outcome = await this.operations.invoke(rpc.method, call, params);
@@ -57,5 +58,13 @@ export class GrpcController {
     const end = await pump(outcome.events, client, ({ event }) => event, this.settings.STREAM_STALL_TIMEOUT);
     if (end === 'stalled') throw unavailable('The stream was not being read; subscribe again');
     return EMPTY;
+  }
+
+  private decode({ rpc, bytes }: GrpcRequest): unknown {
+    try {
+      return rpc.request.decode(bytes, this.settings.MAX_JSON_DEPTH);
+    } catch {
+      throw new Refusal('ParseError', `The request is not a valid message for ${rpc.name}`);
+    }
   }
 }

@@ -5,7 +5,6 @@ import { type GrpcOptions, Transport } from '@nestjs/microservices';
 import { serverTls } from '#auth';
 import { Settings } from '#config';
 import { AgentAddresses } from '../../cards/agent-addresses.js';
-import type { Metadata } from '../../protocol/model.js';
 import { streams } from '../methods.js';
 import { GRPC_SERVICE } from '../v03/grpc.js';
 import { A2A_SERVICE } from './a2a-service.js';
@@ -28,8 +27,8 @@ export interface GrpcRequest {
   rpc: Rpc;
   /** Names the agent. The guard reads it too. */
   tenant?: string;
-  /** Unset if the bytes were not a message. */
-  params?: Metadata;
+  /** Decoding is left until the caller is known. */
+  bytes: Buffer;
 }
 
 /** Serves the app's agents over gRPC, on the port after `PORT`, from `startAllMicroservices()` on. */
@@ -45,7 +44,7 @@ export function connectGrpc(app: INestApplication): void {
       packageDefinition: Object.fromEntries(
         SERVICES.map((service) => {
           const rpcs = RPCS.filter((rpc) => rpc.service === service);
-          return [service.name, Object.fromEntries(rpcs.map((rpc) => [rpc.name, definitionOf(rpc, settings)]))];
+          return [service.name, Object.fromEntries(rpcs.map((rpc) => [rpc.name, definitionOf(rpc)]))];
         }),
       ),
       credentials:
@@ -59,7 +58,8 @@ export function connectGrpc(app: INestApplication): void {
   app.get(AgentAddresses).servesGrpc = true;
 }
 
-function definitionOf(rpc: Rpc, { MAX_JSON_DEPTH }: Settings) {
+function definitionOf(rpc: Rpc) {
+  const tenantOnly = rpc.request.pick('tenant');
   return {
     path: `/${rpc.service.name}/${rpc.name}`,
     requestStream: false,
@@ -67,11 +67,10 @@ function definitionOf(rpc: Rpc, { MAX_JSON_DEPTH }: Settings) {
     responseSerialize: (response: unknown) => rpc.response.encode(response),
     requestDeserialize(bytes: Buffer): GrpcRequest {
       try {
-        const params = rpc.request.decode(bytes, MAX_JSON_DEPTH) as Metadata & { tenant?: string };
-        return { rpc, tenant: params.tenant, params };
+        return { rpc, bytes, ...(tenantOnly.decode(bytes, 0) as object) };
       } catch {
-        // grpc-js would answer INTERNAL, and before the token is checked.
-        return { rpc };
+        // grpc-js would answer INTERNAL. The controller meets the same fault, and names it.
+        return { rpc, bytes };
       }
     },
   };
