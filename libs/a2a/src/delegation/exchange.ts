@@ -124,7 +124,8 @@ export class Exchange {
       child.apply(event);
       await plan.onEvent(child, event);
 
-      const stale = 'task' in event && isWaiting(child.state) && child.questionKey === plan.answer?.questionKey;
+      const stale =
+        !('statusUpdate' in event) && isWaiting(child.state) && child.questionKey === plan.answer?.questionKey;
       if (isAtRest(child.state) && !stale) return true;
       if (stale && this.answerState === 'unsure') this.answerState = 'due';
       if (this.answerState === 'due' || this.leaving) break;

@@ -25,7 +25,6 @@ export class Hints {
   async close(): Promise<void> {
     this.closed = true;
     clearTimeout(this.retry);
-    await this.commands;
     await this.client?.end();
   }
 
