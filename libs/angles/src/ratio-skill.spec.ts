@@ -7,7 +7,14 @@ import { answerRatio, takesAngle } from './ratio-skill.js';
 const { PI } = Math;
 const degrees = (count: number) => (count * PI) / 180;
 const parse = (text: string, ratio: Ratio = 'sin') =>
-  takesAngle(ratio).parse!(text, { known: {}, missing: ['number'], answering: false, language: 'en', now: new Date() });
+  takesAngle(ratio).parse!(text, {
+    known: {},
+    missing: ['number'],
+    answering: false,
+    language: 'en',
+    now: new Date(),
+    timeZone: 'UTC',
+  });
 
 describe('reading an angle', () => {
   it.each<[string, number, Ratio?]>([

@@ -1,6 +1,5 @@
 import {
   ambiguous,
-  contains,
   type Expression,
   isRatio,
   MathProblem,
@@ -18,16 +17,14 @@ import { type Angle, angleOf } from './angle.js';
  * @throws MathProblem if it can be read in two ways.
  */
 export function readAngle(text: string, ratio: Ratio): Angle | undefined {
-  const all = tokenize(text);
-  const tokens = all.filter(({ kind }) => kind !== 'in-degrees' && kind !== 'in-radians');
+  const { tokens, withUnit } = tokenize(text);
   const named = namedAngles(tokens, ratio);
   const [angle, other] = new Map(
     (named.length > 0 ? named : looseAngles(tokens, ratio)).map((each) => [print(each), each]),
   ).values();
   if (!angle) return undefined;
   if (other) throw whichAngle();
-  const statedUnit = all.some(({ kind }) => kind === 'in-degrees') && !contains(angle, 'degrees', 'radians');
-  return angleOf(statedUnit ? { kind: 'degrees', of: angle } : angle);
+  return angleOf(withUnit(angle));
 }
 
 const whichAngle = () =>
@@ -58,7 +55,7 @@ function standsAlone(tokens: Token[], start: number, after: Parser): boolean {
   if (after.sees('and', 'or', 'to') && (listed(after, 1) || after.seesAt(1, '-')) && !after.seesAt(2, '+', '-', '*'))
     throw whichAngle();
   if (before.seesAt(-1, 'and', 'or') && (listed(before, -2) || before.seesAt(-2, 'degrees'))) {
-    if (!tokens.slice(0, start).some(({ kind }) => isRatio(kind) || ['sum', '+', '*'].includes(kind)))
+    if (!tokens.slice(0, start).some(({ kind }) => isRatio(kind) || ['add', 'sum', '+', '*'].includes(kind)))
       throw whichAngle();
   }
   // In 1加2的正弦 and 10的3次方的正弦, the angle may start earlier.

@@ -1,5 +1,5 @@
 import { Decimal } from 'decimal.js';
-import type { Expression, Operator } from './expression.js';
+import { type Expression, type Operator, print } from './expression.js';
 import { impossible } from './problem.js';
 
 /** Enough digits to hold exactly every whole number that a JSON number can approach. */
@@ -10,6 +10,8 @@ const PI = Exact.acos(-1);
 const MAX_FACTORIAL = 170;
 
 const tooLarge = () => impossible('That number is too large: my limit is 10^308.', '数值太大，超出了 10^308 的上限。');
+const tooSmall = () =>
+  impossible('That number is too small: my limit is 10^-307.', '数值太小，超出了 10^-307 的下限。');
 const notReal = () => impossible('That has no value among the real numbers.', '这个算式在实数范围内没有结果。');
 
 /** In decimal arithmetic, so 0.1 + 0.2 is 0.3. Ratios and `ans` must have been replaced by their values. */
@@ -17,8 +19,7 @@ export function evaluate(node: Expression): Decimal {
   const value = valueOf(node);
   if (value.isNaN()) throw notReal();
   if (!value.isFinite()) throw tooLarge();
-  if (!value.isZero() && value.e < -307)
-    throw impossible('That number is too small: my limit is 10^-307.', '数值太小，超出了 10^-307 的下限。');
+  if (!value.isZero() && value.e < -307) throw tooSmall();
   return value;
 }
 
@@ -58,9 +59,15 @@ function combine(operator: Operator, left: Decimal, right: Decimal): Decimal {
   if (operator === '^' ? left.isZero() && right.lt(0) : right.isZero()) {
     throw impossible('Division by zero is undefined.', '除数不能为零。');
   }
-  if (operator === '^')
-    return right.isInteger() && right.abs().lt(1e4) ? left.pow(right) : new Exact(Rough.pow(left, right));
+  if (operator === '^') return power(left, right);
   return operator === '/' ? left.div(right) : left.mod(right);
+}
+
+function power(base: Decimal, exponent: Decimal): Decimal {
+  const value =
+    exponent.isInteger() && exponent.abs().lt(1e4) ? base.pow(exponent) : new Exact(Rough.pow(base, exponent));
+  if (value.isZero() && !base.isZero()) throw tooSmall();
+  return value;
 }
 
 function factorial(count: Decimal): Decimal {
@@ -71,4 +78,11 @@ function factorial(count: Decimal): Decimal {
   let product = 1n;
   for (let factor = BigInt(count.toFixed()); factor > 1n; factor--) product *= factor;
   return new Exact(product.toString());
+}
+
+/** Every digit of a result that has up to 60, and otherwise the first 12, marked as rounded. */
+export function equation(expression: Expression, value: Decimal): string {
+  const settled = value.toSignificantDigits(330);
+  const exact = settled.precision(true) <= (settled.isInteger() ? 60 : 30) && settled.e > -30;
+  return `${print(expression)} ${exact ? `= ${settled.toFixed()}` : `≈ ${value.toSignificantDigits(12).toString()}`}`;
 }

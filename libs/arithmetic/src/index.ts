@@ -1,5 +1,12 @@
-export { evaluate } from './evaluate.js';
-export { contains, type Expression, isRatio, literal, operandsOf, print, type Ratio, rewrite } from './expression.js';
+export {
+  type Calculation,
+  CalculationResult,
+  resultOf,
+  takesCalculation,
+  withExpressions,
+} from './calculation-skill.js';
+export { equation, evaluate } from './evaluate.js';
+export { contains, type Expression, isRatio, literal, print, type Ratio, RATIOS, rewrite } from './expression.js';
 export { Parser } from './parser.js';
-export { ambiguous, impossible, MathProblem, needsBrackets } from './problem.js';
+export { ambiguous, MathProblem, needsBrackets } from './problem.js';
 export { type Token, tokenize } from './tokens.js';

@@ -1,4 +1,4 @@
-import { contains, type Expression, isRatio, literal, type Operator, type Ratio } from './expression.js';
+import { contains, type Expression, isRatio, literal, type Operator, type Ratio, RATIOS } from './expression.js';
 import { ambiguous, impossible, needsBrackets, unread } from './problem.js';
 import type { Token } from './tokens.js';
 
@@ -118,7 +118,7 @@ export class Parser {
     return divisor;
   }
 
-  private signed(): Expression {
+  signed(): Expression {
     const sign = this.take('-', '+');
     if (!sign) return this.power(this.primary());
     return sign === '-' ? { kind: 'negative', of: this.signed() } : this.signed();
@@ -201,8 +201,13 @@ export class Parser {
       throw impossible('I do not compute inverse functions.', '我不会计算反三角函数。');
     }
     const exponent = this.take('squared') ? literal(2) : this.take('^') && this.primary();
-    this.take('of');
-    const bare = !this.atOperand || (this.sees('+', '-') && this.seesAt(1, 'sin', 'cos', 'tan'));
+    const introduced = this.take('of');
+    // In 30度的正弦加余弦减1, the 1 may be an angle or a term.
+    if (!introduced && this.lastAngle && this.sees('-') && this.seesAt(1, 'number')) throw needsBrackets();
+    const bare =
+      !this.atOperand ||
+      (!introduced && this.sees('+') && Boolean(this.lastAngle)) ||
+      (this.sees('+', '-') && this.seesAt(1, 'sin', 'cos', 'tan'));
     const angle = bare ? this.sharedAngle() : this.angle();
     this.lastAngle = angle;
     return exponent ? join('^', { kind, of: angle }, exponent) : { kind, of: angle };
@@ -212,9 +217,11 @@ export class Parser {
   private sharedAngle(): Expression {
     const ahead = new Parser(this.tokens, this.position);
     while (ahead.take('and', '+', '-', '*', '/', 'squared', 'sin', 'cos', 'tan'));
-    if (ahead.seesAt(-1, 'sin', 'cos', 'tan', 'squared') && (ahead.take('of') || ahead.atOperand)) return ahead.angle();
-    if (this.lastAngle) return this.lastAngle;
-    throw unread();
+    const named = ahead.seesAt(-1, 'sin', 'cos', 'tan', 'squared') && (ahead.take('of') || ahead.atOperand);
+    const angle = named ? ahead.angle() : this.lastAngle;
+    // Sharing an angle that holds ratios would double the expression at each level.
+    if (!angle || contains(angle, ...RATIOS)) throw unread();
+    return angle;
   }
 
   /** The angle of the ratio at this position. */

@@ -1,6 +1,6 @@
 import { normalize, type Numeral, numeralAt } from '#numbers';
-import { isRatio } from './expression.js';
-import { impossible } from './problem.js';
+import { contains, type Expression, isRatio } from './expression.js';
+import { ambiguous, impossible } from './problem.js';
 import { type Sign, VOCABULARY } from './vocabulary.js';
 
 /** A `word` is one that the vocabulary lacks. */
@@ -16,7 +16,13 @@ const MAX_LENGTH = 1000;
 const WORD = /[a-z]+(?:'[a-z]+)?|./suy;
 const PARTS: Record<string, number> = { third: 3, quarter: 4, fourth: 4, fifth: 5, sixth: 6, eighth: 8, tenth: 10 };
 
-export function tokenize(input: string): Token[] {
+export interface Sentence {
+  tokens: Token[];
+  /** Gives an angle the unit that the sentence states for all, as in "sin 30 + cos 60, in degrees". */
+  withUnit: (angle: Expression) => Expression;
+}
+
+export function tokenize(input: string): Sentence {
   if (input.length > MAX_LENGTH) {
     throw impossible(
       `That is too long: the limit is ${MAX_LENGTH} characters.`,
@@ -36,7 +42,13 @@ export function tokenize(input: string): Token[] {
     apart = found.length === 0;
     index += length;
   }
-  return prefixRatios(tokens);
+  const [inDegrees, inRadians] = ['in-degrees', 'in-radians'].map((unit) => tokens.some(({ kind }) => kind === unit));
+  if (inDegrees && inRadians) throw ambiguous('Please put the unit after each angle.', '请在每个角的后面写上单位。');
+  return {
+    tokens: prefixRatios(tokens.filter(({ kind }) => kind !== 'in-degrees' && kind !== 'in-radians')),
+    withUnit: (angle) =>
+      inDegrees && !contains(angle, 'degrees', 'radians', 'pi') ? { kind: 'degrees', of: angle } : angle,
+  };
 }
 
 function tokensAt(text: string, index: number): [length: number, tokens: Token[]] {
@@ -46,6 +58,15 @@ function tokensAt(text: string, index: number): [length: number, tokens: Token[]
     if (written) return [written.length, meaning.map(tokenOf)];
   }
   const numeral = numeralAt(text, index);
+  if (numeral?.readings.length === 0 && /^\d+(,\d+){2,}$/.test(numeral.written)) {
+    return [
+      numeral.written.length,
+      numeral.written
+        .split(',')
+        .flatMap((written) => [tokenOf('and'), { kind: 'number' as const, written, readings: [written] }])
+        .slice(1),
+    ];
+  }
   if (numeral) {
     const [suffix = '', name = ''] = /^[ -]([a-z]+?)s?\b/.exec(text.slice(index + numeral.written.length)) ?? [];
     const token: Token = { kind: 'number', ...numeral };

@@ -1,6 +1,6 @@
 import type { Operator, Ratio } from './expression.js';
 
-export type Gathering = 'sum' | 'product' | 'difference' | 'quotient' | 'mean';
+export type Gathering = 'add' | 'sum' | 'product' | 'subtract' | 'difference' | 'quotient' | 'mean';
 
 export type Sign =
   | Operator
@@ -59,22 +59,23 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
   [`的?平方之?和(?! ?(?:${OPERAND}))`, ['squares', 'sum']],
   ['的?平方差', ['squares', 'difference']],
   ['(?:分别|各自|都)的?(?:求|取)?平方|squares|squaring|square', ['squares']],
-  ['squared|的?平方', ['squared']],
-  ['cubed|的?立方', ['cubed']],
+  ['squared|的?平方(?!根)', ['squared']],
+  ['cubed|的?立方(?!根)', ['cubed']],
   ['(?:raised )?to the power(?: of)?|(?:raised )?to the(?= \\d)|raised to|\\*\\*|\\^', ['^']],
   ['(?<=\\d)(?:st|nd|rd|th)(?: power)?', []],
   ['次方根', ['th-root']],
   ['次方|次幂', ['次方']],
   ['percent|per cent|%', ['%']],
   ['mod(?:ulo)?|取模|取余', ['mod']],
-  ['and a half', ['+', 0.5]],
   ['halve', ['/', 2]],
   ['(?:an? |one[ -])?half(?: an?)?|一半', ['(', 1, '/', 2, ')']],
   ['twice|double(?= \\d| pi)', [2, '*']],
-  ['double|翻倍', ['*', 2]],
-  ['add(?:ing)?(?: up)?|sum|total|相加|加起来|加在一起|[的之求总]和|的总和', ['sum']],
+  ['doubled?|翻倍', ['*', 2]],
+  ['add(?:ing)?(?! up)', ['add']],
+  ['subtract(?:ing)?|take away|deduct', ['subtract']],
+  ['add(?:ing)? up|sum|total|相加|加起来|加在一起|[的之求总]和|的总和', ['sum']],
   ['multiply|product|相乘|乘起来|的?乘积|[的之]积', ['product']],
-  ['subtract|take away|difference|相减|[的之]差值?', ['difference']],
+  ['difference|相减|[的之]差值?', ['difference']],
   ['divide|quotient|ratio|相除|[的之]商|的?比值|之比', ['quotient']],
   ['average|mean|的?平均[值数]?', ['mean']],
   ['plus|added to|\\+|➕|加上?', ['+']],
@@ -87,24 +88,24 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
   ['then|after that|afterwards|finally|然后|接着|最后|之后|再|后(?!天)', ['then']],
   ['or|或者?|还是|~', ['or']],
   ['and|with|[,、&]|以及|并且?|和|与|跟|及', ['and']],
-  ['[。?!;]|\\.(?!\\d)', ['stop']],
+  ["what(?:'?s)?|how much|calculate|calc|compute|evaluate|计算|算一?下|算算|请问|[。?!;:]|\\.(?!\\d)", ['stop']],
   ['of|between', ['of']],
   ['by', ['by']],
   ['to', ['to']],
   ['from', ['from']],
   ['的(?!值|结果)', ['的']],
   [
-    "what(?:'?s)?|how|much|about|is|are|was|be|does|do|equals?|equal to|makes?|the|an?(?! (?:hundred|thousand|[mb]illion))|" +
+    'how|about|is|are|was|be|does|do|equal to|equals?|makes?|the|an?(?! (?:hundred|thousand|[mb]illion))|' +
       "i(?:'d|'m)?|me|my|we|us|you|it(?:'?s)?|that|this|these|those|them|their|both|each|please|pls|plz|thanks?|hi|hello|hey|" +
       'ok(?:ay)?|now|also|just|so|if|when|for|at|can|could|would|will|need|want|like|know|tell|give|show|get|find|take|help|' +
-      'work|figure|out|calculate|calc|compute|evaluate|solve|determine|values?|results?|answer|numbers?|angle|function|' +
-      'expression|exactly|exact|approximately|roughly|quick|quickly|question|together|up|steps?|again|instead|kindly|meant?',
+      'work|figure|out|solve|determine|values?|results?|answer|numbers?|angle|function|' +
+      'expression|exactly|exact|approximately|roughly|quick|quickly|question|together|up|step by step|steps?|first|working|again|instead|kindly|meant?',
     [],
   ],
   [
-    '请问?|麻烦|[帮给替]我|帮忙|告诉我|我?想知道|我想?要?|你好|您好|谢谢|[你您]|能不能|可以|能|一下|一个|一共|总共|计算|算算?|求出?|得出?|' +
+    '请|首?先|麻烦|[帮给替]我|帮忙|告诉我|我?想知道|我想?要?|你好|您好|谢谢|[你您]|能不能|可以|能|一下|一个|一共|总共|出来?|算|求出?|得出?|' +
       '等于|是|为|多少|多大|几|什么|的?结果|答案|的?值|角度?|那么?|如果|换成|改成|[它他]们的?|[它其]|两者|二者|这个|这|分别|把|将|用|按|' +
-      '大约|[呢吗啊呀吧了]|[=:"\'`「」$]',
+      '大约|(?:写出|给出|显示)?(?:步骤|过程)|分步|[呢吗啊呀吧了]|[="\'`「」$]',
     [],
   ],
 ];

@@ -14,6 +14,17 @@ const DIGITS = new RegExp(
 
 /** The unsigned number that starts at `index` of normalized text, in digits, English words or Chinese numerals. */
 export function numeralAt(text: string, index: number): Numeral | undefined {
+  const numeral = plainNumeralAt(text, index);
+  if (!numeral || !text.startsWith(AND_A_HALF, index + numeral.written.length)) return numeral;
+  return {
+    written: numeral.written + AND_A_HALF,
+    readings: numeral.readings.map((value) => String(Number(value) + 0.5)),
+  };
+}
+
+const AND_A_HALF = ' and a half';
+
+function plainNumeralAt(text: string, index: number): Numeral | undefined {
   for (const [pattern, valueOf] of [
     [CHINESE_NUMERAL, chineseValue],
     [ENGLISH_NUMERAL, englishValue],
