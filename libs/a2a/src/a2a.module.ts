@@ -24,6 +24,7 @@ import { Retention } from './runtime/retention.js';
 import { Runner } from './runtime/runner.js';
 import { Scheduler } from './runtime/scheduler.js';
 import { Intake } from './tasks/intake.js';
+import { LocalAgents } from './tasks/local-agents.js';
 import { TaskQueries } from './tasks/task-queries.js';
 import { TaskService } from './tasks/task.service.js';
 
@@ -72,6 +73,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
     Metrics,
     AgentCatalog,
     TaskService,
+    LocalAgents,
     Intake,
     TaskQueries,
     Journal,
@@ -90,6 +92,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
     Metrics,
     AgentCatalog,
     TaskService,
+    LocalAgents,
     Journal,
     Scheduler,
     LogRepository,

@@ -18,6 +18,7 @@ export type * from './protocol/model.js';
 export { requestSchemas } from './protocol/requests.js';
 export { isAtRest, isTerminal, isWaiting, stateOf, type TaskState, WIRE_STATES } from './protocol/states.js';
 export { Routine } from './runtime/routine.js';
+export { LocalAgents } from './tasks/local-agents.js';
 export type { RequestContext } from './tasks/request-context.js';
 export type { TaskStream } from './tasks/task-stream.js';
 export { TaskService } from './tasks/task.service.js';

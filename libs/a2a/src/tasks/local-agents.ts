@@ -1,0 +1,46 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import { BadGatewayException, HttpException, Injectable, UnprocessableEntityException } from '@nestjs/common';
+import { callerOf } from '#auth';
+import { Content, joinChunks, type Output, partsOf } from '../agent/content.js';
+import type { FailureDetails } from '../agent/failures.js';
+import type { Language } from '../agent/language.js';
+import { Refusal } from '../bindings/refusal.js';
+import type { Message } from '../protocol/model.js';
+import { TaskService } from './task.service.js';
+
+/** Lets an app's own HTTP routes run its agents' skills, as tasks like any other. */
+@Injectable()
+export class LocalAgents {
+  constructor(private readonly tasks: TaskService) {}
+
+  /**
+   * Runs a skill for the caller of a request that `@RequireScopes` let through, and gives its artifacts.
+   * @throws HttpException with the task's reason: 502 if it failed, and 422 if it was declined or has a question.
+   */
+  async run<Data = unknown>(
+    request: { headers: IncomingHttpHeaders },
+    { agent, skill, input, language }: { agent: string; skill: string; input: Output; language?: Language },
+  ): Promise<Content<Data>> {
+    const header = (name: string) => request.headers[name]?.toString();
+    const context = { agent, caller: callerOf(request), binding: 'api', header };
+    const message: Message = {
+      messageId: randomUUID(),
+      role: 'ROLE_USER',
+      parts: partsOf(input),
+      metadata: { skill, language },
+    };
+    const record = await this.tasks.submit(context, { message }).catch((error: unknown) => {
+      const refusal = Refusal.of(error);
+      throw new HttpException(refusal.message, refusal.codes.http);
+    });
+    const { artifacts = [], status } = record.toTask();
+    if (record.state === 'completed') return new Content(artifacts.flatMap(({ parts }) => joinChunks(parts)));
+    const reason = new Content(status.message?.parts ?? []).text;
+    // A peer that declined fails the task too, but then it is the request that was at fault.
+    const { code } = (status.message?.metadata?.error ?? {}) as Partial<FailureDetails>;
+    throw record.state === 'failed' && code !== 'rejected'
+      ? new BadGatewayException(reason)
+      : new UnprocessableEntityException(reason);
+  }
+}
