@@ -1,0 +1,85 @@
+import { Clarification, TaskRejection } from 'rookery';
+import { describe, expect, it } from 'vitest';
+import { type Journey, leavesDoubt, readJourney } from './journey.js';
+
+const now = new Date('2027-03-10T04:00:00Z');
+const read = (text: string, known?: Partial<Journey>) =>
+  readJourney(text, {
+    known: known ?? {},
+    missing: [],
+    answering: Boolean(known),
+    language: 'en',
+    now,
+    timeZone: 'Asia/Shanghai',
+  });
+const journey = { from: 'Beijing', to: 'Shanghai', date: '2027-03-11' };
+
+describe('reading a journey', () => {
+  it.each([
+    '订明天北京到上海的火车票',
+    '我明天从北京去上海出差，帮我订票并查一下当地天气',
+    '订明天北京到上海的票，再查一下后天广州的天气',
+    '明天去上海，从北京出发，买张高铁票',
+    '我在北京，明天要到上海，帮我订票',
+    '北京南站→上海虹桥 3月11日',
+    '北京-上海，明天',
+    '北京 上海 2027-03-11',
+    '买一张明天由北京开往上海的车票',
+    '能帮我订一张明天北京去上海的票吗？',
+    'Book a train from Beijing to Shanghai tomorrow',
+    'Can you book me a ticket to Shanghai from Peking for March 11?',
+    'I want to buy a ticket for Beijing to Shanghai on Thursday',
+    'I need to travel from Beijing to Shanghai by train tomorrow',
+    "I'm in Beijing and need to get to Shanghai tomorrow. Book it, and tell me if it will rain in Wuhan on Friday",
+    'BEIJING - SHANGHAI, 11 Mar 2027',
+  ])('%s', (text) => {
+    expect(read(text)).toEqual(journey);
+    expect(leavesDoubt(text)).toBe(false);
+  });
+
+  it.each<[string, Partial<Journey> | undefined, Partial<Journey>]>([
+    ['帮我订去广州的票', undefined, { to: 'Guangzhou' }],
+    ['I want to book a ticket', undefined, {}],
+    ['订明晚西安到南京的票', undefined, { from: "Xi'an", to: 'Nanjing', date: '2027-03-11', time: 'evening' }],
+    ['book a train from Beijing to Atlantis', undefined, { from: 'Beijing', to: 'Atlantis' }],
+    ['订北京到景德镇的票', undefined, { from: 'Beijing', to: '景德镇' }],
+    ['北京，明天', { to: 'Shanghai' }, journey],
+    ['明天从北京出发', { to: 'Shanghai' }, journey],
+    ['Shanghai', { from: 'Beijing', date: '2027-03-11' }, journey],
+    ['sorry, to Shanghai, from Beijing, tomorrow', { to: 'Wuhan' }, journey],
+  ])('takes from %s only what it says', (text, known, expected) => {
+    expect(read(text, known)).toEqual(expected);
+  });
+
+  it.each([
+    'a ticket from Beijing to Shanghai or Hangzhou tomorrow',
+    '明天从北京到上海再到杭州的票',
+    '订明天上海的票',
+    'book Beijing to Shanghai next week',
+    '订北京到上海的票，明天或者后天',
+    '订明天北京到上海的票，不对，后天',
+  ])('asks about %s', (text) => {
+    expect(read(text)).toBeInstanceOf(Clarification);
+  });
+
+  it.each([
+    '明天北京到上海的票多少钱',
+    '明天北京到上海还有票吗',
+    '先别订明天北京到上海的票',
+    '退掉明天北京到上海的票',
+    '订两张明天北京到上海的票',
+    '订明天北京到上海的机票',
+    '订明天下午三点北京到上海的票',
+    'How much is a train from Beijing to Shanghai tomorrow?',
+    "Don't book Beijing to Shanghai tomorrow",
+    'Book 2 tickets from Beijing to Shanghai tomorrow',
+    'a return ticket from Beijing to Shanghai tomorrow',
+    'Book G7 from Beijing to Shanghai tomorrow',
+  ])('wants a confirmation for %s', (text) => {
+    expect(leavesDoubt(text)).toBe(true);
+  });
+
+  it.each(['算了', 'never mind'])('gives up at %s', (text) => {
+    expect(() => read(text, { to: 'Wuhan' })).toThrow(TaskRejection);
+  });
+});

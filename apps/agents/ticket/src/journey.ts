@@ -1,0 +1,87 @@
+import { Clarification, type Reading, TaskRejection } from 'rookery';
+import { z } from 'zod';
+import { readDay } from '#dates';
+import { clausesAbout } from '#dialogue';
+import { findPlaces, type Mention } from '#places';
+import { WORDING } from './wording.js';
+
+export const Journey = z.object({
+  from: z.string().trim().min(1).max(100).describe('The city of departure'),
+  to: z.string().trim().min(1).max(100).describe('The city of arrival'),
+  date: z.string().max(100).describe('The day of travel, as YYYY-MM-DD'),
+  time: z
+    .enum(['morning', 'afternoon', 'evening'])
+    .optional()
+    .describe('When to leave. The default is the first train with a seat'),
+});
+export type Journey = z.infer<typeof Journey>;
+
+const SUBJECTS = {
+  own: /\b(?:book|reserve|buy|ticket|train|seat)|[订定买]|票|高铁|火车|动车/,
+  foreign:
+    /weather|forecast|temperature|\b(?:rain|snow|umbrella|calculate|sine?\b|cos\b|cosine|tan\b)|天气|气温|温度|下[雨雪]|带伞|[冷热]|计算|正弦|余弦|正切/,
+};
+const TIMES = [
+  ['morning', /\bmorning\b|[上早]午|早[上晨]|[今明一]早/],
+  ['afternoon', /\b(?:after)?noon\b|[下中]午/],
+  ['evening', /\b(?:evening|(?:to)?night)\b|晚上|傍晚|[今明]晚/],
+] as const;
+const GIVES_UP = /^(?:no\W*$|(?:no\W+)?(?:never ?mind|forget it|cancel|stop)\b|算了|不[订买要用]了|取消)/;
+
+/** Signs that one ordinary seat, booked at once, may not be what is wanted. */
+const DOUBTS = [
+  /\b(?:don'?t|not|never|no|cancel|refund|change|except|unless|if|maybe|might|already|booked|bought|did)\b|不|别|没|退|取消|改签|如果|要是|可能|已经|[订买][了过]/,
+  /\b(?:how|price|cost|fare|when|which|what|is there|are there|any|available|timetable|schedule|show|list|check|find|search|look)\b|多少钱|票价|价格|几点|多久|怎么|哪|还有|有.*吗|余票|时刻|[查看](?!.*天气)/,
+  /\b(?:tickets|seats|(?:[2-9]|\d\d|two|three|four|five|six) (?:\w+ )?(?:ticket|people|adults|passengers|persons)|for (?:[2-9](?![\d/.-]| [a-z]{3})|two|three|four|us)|return|round[ -]?trip|back|every)\b|(?:[2-9]|\d\d|[两二三四五六七八九十几俩]) ?(?:张|个?人|位)|往返|来回|返程|回来|每/,
+  /\b(?:flight|fly|plane|bus|coach|hotel|sleeper|(?:first|1st|business)[ -]class|window|aisle|last|latest|before|by)\b(?! train)|last train|飞|机票|航班|汽车|大巴|酒店|卧|一等|商务座|靠窗|最晚|末班|[之以]前/,
+  /\d ?(?:[ap]m\b|:\d\d|o'clock)|[\d一二两三四五六七八九十]点|(?<![a-z])[gdkzt]\d{1,4}\b/,
+];
+
+/** The request without its clauses on other subjects. */
+function ownPartOf(text: string): string {
+  const { own, shared } = clausesAbout(text, SUBJECTS);
+  return [own, shared].filter(Boolean).join(', ');
+}
+
+export function leavesDoubt(text: string): boolean {
+  const said = ownPartOf(text);
+  return DOUBTS.some((doubt) => doubt.test(said));
+}
+
+export function readJourney(text: string, reading: Reading<Journey>): Partial<Journey> | Clarification<Journey> {
+  const { known, answering, language } = reading;
+  const said = ownPartOf(text);
+  const places = findPlaces(said);
+  if (answering && GIVES_UP.test(said) && places.length === 0) throw new TaskRejection(WORDING[language].nothingBooked);
+
+  const day = readDay(said, reading);
+  const [time] = TIMES.find(([, pattern]) => pattern.test(said)) ?? [];
+  const route = routeOf(places, known);
+  const journey = { ...known, ...(route ?? { from: undefined, to: undefined }), ...(time && { time }) };
+
+  if (day instanceof Clarification) return new Clarification(day.question, { ...journey, date: undefined });
+  if (day) journey.date = day;
+  return route ? journey : new Clarification(WORDING[language].whichRoute, journey);
+}
+
+/** The ends of the journey that the places settle. Undefined if they fit in more than one way. */
+function routeOf(places: Mention[], known: Partial<Journey>): Partial<Journey> | undefined {
+  // An unlisted name counts only where no listed city has its role.
+  const withRole = (role?: Mention['role']) => {
+    const all = places.filter((place) => place.role === role);
+    const listed = all.filter((place) => place.listed);
+    return [...new Set((listed.length > 0 || !role ? listed : all).map(({ name }) => name))];
+  };
+  const [origins, destinations] = [withRole('from'), withRole('to')];
+  if (origins.length > 1 || destinations.length > 1) return undefined;
+  const route: Partial<Journey> = {
+    ...(origins[0] && { from: origins[0] }),
+    ...(destinations[0] && { to: destinations[0] }),
+  };
+
+  const loose = withRole().filter((name) => name !== route.from && name !== route.to);
+  const open = (['from', 'to'] as const).filter((end) => !route[end] && !known[end]);
+  if (loose.length === 0) return route;
+  if (loose.length !== open.length) return undefined;
+  return { ...route, ...Object.fromEntries(open.map((end, index) => [end, loose[index]])) };
+}

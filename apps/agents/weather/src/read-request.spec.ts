@@ -1,0 +1,56 @@
+import { Clarification, type Content, reply } from 'rookery';
+import { describe, expect, it } from 'vitest';
+import { readRequest } from './read-request.js';
+
+const now = new Date('2027-03-10T04:00:00Z');
+const read = (text: string, previous?: Content) =>
+  readRequest(text, {
+    known: {},
+    missing: [],
+    answering: false,
+    language: 'en',
+    now,
+    timeZone: 'Asia/Shanghai',
+    previous,
+  });
+
+describe('reading a request for weather', () => {
+  it.each<[string, string | undefined, string?]>([
+    ['上海出差天气怎么样', 'Shanghai'],
+    ['我明天从北京去上海出差，帮我订票并查一下当地天气', 'Shanghai', '2027-03-11'],
+    ['订明天北京到上海的票，再查一下后天广州的天气', 'Guangzhou', '2027-03-12'],
+    ['订明天北京到上海的票，顺便看看出发地天气', 'Beijing', '2027-03-11'],
+    ['南京市周五会下雨吗', 'Nanjing', '2027-03-12'],
+    ['上海南京路冷不冷', 'Shanghai'],
+    ['帮我查一下景德镇明天的天气', '景德镇', '2027-03-11'],
+    ['火星天气怎么样', '火星'],
+    ["What's Wuhan's weather like tomorrow?", 'Wuhan', '2027-03-11'],
+    ['Book a train from Beijing to Shanghai tomorrow and check the weather there', 'Shanghai', '2027-03-11'],
+    ['I am going to Wuhan on Friday. Is it going to rain?', 'Wuhan', '2027-03-12'],
+    ['I am going to Wuhan on Friday, what is the weather in general?', 'Wuhan', '2027-03-12'],
+    ['weather in São Paulo on March 12, 2027', 'São Paulo', '2027-03-12'],
+    ['Atlantis weather', 'Atlantis'],
+    ['sine of 0.5 and the weather in Chengdu', 'Chengdu'],
+    ['weather in Chengdu and cos(0.5)', 'Chengdu'],
+    ['成都天气怎么样，再算一下 3.5 + 2', 'Chengdu'],
+    ["What's the weather like?", undefined],
+    ['今天天气怎么样', undefined, '2027-03-10'],
+  ])('%s', (text, location, date) => {
+    expect(read(text)).toEqual({ location, date });
+  });
+
+  it.each<[string, string, string?]>([
+    ['那广州呢', 'Guangzhou', '2027-03-11'],
+    ['那后天呢', 'Shanghai', '2027-03-12'],
+    ['那火星呢', '火星', '2027-03-11'],
+    ['and in Wuhan?', 'Wuhan', '2027-03-11'],
+    ['what about Friday?', 'Shanghai', '2027-03-12'],
+    ['北京天气怎么样', 'Beijing'],
+  ])('follows up with %s', (text, location, date) => {
+    expect(read(text, reply('', { location: 'Shanghai', date: '2027-03-11' }))).toEqual({ location, date });
+  });
+
+  it.each(['北京和上海的天气', 'weather in Wuhan next week'])('asks about %s', (text) => {
+    expect(read(text)).toBeInstanceOf(Clarification);
+  });
+});

@@ -1,0 +1,3 @@
+export { addDays, type Day, dayIn, describeDay, timeIn } from './day.js';
+export { type Duration, findDurations } from './durations.js';
+export { dayOf, readDay, withoutDays } from './read-day.js';
