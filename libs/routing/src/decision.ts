@@ -6,7 +6,7 @@ import { clausesOf } from './request/clauses.js';
 import type { Wish } from './request/intents.js';
 import { INQUIRES } from './request/wording.js';
 import type { Choice, Intent, Method, Question, Routing } from './routing.js';
-import type { RoutableSkill } from './skill.js';
+import { hasEffects, type RoutableSkill } from './skill.js';
 import type { Verdict } from './stages/chat-stage.js';
 import { StageError } from './stages/stage.js';
 
@@ -28,7 +28,6 @@ const REASONS: Record<Exclude<Method, 'model'>, string> = {
   'follow-up': 'The request carries on from the last one, which this skill served',
 };
 
-const hasEffects = ({ effects }: RoutableSkill) => effects !== 'none';
 const inquires = (text: string) => INQUIRES.test(normalize(gistOf(text)));
 
 function isSure({ match: { confidence, named }, rivals: [rival] }: Wish): boolean {

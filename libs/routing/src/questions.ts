@@ -1,5 +1,5 @@
 import { normalize, subjectOf } from './classifier/terms.js';
-import { declines } from './request/clauses.js';
+import { clausesOf, declines } from './request/clauses.js';
 import type { Intent, Question } from './routing.js';
 import { referenceOf, textsOf, type RoutableSkill } from './skill.js';
 
@@ -48,8 +48,8 @@ export function readAnswer({ options }: Question, reply: string): Intent | 'decl
   const counted = options[ORDINALS.findIndex((ordinal) => ordinal.test(bare))];
   if (counted) return counted;
   if (NO.test(text)) return 'declined';
-  if (declines({ text }))
-    return options.length === 1 && spoken.split(/[,.;。]/).filter(Boolean).length === 1 ? 'declined' : undefined;
+  // "No ticket" turns one option down. With more to it, or more options, it is a new request.
+  if (declines({ text })) return options.length === 1 && clausesOf(spoken).length === 1 ? 'declined' : undefined;
 
   // A reply names an option when it has no other words: "the weather" does, "the weather in Paris" is a new request.
   const words = subjectOf(bare);

@@ -62,7 +62,31 @@ describe('several intents', () => {
   });
 });
 
+describe('details', () => {
+  it('lends a day only to a skill whose examples have days', async () => {
+    expect(await textsOf('Book a ticket to Wuhan tomorrow, the weather in Wuhan, and sin(1)')).toEqual([
+      ['ticket', 'Book a ticket to Wuhan tomorrow'],
+      ['weather', 'the weather in Wuhan, tomorrow'],
+      ['sine', 'sin(1)'],
+    ]);
+  });
+});
+
 describe('what the user declines', () => {
+  it('is not run although the card has a negative example', async () => {
+    const cancel = card('cancel', { examples: ['Cancel my order', "I don't want it any more"], effects: 'keyed' });
+    const routing = await route("Don't cancel my order", [...skills, cancel]);
+    expect(routing).toMatchObject({ selected: [], questions: [], declined: [{ skill: 'cancel' }] });
+  });
+
+  it.each([
+    'If it stays dry, book a train ticket to Wuhan',
+    'I already have a train ticket to Wuhan',
+    '如果不堵车就订去武汉的火车票',
+  ])('includes effects under a condition or already done: %s', async (text) =>
+    expect(selectedBy(await route(text))).not.toContain('ticket'),
+  );
+
   it.each([
     'no ticket, only the weather',
     "Don't book a ticket to Wuhan, just tell me the weather there",
@@ -87,6 +111,7 @@ describe('what the user declines', () => {
     "Book a ticket to Wuhan. Actually, don't book it.",
     'Book a ticket to Wuhan. No, never mind.',
     '订去武汉的火车票，算了',
+    "Book a train ticket to Wuhan, but don't pay yet",
   ])('asks after second thoughts: %s', async (text) => {
     const routing = await route(text);
     expect([selectedBy(routing), offeredBy(routing)]).toEqual([[], [['ticket']]]);

@@ -23,6 +23,8 @@ export interface Ranked<Skill extends RoutableSkill = RoutableSkill> {
 
 export const referenceOf = ({ agent, skill }: SkillName): string => `${agent}/${skill}`;
 
+export const hasEffects = ({ effects }: RoutableSkill): boolean => effects !== 'none';
+
 /** The texts of a card that routing reads, bounded so that no card can make itself costly. */
 export function textsOf(skill: RoutableSkill) {
   const clip = (texts: readonly string[], count: number) =>

@@ -18,13 +18,13 @@ const QUOTED = /"[^"]*"|“[^“”]*”|「[^「」]*」|《[^《》]*》|`[^`]
 /** What a colon introduces is material, as in "Translate this: book a table and call a taxi". */
 const COLON = /(?<!\d)[:：](?!\/\/)|[:：](?=\s)/u;
 const BREAK = [
-  /[;；。！？?、\n]|(?<![\d)])!|[.．](?=\s)|(?<!\p{Nd})[,，]|[,，](?!\p{Nd})|\s[-–—&]\s(?=\p{L}{4})|—/u,
-  /\b(?:and|then|also|but|as well as|after that)\b|(?<=\s)(?=(?:without|instead of|rather than|just|only)\s)/u,
+  /[;；。！？?、\n]|(?<![\d)])!|[.．](?=\s)|(?<!\p{Nd})[,，]|[,，](?!\p{Nd})|\s[-–—&]\s(?=\p{L}{4})|—|(?<=\p{sc=Han})\s(?=\p{sc=Han})/u,
+  /\b(?:and|then|also|but|as well as|after that|plus(?= the\b))\b|(?<=\s)(?=(?:without|instead of|rather than|just|only)\s)/u,
   /并且?|然后|顺便|同时|另外|以及|还有|接着|但是|(?<![方之总求的暖温])和|再(?=[帮给查算订告把])|(?=只[要查需想看]|查一?下|看看)/u,
 ]
   .map(({ source }) => source)
   .join('|');
-const JOINT = new RegExp(String.raw`\s*(?:(?:${BREAK})\s*)+`, 'giu');
+const JOINT = new RegExp(String.raw`(?<!\s)\s*(?:(?:${BREAK})\s*)+`, 'giu');
 
 /** The instruction before a colon, or the first sentence of a document; undefined for any other text. */
 export function headOf(text: string): string | undefined {

@@ -1,7 +1,8 @@
 import { gistOf, normalize, subjectOf } from '../classifier/terms.js';
 import type { PreviousTurn } from '../routing.js';
 import { referenceOf, type RoutableSkill } from '../skill.js';
-import { lacksDetails, type Reading, type Wish } from './intents.js';
+import { lacksDetails, withDayOf } from './details.js';
+import type { Reading, Wish } from './intents.js';
 import { CONTINUES, POINTS_BACK } from './wording.js';
 
 /** More words than this make a request of its own, however it opens. */
@@ -20,12 +21,13 @@ export function followUp(
   if (!continues && !POINTS_BACK.test(gist)) return reading;
 
   const lastSkills = skillsOf(previous, skills);
-  const changesSkill = reading.wishes.some(
-    ({ match }) => match.named || (match.confidence > 0.9 && /\d.*\d/.test(gist) && subjectOf(gist).length > 0),
-  );
-  const brief = subjectOf(gist).length <= MAX_SUBJECT_WORDS;
+  const words = subjectOf(gist).length;
+  // "Now 3 + 4" names nothing and is still complete, which a bare "0.3" never is.
+  const complete = words > 0 && /\d[^\d.,]+\d/.test(gist);
+  const changesSkill = reading.wishes.some(({ match }) => match.named || (complete && match.confidence > 0.9));
+  const brief = words <= MAX_SUBJECT_WORDS;
   if (continues && brief && !changesSkill && reading.declined.length === 0 && lastSkills.length > 0) {
-    return { wishes: lastSkills.map((skill) => carried(skill, text)), declined: [] };
+    return { wishes: lastSkills.map((skill) => carried(skill, withDayOf(previous.text, text, skill))), declined: [] };
   }
   const wishes = reading.wishes.map((wish) =>
     lacksDetails(text, wish.match.skill) ? { ...wish, text: `${gistOf(previous.text)}\n${wish.text}` } : wish,

@@ -1,8 +1,9 @@
 import type { Match, Ranking } from '../classifier/ranking.js';
 import { gistOf, normalize, subjectOf } from '../classifier/terms.js';
-import { textsOf, type RoutableSkill } from '../skill.js';
+import { hasEffects, textsOf } from '../skill.js';
 import { declines, joined, type Clause } from './clauses.js';
-import { NARRATES, POINTS_BACK, RETRACTS } from './wording.js';
+import { lacksDetails, withDayOf } from './details.js';
+import { DECLINES, HEDGES, NARRATES, RETRACTS } from './wording.js';
 
 /** A request and its parts, each ranked against the cards. */
 export interface RankedRequest {
@@ -46,13 +47,17 @@ const STANDS_ALONE = { named: 0.4, unnamed: 0.8, subjectWords: 3 };
 
 /** Finds what a request asks for and what it declines. */
 export function readIntents(request: RankedRequest): Reading {
-  const { wishes, declined } = readClauses(request);
-  const retracted = request.clauses.some(({ text }) => RETRACTS.test(normalize(gistOf(text))));
-  return { wishes: retracted ? wishes.map((wish) => ({ ...wish, contested: true })) : wishes, declined };
+  const { clauses } = request;
+  const refusals = clauses.filter((clause) => isRefusal(clause, clauses));
+  const { wishes, declined } = readClauses(request, refusals);
+  const retracted = clauses.some(({ text }) => RETRACTS.test(normalize(gistOf(text))));
+  // A condition, or a "don't" that could not be pinned on any skill, may still be about one with effects.
+  const hedged = clauses.some((clause) => !refusals.includes(clause) && hedges(clause));
+  const isContested = ({ skill }: Match) => retracted || (hedged && hasEffects(skill));
+  return { wishes: wishes.map((wish) => (isContested(wish.match) ? { ...wish, contested: true } : wish)), declined };
 }
 
-function readClauses({ text, whole, clauses }: RankedRequest): Reading {
-  const refusals = clauses.filter((clause) => isRefusal(clause, clauses));
+function readClauses({ text, whole, clauses }: RankedRequest, refusals: readonly RankedClause[]): Reading {
   const declined = refusals.flatMap(({ ranking }) => refusedBy(ranking));
   const isDeclined = ({ skill }: Match) => declined.some((match) => match.skill === skill);
   const others = clauses.filter((clause) => !refusals.includes(clause));
@@ -68,7 +73,10 @@ function readClauses({ text, whole, clauses }: RankedRequest): Reading {
   if (wanted.length > 0) {
     const context = others.slice(0, others.indexOf(parts[0]!.lead));
     const wishes = wanted.map((part) => {
-      const own = leansOnOthers(part) ? text : joined([...context, ...part.clauses]);
+      const { skill } = part.match;
+      const own = lacksDetails(joined(part.clauses), skill)
+        ? text
+        : withDayOf(text, joined([...context, ...part.clauses]), skill);
       const wish = wishOf(part.lead.ranking, part.match, own);
       return { ...wish, words: part.lead.text, rivals: wish.rivals.filter((rival) => !isDeclined(rival)) };
     });
@@ -78,7 +86,7 @@ function readClauses({ text, whole, clauses }: RankedRequest): Reading {
   const asking = others.findLast((clause) => clause.ranking.best && !narrates(clause));
   const match = asking?.ranking.best;
   if (!asking || !match) return { wishes: [], declined };
-  const hasLastWord = match.skill.effects === 'none' && clauses.indexOf(asking) > clauses.indexOf(refusals.at(-1)!);
+  const hasLastWord = !hasEffects(match.skill) && clauses.indexOf(asking) > clauses.indexOf(refusals.at(-1)!);
   return {
     wishes: [{ ...wishOf(asking.ranking, match, text), contested: isDeclined(match) && !hasLastWord }],
     declined: declined.filter(({ skill }) => skill !== match.skill),
@@ -94,15 +102,26 @@ const wishOf = ({ matches }: Ranking, match: Match, text: string): Wish => ({
 
 const narrates = ({ text }: Clause) => NARRATES.test(normalize(gistOf(text)));
 
+const hedges = ({ text }: Clause) => [DECLINES, HEDGES].some((wording) => wording.test(normalize(gistOf(text))));
+
+/**
+ * Some skills are asked for in the negative ("don't disturb me"), and their examples show it. Yet "I don't need my
+ * ticket" among them is no licence to read "don't cancel" as a request to cancel.
+ */
+function isAskedInTheNegative({ skill, named }: Match): boolean {
+  const { name, tags, examples } = textsOf(skill);
+  const labels = [name, ...tags].map(subjectOf).filter((label) => label.length > 0);
+  const namesIt = (words: string[]) => labels.some((label) => label.every((word) => words.includes(word)));
+  return examples.some((text) => declines({ text }) && (!named || namesIt(subjectOf(text))));
+}
+
 function isRefusal(clause: RankedClause, all: readonly RankedClause[]): boolean {
   if (clause.chained || !declines(clause) || refusedBy(clause.ranking).length === 0) return false;
-  // Some skills are asked for in the negative ("don't disturb me"), and their examples show it.
   const { best } = clause.ranking;
-  const negativeByNature = best?.skill.examples.some((text) => declines({ text }));
-  return (
-    !negativeByNature ||
-    all.some((other) => !declines(other) && standsAlone(other)?.skill !== best?.skill && standsAlone(other))
-  );
+  if (!best || !isAskedInTheNegative(best)) return true;
+  const { skill } = best;
+  // Beside a request for something else, it is a refusal even so.
+  return all.some((other) => !declines(other) && (standsAlone(other)?.skill ?? skill) !== skill);
 }
 
 /** "No ticket" may fit several skills equally, and rules them all out. */
@@ -133,7 +152,7 @@ function partsOf(clauses: readonly RankedClause[]): Part[] {
 /** The same question of another number, as in "sin(1) and sin(2)". Never for effects, which must not happen twice. */
 function repeats({ lead, match }: Part, { text }: Clause): boolean {
   const sameSubject = subjectOf(lead.text).join() === subjectOf(text).join();
-  return match.skill.effects === 'none' && sameSubject && /\p{Nd}/u.test(lead.text) && /\p{Nd}/u.test(text);
+  return !hasEffects(match.skill) && sameSubject && /\p{Nd}/u.test(lead.text) && /\p{Nd}/u.test(text);
 }
 
 /** Whether one skill is for the whole request, although its parts would suit others. */
@@ -145,17 +164,4 @@ function outranks({ best }: Ranking, parts: readonly Part[]): boolean {
   const knows = ({ lead }: Part) =>
     lead.ranking.matches.some(({ skill, familiar }) => skill === best.skill && familiar);
   return own.some(({ lead }) => !/\p{Nd}/u.test(lead.text)) && parts.every((part) => own.includes(part) || knows(part));
-}
-
-function leansOnOthers({ match, clauses }: Part): boolean {
-  return lacksDetails(joined(clauses), match.skill);
-}
-
-/** Whether a text points elsewhere for its details ("the weather there") or has none ("and the cosine"). */
-export function lacksDetails(text: string, skill: RoutableSkill): boolean {
-  const gist = normalize(gistOf(text));
-  if (POINTS_BACK.test(gist)) return true;
-  const { name, tags, description } = textsOf(skill);
-  const topic = new Set([name, ...tags, ...description].flatMap(subjectOf));
-  return !/[\dπ]/.test(gist) && subjectOf(gist).every((word) => topic.has(word));
 }

@@ -31,10 +31,26 @@ export const POINTS_BACK = either(
   /当地|那里|那边|那儿|目的地|当天|那天|到时|它的|同一|同样/,
 );
 
+const ALREADY = /^(?!.*(?:[吗哪]|\bwh|\bhow\b|cancel|退|取消)).*(?:\balready\b|已经|已[订买])/;
+
+/** Makes a request less than an order: "if it stays dry, book", "I already have a ticket". */
+export const HEDGES = either(
+  /(?<!\b(?:me|check|see|know|ask|wonder|wondering|out) )\b(?:if|unless|in case|maybe|might|not sure)\b(?! (?:possible|you (?:can|could|would)))/,
+  /如果|要是|假如|除非|的话|可能|也许/,
+  ALREADY,
+);
+
+/** A day, as far as people name one in passing. */
+export const DAY = either(
+  /\b(?:(?:the )?day after tomorrow|today|tonight|tomorrow|(?:(?:next|this|on) )?(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b/,
+  /\d{4}-\d\d?-\d\d?|大?[今明后]天|下?(?:周|星期)[一二三四五六日天]|(?:\d{4}年)?\d\d?月\d\d?[日号]/,
+);
+
 /** Describes the speaker's situation and asks for nothing: "I'm off to Shanghai tomorrow". */
 export const NARRATES = either(
+  ALREADY,
   /^(?!.*\b(?:need|want|like|looking|wondering|please)\b)(?:\w+ ){0,2}(?:i|we)(?:'?m|'re|'ll|'ve| am| are| will| have| plan| go| travel| leave)\b/,
-  /^(?!.*(?:[帮请查订买问吗呢]|多少|怎|什么|知道))(?:.{0,4}我|.*(?:出差|开会)$)/,
+  /^(?!.*(?:[帮请查订买问吗呢]|多少|怎|什么|知道|告诉|给))(?:.{0,4}我|.*(?:出差|开会)$)/,
 );
 
 /** Wants to know something, as against having it done: "How much is a ticket?", but not "Could you book one?". */
@@ -45,7 +61,8 @@ export const INQUIRES = either(
 
 /** Carries on from the last turn: "and for 0.3?", "那北京呢". */
 export const CONTINUES = either(
-  /^(?:(?:ok|okay|thanks|great|good)\W+)?(?:and|(?:what|how) about|what if|(?:do )?(?:the )?same|now|also|again|for|in|of)\b/,
+  /^(?:(?:ok|okay|thanks|great|good)\W+)?(?:and(?! (?:thank|tell|give|show|please))|(?:what|how) about|what if|(?:do )?(?:the )?same|(?:(?:now|also) )?(?:for|in|of)|(?:now|also|again)(?= -?\d))\b/,
+  new RegExp(String.raw`^(?:${DAY.source})\W*$`),
   /\b(?:instead|too|as well|again)\W*$/,
   /^(?:那|还有|再来|再算|换成|改成)|呢\W*$/,
   /^[-+\d.,/π° ]+(?:degrees?|radians?|度|弧度)?\W*$/,

@@ -2,6 +2,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { card, offeredBy, selectedBy, skills, weather } from '../../test/cards.js';
 import { textOf } from '../plan.js';
 import { Router } from '../router.js';
+import type { Embedder } from './card-vectors.js';
 import type { Chat } from './chat-stage.js';
 import { centreOf } from './vectors.js';
 
@@ -16,7 +17,7 @@ describe('embeddings', () => {
       if (!directions.has(meaning)) directions.set(meaning, directions.size);
       return centreOf([new Float32Array(256).with(directions.get(meaning)!, 1)]);
     };
-    return { available: true, embed: vi.fn(async (texts: readonly string[]) => texts.map(vectorOf)) };
+    return { available: true, embed: vi.fn<Embedder['embed']>(async (texts) => texts.map(vectorOf)) };
   }
 
   it('finds a skill that shares no word with the request', async () => {
@@ -135,7 +136,7 @@ describe('a chat model', () => {
   });
 
   it('is rested when it keeps being late', async () => {
-    const object = vi.fn(never);
+    const object = vi.fn<typeof never>(never);
     const router = new Router({ chat: { available: true, object }, chatTimeoutMs: 5 });
     for (let round = 0; round < 5; round++) {
       expect(await router.route('sin(1)', { skills })).toMatchObject({

@@ -1,0 +1,22 @@
+import { gistOf, normalize, subjectOf } from '../classifier/terms.js';
+import { textsOf, type RoutableSkill } from '../skill.js';
+import { DAY, POINTS_BACK } from './wording.js';
+
+/** Whether a text points elsewhere for its details ("the weather there") or has none ("and the cosine"). */
+export function lacksDetails(text: string, skill: RoutableSkill): boolean {
+  const gist = normalize(gistOf(text));
+  if (POINTS_BACK.test(gist)) return true;
+  const { name, tags, description } = textsOf(skill);
+  const topic = new Set([name, ...tags, ...description].flatMap(subjectOf));
+  return !/[\dπ]/.test(gist) && subjectOf(gist).every((word) => topic.has(word));
+}
+
+const dayIn = (text: string) => DAY.exec(normalize(gistOf(text)))?.[0];
+
+/** People name a day once, for all that they ask. A text with none borrows it, if its skill's examples have days. */
+export function withDayOf(source: string, text: string, skill: RoutableSkill): string {
+  const day = dayIn(source);
+  // A number may be a date in a form that `DAY` does not know.
+  const dated = dayIn(text) !== undefined || /\p{Nd}|\bnow\b|现在|目前/iu.test(gistOf(text));
+  return day && !dated && textsOf(skill).examples.some(dayIn) ? `${text}, ${day}` : text;
+}
