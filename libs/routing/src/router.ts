@@ -1,7 +1,8 @@
 import { ClassifierCache } from './classifier/classifier-cache.js';
 import type { Ranking } from './classifier/ranking.js';
 import { gistOf } from './classifier/terms.js';
-import { choiceOf, decide, decideByModel } from './decision.js';
+import { choiceOf, decide } from './decision.js';
+import { decideByModel } from './model-decision.js';
 import { clausesOf, headOf } from './request/clauses.js';
 import { followUp, skillsOf } from './request/follow-up.js';
 import { readIntents, type Reading } from './request/intents.js';

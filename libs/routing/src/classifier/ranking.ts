@@ -6,8 +6,6 @@ export interface Scored<Skill extends RoutableSkill = RoutableSkill> {
   readonly score: number;
   /** Whether the text uses the skill's name or one of its tags. */
   readonly named: boolean;
-  /** Whether the card has all the words that say what the text is about. */
-  readonly familiar?: boolean;
 }
 
 export interface Match<Skill extends RoutableSkill = RoutableSkill> extends Scored<Skill>, Ranked<Skill> {}

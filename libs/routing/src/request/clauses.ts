@@ -54,6 +54,10 @@ export function clausesOf(request: string): Clause[] {
   return clauses.length > MAX_CLAUSES || clauses.length === 0 ? [{ text, joint: '' }] : chain(clauses);
 }
 
+/** Whether a text has more clauses than `count`, or any that build on others. */
+export const hasMoreClauses = (text: string, count: number): boolean =>
+  clausesOf(text).some(({ chained }, at) => chained || at >= count);
+
 export const joined = (clauses: readonly Clause[]): string =>
   clauses.map(({ text, joint }, at) => (at === 0 ? text : joint + text)).join('');
 

@@ -11,6 +11,15 @@ export function lacksDetails(text: string, skill: RoutableSkill): boolean {
   return !/[\dπ]/.test(gist) && subjectOf(gist).every((word) => topic.has(word));
 }
 
+/** Whether a text has all the words of a skill's name, or of one of its tags. */
+export function names(text: string, skill: RoutableSkill): boolean {
+  const { name, tags } = textsOf(skill);
+  const words = subjectOf(text);
+  return [name, ...tags]
+    .map(subjectOf)
+    .some((label) => label.length > 0 && label.every((word) => words.includes(word)));
+}
+
 const dayIn = (text: string) => DAY.exec(normalize(gistOf(text)))?.[0];
 
 /** People name a day once, for all that they ask. A text with none borrows it, if its skill's examples have days. */

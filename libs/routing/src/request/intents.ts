@@ -1,8 +1,8 @@
 import type { Match, Ranking } from '../classifier/ranking.js';
 import { gistOf, normalize, subjectOf } from '../classifier/terms.js';
 import { hasEffects, textsOf } from '../skill.js';
-import { declines, joined, type Clause } from './clauses.js';
-import { lacksDetails, withDayOf } from './details.js';
+import { declines, hasMoreClauses, joined, type Clause } from './clauses.js';
+import { lacksDetails, names, withDayOf } from './details.js';
 import { DECLINES, HEDGES, NARRATES, RETRACTS } from './wording.js';
 
 /** A request and its parts, each ranked against the cards. */
@@ -109,10 +109,7 @@ const hedges = ({ text }: Clause) => [DECLINES, HEDGES].some((wording) => wordin
  * ticket" among them is no licence to read "don't cancel" as a request to cancel.
  */
 function isAskedInTheNegative({ skill, named }: Match): boolean {
-  const { name, tags, examples } = textsOf(skill);
-  const labels = [name, ...tags].map(subjectOf).filter((label) => label.length > 0);
-  const namesIt = (words: string[]) => labels.some((label) => label.every((word) => words.includes(word)));
-  return examples.some((text) => declines({ text }) && (!named || namesIt(subjectOf(text))));
+  return textsOf(skill).examples.some((text) => declines({ text }) && (!named || names(text, skill)));
 }
 
 function isRefusal(clause: RankedClause, all: readonly RankedClause[]): boolean {
@@ -160,8 +157,9 @@ function outranks({ best }: Ranking, parts: readonly Part[]): boolean {
   if (!best) return false;
   const own = parts.filter(({ match }) => match.skill === best.skill);
   if (own.length === 0) return parts.every(({ match }) => match.score < best.score);
-  // "The sine and | the cosine's square": its own part has no number, and its card speaks of all the rest.
-  const knows = ({ lead }: Part) =>
-    lead.ranking.matches.some(({ skill, familiar }) => skill === best.skill && familiar);
-  return own.some(({ lead }) => !/\p{Nd}/u.test(lead.text)) && parts.every((part) => own.includes(part) || knows(part));
+  // "Research X, then | write an article": its own part is incomplete, and its examples show that it does the rest too.
+  const compound = textsOf(best.skill).examples.filter((text) => hasMoreClauses(text, 1));
+  const doesToo = ({ match: { skill } }: Part) => !hasEffects(skill) && compound.some((text) => names(text, skill));
+  const incomplete = own.some(({ lead }) => !/\p{Nd}/u.test(lead.text));
+  return incomplete && parts.every((part) => own.includes(part) || doesToo(part));
 }

@@ -84,6 +84,15 @@ describe('a chat model', () => {
     expect(selected).toMatchObject([{ skill: 'weather', method: 'model', confidence: 0.9, reason: 'It fits', text }]);
   });
 
+  it('cannot reword a request for effects', async () => {
+    const retold = verdict(step('ticket', 'A ticket to Atlantis'), step('weather', 'Atlantis'));
+    const { selected } = await route('Book a ticket to Wuhan and tell me the weather in Nanjing', retold);
+    expect(selected).toMatchObject([
+      { method: 'model', text: 'Book a ticket to Wuhan' },
+      { method: 'model', text: 'tell me the weather in Nanjing' },
+    ]);
+  });
+
   it('may find that nothing fits', async () => {
     expect(await route('Nanjing', verdict())).toMatchObject({
       selected: [],

@@ -1,0 +1,62 @@
+import { languageOf } from './classifier/terms.js';
+import { isSure, merelyInquires, SURE, type Decision } from './decision.js';
+import { stepId } from './plan.js';
+import { questionAbout } from './questions.js';
+import { hasMoreClauses } from './request/clauses.js';
+import type { Wish } from './request/intents.js';
+import type { Intent } from './routing.js';
+import { hasEffects, type RoutableSkill } from './skill.js';
+import type { Verdict } from './stages/chat-stage.js';
+import { StageError } from './stages/stage.js';
+
+/** What it takes to overrule a chat model. */
+const CERTAIN = 0.9;
+/** Below this, a chat model is guessing. */
+const GUESS = 0.5;
+
+/**
+ * A chat model's verdict, held against what the earlier stages found: it may settle their doubts, but not drop what
+ * they were certain of, nor start effects that they saw no sign of.
+ */
+export function decideByModel(request: string, wishes: readonly Wish[], verdict: Verdict): Decision {
+  const { steps, confidence, reason } = verdict;
+  if (contradicts(verdict, request, wishes)) throw new StageError('contradicted what the request plainly asks for');
+  if (confidence < GUESS) throw new StageError('was unsure');
+
+  const offers = steps.map(({ skill, text, needs }, at) => {
+    const once = stepsFor(verdict, skill) === 1;
+    const wish = once ? wishes.find(({ match }) => match.skill === skill) : undefined;
+    // The user's own words are safer than a retelling, so a model's text serves only where it divides the request anew.
+    const keepsWords =
+      needs.length === 0 && (hasEffects(skill) || (!isPlan(verdict) && steps.length === wishes.length));
+    const ownWords = steps.length === 1 ? (wish?.text ?? request) : keepsWords ? wish?.text : undefined;
+    const intent: Intent = {
+      agent: skill.agent,
+      skill: skill.skill,
+      confidence,
+      method: 'model',
+      reason,
+      id: stepId(at + 1),
+      text: ownWords ?? text,
+      needs: needs.map(stepId),
+    };
+    const backed = wish && !merelyInquires(wish) && (confidence >= SURE || isSure(wish));
+    return { skill, intent, risky: wish?.contested || (hasEffects(skill) && !backed) };
+  });
+  return {
+    selected: offers.filter(({ risky }) => !risky).map(({ intent }) => intent),
+    questions: offers.filter(({ risky }) => risky).map((offer) => questionAbout([offer], languageOf(request))),
+  };
+}
+
+const isPlan = ({ steps }: Verdict) => steps.some(({ needs }) => needs.length > 0);
+const stepsFor = ({ steps }: Verdict, skill: RoutableSkill) => steps.filter((step) => step.skill === skill).length;
+
+function contradicts(verdict: Verdict, request: string, wishes: readonly Wish[]): boolean {
+  const certain = wishes.filter(({ match }) => match.confidence >= CERTAIN).map(({ match }) => match.skill);
+  const settled = certain.length > 0 && certain.length === wishes.length && !hasMoreClauses(request, wishes.length);
+  // A plan may regroup the parts, so it need only keep in touch with them. Any other answer must have each of them.
+  if (isPlan(verdict)) return settled && certain.every((skill) => stepsFor(verdict, skill) === 0);
+  const drops = certain.some((skill) => stepsFor(verdict, skill) < certain.filter((same) => same === skill).length);
+  return drops || (settled && verdict.steps.length > wishes.length);
+}
