@@ -7,7 +7,7 @@ import { server } from './sections/server.js';
 import { tasks } from './sections/tasks.js';
 import { teams } from './sections/teams.js';
 import { telemetry } from './sections/telemetry.js';
-import { workflows } from './sections/workflows.js';
+import { orchestrator } from './sections/orchestrator.js';
 
 export const settingsSchema = z.object({
   ...server,
@@ -15,7 +15,7 @@ export const settingsSchema = z.object({
   ...protocol,
   ...identity,
   ...network,
-  ...workflows,
+  ...orchestrator,
   ...model,
   ...teams,
   ...telemetry,

@@ -7,7 +7,7 @@ import { type Shelf, WorkflowCatalog } from '../workflows/workflow-catalog.js';
 
 type Skills = readonly RoutableSkill[];
 
-/** What a caller may be routed to. The router trains on each array that it sees, so equal menus are one array. */
+/** What a caller may be routed to. The router keeps a classifier for each array, so equal menus are one array. */
 @Injectable()
 export class Menu {
   private readonly menus = new WeakMap<Skills, WeakMap<Shelf, Skills>>();

@@ -1,5 +1,5 @@
 import { Injectable, Logger } from '@nestjs/common';
-import { type Caller, Directory, type Metadata, type TaskContext, TaskFailure } from '#a2a';
+import { type Caller, Directory, type Metadata, Settings, type TaskContext, TaskFailure } from '#a2a';
 import { ChatModel, EmbeddingModel } from '#model';
 import { type RouteOptions, Router, type Routing, type SkillName } from '#routing';
 import { type Decision, WHOLE } from '../execution/ledger.js';
@@ -29,9 +29,16 @@ export class Planner {
     private readonly earlier: EarlierRuns,
     chat: ChatModel,
     embeddings: EmbeddingModel,
+    settings: Settings,
   ) {
     const logger = new Logger(Router.name);
-    this.router = new Router({ chat, embeddings, onError: (error) => logger.warn(String(error)) });
+    this.router = new Router({
+      chat,
+      embeddings,
+      chatTimeoutMs: settings.ROUTING_MODEL_TIMEOUT,
+      embeddingTimeoutMs: settings.ROUTING_EMBEDDING_TIMEOUT,
+      onError: (error) => logger.warn(String(error)),
+    });
     this.waitsForModels = chat.available || embeddings.available;
   }
 

@@ -47,7 +47,8 @@ export function callView(
     state: ended && !isTerminal(state) ? 'canceled' : state,
     attempts: attempts.length,
     attemptLog: attempts.map(({ agent, skill, version, taskId, startedAt, endedAt, failure, fallback }) => {
-      return { agent, skill, version, taskId, startedAt, endedAt, failure, fallback };
+      const reason = failure && { code: failure.cause ?? failure.code, message: failure.message };
+      return { agent, skill, version, taskId, startedAt, endedAt, failure: reason, fallback };
     }),
     startedAt: attempts[0]?.startedAt,
     endedAt: last?.endedAt,

@@ -36,6 +36,7 @@ const EXAMPLE = {
   output: '${steps.sin.data.result * steps.sin.data.result + steps.cos.data.result * steps.cos.data.result}',
 };
 
+const ForReaders = () => RequireAnyScope('a2a', 'admin');
 const Name = () => Param('name', { schema: workflowName });
 
 /** The file's own bytes, so that its encoding is ours to read and a mistake has a line. */
@@ -52,7 +53,6 @@ const DefinitionFile = () =>
   );
 
 @ApiTags('Workflows')
-@RequireAnyScope('a2a', 'admin')
 @Controller('api/v1/workflows')
 export class WorkflowsController {
   constructor(
@@ -60,6 +60,7 @@ export class WorkflowsController {
     private readonly runs: RunsService,
   ) {}
 
+  @ForReaders()
   @Get()
   @Operation({
     summary: 'List workflows',
@@ -86,6 +87,7 @@ export class WorkflowsController {
     return workflowView(await this.workflows.save(caller, name, file));
   }
 
+  @ForReaders()
   @Get(':name')
   @Operation({ summary: 'Get a workflow', description: 'Its current version.', response: workflowSchema })
   async get(@CurrentCaller() caller: Caller, @Name() name: string) {
@@ -109,6 +111,7 @@ export class WorkflowsController {
     return this.runs.ask(context, { ...options, skill: name, data: input });
   }
 
+  @ForReaders()
   @Get(':name/versions')
   @Operation({
     summary: "List a workflow's versions",
@@ -124,6 +127,7 @@ export class WorkflowsController {
     return pageOf(versions.map(versionView), limit, ({ version }) => String(version));
   }
 
+  @ForReaders()
   @Get(':name/versions/:version')
   @Operation({
     summary: 'Get a version of a workflow',

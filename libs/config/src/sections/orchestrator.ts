@@ -1,7 +1,13 @@
 import { z } from 'zod';
-import { count } from '../values.js';
+import { count, duration } from '../values.js';
 
-export const workflows = {
+export const orchestrator = {
+  ROUTING_MODEL_TIMEOUT: duration
+    .prefault('30s')
+    .describe('How long routing waits for the chat model before it goes on without.'),
+  ROUTING_EMBEDDING_TIMEOUT: duration
+    .prefault('5s')
+    .describe('How long routing waits for embeddings before it goes on without.'),
   WORKFLOWS_DIR: z
     .string()
     .optional()

@@ -1,0 +1,95 @@
+import { Composer, type Document, isNode, isScalar, Lexer, LineCounter, Parser, visit } from 'yaml';
+import { InvalidRequest, type Mistake } from '../../api/problem.js';
+import type { Path } from '../expressions/template.js';
+
+export const MOST_LEVELS = 50;
+
+/** YAML takes the braces of `${…}` for a mapping inside `{ }` and `[ ]`, and a colon in it for a key. */
+const NEEDS_QUOTES = /[[{].*[\s[{,]\$\{|:\s+\$\{.*: /;
+
+type Position = Pick<Mistake, 'line' | 'column'>;
+
+/** One YAML document that knows where its values stand. Whatever is wrong with it is an `InvalidRequest`. */
+export class YamlFile {
+  readonly value: unknown;
+  private readonly text: string;
+  private readonly lines = new LineCounter();
+  private readonly document?: Document;
+
+  constructor(file: Uint8Array) {
+    this.text = decode(file).replace(/\r(?!\n)/g, '\n');
+    // The library's own check for repeated keys is quadratic.
+    const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
+    for (const document of composer.compose(this.tokens())) {
+      const [error] = document.errors;
+      if (error) throw this.syntaxMistake(error.message, error.pos[0]);
+      if (isScalar(document.contents) && document.contents.value === null) continue;
+      if (this.document) throw this.mistake('there is more than one YAML document', document.range[0]);
+      this.checkKeys((this.document = document));
+    }
+    try {
+      this.value = this.document?.toJS({ maxAliasCount: 10_000 });
+    } catch (error) {
+      throw new InvalidRequest([{ path: '', message: (error as Error).message }]);
+    }
+  }
+
+  /** A missing key has no place of its own, so it gets its mapping's. */
+  positionOf(path: Path): Position {
+    for (let length = path.length; length >= 0; length--) {
+      const node = this.document?.getIn(path.slice(0, length), true);
+      if (isNode(node) && node.range) return this.at(node.range[0]);
+    }
+    return {};
+  }
+
+  /** Composing recurses, so depth is refused while parsing. */
+  private *tokens() {
+    const parser = new Parser(this.lines.addNewLine);
+    this.lines.addNewLine(0);
+    for (const lexeme of new Lexer().lex(this.text)) {
+      yield* parser.next(lexeme);
+      if (parser.stack.length > MOST_LEVELS)
+        throw this.mistake(`is nested more than ${MOST_LEVELS} deep`, parser.offset);
+    }
+    yield* parser.end();
+  }
+
+  private checkKeys(document: Document): void {
+    visit(document, {
+      Map: (_, { items }) => {
+        const seen = new Set<string>();
+        for (const key of items.map(({ key }) => key).filter(isScalar)) {
+          const name = String(key.value);
+          if (seen.has(name)) throw this.mistake('is given twice', key.range?.[0] ?? 0, name);
+          seen.add(name);
+        }
+      },
+    });
+  }
+
+  private syntaxMistake(message: string, offset: number): InvalidRequest {
+    const start = this.text.lastIndexOf('\n', offset) + 1;
+    const [line = ''] = this.text.slice(start, start + 500).split('\n');
+    return this.mistake(NEEDS_QUOTES.test(line) ? `${message}; put the \${…} on this line in quotes` : message, offset);
+  }
+
+  private mistake(message: string, offset: number, path = ''): InvalidRequest {
+    return new InvalidRequest([{ path, message, ...this.at(offset) }]);
+  }
+
+  private at(offset: number): Position {
+    const { line, col } = this.lines.linePos(offset);
+    return { line, column: col };
+  }
+}
+
+/** Windows tools save UTF-16, or UTF-8 with a byte order mark. */
+function decode(bytes: Uint8Array): string {
+  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new InvalidRequest([{ path: '', message: 'the file is not Unicode text; save it as UTF-8' }]);
+  }
+}
