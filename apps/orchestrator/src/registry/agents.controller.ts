@@ -20,7 +20,9 @@ import {
 } from './agents.schemas.js';
 import { AgentsService } from './agents.service.js';
 
-const NAME = { schema: appName.describe("The agent's name, as `GET /api/v1/agents` lists it.") };
+const NAME = {
+  schema: appName.describe("The agent's name, as `GET /api/v1/agents` lists it.").meta({ example: 'echo' }),
+};
 
 @ApiTags('Agents')
 @Controller('api/v1/agents')
@@ -60,7 +62,8 @@ export class AgentsController {
   @Operation({
     summary: 'Register any A2A 1.0 or 0.3 agent',
     description:
-      "Reads the agent's card, so the agent must be running. An operator's agent is shared by all tenants. " +
+      "Reads the agent's card, so the agent must be running; the example is examples/python/agent.py. " +
+      "An operator's agent is shared by all tenants. " +
       "An admin's is seen by that tenant alone, and must be at a public address.",
     status: 201,
     response: agentSchema,

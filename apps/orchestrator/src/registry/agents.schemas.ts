@@ -38,8 +38,8 @@ const policy = {
 export const newInstanceSchema = z
   .strictObject(connection)
   .partial()
-  .required({ url: true })
-  .meta({ examples: [{ url: 'http://127.0.0.1:9102' }] });
+  .extend({ url: connection.url })
+  .meta({ example: { url: 'http://127.0.0.1:9101' } });
 
 export const newAgentSchema = z
   .strictObject({
@@ -48,8 +48,8 @@ export const newAgentSchema = z
     ...policy,
   })
   .partial()
-  .required({ url: true })
-  .meta({ examples: [{ url: 'http://127.0.0.1:9101', effects: 'none', timeout: '30s' }] });
+  .extend({ url: connection.url })
+  .meta({ example: { url: 'http://127.0.0.1:9101', effects: 'none', timeout: '30s' } });
 
 export const agentChangesSchema = z
   .strictObject({
@@ -66,7 +66,7 @@ export const agentChangesSchema = z
     weights: policy.weights.nullable(),
   })
   .partial()
-  .meta({ description: 'Only the given fields change. `null` clears one.', examples: [{ enabled: true }] });
+  .meta({ description: 'Only the given fields change. `null` clears one.', example: { enabled: true } });
 
 export const agentQuerySchema = z.object({
   skill: z.string().max(1000).optional().describe('Agents with a skill of this id.'),
@@ -75,7 +75,12 @@ export const agentQuerySchema = z.object({
   ...paging(appName),
 });
 
-export const instanceQuerySchema = z.object({ cardUrl: webUrl.describe("The instance's `cardUrl`.") });
+export const instanceQuerySchema = z.object({
+  cardUrl: webUrl.meta({
+    description: "The instance's `cardUrl`.",
+    example: 'http://127.0.0.1:9101/.well-known/agent-card.json',
+  }),
+});
 
 export const agentSchema = z.object({
   name: z.string(),

@@ -32,24 +32,17 @@ export class AgentsService {
     const tenant = hasScope(caller, 'operator') ? SHARED : caller.tenant;
     const reading = await this.read(tenant, url, { endpoint, binding, cardKey }, credentials);
     const key = { tenant, name: name ?? nameFrom(reading.profile.name) };
-    const agent = await this.commit(
-      caller,
-      key,
-      'agent.registered',
-      { ...policy, timeoutMs, ...summary(reading) },
-      async (edit) => {
-        if (await visible(edit, key)) {
-          throw new ConflictException(
-            `An agent named ${key.name} is already registered. Give this one another \`name\``,
-          );
-        }
-        await checkOriginal(edit, key, policy.fallbackFor);
-        // A revoked app may have left its settings under the name.
-        await edit.remove(key);
-        await edit.add({ ...key, ...policy, timeoutMs });
-        await edit.join(foreignInstance(key, reading));
-      },
-    );
+    const detail = { ...policy, timeoutMs, ...summary(reading) };
+    const agent = await this.commit(caller, key, 'agent.registered', detail, async (edit) => {
+      if (await visible(edit, key)) {
+        throw new ConflictException(`An agent named ${key.name} is already registered. Give this one another \`name\``);
+      }
+      await checkOriginal(edit, key, policy.fallbackFor);
+      // A revoked app may have left its settings under the name.
+      await edit.remove(key);
+      await edit.add({ ...key, ...policy, timeoutMs });
+      await edit.join(foreignInstance(key, reading));
+    });
     return describeAgent(agent!, caller);
   }
 

@@ -7,7 +7,7 @@ export const shortText = z
   .trim()
   .min(1)
   .max(256)
-  .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'expected no control characters');
+  .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'expected no control characters');
 
 export const effectsSchema = z.enum(['none', 'keyed', 'unknown']);
 

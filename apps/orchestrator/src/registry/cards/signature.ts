@@ -1,4 +1,5 @@
 import { createPublicKey, type JsonWebKey } from 'node:crypto';
+import type { AgentCard as SdkCard } from '@a2a-js/sdk';
 import { base64url, flattenedVerify } from 'jose';
 import { z } from 'zod';
 import { UnusableCard } from './card.js';
@@ -45,14 +46,38 @@ export async function verifySignature(document: unknown, keys: readonly string[]
 }
 
 /**
- * The specification signs the card's canonical JSON, and the official SDKs first drop its empty and unknown fields.
- * That would drop a 0.3 card's `url`, so their form counts only for a card whose interfaces it covers.
+ * The specification signs the card's canonical JSON, and each official SDK first drops some empty or default fields.
+ * Every form here covers all that Rookery reads of the card.
  */
 async function signedForms(card: Record<string, unknown>): Promise<string[]> {
-  const forms = [canonicalJson(card)];
-  if (!Array.isArray(card.supportedInterfaces) || card.supportedInterfaces.length === 0) return forms;
+  // The SDKs' form of a 1.0 card would leave a 0.3 card's `url` unsigned.
+  const isLegacy = !Array.isArray(card.supportedInterfaces) || card.supportedInterfaces.length === 0;
+  if (isLegacy) return [canonicalJson(card), legacyPythonForm(card)];
   const { AgentCard, canonicalizeAgentCard } = await import('@a2a-js/sdk');
-  return [...forms, canonicalizeAgentCard(AgentCard.fromJSON(card))];
+  // The JavaScript SDK loses the security schemes of a card that it signs in its own, decoded form.
+  const sdkForms = [card as unknown as SdkCard, AgentCard.fromJSON(card)].map(canonicalizeAgentCard);
+  return [canonicalJson(card), ...sdkForms];
+}
+
+/** As version 0.3 of the Python SDK signs: in ASCII, and without what its model takes for a default. */
+function legacyPythonForm({ protocolVersion, preferredTransport, securitySchemes, ...card }: Record<string, unknown>) {
+  const schemes = Object.entries((securitySchemes ?? {}) as Record<string, object>);
+  const form = withoutEmpty({
+    ...card,
+    protocolVersion: protocolVersion === '0.3.0' ? null : protocolVersion,
+    preferredTransport: preferredTransport === 'JSONRPC' ? null : preferredTransport,
+    securitySchemes: Object.fromEntries(schemes.map(([name, scheme]) => [name, { ...scheme, type: null }])),
+  });
+  return canonicalJson(form).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+function withoutEmpty(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value === '' ? null : (value ?? null);
+  const kept = Object.entries(value)
+    .map(([key, member]) => [key, withoutEmpty(member)] as const)
+    .filter(([, member]) => member !== null);
+  if (kept.length === 0) return null;
+  return Array.isArray(value) ? kept.map(([, member]) => member) : Object.fromEntries(kept);
 }
 
 /** RFC 8785. */

@@ -13,6 +13,8 @@ export class Unauthenticated extends PeerError {
   }
 }
 
+const METHOD_NOT_FOUND = -32601;
+
 /** Parse error, invalid request, unknown method, invalid parameters, and A2A's errors but for a bad agent response. */
 const REFUSALS = new Set([
   -32700, -32600, -32601, -32602, -32001, -32002, -32003, -32004, -32005, -32007, -32008, -32009,
@@ -45,8 +47,9 @@ export async function httpFailure(reply: HttpReply): Promise<PeerError> {
     return new PeerError('busy', message, retryAfterMs);
   }
   if (status === 401) return new Unauthenticated(message);
-  // Something answers at the address, but it is not the agent.
-  if (status === 404 && typeof body?.code !== 'number') return new PeerError('unreachable', message);
+  // Something answers at the address, but it is not the agent: addresses are reused.
+  const isStranger = typeof body?.code !== 'number' || body.code === METHOD_NOT_FOUND;
+  if (status === 404 && isStranger) return new PeerError('unreachable', message);
   if (status >= 500 || status === 408) return new PeerError('broken', message, retryAfterMs);
   return new PeerError(
     'refused',

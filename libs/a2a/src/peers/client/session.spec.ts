@@ -56,6 +56,7 @@ describe('a failed send', () => {
     ['403', 'refused', answering({}, 403)],
     ['a redirect', 'refused', answering({}, 307, { location: '/elsewhere' })],
     ["another server's 404", 'unreachable', answering({}, 404)],
+    ["another Rookery app's 404", 'unreachable', answering(rpcError(-32601), 404)],
     ["the agent's own 404", 'refused', answering(rpcError(404), 404)],
     ['invalid parameters', 'refused', answering(rpcError(-32602))],
     ['an internal error', 'broken', answering(rpcError(-32603))],

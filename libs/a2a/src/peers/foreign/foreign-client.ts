@@ -139,7 +139,7 @@ export class ForeignClient implements OnApplicationShutdown {
     const { credentials, origins } = this.unseal(sealed);
     const { origin } = new URL(url);
     if (!origins.includes(origin)) throw new PeerError('refused', `The credentials were not registered for ${origin}`);
-    const key = `${guarded} ${sealed}`;
+    const key = JSON.stringify([guarded, credentials]);
     const authorizer = this.authorizers.get(key) ?? new Authorizer(credentials, this.sender(trust));
     this.authorizers.set(key, authorizer);
     return authorizer;
