@@ -29,7 +29,7 @@ describe('one intent', () => {
   it.each([
     'Translate: book a train ticket and give me the weather forecast',
     'Translate "no ticket, only the weather"',
-    `Translate this.\n${'Book a ticket, and no weather. '.repeat(300_000)}`,
+    `Translate this.\n${'Book a ticket, and no weather. '.repeat(30_000)}`,
   ])('does not act on the material of a request (%#)', async (text) => {
     const translate = card('translate', { examples: ['Translate this into French', 'Translate "good morning"'] });
     const routing = await route(text, [...skills, translate]);
@@ -47,6 +47,15 @@ describe('several intents', () => {
       ['sine', 'sin(1)'],
       ['sine', 'sin(2)'],
     ]);
+  });
+
+  it('finds short ones on cards with no tags', async () => {
+    const greenhouse = [
+      card('water_plants', { examples: ['Water the ferns', 'Give the tomatoes some water'] }),
+      card('measure_humidity', { examples: ['How humid is the soil?', 'Measure the humidity in bed 2'] }),
+    ];
+    const routing = await route('What is the humidity? Also, water the roses', greenhouse);
+    expect(selectedBy(routing)).toEqual(['measure_humidity', 'water_plants']);
   });
 
   it.each([

@@ -66,7 +66,7 @@ export class Classifier<Skill extends RoutableSkill = RoutableSkill> {
   private score(text: string) {
     const scored = [...this.space.evidence(text)].flatMap(([card, evidence]) => {
       const named = evidence.naming > NAMES;
-      const signs = { named, suspect: card.alwaysNamed && !named };
+      const signs = { named, hinted: evidence.naming > 0.25, suspect: card.alwaysNamed && !named };
       const holders = this.holders.get(card) ?? [];
       return holders.map((skill) => ({ ...signs, skill, score: scoreOf(evidence, skill.examples.length) }));
     });

@@ -130,7 +130,7 @@ function standsAlone({ text, ranking: { best } }: RankedClause): Match | undefin
   if (!best) return undefined;
   if (best.named) return best.confidence >= STANDS_ALONE.named ? best : undefined;
   // A bare "Shanghai" resembles whichever card happens to mention it.
-  const substantial = subjectOf(text).length >= STANDS_ALONE.subjectWords || /\d.*\d/.test(text);
+  const substantial = best.hinted || subjectOf(text).length >= STANDS_ALONE.subjectWords || /\d.*\d/.test(text);
   return substantial && best.confidence >= STANDS_ALONE.unnamed ? best : undefined;
 }
 
