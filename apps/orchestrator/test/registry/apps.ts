@@ -22,6 +22,9 @@ export function versioned(name: string, version = '1.0.0'): App {
     tell() {
       return version;
     }
+
+    @Skill({ id: `${name}_secret`, description: 'For staff', scopes: ['staff'], hidden: true })
+    keep() {}
   }
   return defineApp({ name, agents: [Versioned] });
 }

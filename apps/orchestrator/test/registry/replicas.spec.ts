@@ -32,7 +32,10 @@ describe('an enrolled app', () => {
       version: '1.0.0',
       cardUrl: `${url}/agents/steady/.well-known/agent-card.json`,
       health: 'healthy',
-      skills: [{ id: 'steady_version', effects: 'none' }],
+      skills: [
+        { id: 'steady_version', effects: 'none' },
+        { id: 'steady_secret', hidden: true },
+      ],
       instances: [{ url: `${url}/agents/steady`, source: 'heartbeat' }],
     });
     expect(await operator.names('skill=steady_version')).toEqual(['steady']);
@@ -105,6 +108,19 @@ describe('an enrolled app', () => {
     expect(directory.skills(platformCaller('bob'))).toBe(skills);
     expect(await operator.remove('brief')).toBe(204);
     expect(await operator.names()).not.toContain('brief');
+  });
+
+  it('offers a caller what its scopes allow, and on request the public skills that they do not', async () => {
+    await operator.update('rolling', { scopes: ['beta'] });
+    const directory = network.app('orchestrator').nest.get(Directory);
+    const offered = (scopes: string[], withheld: boolean) =>
+      directory
+        .skills(platformCaller('ada', scopes), { withheld })
+        .filter(({ agent }) => agent === 'rolling')
+        .map(({ skill }) => skill);
+    expect(offered([], false)).toEqual([]);
+    expect(offered([], true)).toEqual(['rolling_version']);
+    expect(offered(['beta', 'staff'], false)).toEqual(['rolling_version', 'rolling_secret']);
   });
 
   it('learns of a change by a hint, with no poll or failed call', async () => {

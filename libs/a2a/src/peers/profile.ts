@@ -21,6 +21,7 @@ export const skillProfileSchema = z.object({
   examples: z.array(z.string()),
   effects: effectsSchema.describe('What running it twice would do.'),
   scopes: z.array(shortText).describe('Needed besides `a2a`.'),
+  hidden: z.boolean().optional().describe('Whether the public card leaves it out.'),
   inputSchema: jsonSchema.optional(),
   outputSchema: jsonSchema.optional(),
 });
@@ -46,14 +47,21 @@ export interface Described {
   version: string;
   description: string;
   capabilities: Parameters<typeof readSkillsExtension>[0]['capabilities'];
-  skills: readonly { id: string; name?: string; description: string; tags?: string[]; examples?: string[] }[];
+  skills: readonly {
+    id: string;
+    name?: string;
+    description: string;
+    tags?: string[];
+    examples?: string[];
+    hidden?: boolean;
+  }[];
 }
 
 export function profileOf(card: Described): Profile {
   const { deduplicates, skills: extras } = readSkillsExtension(card);
-  const skills = card.skills.map(({ id, name = id, description, tags = [], examples = [] }): SkillProfile => {
+  const skills = card.skills.map(({ id, name = id, description, tags = [], examples = [], hidden }): SkillProfile => {
     const extra = Object.hasOwn(extras, id) ? extras[id] : undefined;
-    return { id, name, description, tags, examples, effects: 'unknown', scopes: [], ...extra };
+    return { id, name, description, tags, examples, hidden, effects: 'unknown', scopes: [], ...extra };
   });
   return { name: card.name, version: card.version, description: card.description, deduplicates, skills };
 }

@@ -69,13 +69,20 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
     return this.viewOf(caller).standIns(peer, caller);
   }
 
-  /** The skills of other apps that the caller may use. The same skills are always the same array. */
-  skills(caller: Caller): readonly DirectorySkill[] {
+  /**
+   * The skills of other apps that the caller may use. The same skills are always the same array.
+   * `withheld` adds the public ones whose `scopes` the caller lacks, so that a request for one can be refused as that,
+   * instead of going to the next best skill.
+   */
+  skills(caller: Caller, { withheld = false } = {}): readonly DirectorySkill[] {
     const view = this.viewOf(caller);
-    const audience = JSON.stringify([this.tenantOf(caller), view.scopes.filter((scope) => hasScope(caller, scope))]);
+    const held = view.scopes.filter((scope) => hasScope(caller, scope));
+    const audience = JSON.stringify([this.tenantOf(caller), held, withheld]);
     let skills = this.skillsByAudience.get(audience);
     if (!skills) {
-      const offers = view.routable.filter((offer) => offer.agent.app !== this.app.name && !missingScope(offer, caller));
+      const offers = view.routable
+        .filter((offer) => offer.agent.app !== this.app.name)
+        .filter((offer) => (withheld && !offer.skill.hidden) || !missingScope(offer, caller));
       const content = JSON.stringify(
         offers.map(({ agent, digest, skill }) => [agent.name, digest, skill.id, skill.effects, skill.scopes]),
       );
