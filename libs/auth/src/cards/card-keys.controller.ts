@@ -1,18 +1,22 @@
-import { Controller, Get, Header } from '@nestjs/common';
+import { Controller, Get, Res, VERSION_NEUTRAL } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
-import type { JSONWebKeySet } from 'jose';
 import { Public } from '../guard/decorators.js';
 import { CARD_KEYS_PATH, CardSigner } from './card-signer.js';
 
+/** What Fastify's and Express's responses have in common. */
+interface Response {
+  header(name: string, value: string): { send(body: object): void };
+}
+
 @ApiExcludeController()
-@Controller()
+@Controller({ version: VERSION_NEUTRAL })
 export class CardKeysController {
   constructor(private readonly signer: CardSigner) {}
 
+  /** Sent directly, so that a host app's interceptors cannot wrap it. */
   @Public()
   @Get(CARD_KEYS_PATH)
-  @Header('cache-control', 'public, max-age=60')
-  keys(): JSONWebKeySet {
-    return this.signer.keys;
+  keys(@Res() response: Response): void {
+    response.header('cache-control', 'public, max-age=60').send(this.signer.keys);
   }
 }

@@ -1,5 +1,6 @@
 import { type AgentCard, generateAgentCardSignature } from '@a2a-js/sdk';
 import { Injectable } from '@nestjs/common';
+import { ApplicationConfig } from '@nestjs/core';
 import type { JSONWebKeySet } from 'jose';
 import { publicUrl, Settings } from '#config';
 import { Keyring } from '../keys/keyring.js';
@@ -13,6 +14,7 @@ export class CardSigner {
   constructor(
     private readonly keyring: Keyring,
     private readonly settings: Settings,
+    private readonly application: ApplicationConfig,
   ) {}
 
   get keys(): JSONWebKeySet {
@@ -23,7 +25,8 @@ export class CardSigner {
   async sign<Card extends object>(card: Card): Promise<Card> {
     const key = this.keyring.app;
     if (!key) return card;
-    const jku = `${publicUrl(this.settings)}/${CARD_KEYS_PATH}`;
+    const prefix = this.application.getGlobalPrefix().split('/').filter(Boolean);
+    const jku = [publicUrl(this.settings), ...prefix, CARD_KEYS_PATH].join('/');
     const sign = generateAgentCardSignature(key.object, { alg: ALGORITHM, typ: 'JOSE', kid: key.public.id, jku });
     return (await sign(card as AgentCard)) as Card;
   }

@@ -1,0 +1,154 @@
+import 'reflect-metadata';
+import { type webcrypto, KeyObject } from 'node:crypto';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Client, credentials } from '@grpc/grpc-js';
+import { BasicConstraintsExtension, SubjectAlternativeNameExtension, X509CertificateGenerator } from '@peculiar/x509';
+import { startNetwork, type TestNetwork } from 'rookery/testing';
+import { Agent, type buildConnector, request } from 'undici';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import orchestrator from '../../apps/orchestrator/src/main.js';
+import { A2A_CALLS } from './a2a-calls.js';
+import { concierge, desk } from './booking-apps.js';
+
+const folder = mkdtempSync(join(tmpdir(), 'rookery-tls-'));
+let network: TestNetwork;
+let ours: Record<'ca' | 'cert' | 'key', Buffer>;
+let theirs: typeof ours;
+
+/** A new authority, and a certificate from it for 127.0.0.1, written to files that start with `name`. */
+async function certificates(name: string): Promise<typeof ours> {
+  const signingAlgorithm = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
+  const newKeys = () =>
+    crypto.subtle.generateKey(signingAlgorithm, true, ['sign', 'verify']) as Promise<webcrypto.CryptoKeyPair>;
+  const [authority, leaf] = [await newKeys(), await newKeys()];
+  const issuing = { issuer: `CN=${name}`, signingKey: authority.privateKey, signingAlgorithm };
+  const ca = await X509CertificateGenerator.create({
+    ...issuing,
+    subject: issuing.issuer,
+    publicKey: authority.publicKey,
+    extensions: [new BasicConstraintsExtension(true)],
+  });
+  const cert = await X509CertificateGenerator.create({
+    ...issuing,
+    subject: 'CN=app',
+    publicKey: leaf.publicKey,
+    extensions: [
+      new SubjectAlternativeNameExtension([
+        { type: 'ip', value: '127.0.0.1' },
+        { type: 'dns', value: 'localhost' },
+      ]),
+    ],
+  });
+  const save = (kind: string, pem: string | Buffer) => {
+    writeFileSync(join(folder, `${name}.${kind}`), pem);
+    return readFileSync(join(folder, `${name}.${kind}`));
+  };
+  const key = KeyObject.from(leaf.privateKey).export({ format: 'pem', type: 'pkcs8' });
+  return { ca: save('ca', ca.toString()), cert: save('cert', cert.toString()), key: save('key', key) };
+}
+
+beforeAll(async () => {
+  [ours, theirs] = [await certificates('ours'), await certificates('theirs')];
+  network = await startNetwork({
+    apps: [orchestrator, desk, concierge],
+    env: {
+      TLS_CERT_FILE: join(folder, 'ours.cert'),
+      TLS_KEY_FILE: join(folder, 'ours.key'),
+      TLS_CA_FILE: join(folder, 'ours.ca'),
+      TLS_REQUIRE_CLIENT_CERT: 'true',
+    },
+    appEnv: { orchestrator: { ORCHESTRATOR_URL: undefined }, desk: { CORS_ORIGINS: 'https://App.example.com/' } },
+  });
+});
+
+afterAll(async () => {
+  await network.close();
+  rmSync(folder, { recursive: true });
+});
+
+async function overTls(url: string, connect: buildConnector.BuildOptions, init: Parameters<typeof request>[1] = {}) {
+  const dispatcher = new Agent({ connect });
+  try {
+    const { statusCode, headers, body } = await request(url, { ...init, dispatcher });
+    return { statusCode, headers, text: await body.text() };
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+describe('with mutual TLS', () => {
+  it('apps register and delegate', async () => {
+    const message = { messageId: 'm', role: 'ROLE_USER', parts: [{ text: 'now' }] };
+    const { text } = await overTls(`${network.app('concierge').url}/agents/concierge/message:send`, ours, {
+      method: 'POST',
+      headers: {
+        authorization: `Bearer ${await network.token()}`,
+        'a2a-version': '1.0',
+        'content-type': 'application/json',
+      },
+      body: JSON.stringify({ message }),
+    });
+    expect(text).toContain('booked for local through concierge');
+  });
+
+  it("HTTP admits only the authority's certificates, and the card says so", async () => {
+    const url = `${network.app('desk').url}/.well-known/agent-card.json`;
+    const card = JSON.parse((await overTls(url, ours, { headers: { 'a2a-version': '1.0' } })).text) as object;
+    const list = ['a2a'];
+    expect(card).toHaveProperty('securityRequirements.0.schemes', { bearer: { list }, mtls: { list: [] } });
+    await expect(overTls(url, { ca: ours.ca })).rejects.toThrow(/./);
+    await expect(overTls(url, { ...theirs, ca: ours.ca })).rejects.toThrow(/./);
+    await expect(overTls(url.replace('https:', 'http:'), {})).rejects.toThrow(/./);
+  });
+
+  it("gRPC admits only the authority's certificates", async () => {
+    const list = A2A_CALLS.find(({ name }) => name === 'gRPC 1.0 ListTasks');
+    const address = `127.0.0.1:${Number(new URL(network.app('desk').url).port) + 1}`;
+    const served = [];
+    for (const channel of [
+      credentials.createSsl(ours.ca, ours.key, ours.cert),
+      credentials.createSsl(ours.ca),
+      credentials.createSsl(ours.ca, theirs.key, theirs.cert),
+      credentials.createInsecure(),
+    ]) {
+      const grpc = new Client(address, channel, { 'grpc.ssl_target_name_override': 'localhost' });
+      served.push((await list?.make({ url: '', grpc, token: await network.token() }))?.status === 200);
+      grpc.close();
+    }
+    expect(served).toEqual([true, false, false, false]);
+  });
+});
+
+describe('a browser', () => {
+  const preflight = (app: string, origin: string) =>
+    overTls(`${network.app(app).url}/agents/${app}`, ours, {
+      method: 'OPTIONS',
+      headers: { origin, 'access-control-request-method': 'POST', 'access-control-request-headers': 'authorization' },
+    });
+
+  it('is let in only from CORS_ORIGINS', async () => {
+    expect(await preflight('desk', 'https://app.example.com')).toMatchObject({
+      statusCode: 204,
+      headers: {
+        'access-control-allow-origin': 'https://app.example.com',
+        'access-control-allow-headers': 'authorization',
+      },
+    });
+    for (const refusal of [
+      preflight('desk', 'https://app.example.com.test'),
+      preflight('concierge', 'https://app.example.com'),
+    ]) {
+      expect((await refusal).headers).not.toHaveProperty('access-control-allow-origin');
+    }
+  });
+
+  it.each(['/docs', '/api/v1/agents', '/nowhere'])('gets the security headers on %s', async (path) => {
+    expect((await overTls(network.url + path, ours)).headers).toMatchObject({
+      'content-security-policy': expect.stringContaining("frame-ancestors 'none'"),
+      'strict-transport-security': expect.stringContaining('max-age'),
+      'x-content-type-options': 'nosniff',
+    });
+  });
+});
