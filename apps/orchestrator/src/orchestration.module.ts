@@ -4,6 +4,7 @@ import { Executor } from './execution/executor.js';
 import { EarlierRuns } from './planning/earlier-runs.js';
 import { Menu } from './planning/menu.js';
 import { Planner } from './planning/planner.js';
+import { RequestRouter } from './planning/request-router.js';
 import { RunsController } from './runs/runs.controller.js';
 import { RunsService } from './runs/runs.service.js';
 import { TasksController } from './tasks/tasks.controller.js';
@@ -19,6 +20,7 @@ import { WorkflowsService } from './workflows/workflows.service.js';
     Executor,
     Menu,
     Planner,
+    RequestRouter,
     RunsService,
     TaskSearchRepository,
     WorkflowCatalog,

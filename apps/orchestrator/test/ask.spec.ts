@@ -57,9 +57,15 @@ describe('a request', () => {
     );
   });
 
-  it('is routed only to skills that the caller may use', async () => {
+  it('is refused, and not sent to the next best skill, when the caller lacks a scope', async () => {
     const token = await network.token({ sub: 'visitor' });
     const run = await api.ask('Water the roses', { token });
+    expect(run).toMatchObject({ state: 'rejected', answer: expect.stringContaining('plants:water'), steps: [] });
+    expect(await api.ask('Water the roses, and compute the sine of 0', { token })).toMatchObject({
+      state: 'failed',
+      answer: expect.stringMatching(/^The sine of 0 is 0\n\n.*plants:water/),
+      error: { code: 'missing_scope' },
+    });
     expect(JSON.stringify([run.routing, run.suggestions])).not.toContain('water_plants');
     const chosen = await api.ask({ text: 'Water the roses', skill: 'water_plants' }, { token });
     expect(chosen).toMatchObject({ state: 'rejected', error: { message: expect.stringContaining('plants:water') } });
@@ -89,6 +95,14 @@ describe('a request', () => {
     const [step] = (await api.ask({ skill: 'probe', text: 'hi', data, files })).steps;
     expect(JSON.stringify(step?.data)).toBe(JSON.stringify(data));
     expect(step).toMatchObject({ text: 'hi', files });
+  });
+
+  it("fails in its one agent's own words", async () => {
+    expect(await api.ask(script({ fail: 'Not today' }))).toMatchObject({
+      state: 'failed',
+      answer: 'Not today',
+      error: { agent: 'probe', step: 'step1' },
+    });
   });
 
   it('keeps its context in a conversation', async () => {

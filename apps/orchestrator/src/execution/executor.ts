@@ -25,7 +25,7 @@ export class Executor {
   ) {}
 
   /** @throws TaskFailure whose message keeps the answers that there are, and names each failure. */
-  async execute(run: Run, { selected, contexts = {} }: Decision): Promise<void> {
+  async execute(run: Run, { selected, contexts = {}, missingScopes }: Decision): Promise<void> {
     const { task } = run;
     const isWorkflow = selected.length === 1 && selected[0]?.agent === ORCHESTRATOR;
     const results = new Map<string, Content>();
@@ -37,9 +37,12 @@ export class Executor {
     });
 
     const wording = WORDING[task.language];
+    const isAlone = selected.length === 1 && !isWorkflow && !missingScopes;
     const answers = selected.map((intent) => {
       const [result, error] = [results.get(intent.id), failures.get(intent)?.error];
       if (!error) return result ? wordsOf(result) : wording.notRun(intent.skill);
+      // An agent words its own refusal, and with no other answer beside it, that needs no introduction.
+      if (isAlone) return error.message;
       const name = intent.agent === ORCHESTRATOR ? intent.skill : `${error.agent ?? intent.agent}/${intent.skill}`;
       return wording.failed(name, intent.agent === ORCHESTRATOR ? error.step : undefined, error.message);
     });
@@ -48,10 +51,14 @@ export class Executor {
       const { message: reason, ...details } = failure.error;
       throw new TaskFailure(joinAnswers(answers), { ...details, reason });
     }
+    if (missingScopes) {
+      const reason = wording.forbidden(missingScopes);
+      throw new TaskFailure(joinAnswers([...answers, reason]), { code: 'missing_scope', reason });
+    }
     const [first] = results.values();
     if (isWorkflow && first) await task.emit(first, { id: OUTPUT_ARTIFACT, name: 'output' });
     // One agent's answer has passed through already, as it gave it.
-    if (isWorkflow || selected.length > 1) task.closeWith(joinAnswers(answers));
+    if (!isAlone) task.closeWith(joinAnswers(answers));
   }
 
   private perform(run: Run, { agent, skill }: Outline, place: Place, request: Content, options: CallOptions) {
@@ -86,7 +93,7 @@ export class Executor {
   private pin(name: string, shelf: Shelf, caller: Caller): Pin {
     const saved = shelf.get(name);
     if (!saved) throw new TaskFailure(`There is no workflow "${name}"`, { code: 'unknown_skill' });
-    const offered = new Set(this.directory.skills(caller).map(({ skill }) => skill));
+    const offered = new Set(this.directory.skills(caller, { withheld: true }).map(({ skill }) => skill));
     const outline = saved.workflow.steps.map(({ id, target, needs }): Outline => {
       const { agent, skill } = namesIn(target);
       const isWorkflow = skill !== name && shelf.has(skill) && !offered.has(skill);

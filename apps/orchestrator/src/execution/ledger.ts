@@ -6,6 +6,8 @@ export type Planned = Omit<Intent, 'method'> & { method: Choice['method'] | 'exp
 
 export interface Decision extends Omit<Routing, 'selected'> {
   selected: readonly Planned[];
+  /** What the caller lacks for a part of the request, which is therefore not selected. */
+  missingScopes?: readonly string[];
   /** The conversation to continue at each agent that has named its own. */
   contexts?: Record<string, string>;
 }
@@ -44,7 +46,7 @@ export type Note =
 export interface Recorded {
   routing: Decision;
   /** What an answer to the router's question settled. */
-  reading: Pick<Decision, 'selected' | 'questions'>;
+  reading: Pick<Decision, 'selected' | 'questions' | 'missingScopes'>;
   /** The decision once its questions are answered. */
   plan: Decision;
   answer: Part[];

@@ -1,24 +1,27 @@
-import { type Question, readAnswer, type Routing } from '#routing';
+import { type Question, readAnswer } from '#routing';
 import { type Decision, type Planned, type Recorded, WHOLE } from '../execution/ledger.js';
 import type { Run } from '../execution/run.js';
+import type { CallerRouting } from './request-router.js';
 
 /** Puts the router's questions to the caller, one at a time. Nothing runs until all are settled. */
 export async function clarify(
   run: Run,
   decision: Decision,
-  route: (text: string) => Promise<Routing>,
+  route: (text: string) => Promise<CallerRouting>,
 ): Promise<Decision> {
   const selected = [...decision.selected];
   const open = [...decision.questions];
+  let { missingScopes } = decision;
   for (let round = 1, question; (question = open.shift()); round++) {
     const asked = question;
     const { text } = await run.ask(String(round), asked.text);
     const reading = await run.record('reading', String(round), () => read(asked, text, round, route));
     selected.push(...reading.selected);
     open.unshift(...reading.questions);
+    missingScopes ??= reading.missingScopes;
   }
   return run.record('plan', WHOLE, () => {
-    const plan = { ...decision, selected: runnable(selected), questions: [] };
+    const plan = { ...decision, selected: runnable(selected), questions: [], missingScopes };
     run.task.audit('routing.clarified', { selected: plan.selected.map(({ agent, skill }) => `${agent}/${skill}`) });
     return plan;
   });
@@ -29,13 +32,14 @@ async function read(
   question: Question,
   answer: string,
   round: number,
-  route: (text: string) => Promise<Routing>,
+  route: (text: string) => Promise<CallerRouting>,
 ): Promise<Recorded['reading']> {
   const picked = readAnswer(question, answer);
   if (picked) return { selected: picked === 'declined' ? [] : [picked], questions: [] };
-  const { selected, questions } = await route(answer);
-  if (selected.length + questions.length === 0) return { selected: [], questions: [question] };
+  const { selected, questions, missingScopes } = await route(answer);
+  if (selected.length + questions.length === 0 && !missingScopes) return { selected: [], questions: [question] };
   return {
+    missingScopes,
     selected: selected.map((intent) => renamed(intent, round)),
     questions: questions.map(({ text, options }) => ({ text, options: options.map((one) => renamed(one, round)) })),
   };

@@ -1,17 +1,32 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, Directory } from '#a2a';
+import { LRUCache } from 'lru-cache';
+import { type Caller, Directory, hasScope } from '#a2a';
 import type { RoutableSkill } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
 import type { SavedWorkflow } from '../workflows/saved-workflow.js';
 import { type Shelf, WorkflowCatalog } from '../workflows/workflow-catalog.js';
 
-type Skills = readonly RoutableSkill[];
+export type Offer = RoutableSkill & { scopes: readonly string[] };
+type Offers = readonly Offer[];
 
-/** What a caller may be routed to. The router keeps a classifier for each array, so equal menus are one array. */
+export interface Choices {
+  /** What the caller may be routed to. */
+  usable: Offers;
+  /** With what the caller lacks a scope for. It is the same array if there is no such thing. */
+  all: Offers;
+}
+
+interface TenantMenu {
+  offers: Offers;
+  scopes: string[];
+  /** By the scopes that are lacking and the agent that was named. */
+  choices: LRUCache<string, Choices>;
+}
+
+/** A tenant's skills and workflows. The router keeps a classifier for each array, so equal menus are one array. */
 @Injectable()
 export class Menu {
-  private readonly menus = new WeakMap<Skills, WeakMap<Shelf, Skills>>();
-  private readonly byAgent = new WeakMap<Skills, Map<string, Skills>>();
+  private readonly menus = new WeakMap<Offers, WeakMap<Shelf, TenantMenu>>();
 
   constructor(
     private readonly directory: Directory,
@@ -19,54 +34,63 @@ export class Menu {
   ) {}
 
   /** With `agent`, only that agent's skills. */
-  async of(caller: Caller, agent?: string): Promise<Skills> {
+  async of(caller: Caller, agent?: string): Promise<Choices> {
     const shelf = await this.catalog.of(caller.tenant);
-    const offered = this.directory.skills(caller);
-    const shelves = remember(this.menus, offered, () => new WeakMap<Shelf, Skills>());
-    const menu = remember(shelves, shelf, () => withWorkflows(offered, shelf));
-    return agent === undefined ? menu : (remember(this.byAgent, menu, () => groupByAgent(menu)).get(agent) ?? []);
+    const skills = this.directory.skills(caller, { withheld: true });
+    const shelves = remember(this.menus, skills, () => new WeakMap<Shelf, TenantMenu>());
+    const menu = remember(shelves, shelf, () => tenantMenu([...skills, ...workflowsOn(shelf, skills)]));
+    const lacking = menu.scopes.filter((scope) => !hasScope(caller, scope));
+    return remember(menu.choices, JSON.stringify([lacking, agent]), () => {
+      const all = agent === undefined ? menu.offers : menu.offers.filter((offer) => offer.agent === agent);
+      const usable = all.filter(({ scopes }) => !scopes.some((scope) => lacking.includes(scope)));
+      return { usable: usable.length === all.length ? all : usable, all };
+    });
   }
 }
 
-function remember<Key extends object, Value>(cache: WeakMap<Key, Value>, key: Key, make: () => Value): Value {
-  const value = cache.get(key) ?? make();
-  cache.set(key, value);
+function tenantMenu(offers: Offers): TenantMenu {
+  return { offers, scopes: scopesOf(offers), choices: new LRUCache({ max: 100 }) };
+}
+
+const scopesOf = (offers: Offers) => [...new Set(offers.flatMap(({ scopes }) => scopes))];
+
+function remember<Key, Value>(
+  cache: { get(key: Key): NoInfer<Value> | undefined; set(key: Key, value: NoInfer<Value>): unknown },
+  key: Key,
+  make: () => Value,
+): Value {
+  let value = cache.get(key);
+  if (!value) cache.set(key, (value = make()));
   return value;
 }
 
-function groupByAgent(skills: Skills): Map<string, Skills> {
-  const groups = new Map<string, Skills>();
-  for (const skill of skills) groups.set(skill.agent, [...(groups.get(skill.agent) ?? []), skill]);
-  return groups;
-}
+/** A workflow is offered if the steps that it cannot do without are. It has their scopes, and any step's effects. */
+function workflowsOn(shelf: Shelf, skills: Offers): Offer[] {
+  const byName = new Map<string, Offer>();
+  for (const skill of skills) byName.set(skill.skill, skill).set(`${skill.agent}/${skill.skill}`, skill);
+  const workflows = new Map<string, Offer | undefined>();
 
-/** A workflow is offered to those who may use all that it needs, and has effects if any of its steps may. */
-function withWorkflows(offered: Skills, shelf: Shelf): Skills {
-  const usable = new Map<string, RoutableSkill>();
-  for (const skill of offered) usable.set(skill.skill, skill).set(`${skill.agent}/${skill.skill}`, skill);
-  const workflows = new Map<string, RoutableSkill | undefined>();
-
-  function find(target: string): RoutableSkill | undefined {
+  function find(target: string): Offer | undefined {
     const { agent = ORCHESTRATOR, skill } = namesIn(target);
     const saved = agent === ORCHESTRATOR ? shelf.get(skill) : undefined;
-    return usable.get(target) ?? (saved && offer(saved));
+    return byName.get(target) ?? (saved && offer(saved));
   }
 
-  function offer({ name, workflow: { steps, description, tags, examples } }: SavedWorkflow) {
+  function offer({ name, workflow: { steps, description, tags, examples } }: SavedWorkflow): Offer | undefined {
     if (workflows.has(name)) return workflows.get(name);
-    // Until it is known, it is unusable, which is the truth about a workflow that needs itself.
+    // Until it is known it is not offered, which is the truth about a workflow that needs itself.
     workflows.set(name, undefined);
-    const uses = steps.map((step) => ({
-      step,
-      skills: [step.target, ...step.fallback].flatMap((to) => find(to) ?? []),
+    const served = steps.map(({ target, fallback, optional, when }) => ({
+      needed: !optional && !when,
+      by: [target, ...fallback].flatMap((skill) => find(skill) ?? []),
     }));
-    if (uses.some(({ step, skills }) => skills.length === 0 && !step.optional && !step.when)) return undefined;
-    if (uses.every(({ skills }) => skills.length === 0)) return undefined;
-    const effects = uses.every(({ skills }) => skills.every((skill) => skill.effects === 'none')) ? 'none' : 'keyed';
-    workflows.set(name, { agent: ORCHESTRATOR, skill: name, name, description, tags, examples, effects });
+    const used = served.flatMap(({ by }) => by);
+    if (used.length === 0 || served.some(({ needed, by }) => needed && by.length === 0)) return undefined;
+    const scopes = scopesOf(served.flatMap(({ needed, by }) => (needed ? by.slice(0, 1) : [])));
+    const effects = used.every((skill) => skill.effects === 'none') ? 'none' : 'keyed';
+    workflows.set(name, { agent: ORCHESTRATOR, skill: name, name, description, tags, examples, effects, scopes });
     return workflows.get(name);
   }
 
-  const added = [...shelf.values()].flatMap((saved) => offer(saved) ?? []);
-  return added.length === 0 ? offered : [...offered, ...added];
+  return [...shelf.values()].flatMap((saved) => offer(saved) ?? []);
 }

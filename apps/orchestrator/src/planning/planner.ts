@@ -1,7 +1,6 @@
-import { Injectable, Logger } from '@nestjs/common';
-import { type Caller, Directory, type Metadata, Settings, type TaskContext, TaskFailure } from '#a2a';
-import { ChatModel, EmbeddingModel } from '#model';
-import { type RouteOptions, Router, type Routing, type SkillName } from '#routing';
+import { Injectable } from '@nestjs/common';
+import { Directory, type Metadata, type TaskContext, TaskFailure } from '#a2a';
+import type { SkillName } from '#routing';
 import { type Decision, WHOLE } from '../execution/ledger.js';
 import { throughOutage } from '../execution/outage.js';
 import type { Run } from '../execution/run.js';
@@ -11,6 +10,7 @@ import { WorkflowCatalog } from '../workflows/workflow-catalog.js';
 import { clarify } from './clarify.js';
 import { EarlierRuns } from './earlier-runs.js';
 import { Menu } from './menu.js';
+import { RequestRouter } from './request-router.js';
 import { rejection, suggest } from './suggestions.js';
 
 type Task = TaskContext<unknown>;
@@ -18,39 +18,13 @@ type Task = TaskContext<unknown>;
 /** Decides what serves a request: the caller's own choice, or else the router's. */
 @Injectable()
 export class Planner {
-  private readonly router: Router;
-  /** A task makes its signal on demand, and routing by words alone has nothing to abort. */
-  private readonly waitsForModels: boolean;
-
   constructor(
+    private readonly router: RequestRouter,
     private readonly menu: Menu,
     private readonly directory: Directory,
     private readonly catalog: WorkflowCatalog,
     private readonly earlier: EarlierRuns,
-    chat: ChatModel,
-    embeddings: EmbeddingModel,
-    settings: Settings,
-  ) {
-    const logger = new Logger(Router.name);
-    this.router = new Router({
-      chat,
-      embeddings,
-      chatTimeoutMs: settings.ROUTING_MODEL_TIMEOUT,
-      embeddingTimeoutMs: settings.ROUTING_EMBEDDING_TIMEOUT,
-      onError: (error) => logger.warn(String(error)),
-    });
-    this.waitsForModels = chat.available || embeddings.available;
-  }
-
-  /** With `agent`, only that agent's skills are candidates. */
-  async route(
-    caller: Caller,
-    text: string,
-    options: Omit<RouteOptions, 'skills'> & { agent?: string } = {},
-  ): Promise<Routing> {
-    const { agent, previous, signal } = options;
-    return this.router.route(text, { skills: await this.menu.of(caller, agent), previous, signal });
-  }
+  ) {}
 
   /**
    * Gives a recorded decision with no question left in it. It selects nothing if the caller declined everything.
@@ -58,16 +32,16 @@ export class Planner {
    */
   async plan(run: Run): Promise<Decision> {
     const { task } = run;
-    const decision = await run.record('routing', WHOLE, () => throughOutage(task, () => this.decide(task)));
-    if (decision.questions.length > 0) {
-      return clarify(run, decision, (text) =>
-        throughOutage(task, () => this.route(task.caller, text, { signal: task.signal })),
-      );
-    }
-    if (decision.selected.length > 0) return decision;
-    const { nothingFits, nothingRun } = WORDING[task.language];
-    const [reason, code] = decision.declined.length > 0 ? [nothingRun, 'declined'] : [nothingFits, 'no_suitable_agent'];
-    throw await this.rejection(task, reason, code, decision.candidates);
+    const first = await run.record('routing', WHOLE, () => throughOutage(task, () => this.decide(task)));
+    const reroute = (text: string) => throughOutage(task, () => this.router.route(task, text));
+    const decision = first.questions.length > 0 ? await clarify(run, first, reroute) : first;
+    const { selected, declined, candidates, missingScopes } = decision;
+    if (selected.length > 0) return decision;
+    const { nothingFits, nothingRun, forbidden } = WORDING[task.language];
+    if (missingScopes) throw await this.rejection(task, forbidden(missingScopes), 'missing_scope', candidates);
+    if (decision !== first) return decision;
+    const [reason, code] = declined.length > 0 ? [nothingRun, 'declined'] : [nothingFits, 'no_suitable_agent'];
+    throw await this.rejection(task, reason, code, candidates);
   }
 
   private async decide(task: Task): Promise<Decision> {
@@ -76,17 +50,12 @@ export class Planner {
       this.chosen(task, agent, skill),
       this.earlier.inConversation(task),
     ]);
-    const routing = chosen
-      ? explicit(chosen)
-      : await this.route(task.caller, task.text, {
-          agent,
-          previous,
-          signal: this.waitsForModels ? task.signal : undefined,
-        });
+    const routing: Decision = chosen ? explicit(chosen) : await this.router.route(task, task.text, { agent, previous });
     // A model's reason may quote the request, and the audit log holds no content.
     task.audit('routing.decided', {
       selected: routing.selected.map(({ agent, skill, method, confidence }) => ({ agent, skill, method, confidence })),
       questions: routing.questions.length,
+      missingScopes: routing.missingScopes,
     });
     return { ...routing, contexts };
   }
@@ -96,9 +65,9 @@ export class Planner {
     const { caller } = task;
     if (skill === undefined) {
       if (agent === undefined) return undefined;
-      const [only, ...others] = await this.menu.of(caller, agent);
-      if (!only) throw await this.rejection(task, `There is no agent "${agent}" that you may use`, 'unknown_agent');
-      return others.length === 0 ? only : undefined;
+      const [only, ...others] = (await this.menu.of(caller, agent)).all;
+      if (!only) throw await this.rejection(task, `There is no agent "${agent}"`, 'unknown_agent');
+      return others.length === 0 ? this.chosen(task, agent, only.skill) : undefined;
     }
     const isWorkflow = agent ? agent === ORCHESTRATOR : (await this.catalog.of(caller.tenant)).has(skill);
     if (isWorkflow) return { agent: ORCHESTRATOR, skill };
@@ -110,12 +79,8 @@ export class Planner {
   }
 
   private async rejection(task: Task, reason: string, code: string, closest: readonly SkillName[] = []) {
-    return rejection(
-      reason,
-      code,
-      suggest(closest, await throughOutage(task, () => this.menu.of(task.caller)), task.language),
-      task.language,
-    );
+    const { usable } = await throughOutage(task, () => this.menu.of(task.caller));
+    return rejection(reason, code, suggest(closest, usable, task.language), task.language);
   }
 }
 

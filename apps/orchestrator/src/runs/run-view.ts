@@ -41,8 +41,15 @@ export function runView(record: TaskRecord): RunView {
   };
 }
 
-export function routingView({ selected, candidates, questions, declined, notes }: Decision): RoutingView {
-  return { selected, candidates, questions, declined, notes };
+export function routingView({
+  selected,
+  candidates,
+  questions,
+  declined,
+  notes,
+  missingScopes,
+}: Decision): RoutingView {
+  return { selected, candidates, questions, declined, notes, missingScopes };
 }
 
 /** To a caller, a run in the queue is at work. */

@@ -41,6 +41,11 @@ export const routingSchema = z
       .readonly()
       .describe('What the orchestrator asks before it runs a doubtful choice.'),
     declined: z.array(choiceSchema).readonly().describe('What the request said not to do.'),
+    missingScopes: z
+      .array(z.string())
+      .readonly()
+      .optional()
+      .describe('What the caller lacks for a part of the request.'),
     notes: z.array(z.string()).readonly().describe('Each stage that failed, and what stood in for it.'),
   })
   .meta({ id: 'Routing' });

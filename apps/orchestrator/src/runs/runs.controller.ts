@@ -5,7 +5,7 @@ import { type HttpResponse, lastEventId, type RequestContext, sendEvents, Settin
 import { RequireScopes } from '#auth';
 import { Operation } from '../api/operation.js';
 import { problemOf } from '../api/problem.js';
-import { Planner } from '../planning/planner.js';
+import { RequestRouter } from '../planning/request-router.js';
 import { ApiContext } from './api-context.js';
 import { type Ask, askSchema, retrySchema, routeSchema, runId } from './requests.schema.js';
 import { runEvents } from './run-events.js';
@@ -27,7 +27,7 @@ const Resumable = () =>
 export class RunsController {
   constructor(
     private readonly runs: RunsService,
-    private readonly planner: Planner,
+    private readonly router: RequestRouter,
     private readonly tasks: TaskService,
     private readonly settings: Settings,
   ) {}
@@ -54,7 +54,7 @@ export class RunsController {
     @ApiContext() { caller }: RequestContext,
     @Body({ schema: routeSchema }) { text }: z.infer<typeof routeSchema>,
   ): Promise<RoutingView> {
-    const routing = await this.planner.route(caller, text);
+    const routing = await this.router.route({ caller }, text);
     const likeliest = routing.questions.flatMap(({ options }) => options.slice(0, 1));
     return { ...routing, selected: [...routing.selected, ...likeliest] };
   }
