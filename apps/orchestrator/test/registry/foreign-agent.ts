@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { promisify } from 'node:util';
-import { AgentCard, Task, TaskArtifactUpdateEvent, TaskStatusUpdateEvent } from '@a2a-js/sdk';
+import { AgentCard, Task, TaskArtifactUpdateEvent, type TaskState, TaskStatusUpdateEvent } from '@a2a-js/sdk';
 import { LegacyA2AService, legacyGrpcService } from '@a2a-js/sdk/compat/v0_3/server/grpc';
 import { AgentEvent, type AgentExecutor, DefaultRequestHandler, InMemoryTaskStore } from '@a2a-js/sdk/server';
 import { jsonRpcHandler, restHandler, UserBuilder } from '@a2a-js/sdk/server/express';
@@ -39,7 +39,10 @@ const shouter: AgentExecutor = {
     bus.publish(AgentEvent.artifactUpdate(TaskArtifactUpdateEvent.fromJSON({ taskId, contextId, artifact })));
     report('TASK_STATE_COMPLETED');
   },
-  async cancelTask() {},
+  async cancelTask(taskId, bus) {
+    const canceled = { taskId, status: { state: 'TASK_STATE_CANCELED' } };
+    bus.publish(AgentEvent.statusUpdate(TaskStatusUpdateEvent.fromJSON(canceled)));
+  },
 };
 
 /** An agent on the official SDK, which lives as long as the test. Its `card` may be changed while it runs. */
@@ -81,13 +84,21 @@ export async function startForeignAgent(options: ForeignOptions = {}) {
     url,
     app,
     stop,
+    /** Each task's latest state. */
+    states: new Map<string, TaskState | undefined>(),
     card: (protocol === '1.0' ? current : legacy) as Record<string, unknown>,
     requests: [] as { url: string; headers: IncomingHttpHeaders }[],
     /** Set, it judges each call's `Authorization`. A refusal repeats the header, as careless servers do. */
     admits: undefined as ((authorization?: string) => boolean) | undefined,
   };
 
-  const requestHandler = new DefaultRequestHandler(AgentCard.fromJSON(current), new InMemoryTaskStore(), shouter);
+  const store = new InMemoryTaskStore();
+  const save = store.save.bind(store);
+  store.save = (task, context) => {
+    agent.states.set(task.id, task.status?.state);
+    return save(task, context);
+  };
+  const requestHandler = new DefaultRequestHandler(AgentCard.fromJSON(current), store, shouter);
   const serving = { requestHandler, userBuilder: UserBuilder.noAuthentication, legacyCompat: { enabled: true } };
   app.use(({ originalUrl, headers, path }, response, next) => {
     agent.requests.push({ url: originalUrl, headers });

@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { AgentCard, generateAgentCardSignature } from '@a2a-js/sdk';
+import { AgentCard, generateAgentCardSignature, TaskState } from '@a2a-js/sdk';
 import express from 'express';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Directory, PeerConnector } from '#a2a';
@@ -38,6 +38,17 @@ describe('joining by URL', () => {
     expect([answered.state, answered.text]).toEqual(['completed', 'ROOKS']);
     expect(await operator.remove(name)).toBe(204);
   });
+
+  it.each(kinds.filter(({ streaming }) => streaming))(
+    'passes a cancellation on over $protocol $binding',
+    async (kind) => {
+      const agent = await startForeignAgent(kind);
+      const { name } = await operator.register({ url: agent.url });
+      const { taskId } = await network.send('relay', { skill: `${name}/shout`, input: 'ask' });
+      await network.call('relay', 'CancelTask', { id: taskId });
+      await eventually(() => expect([...agent.states.values()]).toEqual([TaskState.TASK_STATE_CANCELED]));
+    },
+  );
 
   it('finds a card at the former well-known path, or by its own URL', async () => {
     const { url } = await startForeignAgent({ cardPath: '/.well-known/agent.json' });
