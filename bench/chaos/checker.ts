@@ -1,0 +1,92 @@
+import { readFileSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
+import { isTerminal, stateOf, type Task } from 'rookery';
+import { eventually } from 'rookery/testing';
+import { type Client, Refusal } from './client.js';
+import type { Cluster } from './cluster.js';
+import type { Sighting } from './jobs.js';
+
+const RULES = [
+  'acknowledged tasks lost',
+  'tasks stuck',
+  'requests refused or abandoned',
+  'wrong outcomes',
+  'terminal states changed',
+  'streams with a gap or a repeat',
+  'recorded steps run again',
+  'tasks or children created twice',
+  'faults in the audit chain',
+] as const;
+
+/** For each rule, what broke it. */
+export type Violations = Record<(typeof RULES)[number], string[]>;
+
+/** Compares what the clients saw with what the healed network says, with its tables and with the ledger. */
+export async function check(cluster: Cluster, client: Client, sightings: Sighting[]): Promise<Violations> {
+  const found = Object.fromEntries(RULES.map((rule) => [rule, [] as string[]])) as Violations;
+  const ids = async (sql: string): Promise<string[]> =>
+    (await cluster.network.database.query<{ id: string }>(sql)).map(({ id }) => id);
+
+  const unfinished = `SELECT id FROM rookery.tasks WHERE lease_until IS NOT NULL OR state NOT IN ('completed', 'failed', 'canceled', 'rejected')`;
+  await eventually(async () => (found['tasks stuck'] = await ids(unfinished)).length === 0, { everyMs: 500 }).catch(
+    () => {},
+  );
+
+  found['terminal states changed'] = await ids(`
+    SELECT e.task_id AS id FROM rookery.task_events e JOIN rookery.tasks t ON t.id = e.task_id AND t.seq > e.seq
+    WHERE e.type = 'status' AND e.body::json ->> 'state' IN ('completed', 'failed', 'canceled', 'rejected')`);
+  found['recorded steps run again'] = stepsRunAgain(readFileSync(cluster.ledgerFile, 'utf8'));
+
+  const counts = await cluster.network.database.query<{ id: string; count: number }>(
+    'SELECT context_id AS id, count(*)::integer FROM rookery.tasks GROUP BY context_id',
+  );
+  const tasksIn = new Map(counts.map(({ id, count }) => [id, count]));
+  const checks: (() => Promise<void>)[] = [];
+  for (const sighting of sightings) {
+    if ((tasksIn.get(sighting.contextId) ?? 0) > 1 + (sighting.expected.children ?? 0)) {
+      found['tasks or children created twice'].push(`context ${sighting.contextId}`);
+    }
+    if (sighting.problem) found['requests refused or abandoned'].push(`${sighting.taskId}: ${sighting.problem}`);
+    if (sighting.taskId) checks.push(() => checkTask(client, sighting, found));
+  }
+  const limit = pLimit(16);
+  await Promise.all(checks.map((next) => limit(next)));
+
+  const { findings } = await client.rest<{ findings: { message: string }[] }>('/audit/verify', {});
+  found['faults in the audit chain'] = findings.map(({ message }) => message);
+  return found;
+}
+
+async function checkTask(
+  client: Client,
+  { agent, taskId, seen, streamed, expected }: Sighting,
+  found: Violations,
+): Promise<void> {
+  const task = await client.call<Task>(agent, 'GetTask', { id: taskId }).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    found['acknowledged tasks lost'].push(`${taskId}: ${error.message}`);
+  });
+  if (!task) return;
+  const state = stateOf(task.status.state);
+  const parts = task.artifacts?.flatMap((artifact) => artifact.parts) ?? [];
+  if (seen && isTerminal(seen) && seen !== state)
+    found['terminal states changed'].push(`${taskId}: ${seen}, then ${state}`);
+  if (state !== (expected.state ?? state) || !isDeepStrictEqual(parts, expected.parts ?? parts)) {
+    found['wrong outcomes'].push(`${taskId}: ${state}, ${JSON.stringify(task.status.message?.parts ?? parts)}`);
+  }
+  if (streamed && !isDeepStrictEqual(streamed, expected.parts)) {
+    found['streams with a gap or a repeat'].push(`${taskId}: ${streamed.map(({ text }) => text).join('')}`);
+  }
+}
+
+/** A step may run again if its replica died before recording it, but never once some run has seen it recorded. */
+function stepsRunAgain(ledger: string): string[] {
+  const notes = ledger.split('\n').map((line) => line.split(' ') as [step: string, what: string, at: string]);
+  const recordedAt = new Map<string, number>();
+  for (const [step, what, at] of notes)
+    if (what === 'recorded') recordedAt.set(step, Math.min(Number(at), recordedAt.get(step) ?? Infinity));
+  return notes
+    .filter(([step, what, at]) => what === 'ran' && Number(at) > (recordedAt.get(step) ?? Infinity))
+    .map(([step]) => step);
+}

@@ -1,0 +1,60 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AppProcess } from 'rookery/testing';
+import { type AppName, type Cluster, LEASE_MS } from './cluster.js';
+import type { Random } from './random.js';
+
+type Fault = (cluster: Cluster, replicas: AppProcess[], random: Random) => Promise<void>;
+
+/** Each heals itself before it returns. */
+const FAULTS = {
+  async 'kill -9'(_, replicas, random) {
+    const replica = random.pick(replicas);
+    await replica.stop('SIGKILL');
+    await replica.start();
+  },
+
+  async SIGSTOP(_, replicas, random) {
+    const replica = random.pick(replicas);
+    replica.signal('SIGSTOP');
+    await sleep(random.between(LEASE_MS * 1.5, LEASE_MS * 2));
+    replica.signal('SIGCONT');
+  },
+
+  async 'rolling restart'(_, replicas) {
+    for (const replica of replicas) {
+      await replica.stop('SIGTERM');
+      await replica.start();
+    }
+  },
+
+  async 'PostgreSQL restart'({ postgres }, _, random) {
+    await postgres.stop(random.pick(['fast', 'immediate'] as const));
+    await sleep(random.between(0, LEASE_MS * 1.5));
+    await postgres.start();
+  },
+} satisfies Record<string, Fault>;
+
+type FaultName = keyof typeof FAULTS;
+
+/** Even a short run meets every kind, and kills an orchestrator. */
+const FIRST: [FaultName, AppName][] = [
+  ['SIGSTOP', 'probe'],
+  ['kill -9', 'orchestrator'],
+  ['kill -9', 'ledger'],
+  ['PostgreSQL restart', 'probe'],
+  ['rolling restart', 'probe'],
+];
+const MIX: FaultName[] = ['kill -9', 'kill -9', 'SIGSTOP', 'SIGSTOP', 'rolling restart', 'PostgreSQL restart'];
+
+/** Causes `count` faults, one after another, and returns how many there were of each kind. */
+export async function causeFaults(cluster: Cluster, count: number, random: Random): Promise<Record<string, number>> {
+  const tally: Record<string, number> = {};
+  for (let n = 0; n < count; n++) {
+    await sleep(random.between(500, 2000));
+    const [name, app] = FIRST[n] ?? [random.pick(MIX), random.pick(Object.keys(cluster.replicas) as AppName[])];
+    console.log(`fault ${n + 1}: ${name}${name === 'PostgreSQL restart' ? '' : ` of ${app}`}`);
+    await FAULTS[name](cluster, cluster.replicas[app], random);
+    tally[name] = (tally[name] ?? 0) + 1;
+  }
+  return tally;
+}

@@ -1,0 +1,27 @@
+import { appendFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Agent, defineApp, Skill, type TaskContext } from 'rookery';
+import { z } from 'zod';
+
+const Work = z.object({ steps: z.int(), ms: z.int() });
+
+/** Notes outside the database, where a kill cannot take them back, when each step ran and when it was recorded. */
+@Agent({ name: 'ledger', description: 'Takes steps, and notes each in a file' })
+class LedgerAgent {
+  @Skill({ id: 'take_steps', description: 'Takes some steps', input: Work, effects: 'keyed' })
+  async takeSteps(task: TaskContext<z.infer<typeof Work>>): Promise<{ sum: number }> {
+    let sum = 0;
+    for (let n = 1; n <= task.input.steps; n++) {
+      const note = (what: 'ran' | 'recorded', at = Date.now()): void =>
+        appendFileSync(process.env.LEDGER_FILE!, `${task.id}/${n} ${what} ${at}\n`);
+      sum += await task.step(`step-${n}`, () => {
+        note('ran');
+        return sleep(task.input.ms, n);
+      });
+      note('recorded');
+    }
+    return { sum };
+  }
+}
+
+export default defineApp({ agents: [LedgerAgent] }).serveIfMain(import.meta.url);

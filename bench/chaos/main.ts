@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import { Command } from 'commander';
+import { check } from './checker.js';
+import { Client } from './client.js';
+import { Cluster } from './cluster.js';
+import { causeFaults } from './faults.js';
+import { JOBS, type Sighting, WORKFLOW } from './jobs.js';
+import { Random } from './random.js';
+
+const options = new Command('npm run chaos --')
+  .description('Puts real processes under load, breaks them, and checks what their clients saw.')
+  .option('--seed <seed>', 'decides the faults and the jobs', '1')
+  .option('--tasks <count>', 'the least number of tasks that clients send', Number, 10_000)
+  .option('--faults <count>', 'the number of faults', Number, 50)
+  .option('--clients <count>', 'the number of clients', Number, 48)
+  .option('--without-fencing', 'take the fence out of the database, and succeed only if the checker notices')
+  .parse()
+  .opts<{ seed: string; tasks: number; faults: number; clients: number; withoutFencing?: true }>();
+
+// Left to its default, a signal would skip the exit handlers that end the servers.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
+
+const cluster = await Cluster.start();
+try {
+  if (options.withoutFencing) await cluster.removeFencing();
+  const token = await cluster.network.token({ ttl: '1d' });
+  const clientNamed = (name: string): Client => new Client(cluster, token, new Random(`${options.seed} ${name}`));
+  const operator = clientNamed('operator');
+  await operator.rest('/workflows/diamond', WORKFLOW, { method: 'PUT' });
+
+  const sightings: Sighting[] = [];
+  let breaking = true;
+  const work = async (client: Client): Promise<void> => {
+    while (breaking || sightings.length < options.tasks) {
+      const sighting: Sighting = { agent: 'probe', contextId: randomUUID(), expected: {} };
+      sightings.push(sighting);
+      await client.random
+        .pick(JOBS)(client, sighting)
+        .catch((error: Error) => (sighting.problem = error.message));
+    }
+  };
+  const [faults] = await Promise.all([
+    causeFaults(cluster, options.faults, new Random(`${options.seed} faults`)).finally(() => (breaking = false)),
+    ...Array.from({ length: options.clients }, (_, n) => work(clientNamed(`client ${n}`))),
+  ]);
+
+  const violations = Object.entries(await check(cluster, operator, sightings));
+  const [totals] = await cluster.network.database.query<object>(`
+    SELECT (SELECT count(*)::integer FROM rookery.tasks) AS "tasks, children included",
+      (SELECT count(*)::integer FROM rookery.tasks WHERE agent = 'orchestrator') AS "workflow runs",
+      (SELECT count(*)::integer FROM rookery.audit_logs WHERE action = 'task.resumed') AS takeovers`);
+  console.table({
+    'tasks sent': sightings.length,
+    ...totals,
+    ...faults,
+    ...Object.fromEntries(violations.map(([rule, cases]) => [rule, cases.length])),
+  });
+  for (const [rule, cases] of violations) for (const example of cases.slice(0, 3)) console.log(`${rule}: ${example}`);
+
+  const isClean = violations.every(([, cases]) => cases.length === 0);
+  console.log(isClean ? 'No rule was broken.' : 'Rules were broken.');
+  process.exitCode = isClean === !options.withoutFencing ? 0 : 1;
+} finally {
+  await cluster.close();
+}

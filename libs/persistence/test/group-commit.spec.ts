@@ -1,0 +1,99 @@
+import { randomUUID } from 'node:crypto';
+import { Database } from '#persistence';
+import { createTestDatabase } from 'rookery/testing';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+
+let store, replicas, database;
+beforeAll(async () => {
+  store = await createTestDatabase();
+  const settings = { DATABASE_URL: store.url, DATABASE_POOL_SIZE: 3, CONNECT_TIMEOUT: 20_000 };
+  replicas = await Promise.all([1, 2, 3, 4].map(() => Database.open(settings)));
+  [database] = replicas;
+});
+afterAll(async () => {
+  await Promise.all(replicas.map((replica) => replica.close()));
+  await store.drop();
+});
+
+const user = { owner: randomUUID(), tenant: 't', issuer: 'i', subject: 's', actor: '', actors: '' };
+const opening = (fields) => ({
+  kind: 'opening',
+  id: randomUUID(),
+  agent: 'a',
+  skill: 's',
+  contextId: 'c',
+  state: 'working',
+  hidden: false,
+  traceId: 't',
+  at: new Date().toISOString(),
+  body: '{}',
+  audit: [{ action: 'opened' }],
+  ...user,
+  ...fields,
+});
+const append = (id, fields) => ({
+  kind: 'append',
+  id,
+  lease: 'keep',
+  entries: [{ type: 'step', body: '{}' }],
+  actors: '',
+  audit: [{ action: 'appended' }],
+  ...fields,
+});
+const auditOf = async (id) =>
+  (await database.query('SELECT action FROM rookery.audit_logs WHERE task_id = $1 ORDER BY id', [id])).map(
+    ({ action }) => action,
+  );
+
+it('migrates once when replicas start together', async () => {
+  expect(await database.query('SELECT name FROM rookery.migrations GROUP BY name HAVING count(*) > 1')).toEqual([]);
+});
+
+it('commits writes that arrive together in one transaction', async () => {
+  const writes = Array.from({ length: 50 }, () => opening({ contextId: 'together' }));
+  await Promise.all(writes.map((write) => database.commits.commit(write)));
+  expect(
+    await database.query(`SELECT DISTINCT xmin::text FROM rookery.tasks WHERE context_id = 'together'`),
+  ).toHaveLength(1);
+});
+
+it('fails a bad write alone', async () => {
+  const writes = Array.from({ length: 9 }, (_, n) => opening(n === 4 ? { contextId: '\0' } : {}));
+  const outcomes = await Promise.allSettled(writes.map((write) => database.commits.commit(write)));
+  expect(outcomes.map(({ value }) => value)).toEqual([1, 1, 1, 1, undefined, 1, 1, 1, 1]);
+});
+
+it('lets a batch through although one of its rows is locked', async () => {
+  const [locked, free] = [opening(), opening()];
+  await Promise.all([locked, free].map((write) => database.commits.commit(write)));
+  await replicas[1].dataSource.transaction(async (manager) => {
+    await manager.query('SELECT FROM rookery.tasks WHERE id = $1 FOR UPDATE', [locked.id]);
+    const outcomes = await Promise.allSettled([locked, free].map(({ id }) => database.commits.commit(append(id))));
+    expect(outcomes.map(({ status }) => status)).toEqual(['rejected', 'fulfilled']);
+  });
+});
+
+it('leaves no trace of a write that is fenced, repeated, or too late', async () => {
+  const task = opening({ messageKey: randomUUID() });
+  const commit = (write) => database.commits.commit(write);
+  await commit(task);
+  const duplicate = opening({ messageKey: task.messageKey });
+  expect(await commit(duplicate)).toBeUndefined();
+  expect(await commit(append(task.id, { fence: { run: 0, seq: 1 } }))).toBeUndefined();
+  expect(await commit(append(task.id, { fence: { run: 1, seq: 1 } }))).toBe(2);
+  expect(await commit(append(task.id, { fence: { run: 1, seq: 1 } }))).toBeUndefined();
+  expect(await commit(append(task.id, { state: 'canceled', lease: 'end' }))).toBe(3);
+  expect(await commit(append(task.id, { fence: { run: 1, seq: 3 } }))).toBeUndefined();
+  expect([await auditOf(task.id), await auditOf(duplicate.id)]).toEqual([['opened', 'appended', 'appended'], []]);
+});
+
+it('does not deadlock when replicas write the same tasks in opposite orders', async () => {
+  const tasks = Array.from({ length: 200 }, () => opening());
+  await Promise.all(tasks.map((write) => database.commits.commit(write)));
+  const heads = await Promise.all(
+    replicas.flatMap((replica, n) =>
+      (n % 2 ? tasks.toReversed() : tasks).map(({ id }) => replica.commits.commit(append(id))),
+    ),
+  );
+  expect(heads.filter((head) => head === 5)).toHaveLength(200);
+});
