@@ -1,4 +1,4 @@
-import { Clarification } from 'rookery';
+import { Clarification, TaskRejection } from 'rookery';
 import { describe, expect, it } from 'vitest';
 import type { Ratio } from '#arithmetic';
 import { Angle, ratioOf } from './angle.js';
@@ -44,6 +44,7 @@ describe('reading an angle', () => {
     ['sine of half pi', PI / 2],
     ['sine of two thirds of pi', (2 * PI) / 3],
     ['sin 1½', 1.5],
+    ['Give me the sine of 3!', 3],
     ['负零点五的正弦', -0.5],
     ['一百二十度角的正弦是多少', degrees(120)],
     ['求六分之五π的正弦', (5 * PI) / 6],
@@ -80,10 +81,22 @@ describe('reading an angle', () => {
     '1加2的正弦',
     'sin 1/2π',
     'sine of 0.5 squared',
-    'sin^-1(0.5)',
-    'sin(1e999)',
   ])('asks, and lets no model guess, at %s', (text) => {
     expect(parse(text)).toBeInstanceOf(Clarification);
+  });
+
+  it.each([
+    'sin^-1(0.5)',
+    'arcsin(0.5)',
+    'inverse sine of 0.5',
+    '0.5的反正弦',
+    'what angle has a sine of 0.5',
+    '正弦值为0.5的角',
+    'sinh 1',
+    'sine of 50 gradians',
+    'sin(1e999)',
+  ])('refuses %s', (text) => {
+    expect(() => parse(text)).toThrow(TaskRejection);
   });
 
   it.each([
@@ -91,11 +104,6 @@ describe('reading an angle', () => {
     'sine of x',
     'sin 2x',
     'sine of 30 degres',
-    'sine of 50 gradians',
-    'arcsin(0.5)',
-    'inverse sine of 0.5',
-    '0.5的反正弦',
-    'sinh 1',
     'cosine of 1',
     'sine of the complement of 30°',
     '30度的余角的正弦',

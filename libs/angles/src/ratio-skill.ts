@@ -1,4 +1,4 @@
-import { Clarification, type Content, type Language, reply, type SkillOptions } from 'rookery';
+import { Clarification, type Content, type Language, reply, type SkillOptions, TaskRejection } from 'rookery';
 import { z } from 'zod';
 import { MathProblem, type Ratio } from '#arithmetic';
 import { formatNumber } from '#numbers';
@@ -24,6 +24,7 @@ export function takesAngle(ratio: Ratio): Pick<SkillOptions<Angle>, 'input' | 'o
         return readAngle(text, ratio);
       } catch (error) {
         if (!(error instanceof MathProblem)) throw error;
+        if (error.kind === 'impossible') throw new TaskRejection(error.wording[language]);
         return error.kind === 'unread' ? undefined : new Clarification(error.wording[language]);
       }
     },

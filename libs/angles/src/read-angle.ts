@@ -1,5 +1,6 @@
 import {
   ambiguous,
+  impossible,
   type Expression,
   isRatio,
   MathProblem,
@@ -14,14 +15,21 @@ import { type Angle, angleOf } from './angle.js';
 
 /**
  * The angle whose `ratio` the text asks for, whatever else it asks. Undefined if it gives none that is surely meant.
- * @throws MathProblem if it can be read in two ways.
+ * @throws MathProblem if it can be read in two ways, or asks for another function.
  */
 export function readAngle(text: string, ratio: Ratio): Angle | undefined {
-  const { tokens, withUnit } = tokenize(text);
-  const named = namedAngles(tokens, ratio);
+  const { tokens, withUnit } = tokenize(text.replace(/[!！](?!\))/g, ';'));
+  const named = tokens.some(({ kind }) => kind === 'inverse') ? [] : namedAngles(tokens, ratio);
   const [angle, other] = new Map(
     (named.length > 0 ? named : looseAngles(tokens, ratio)).map((each) => [print(each), each]),
   ).values();
+  // A model that was asked for the angle in "arcsin 0.5" would find one.
+  if (!angle && tokens.some(({ kind }) => kind === 'unsupported' || kind === 'inverse')) {
+    throw impossible(
+      'I compute only the sine, cosine and tangent of an angle in degrees or radians.',
+      '我只能计算以度或弧度表示的角的正弦、余弦和正切。',
+    );
+  }
   if (!angle) return undefined;
   if (other) throw whichAngle();
   return angleOf(withUnit(angle));
@@ -70,13 +78,13 @@ function standsAlone(tokens: Token[], start: number, after: Parser): boolean {
 
 /** An angle on its own, as in "and for 0.3?" or "the angle is 30°; what is its sine?". Every word must be known. */
 function looseAngles(tokens: Token[], ratio: Ratio): Expression[] {
-  if (tokens.some(({ kind }) => kind === 'word' || kind === 'unsupported' || (isRatio(kind) && kind !== ratio)))
+  if (tokens.some(({ kind }) => ['word', 'unsupported', 'inverse'].includes(kind) || (isRatio(kind) && kind !== ratio)))
     return [];
   const parser = new Parser(tokens.filter(({ kind }) => kind !== ratio));
   const angles: Expression[] = [];
   while (!parser.done) {
     if (parser.atOperand) angles.push(parser.expression());
-    else if (!parser.take('and', 'or', 'then', 'stop', 'of', 'to', '的', '!')) return [];
+    else if (!parser.take('and', 'or', 'then', 'stop', 'of', 'to', '的')) return [];
   }
   return angles;
 }

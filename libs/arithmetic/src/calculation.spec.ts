@@ -58,6 +58,8 @@ describe('arithmetic in words and symbols', () => {
     ['factorial of 5', 120],
     ['15% of 80', 12],
     ['half of 10', 5],
+    ['take 3 away from 10', 7],
+    ['what is 5!', 120],
     ['Add 5 and 3, then multiply by 2', 16],
     ['add 5 and 3 and divide the result by 4, then subtract 1', 1],
     ['add 9 and 7, then take the square root', 4],
@@ -91,6 +93,7 @@ describe('arithmetic in words and symbols', () => {
     ['Calculate the sine and cosine of 30 degrees, then tell me the sum of their squares.', 'sin(30°)^2 + cos(30°)^2'],
     ['Find sin and cos of a 30° angle, square both and add them up', 'sin(30°)^2 + cos(30°)^2'],
     ['sum of the squares of the sine and cosine of 1', 'sin(1)^2 + cos(1)^2'],
+    ['get the sine and cosine of 1, then the sum of the squares of those two values', 'sin(1)^2 + cos(1)^2'],
     ['sin²(1) + cos²(1)', 'sin(1)^2 + cos(1)^2'],
     ['30度的正弦的平方加余弦的平方', 'sin(30°)^2 + cos(30°)^2'],
     ['先求1的正弦和余弦，分别平方后相加', 'sin(1)^2 + cos(1)^2'],
@@ -105,12 +108,20 @@ describe('arithmetic in words and symbols', () => {
     expect(expressionOf(text)).toBe(expression);
   });
 
-  it.each(['1,5 + 2', '6/2(1+2)', '2除10', '200 + 10%', 'divide 10 by 2 plus 3', '三四十加一', '5!!'])(
-    'asks about %s',
-    (text) => {
-      expect(parse(text)).toBeInstanceOf(Clarification);
-    },
-  );
+  it.each([
+    '1,5 + 2',
+    '6/2(1+2)',
+    '2除10',
+    '200 + 10%',
+    'divide 10 by 2 plus 3',
+    '三四十加一',
+    '5!!',
+    'Add 5 and 3!',
+    '负三的平方',
+    '-2的4次方',
+  ])('asks about %s', (text) => {
+    expect(parse(text)).toBeInstanceOf(Clarification);
+  });
 
   it.each([
     '42',

@@ -1,6 +1,6 @@
 import { contains, type Expression, isRatio, literal, type Operator, rewrite } from './expression.js';
 import { join, Parser } from './parser.js';
-import { needsBrackets, unread } from './problem.js';
+import { ambiguous, needsBrackets, unread } from './problem.js';
 import { type Token, tokenize } from './tokens.js';
 import type { Gathering } from './vocabulary.js';
 
@@ -22,6 +22,12 @@ const SEPARATORS = ['and', 'then', 'stop'] as const;
  */
 export function readCalculation(text: string, { among = false } = {}): Expression[] {
   const { tokens, withUnit } = tokenize(text);
+  if (among && mayExclaim(text, tokens)) {
+    throw ambiguous(
+      'Is the last "!" a factorial? Please send it again with that in brackets, as in (3!), or without it.',
+      '末尾的“!”是阶乘吗？是的话请加上括号，如 (3!)；不是的话请去掉后再说一次。',
+    );
+  }
   const own = among
     ? clausesOf(tokens)
         .filter((clause, place) => !isAboutSomethingElse(clause, place))
@@ -37,6 +43,16 @@ export function readCalculation(text: string, { among = false } = {}): Expressio
   return expressions.map((expression) => rewrite(expression, withUnits));
 }
 
+/** "Add 5 and 3!" is a sentence that ends in its only "!". "What is 5!" has nothing else to ask for. */
+function mayExclaim(text: string, tokens: Token[]): boolean {
+  return (
+    /^[^!！]*[!！]\s*$/.test(text) &&
+    /\p{L}/u.test(text) &&
+    tokens.at(-1)?.kind === '!' &&
+    tokens.filter(({ kind }) => kind === 'number').length > 1
+  );
+}
+
 function clausesOf(tokens: Token[]): Token[][] {
   const clauses: Token[][] = [[]];
   for (const token of tokens) {
@@ -50,7 +66,7 @@ function clausesOf(tokens: Token[]): Token[][] {
 function isAboutSomethingElse(clause: Token[], place: number): boolean {
   const unknown = clause.filter(({ kind }) => kind === 'word').length;
   const numbers = clause.filter(({ kind }) => kind === 'number').length;
-  if (clause.some(({ kind }) => kind === 'unsupported')) return false;
+  if (clause.some(({ kind }) => kind === 'unsupported' || kind === 'inverse')) return false;
   return unknown > numbers + 1 || (place === 0 && unknown > 0 && numbers === 0);
 }
 

@@ -43,8 +43,8 @@ function valueOf(node: Expression): Decimal {
       return factorial(evaluate(node.of));
     default:
       throw impossible(
-        'I do only arithmetic here, with no angles or trigonometry.',
-        '这里只能做算术运算，不能计算角度或三角函数。',
+        'Angles and trigonometry are not arithmetic: math-workflow does those.',
+        '角度和三角函数不属于算术运算，请交给 math-workflow。',
       );
   }
 }

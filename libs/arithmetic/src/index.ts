@@ -8,5 +8,5 @@ export {
 export { equation, evaluate } from './evaluate.js';
 export { contains, type Expression, isRatio, literal, print, type Ratio, RATIOS, rewrite } from './expression.js';
 export { Parser } from './parser.js';
-export { ambiguous, MathProblem, needsBrackets } from './problem.js';
+export { ambiguous, impossible, MathProblem, needsBrackets } from './problem.js';
 export { type Token, tokenize } from './tokens.js';

@@ -121,6 +121,8 @@ export class Parser {
   signed(): Expression {
     const sign = this.take('-', '+');
     if (!sign) return this.power(this.primary());
+    // In words, "minus three squared" is as often 9 as -9.
+    if (sign === '-' && (this.seesAt(1, 'squared', 'cubed') || this.seesAt(3, '次方'))) throw needsBrackets();
     return sign === '-' ? { kind: 'negative', of: this.signed() } : this.signed();
   }
 

@@ -10,7 +10,7 @@ export type Sign =
   | ('degrees' | 'radians' | 'minutes' | 'seconds' | 'in-degrees' | 'in-radians')
   | ('and' | 'or' | 'then' | 'stop' | 'of' | 'by' | 'to' | 'from' | 'factorial' | 'squares' | 'th-root')
   | ('的' | '分之' | '次方' | '除')
-  | 'unsupported';
+  | ('unsupported' | 'inverse');
 
 /** A numeral's first character, for the entries that depend on whether an operand follows. */
 const OPERAND = '[\\d(π零一二两三四五六七八九十负根]|sin|cos|tan';
@@ -30,6 +30,11 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
     '(?:rounded |round |correct )?(?:to|with) \\w+ (?:decimal(?: place)?s?|places|digits|dp)|(?:保留|精确到)(?:小数点后)?.{1,2}位(?:小数)?',
     [],
   ],
+  [
+    '(?:what|which) angle|whose (?:sine?|cos(?:ine)?|tan(?:gent)?)|(?:sin|cos|tan) ?=|(?:正弦|余弦|正切)值?(?:为|是|等于) ?(?=-?\\d)',
+    ['inverse'],
+  ],
+  ['(?:the|those|these) two(?= (?:values|numbers|results|together)|$|[.,?])|这?两个(?:数值?|值|结果)|away', []],
   ['sine?|sinus|正弦(?:函数)?值?', ['sin']],
   ['cos(?:ine|inus)?|[余餘]弦(?:函数)?值?', ['cos']],
   ['tan(?:gent)?|tg|正切(?:函数)?值?', ['tan']],
@@ -72,14 +77,14 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
   ['twice|double(?= \\d| pi)', [2, '*']],
   ['doubled?|翻倍', ['*', 2]],
   ['add(?:ing)?(?! up)', ['add']],
-  ['subtract(?:ing)?|take away|deduct', ['subtract']],
+  ['subtract(?:ing)?|take away|take(?= \\S+ (?:away )?from)|deduct', ['subtract']],
   ['add(?:ing)? up|sum|total|相加|加起来|加在一起|[的之求总]和|的总和', ['sum']],
   ['multiply|product|相乘|乘起来|的?乘积|[的之]积', ['product']],
   ['difference|相减|[的之]差值?', ['difference']],
   ['divide|quotient|ratio|相除|[的之]商|的?比值|之比', ['quotient']],
   ['average|mean|的?平均[值数]?', ['mean']],
   ['plus|added to|\\+|➕|加上?', ['+']],
-  ['minus|negative|-|减去?|减掉|负的?|負', ['-']],
+  ['minus|negative|less(?! than)|-|减去?|减掉|负的?|負', ['-']],
   ['times|multiplied by|[*×✕✖·⋅∗]|(?<=[\\d)] ?)x(?= ?[\\d(])|乘[以上]?', ['*']],
   ['divided by|over|[/÷➗]|除以', ['/']],
   ['除', ['除']],

@@ -13,7 +13,7 @@ const DURATION =
 
 /** In "3 days, at most 8" and "deadline: 3", the unit goes without saying. */
 const UNITLESS =
-  /(?<=(?:deadline(?: is| of)?|most|max|maximum|limit(?: is)?|than|up to|最多|不超过|期限|工期)[:= ]{0,3})\d+(?= ?(?:$|[,;。!?]|\.(?!\d)|and\b|but\b))(?!,\d)/g;
+  /(?<=(?:deadline(?: is| of)?|most|max|maximum|limit(?: is)?|no more than|up to|最多|不超过|期限|工期)[:= ]{0,3})\d+(?= ?(?:$|[,;。!?]|\.(?!\d)|and\b|but\b))(?!,\d)/g;
 
 export function findDurations(text: string): Duration[] {
   const plain = withDigits(normalize(text)).replace(UNITLESS, '$& days');

@@ -56,8 +56,14 @@ const FORMS: [pattern: string, read: Reader][] = [
   // Spans of days, and two-digit years.
   [`\\d{1,2}${SPAN} ?(?:[日号]|th\\b|${MONTH})|(?:${MONTH} ?|月)\\d{1,2}${SPAN}`, () => []],
   ['\\d{1,2}[-/.]\\d{1,2}[-/.]\\d{1,2}|\\d{2}年(?=\\d)', () => []],
-  ['(?:the )?day after (?:tomorrow|tmrw?)|(大*)后天', ([further = ''], today) => [addDays(today, 2 + further.length)]],
-  ['(?:the )?day before yesterday|(大*)前天', ([further = ''], today) => [addDays(today, -2 - further.length)]],
+  [
+    '(?:the )?day after (?:tomorrow|tmrw?)|(?<![然之以最])(大*)后天',
+    ([further = ''], today) => [addDays(today, 2 + further.length)],
+  ],
+  [
+    '(?:the )?day before yesterday|(?<![目当之以提])(大*)前天',
+    ([further = ''], today) => [addDays(today, -2 - further.length)],
+  ],
   [
     '(?:in )?(\\d{1,3}|a) (day|week)s? (?:from (?:now|today)|later)',
     ([count, unit], today) => [after(today, count, unit)],
@@ -82,7 +88,7 @@ const FORMS: [pattern: string, read: Reader][] = [
     `${MONTH} ?(?:the )?${DATE}${NAMED_YEAR}`,
     ([month, date, year], today) => [inYear(today, monthNumber(month), date, year)],
   ],
-  ['(下|本|这|上)个?月的?(\\d{1,2})[日号]', ([which, date], today) => [inMonth(today, shiftOf(which), date)]],
+  ['(下+|本|这|上+)个?月的?(\\d{1,2})[日号]', ([which, date], today) => [inMonth(today, shiftOf(which), date)]],
   [`the ${DATE} of (next|this|last) month`, ([date, which], today) => [inMonth(today, shiftOf(which), date)]],
   [TWO_NUMBERS, ([a, b], today) => [inYear(today, a, b), inYear(today, b, a)]],
   [
@@ -107,7 +113,7 @@ const FORMS: [pattern: string, read: Reader][] = [
   [`last ${WEEKDAY}`, ([name], today) => [coming(addDays(today, -7), weekdayNumber(name))]],
   [`this (?:coming )?${WEEKDAY}`, ([name], today) => [coming(today, weekdayNumber(name))]],
   [WEEKDAY, ([name], today) => onWeekday(today, weekdayNumber(name))],
-  ['(?:tomm?orr?ow|tmrw?)\\b|明[天日早晚儿]', (_, today) => [addDays(today, 1)]],
+  ['(?:tomm?orr?ow|tmrw?)\\b|(?<![昆说])明[天日早晚儿]', (_, today) => [addDays(today, 1)]],
   ['yesterday|昨[天日晚]', (_, today) => [addDays(today, -1)]],
   ['today|tonight|this (?:morning|afternoon|evening)|right now|今[天日早晚儿]', (_, today) => [today]],
   ["new year'?s day|元旦", (_, today) => [inYear(today, 1, 1)]],
@@ -118,10 +124,12 @@ const FORMS: [pattern: string, read: Reader][] = [
     (_, today) => [inWeek(today, 0, 6), inWeek(today, 0, 7)].filter((day) => day >= today),
   ],
   [
-    `(?:next|this|last|coming) (?:\\w+ )?(?:week|month|year|days)|in ${MONTH}|in \\w+ (?:month|year)s?|christmas eve|new year|easter|` +
-      '[下上本这]+个?(?:周|星期|礼拜|月)|[明去后]年|\\d+个?月|月[初中底末]|(?:未来|最近|这|过)[几\\d]+(?:天|周)|春节|除夕|清明|端午|中秋|国庆|劳动节',
+    `(?:next|this|last|coming) (?:\\w+ )?(?:week|month|year|days)|in may|(?!may)${MONTH}|after next|in \\w+ (?:month|year)s?|christmas eve|new year|easter|` +
+      '[农阴]历|[下上本这]+个?(?:周|星期|礼拜|月)|[明去后]年|\\d+个?月|月[初中底末]|(?:未来|最近|这|过)[几\\d]+(?:天|周)|春节|除夕|清明|端午|中秋|国庆|劳动节',
     () => [],
   ],
+  // What is left around a day that was found, as in "after Friday" and 明天以后.
+  ['(?:after|before|until|since) ?,|,[以之][前后]', () => []],
 ];
 
 export const PATTERNS = FORMS.map(([pattern, read]) => ({

@@ -12,7 +12,16 @@ describe('readDay', () => {
     ['2027-03-11', ['Tomorrow', '明天', '明早', 'tomorrow, Thursday', '明天（周四）', '11号', 'the 11th']],
     [
       '2027-03-12',
-      ['the day after tomorrow', '后天', 'on Friday', '星期五三点', 'in two days', '两天后', 'Fri 12 March'],
+      [
+        'the day after tomorrow',
+        '后天',
+        'on Friday',
+        '查一下周五',
+        '星期五三点',
+        'in two days',
+        '两天后',
+        'Fri 12 March',
+      ],
     ],
     ['2027-03-13', ['大后天', '周六两张', '礼拜六', '3 days from now', '13/3', '3/13', '3.13号']],
     [
@@ -24,7 +33,7 @@ describe('readDay', () => {
       ['下周日', 'the twenty-first of March', '二〇二七年三月二十一日', '2027/3/21', '20270321', 'Mar. 21, 2027'],
     ],
     ['2027-03-24', ['下下周三', 'in 2 weeks']],
-    ['2027-04-05', ['下个月5号', 'the 5th of next month', '5号', '5 April at 3pm']],
+    ['2027-04-05', ['下个月5号', '查一下下个月5号', 'the 5th of next month', '5号', '5 April at 3pm']],
     ['2027-03-09', ['yesterday', '昨天', '本周二', 'March 9', 'last Tuesday']],
     ['2028-01-01', ['1 January', '元旦', '明年1月1日']],
   ])('reads %s', (day, texts) => {
@@ -54,14 +63,24 @@ describe('readDay', () => {
     'a week from Friday',
     'two days after tomorrow',
     '春节',
+    '农历3月15日',
+    '下周天气',
+    '明天以后',
+    'the Friday after next',
+    'the first Monday of April',
   ])('asks about %s', (text) => {
     expect(read(text)).toBeInstanceOf(Clarification);
   });
 
-  it.each(['may I have the first train', 'is the sun out in 三亚', '一日游', 'a month-old monitor', '订一张票'])(
-    'finds no day in %s',
-    (text) => {
-      expect(read(text)).toBeUndefined();
-    },
-  );
+  it.each([
+    'may I have the first train',
+    'is the sun out in 三亚',
+    '一日游',
+    '昆明天气',
+    '目前天气',
+    'a month-old monitor',
+    '订一张票',
+  ])('finds no day in %s', (text) => {
+    expect(read(text)).toBeUndefined();
+  });
 });

@@ -52,11 +52,13 @@ export const withoutDays = (text: string): string => scan(text, '2000-01-01').re
 function scan(text: string, today: Day): { mentions: Day[][]; rest: string } {
   // Weekdays go first, or 周六两张 would be read as the number 六两.
   const weekdays = normalize(text).replace(
-    /(?:周|星期|礼拜)([一二三四五六日天1-7])/g,
+    /(?:周|星期|礼拜)([一二三四五六日1-7]|天(?![气津]))/g,
     (_, day: string) => `周${Number(day) || '一二三四五六'.indexOf(day) + 1 || 7} `,
   );
   // Only numerals that count something become digits, which spares names such as 三亚 and 九江.
   let rest = weekdays
+    // 查一下周三 is about Wednesday, not 下周三.
+    .replaceAll('一下', ' ')
     .replace(
       /[零〇一二两三四五六七八九十]+(?=个?(?:[年月日号天周]|星期))|(?<=月)[一二三十][一二三四五六七八九十]*/g,
       withDigits,

@@ -43,7 +43,9 @@ function readingsOf(digits: string): string[] {
   if (/^\d*(\.\d+)?$/.test(digits)) return [digits.replace(/^\./, '0.')];
   const ungrouped = digits.replaceAll(',', '');
   if (/^\d+,\d+$/.test(digits))
-    return /^[1-9]\d{0,2},000$/.test(digits) ? [ungrouped] : [digits.replace(',', '.'), ungrouped];
+    return /^[1-9]\d{0,2},000$/.test(digits)
+      ? [ungrouped]
+      : [digits.replace(',', '.'), ungrouped.replace(/^0+(?=\d)/, '')];
   return /^[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(digits) ? [ungrouped] : [];
 }
 

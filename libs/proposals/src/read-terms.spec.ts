@@ -17,6 +17,9 @@ describe('reading terms', () => {
     ['帮我和承包商协商，三天内开发一个网站，最多五天', '开发一个网站', 3, 5],
     ['跟乙方谈一下装修的工期，希望两周', '装修', 14],
     ['协商开发支付功能，期限１０天', '开发支付功能', 10],
+    ['Negotiate: task "Build a login page", 3 days, don\'t go over 5 days', 'Build a login page', 3, 5],
+    ['协商一个任务，5天内完成报告', '完成报告', 5],
+    ['协商做官网，5天以内，不能再多了', '做官网', 5, 5],
     ['negotiate with the contractor', undefined, undefined],
     ['can you do it in 3 days?', undefined, 3],
   ])('%s', (text, task, deadline, maxDeadline) => {

@@ -6,14 +6,14 @@ import { normalize, withDigits } from '#numbers';
 import { days, type Proposal, type Terms } from './proposal.js';
 
 const LIMIT_BEFORE =
-  /(?:at (?:the )?(?:most|latest)|max\w*(?: deadline)?|limit|up to|(?:no|not|never|can'?t \w+|cannot \w+) (?:more|later|longer) than|exceed|beyond|must|has to|have to|can (?:accept|wait|live with|go to|stretch to)|最[多迟晚长]|至多|不能?超过|不能?晚于|上限|底线|必须|[可能]以?接受)[^,.;。\d]{0,40}$/;
+  /(?:at (?:the )?(?:most|latest)|max\w*(?: deadline)?|limit|up to|(?:no|not|never|can'?t \w+|cannot \w+) (?:more|later|longer) than|exceed|go over|(?:hard|strict|firm) deadline|beyond|must|has to|have to|can (?:accept|wait|live with|go to|stretch to)|最[多迟晚长]|至多|不能?超过|不能?晚于|上限|底线|必须|[可能]以?接受)[^,.;。\d]{0,40}$/;
 const LIMIT_AFTER =
-  /^[ ,]*(?:at (?:the )?(?:most|latest)(?! ?\d)|max(?:imum)?\b(?![ :]*\d| deadline| is| of)|tops|is (?:my|the|our) (?:limit|max)|or less|[是为]?(?:上限|底线|极限)(?![是为\d]))/;
+  /^[ ,]*(?:at (?:the )?(?:most|latest)(?! ?\d)|max(?:imum)?\b(?![ :]*\d| deadline| is| of)|tops|is (?:my|the|our) (?:limit|max)|or less|(?:and )?(?:no|not a day) (?:more|later|longer)(?! than)|[以之]?内?,?不能再[多拖晚]|[是为]?(?:上限|底线|极限)(?![是为\d]))/;
 
 /** What is said around the work itself: to whom, how politely and by when. */
 const FRAMING = new RegExp(
   [
-    "\\b(?:please|(?:can|could|would|will) you|i(?:'d| would)? (?:need|want|like|propose|offer)(?: you)?(?: to)?|help me|for me|hi|hello)\\b",
+    "\\b(?:please|(?:can|could|would|will) you|i(?:'d| would)? (?:need|want|like|propose|offer)(?: you)?(?: to)?|if (?:they|you) can|help me|for me|hi|hello)\\b",
     '\\b(?:negotiate|bargain|haggle|agree|ask|tell|get|have|propose|offer)\\b(?=.{0,30}\\b(?:contractor|deadline|terms|schedule)\\b)|^(?:negotiate|propose)\\b',
     '\\b(?:with |to )?(?:the|a|our|my) contractor\\b(?: to\\b)?|\\bcontractor\\b',
     '\\b(?:with |on )?(?:(?:the|a) )?(?:deadline|timeline|schedule|terms|delivery (?:time|date))\\b:?(?: (?:of|is|for)\\b)?|\\b(?:task|job)(?::| is\\b)',
@@ -31,7 +31,7 @@ const PERIOD = new RegExp(
 const EDGES =
   /^(?:[\s:"“”'的]|(?:and|but|to|for|on|about|of|with|a(?= *$))\b)+|(?:[\s:"“”'的]|\b(?:done|finished|and|but|for|in|by|with|an?))+$/gi;
 const NO_WORK =
-  /^(?:(?:do|finish|complete|deliver|make|start|try|say|ideally|preferably|at|most|max|it|this|that|the|a|task|job|work|is|be|i|we|how|about|ok|okay)\b|[\s]|完成|做完?|搞定|交付|这个|任务|最好|行|先)*$/i;
+  /^(?:(?:do|finish|complete|deliver|make|start|try|say|ideally|preferably|at|most|max|it|this|that|the|a|task|job|work|is|be|i|we|how|about|ok|okay)\b|[\s]|完成|做完?|搞定|交付|[这一]个|任务|最好|行|先)*$/i;
 
 export function readTerms(
   text: string,
@@ -94,16 +94,20 @@ function bareNumber(text: string): number | undefined {
   return days.safeParse(Number(number)).data;
 }
 
-/** The first clause that says more than who and when, in the writer's own spelling. */
+/** What is in quotes, or else the first clause that says more than who and when, in the writer's own spelling. */
 function workIn(text: string): string | undefined {
-  return text
-    .normalize('NFKC')
-    .split(/[,;。!?]|\.(?: |$)|\bbut\b/)
-    .map((clause) =>
-      clause.trim().replace(PERIOD, ' ').replace(FRAMING, ' ').replace(/\s+/g, ' ').replace(EDGES, '').slice(0, 500),
-    )
-    .find(
-      (rest) =>
-        !NO_WORK.test(rest) && /\p{L}/u.test(rest) && !/^(?:at most|no more|up to|最[多迟晚]|不超过)/i.test(rest),
-    );
+  const [, quoted] = /["“「]([^"”」]{1,500})["”」]/.exec(text) ?? [];
+  return (
+    quoted?.trim() ||
+    text
+      .normalize('NFKC')
+      .split(/[,;。!?]|\.(?: |$)|\bbut\b/)
+      .map((clause) =>
+        clause.trim().replace(PERIOD, ' ').replace(FRAMING, ' ').replace(/\s+/g, ' ').replace(EDGES, '').slice(0, 500),
+      )
+      .find(
+        (rest) =>
+          !NO_WORK.test(rest) && /\p{L}/u.test(rest) && !/^(?:at most|no more|up to|最[多迟晚]|不超过)/i.test(rest),
+      )
+  );
 }

@@ -1,6 +1,6 @@
 import { Clarification, TaskRejection } from 'rookery';
 import { describe, expect, it } from 'vitest';
-import { type Journey, leavesDoubt, readJourney } from './journey.js';
+import { type Journey, readJourney } from './journey.js';
 
 const now = new Date('2027-03-10T04:00:00Z');
 const read = (text: string, known?: Partial<Journey>) =>
@@ -34,7 +34,6 @@ describe('reading a journey', () => {
     'BEIJING - SHANGHAI, 11 Mar 2027',
   ])('%s', (text) => {
     expect(read(text)).toEqual(journey);
-    expect(leavesDoubt(text)).toBe(false);
   });
 
   it.each<[string, Partial<Journey> | undefined, Partial<Journey>]>([
@@ -45,6 +44,7 @@ describe('reading a journey', () => {
     ['订北京到景德镇的票', undefined, { from: 'Beijing', to: '景德镇' }],
     ['北京，明天', { to: 'Shanghai' }, journey],
     ['明天从北京出发', { to: 'Shanghai' }, journey],
+    ['明天北京，两张', { to: 'Shanghai' }, { ...journey, confirm: true }],
     ['Shanghai', { from: 'Beijing', date: '2027-03-11' }, journey],
     ['sorry, to Shanghai, from Beijing, tomorrow', { to: 'Wuhan' }, journey],
   ])('takes from %s only what it says', (text, known, expected) => {
@@ -68,18 +68,21 @@ describe('reading a journey', () => {
     '先别订明天北京到上海的票',
     '退掉明天北京到上海的票',
     '订两张明天北京到上海的票',
-    '订明天北京到上海的机票',
     '订明天下午三点北京到上海的票',
     'How much is a train from Beijing to Shanghai tomorrow?',
     "Don't book Beijing to Shanghai tomorrow",
     'Book 2 tickets from Beijing to Shanghai tomorrow',
+    'Book a train for 2 from Beijing to Shanghai tomorrow',
     'a return ticket from Beijing to Shanghai tomorrow',
     'Book G7 from Beijing to Shanghai tomorrow',
   ])('wants a confirmation for %s', (text) => {
-    expect(leavesDoubt(text)).toBe(true);
+    expect(read(text)).toEqual({ ...journey, ...(text.includes('下午') && { time: 'afternoon' }), confirm: true });
   });
 
-  it.each(['算了', 'never mind'])('gives up at %s', (text) => {
-    expect(() => read(text, { to: 'Wuhan' })).toThrow(TaskRejection);
-  });
+  it.each(['算了', 'never mind', '订明天北京到上海的机票', 'Book a hotel in Shanghai', 'a plane ticket from Beijing'])(
+    'books nothing for %s',
+    (text) => {
+      expect(() => read(text, { to: 'Wuhan' })).toThrow(TaskRejection);
+    },
+  );
 });

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { readYesOrNo } from '#dialogue';
 import { BookingOffice } from './booking-office.js';
 import { Cancellation, readBookingId } from './cancellation.js';
-import { Journey, leavesDoubt, readJourney } from './journey.js';
+import { Journey, readJourney } from './journey.js';
 import { Ticket } from './ticket.js';
 import { type Offer, WORDING } from './wording.js';
 
@@ -45,7 +45,7 @@ export class TicketAgent {
     question: ({ missing, language }) => WORDING[language].missing(missing),
   })
   async book(task: TaskContext<Journey>) {
-    const offer = leavesDoubt(task.text) ? await this.confirmOffer(task) : undefined;
+    const offer = task.input.confirm ? await this.confirmOffer(task) : undefined;
     const ticket = await task.step('book', (key) => this.office.book(task, key, offer));
     return reply(WORDING[task.language].booked(ticket, task.timeZone), ticket);
   }

@@ -4,7 +4,13 @@ import { placeName } from '#places';
 import type { Ticket } from './ticket.js';
 
 export type Offer = Pick<Ticket, 'from' | 'to' | 'date' | 'departs' | 'train' | 'price'>;
-type Field = 'from' | 'to' | 'date' | 'time';
+
+const QUESTIONS: Record<string, string> = {
+  from: 'Which city are you leaving from?',
+  to: 'Which city are you going to?',
+  date: 'On which date?',
+};
+const FIELDS: Record<string, string> = { from: '出发地', to: '目的地', date: '出发日期' };
 
 const offerInEnglish = ({ from, to, date, departs, train, price }: Offer) =>
   `train ${train} from ${from} to ${to} on ${describeDay(date, 'en')} at ${departs}, ¥${price}`;
@@ -17,9 +23,9 @@ const en = {
     `Booked one seat, ${en.ticket(ticket)}. Dates and times are in ${timeZone}. This booking is simulated: it is no real ticket.`,
   confirm: (offer: Offer) =>
     `I can book one standard seat, one way, on ${offerInEnglish(offer)} (simulated). Shall I book it? (yes or no)`,
-  missing: (fields: Field[]) =>
-    `${fields.map((field) => ({ from: 'Which city are you leaving from?', to: 'Which city are you going to?', date: 'On which date?', time: '' })[field]).join(' ')}`,
+  missing: (fields: string[]) => fields.map((field) => QUESTIONS[field]).join(' '),
   whichRoute: 'From which city, and to which? I book one journey at a time.',
+  onlyTrains: 'I book only train tickets, so I have booked nothing.',
   nothingBooked: 'I have booked nothing.',
   sameCity: 'The origin and the destination are the same city, so there is nothing to book.',
   past: (date: string, today: string, timeZone: string) => `${date} is in the past: today is ${today} in ${timeZone}.`,
@@ -42,9 +48,9 @@ const zh: typeof en = {
   booked: (ticket, timeZone) =>
     `已预订一张车票：${zh.ticket(ticket)}。日期和时间按 ${timeZone} 时区。这是模拟预订，不是真实车票。`,
   confirm: (offer) => `可以为您模拟预订一张单程二等座：${offerInChinese(offer)}。要预订吗？（是/否）`,
-  missing: (fields) =>
-    `请告诉我${fields.map((field) => ({ from: '出发地', to: '目的地', date: '出发日期', time: '' })[field]).join('和')}。`,
+  missing: (fields) => `请告诉我${new Intl.ListFormat('zh').format(fields.map((field) => FIELDS[field] ?? field))}。`,
   whichRoute: '请问从哪个城市出发，到哪个城市？我一次只能订一段行程。',
+  onlyTrains: '我只能预订火车票，没有为您预订。',
   nothingBooked: '没有为您预订车票。',
   sameCity: '出发地和目的地是同一个城市，无法订票。',
   past: (date, today, timeZone) => `${date} 已经过去了，今天是 ${today}（${timeZone} 时区）。`,

@@ -1,7 +1,7 @@
 import { Body, Controller, HttpCode, Post, Req, StandardSchemaValidationPipe, UsePipes } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { languageOf, LocalAgents, RequireScopes } from 'rookery';
+import { LocalAgents, RequireScopes } from 'rookery';
 import { Outing, Plan } from './outing.js';
 
 @Controller()
@@ -15,7 +15,6 @@ export class PlanController {
   @ApiOperation({ summary: 'Advise on an outing, given the weather' })
   @ApiOkResponse({ standardSchema: Plan })
   async plan(@Req() request: FastifyRequest, @Body({ schema: Outing }) input: Outing): Promise<Plan> {
-    const language = languageOf(input.activity + input.location);
-    return (await this.agents.run<Plan>(request, { agent: 'trip', skill: 'plan_trip', input, language })).data;
+    return (await this.agents.run<Plan>(request, { agent: 'trip', skill: 'plan_trip', input })).data;
   }
 }

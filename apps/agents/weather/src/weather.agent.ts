@@ -55,9 +55,7 @@ export class WeatherAgent {
       );
     }
     if ('refusal' in data) {
-      throw new TaskRejection(explain(data, placeName(location, task.language), date, task.language), {
-        code: data.refusal,
-      });
+      throw new TaskRejection(explain(data, placeName(location, task.language), date, task.language));
     }
     return reply(describeForecast(data.forecast, task.language), data.forecast);
   }

@@ -4,7 +4,6 @@ import { BadGatewayException, HttpException, Injectable, UnprocessableEntityExce
 import { callerOf } from '#auth';
 import { Content, joinChunks, type Output, partsOf } from '../agent/content.js';
 import type { FailureDetails } from '../agent/failures.js';
-import type { Language } from '../agent/language.js';
 import { Refusal } from '../bindings/refusal.js';
 import type { Message } from '../protocol/model.js';
 import { TaskService } from './task.service.js';
@@ -20,7 +19,7 @@ export class LocalAgents {
    */
   async run<Data = unknown>(
     request: { headers: IncomingHttpHeaders },
-    { agent, skill, input, language }: { agent: string; skill: string; input: Output; language?: Language },
+    { agent, skill, input }: { agent: string; skill: string; input: Output },
   ): Promise<Content<Data>> {
     const header = (name: string) => request.headers[name]?.toString();
     const context = { agent, caller: callerOf(request), binding: 'api', header };
@@ -28,7 +27,7 @@ export class LocalAgents {
       messageId: randomUUID(),
       role: 'ROLE_USER',
       parts: partsOf(input),
-      metadata: { skill, language },
+      metadata: { skill },
     };
     const record = await this.tasks.submit(context, { message }).catch((error: unknown) => {
       const refusal = Refusal.of(error);
