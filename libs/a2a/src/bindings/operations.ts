@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Caller } from '#auth';
 import { Settings } from '#config';
 import { AgentCatalog } from '../agent/agent-catalog.js';
 import type { HostedAgent } from '../agent/hosted-agent.js';
@@ -69,11 +70,7 @@ export class Operations {
         webhooks.get(call, parseParams(call.version === '0.3' ? schemas.anyWebhook : schemas.webhook, params)),
       ListTaskPushNotificationConfigs: (call, params) => webhooks.list(call, parseParams(schemas.listWebhooks, params)),
       DeleteTaskPushNotificationConfig: (call, params) => webhooks.delete(call, parseParams(schemas.webhook, params)),
-      GetExtendedAgentCard: (call) => {
-        // The specification asks for credentials here, also of an app that allows anonymous callers.
-        if (call.header('authorization')) return cards.cardOf(this.agentNamed(call.agent), call.caller);
-        throw new A2aError('ExtendedAgentCardNotConfigured', 'There is no extended card for anonymous callers');
-      },
+      GetExtendedAgentCard: (call) => cards.cardOf(this.agentNamed(call.agent), authenticatedCaller(call)),
     };
   }
 
@@ -99,6 +96,16 @@ export class Operations {
     const requested = call.header(EXTENSIONS_HEADERS['1.0']) ?? call.header(EXTENSIONS_HEADERS['0.3']);
     return activateExtensions(this.agentNamed(call.agent).options, requested);
   }
+}
+
+/**
+ * Where anonymous callers are allowed, they still do not get hidden skills. In 1.0 their card is the public one, and
+ * in 0.3, whose method is by its name for the authenticated, they get an error.
+ */
+function authenticatedCaller(call: Call): Caller | undefined {
+  if (call.header('authorization')) return call.caller;
+  if (call.version === '1.0') return undefined;
+  throw new A2aError('ExtendedAgentCardNotConfigured', 'There is no extended card for anonymous callers');
 }
 
 /** Reads the `Last-Event-ID` header. */
