@@ -90,12 +90,12 @@ describe.concurrent('a client', () => {
     expect(outcome).toMatchObject({ code: 0, stderr: expect.stringContaining('sine/compute_sine: completed') });
   });
 
-  it('streams in a chat, where Ctrl-C cancels the task and the chat goes on', async () => {
+  it('streams in a chat, where Ctrl-C cancels the task and the chat goes on', async (test) => {
     const step = { id: 'count', skill: 'probe', input: { script: { chunks: 10_000, everyMs: 20 } } };
     const definition = { description: 'Counts the sheep', examples: ['Count the sheep'], steps: [step] };
     await rookery('workflows', 'put', save('sheep.json', JSON.stringify(definition)));
     const chat = new Invocation(folder, ['chat']);
-    onTestFinished(() => void chat.child.kill('SIGKILL'));
+    test.onTestFinished(() => void chat.child.kill('SIGKILL'));
     chat.child.stdin.write('Count the sheep\n');
     await chat.says('1,2,3,');
     chat.child.kill('SIGINT');
