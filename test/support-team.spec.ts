@@ -53,6 +53,10 @@ describe('with no model', () => {
   });
 });
 
+it('answers data in the language of its question', async () => {
+  expect((await network.send('receptionist', { question: '可以开发票吗' })).text).toContain('来源：');
+});
+
 describe('with a model', () => {
   const question = 'What do I pay for Enterprise, and how do I connect from Python?';
   const calls = [

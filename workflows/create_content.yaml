@@ -6,6 +6,7 @@ examples:
   - Create content about renewable energy
   - Could you write a short essay on how technology is changing schools?
   - Produce a well-sourced piece about drug discovery
+  - Draft an article about the future of AI
   - Compose an article covering student privacy
   - Write something about artificial intelligence for our newsletter
   - Put together an essay on what AI means for nurses

@@ -49,6 +49,8 @@ export class ReceptionistAgent {
       'What does the Enterprise edition include?',
       'What is your pricing, and is there a free trial?',
       'Can I cancel my subscription and get a refund?',
+      'Tell me about the refund policy',
+      'Which plans do you offer?',
       'I have a question for customer support',
       '怎么开始调用你们的接口',
       'API密钥在哪里申请',

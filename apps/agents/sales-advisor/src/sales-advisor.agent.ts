@@ -18,7 +18,7 @@ export class SalesAdvisorAgent {
     examples: [
       'Ask the sales advisor about a contract',
       'Is there a discount for paying annually?',
-      'Do non-profits get a discount?',
+      'Do you offer discounts to students or non-profits?',
       'Where do I download my invoice?',
       'Which payment methods do you accept?',
       'I want to talk to sales',
