@@ -55,7 +55,9 @@ export class TaskRecord {
     return this.worked + (this.workingSince ? now - Date.parse(this.workingSince) : 0);
   }
 
+  /** A run and a caller waiting on it may both bring the same entry. */
   apply({ seq, entry, size }: Logged): void {
+    if (seq <= this.seq) return;
     this.seq = seq;
     this.size += size;
     if (entry.type === 'artifact') this.applyArtifact(entry);

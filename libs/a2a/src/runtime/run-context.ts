@@ -118,11 +118,15 @@ export class RunContext implements TaskContext<unknown> {
     this.claimKey(key);
     const { steps } = this.run.record;
     if (!steps.has(key)) {
-      await this.run.act(async () => {
-        const value = await work(keyOf(this.id, key));
-        // A step that ends during a handover is still worth recording.
-        this.run.write({ type: 'step', key, value });
+      const record = async (): Promise<void> => {
+        // A step that ends just after its run is still worth recording.
+        this.run.write({ type: 'step', key, value: await work(keyOf(this.id, key)) });
         await this.run.committed();
+      };
+      await this.run.act(record).catch((error: unknown) => {
+        // Nothing was recorded, so the skill may try the step again.
+        this.stepKeys.delete(key);
+        throw error;
       });
     }
     return structuredClone(steps.get(key)) as Result;

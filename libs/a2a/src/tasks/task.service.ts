@@ -128,7 +128,7 @@ export class TaskService {
     if (isAtRest(record.state)) return record;
     try {
       for await (const logged of this.feed.follow(record.row.id, record.seq)) {
-        if (logged.seq > record.seq) record.apply(logged);
+        record.apply(logged);
         if (isAtRest(record.state)) break;
       }
     } catch (error) {
