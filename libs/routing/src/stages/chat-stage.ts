@@ -89,7 +89,8 @@ export class ChatStage {
       }
       return { skill: skills.get(skill)!, text: text.trim(), needs };
     });
-    if (steps.length > 1 && steps.some(({ text }) => !text)) throw new StageError('gave a plan with an empty step');
+    if (steps.length > 1 && steps.some(({ text }) => !/[\p{L}\p{N}]/u.test(text)))
+      throw new StageError('gave a plan with an empty step');
     if (new Set(steps.map(({ skill, text }) => `${referenceOf(skill)} ${text}`)).size < steps.length) {
       throw new StageError('gave a plan that repeats a step');
     }

@@ -119,6 +119,7 @@ describe('a chat model', () => {
     ['a cycle', verdict(step('sine', 'a', [2]), step('cosine', 'b', [1]))],
     ['a result that does not exist', verdict(step('sine', 'a'), step('cosine', '{{step9}}'))],
     ['one step twice', verdict(step('sine', 'a'), step('sine', 'a'))],
+    ['a step with nothing to say', verdict(step('sine', '…'), step('cosine', '…', [1]))],
     ['a plainly wrong skill', verdict(step('weather'))],
     ['a plan for something else', verdict(step('weather', 'a'), step('cosine', 'b', [1]))],
     ['a step that nobody asked for', verdict(step('sine', 'a'), step('weather', 'b'))],
