@@ -5,9 +5,14 @@ import { clausesAbout } from '#dialogue';
 import { findPlaces, type Mention } from '#places';
 import { WORDING } from './wording.js';
 
+const city = z
+  .string()
+  .trim()
+  .regex(/^\P{Cc}{1,100}$/u, 'expected the name of a city');
+
 export const Journey = z.object({
-  from: z.string().trim().min(1).max(100).describe('The city of departure'),
-  to: z.string().trim().min(1).max(100).describe('The city of arrival'),
+  from: city.describe('The city of departure'),
+  to: city.describe('The city of arrival'),
   date: z.string().max(100).describe('The day of travel, as YYYY-MM-DD'),
   time: z
     .enum(['morning', 'afternoon', 'evening'])

@@ -83,6 +83,7 @@ describe('the ticket agent', () => {
     [{ date: '2020-01-05' }, 'in the past'],
     [{ date: '2099-02-30' }, 'not one date'],
     [{ to: '北京市' }, '同一个城市'],
+    [{ to: 'Wu\0han' }, 'name of a city'],
     [{ to: 'Atlantis' }, 'no train'],
   ])('refuses %j', async (change, reason) => {
     const { state, text } = await (await user('refused')).book({ ...journey, ...change });
