@@ -12,8 +12,6 @@ export class CosineAgent {
       'Find the cosine of 1.2',
       'cos(2.5)',
       'cos 45°',
-      'cos(2/3)',
-      'cos of 10^-4',
       'How much is the cosine of 60 degrees?',
       'Work out cos(π/3) for me',
       'cosine of minus two radians',

@@ -12,8 +12,6 @@ export class SineAgent {
       'Find the sine of 1.2',
       'sin(2.5)',
       'sin 45°',
-      'sin(2/3)',
-      'sin of 10^-4',
       'How much is the sine of 60 degrees?',
       'Work out sin(π/3) for me',
       'sine of minus two radians',

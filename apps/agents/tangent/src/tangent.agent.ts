@@ -12,8 +12,6 @@ export class TangentAgent {
       'Find the tangent of 1.2',
       'tan(2.5)',
       'tan 45°',
-      'tan(2/3)',
-      'tan of 10^-4',
       'How much is the tangent of 60 degrees?',
       'Work out tan(π/3) for me',
       'tangent of minus two radians',
