@@ -1,9 +1,13 @@
+import { setTimeout } from 'node:timers/promises';
 import type { NetworkSecrets } from '#auth/secrets';
-import type { Environment } from '#config';
+import { type Environment, internalUrl, loadSettings } from '#config';
 import type { Database } from '#persistence';
 import { ORCHESTRATOR } from './built-apps.js';
+import { LocalError } from './local-error.js';
 import { admit, type AppOutline, openDatabase, withDefaults } from './membership.js';
 import { LOOPBACK } from './ports.js';
+
+const REGISTRATION_TIMEOUT_MS = 30_000;
 
 export interface StartedApp {
   readonly url: string;
@@ -48,7 +52,12 @@ export class LocalNetwork<Started extends StartedApp = StartedApp> {
       const env = await this.enrol(placement);
       this.apps[placement.app.name] = await placement.app.start({ env, database: this.database });
     }
-    await Promise.all(Object.values(this.apps).map((app) => app.registered));
+    const overdue = setTimeout(REGISTRATION_TIMEOUT_MS, 'overdue', { ref: false });
+    for (const [name, app] of Object.entries(this.apps)) {
+      if ((await Promise.race([app.registered, overdue])) === 'overdue') {
+        throw new LocalError(`The orchestrator has not accepted the app ${name}. The log says why.`);
+      }
+    }
   }
 
   /** Enrols the app, and gives all the settings with which it can be started, here or in another process. */
@@ -57,9 +66,11 @@ export class LocalNetwork<Started extends StartedApp = StartedApp> {
       ...(await admit(app, this.database, this.secrets)),
       HOST: LOOPBACK,
       PORT: String(port),
-      ORCHESTRATOR_URL: this.apps[ORCHESTRATOR]?.url ?? (app.name === ORCHESTRATOR ? localUrl(port) : undefined),
+      ORCHESTRATOR_URL: this.apps[ORCHESTRATOR]?.url,
     };
-    return { ...withDefaults(this.env, network), ...env };
+    const own = { ...withDefaults(this.env, network), ...env };
+    // The orchestrator is an agent too, and registers with itself.
+    return app.name === ORCHESTRATOR ? withDefaults(own, { ORCHESTRATOR_URL: internalUrl(loadSettings(own)) }) : own;
   }
 
   /** The orchestrator goes last, so that the others can take their leave of it. */
@@ -72,8 +83,4 @@ export class LocalNetwork<Started extends StartedApp = StartedApp> {
       await this.database.close();
     }
   }
-}
-
-export function localUrl(port: number): string {
-  return `http://${LOOPBACK}:${port}`;
 }

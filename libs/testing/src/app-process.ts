@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import type { Environment } from '#config';
-import { localUrl } from '#local';
+import { LOOPBACK } from '#local';
 
 const START_TIMEOUT_MS = 60_000;
 const KEPT_CHUNKS = 1000;
@@ -18,7 +18,7 @@ export class AppProcess {
     private readonly entry: string,
     readonly env: Environment,
   ) {
-    this.url = localUrl(Number(env.PORT));
+    this.url = `http://${LOOPBACK}:${env.PORT}`;
   }
 
   get pid(): number | undefined {

@@ -3,23 +3,17 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Command } from 'commander';
 import { type Environment, list, port, readEnvironment } from '#config';
-import {
-  EmbeddedPostgres,
-  Home,
-  LocalNetwork,
-  localUrl,
-  type NetworkAddresses,
-  ORCHESTRATOR,
-  withDefaults,
-} from '#local';
+import { EmbeddedPostgres, Home, LocalNetwork, type NetworkAddresses, ORCHESTRATOR, withDefaults } from '#local';
 import { importApp } from '../built-app.js';
+import { EXIT, Failure } from '../failure.js';
 import { type Layout, layOut, PORT_SPAN, requireFreePorts } from '../layout.js';
 import { localSettings } from '../local-settings.js';
 import { examples, parsedBy } from '../options.js';
 import { print, remark, table } from '../terminal/output.js';
 
-/** Work that outlasts the drain is in the database, and resumes on the next start. */
-const DRAIN_TIMEOUT = '3s';
+/** An address in `.env` describes one app, so it cannot apply to all. Work that outlasts the drain resumes later. */
+const OVERRIDES = { HOST: '', PORT: '', INTERNAL_URL: '', ORCHESTRATOR_URL: '', DRAIN_TIMEOUT: '3s' };
+const OWN_KEYS = ['AUTH_ROOT_KEY', 'AUTH_APP_KEY', 'AUTH_TRUSTED_KEYS', 'AUTH_DATA_KEY'] as const;
 const CLOSE_TIMEOUT_MS = 6000;
 
 export const up = new Command('up')
@@ -37,8 +31,10 @@ export const up = new Command('up')
   .addHelpText('after', examples('up', 'up --port 9000 --apps echo,sine'))
   .action(async (options: { port?: number; apps?: string[] }) => {
     const env = readEnvironment();
-    const { PORT } = localSettings(env);
-    const layout = layOut(options.port ?? PORT, options.apps);
+    const settings = localSettings(env);
+    const foreignKey = OWN_KEYS.find((name) => settings[name]);
+    if (foreignKey) throw new Failure(`A local network generates its own keys. Unset ${foreignKey}.`, EXIT.usage);
+    const layout = layOut(options.port ?? settings.PORT, options.apps);
     const stop = new AbortController();
     // Not `once`: npm passes Ctrl-C on, so it arrives twice, and the second must not cut the shutdown short.
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort());
@@ -50,30 +46,37 @@ export const up = new Command('up')
 async function runUntil(signal: AbortSignal, layout: Layout, env: Environment): Promise<void> {
   const stopped = once(signal, 'abort');
   const home = Home.here(env);
-  const external = env.DATABASE_URL?.trim();
   const cleanUps = [await home.occupy()];
   try {
-    await requireFreePorts(layout, { withPostgres: !external });
-    const startPostgres = async () => {
+    await requireFreePorts(layout, { withPostgres: !env.DATABASE_URL?.trim() });
+    let databaseUrl = env.DATABASE_URL?.trim();
+    if (!databaseUrl) {
       const postgres = await EmbeddedPostgres.open({
         folder: join(home.folder, 'postgres'),
         port: layout.postgresPort,
       });
       cleanUps.push(() => postgres.close());
-      return postgres.url;
-    };
-    const databaseUrl = external || (await startPostgres());
+      postgres.keepRunning(remark);
+      databaseUrl = postgres.url;
+    }
     const placements = await Promise.all(
-      layout.apps.map(async ({ name, port }) => ({ app: await importApp(name), port, env: ownSettings(name, port) })),
+      layout.apps.map(async ({ name, port }) => ({
+        app: await importApp(name),
+        port,
+        env: { PUBLIC_URL: name === ORCHESTRATOR ? env.PUBLIC_URL : '' },
+      })),
     );
-    const shared = withDefaults(env, { DATABASE_URL: databaseUrl, LOG_LEVEL: 'warn', DATABASE_POOL_SIZE: '16' });
+    const shared = withDefaults(
+      { ...env, ...OVERRIDES },
+      { DATABASE_URL: databaseUrl, LOG_LEVEL: 'warn', DATABASE_POOL_SIZE: '16' },
+    );
     const network = await LocalNetwork.open(await home.secrets(), shared);
     cleanUps.push(() => Promise.race([network.close(), setTimeout(CLOSE_TIMEOUT_MS)]));
     await Promise.race([network.start(placements, signal), stopped]);
     if (signal.aborted) return;
 
-    const apps = Object.fromEntries(layout.apps.map(({ name, port }) => [name, { url: localUrl(port) }]));
-    const addresses = { url: localUrl(layout.port), databaseUrl, apps };
+    const apps = Object.fromEntries(Object.entries(network.apps).map(([name, { url }]) => [name, { url }]));
+    const addresses = { url: apps[ORCHESTRATOR]!.url, databaseUrl, apps };
     await home.announce(addresses);
     cleanUps.push(() => home.withdraw());
     print(welcome(addresses, home));
@@ -82,12 +85,6 @@ async function runUntil(signal: AbortSignal, layout: Layout, env: Environment): 
   } finally {
     for (const cleanUp of cleanUps.reverse()) await cleanUp().catch(console.error);
   }
-}
-
-/** An address in `.env` describes one app, so it cannot apply to all of them. */
-function ownSettings(name: string, port: number): Environment {
-  const own = { HOST: undefined, PORT: String(port), INTERNAL_URL: undefined, DRAIN_TIMEOUT };
-  return name === ORCHESTRATOR ? own : { ...own, PUBLIC_URL: undefined };
 }
 
 function welcome({ url, apps }: NetworkAddresses, home: Home): string {

@@ -50,3 +50,11 @@ it('starts although a stale lock file names a process that is alive', async () =
   await postgres.start();
   expect(await query('SELECT name FROM birds')).toHaveLength(1);
 });
+
+it('comes back by itself after it is killed, when it is kept running', async () => {
+  const problems: string[] = [];
+  postgres.keepRunning((problem) => problems.push(problem));
+  process.kill(parseInt(await readFile(join(privateFolder, 'postgres/data/postmaster.pid'), 'utf8')), 'SIGKILL');
+  await expect.poll(() => problems[0], { timeout: 30_000 }).toContain('Starting it again');
+  await expect.poll(() => query('SELECT name FROM birds'), { timeout: 30_000 }).toHaveLength(1);
+});

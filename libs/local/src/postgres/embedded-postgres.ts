@@ -20,10 +20,13 @@ const SERVER_SETTINGS = {
 };
 
 const PREDECESSOR_WAIT_MS = 10_000;
+const RESTART_DELAY_MS = 1000;
 
 /** A real PostgreSQL server on loopback, which never outlives this process. */
 export class EmbeddedPostgres {
   private running?: { readonly server: ChildProcess; readonly ended: Promise<unknown> };
+  private readonly closing = new AbortController();
+  private supervision?: Promise<void>;
 
   private constructor(
     private readonly installation: Installation,
@@ -65,6 +68,22 @@ export class EmbeddedPostgres {
     await ready(server.stderr);
   }
 
+  /** Starts the server again whenever it ends, until `close`. */
+  keepRunning(report: (problem: string) => void): void {
+    const { signal } = this.closing;
+    this.supervision = (async () => {
+      for (;;) {
+        await this.running?.ended;
+        // The sessions of a server that was killed take a moment to notice.
+        await setTimeout(RESTART_DELAY_MS, undefined, { signal }).catch(() => {});
+        if (signal.aborted) return;
+        report('PostgreSQL has stopped. Starting it again.');
+        await this.start().catch((error: Error) => report(error.message));
+        if (signal.aborted) await this.stop();
+      }
+    })();
+  }
+
   /** `fast` ends sessions and checkpoints. `immediate` is a crash: the next start recovers from the log. */
   async stop(mode: 'fast' | 'immediate' = 'fast'): Promise<void> {
     this.running?.server.kill(mode === 'fast' ? 'SIGINT' : 'SIGQUIT');
@@ -73,7 +92,9 @@ export class EmbeddedPostgres {
 
   /** Stops for good. The data stays. */
   async close(): Promise<void> {
+    this.closing.abort();
     await this.stop();
+    await this.supervision;
     await this.installation.close();
   }
 }
