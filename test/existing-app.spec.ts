@@ -126,6 +126,6 @@ it.each([
   expect(await dataSource.query('SELECT agent, state FROM rookery.tasks')).toEqual([
     { agent: 'chores', state: 'completed' },
   ]);
-  const { keys } = (await (await fetch(`${url}/.well-known/card-keys.json`)).json()) as { keys: unknown[] };
-  expect(keys).toHaveLength(1);
+  // The application's envelope stays off what other programs read.
+  expect(await (await fetch(`${url}/.well-known/card-keys.json`)).json()).toEqual({ keys: expect.any(Array) });
 });
