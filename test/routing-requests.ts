@@ -13,6 +13,7 @@ export const REQUESTS: Record<string, string[]> = {
     'What is the sine?',
     'sine of 1 or 2',
     'sin(2e2)',
+    'sin(1/2)',
     'Hi there, could you work out the sine of 2*pi for me? Thanks!',
     "I don't need the cosine, just the sine of 0.5",
     '负30度的正弦是多少',

@@ -3,6 +3,8 @@ import { stemmer } from 'stemmer';
 const NUMBER = '0';
 const OPERATOR = '+';
 const SPELLED = String.raw`\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|fif)(?:teen|ty)|twenty|forty|hundred)\b`;
+/** One number although it has an operator, so that "sin(2/3)" and "sin 10^-4" do not read like "sin(2) / 3". */
+const COMPOSED = String.raw`(?<=\p{L}\(-?)\d+/\d+(?=\))|10\^-\d+`;
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
 
 /** A date, an operator between operands, a number, one character of a script without spaces, or a word. */
@@ -10,7 +12,7 @@ const TOKEN = new RegExp(
   [
     String.raw`(?<date>\d{4}[-/]\d\d?[-/]\d\d?)`,
     String.raw`(?<operator>(?<=(?:[\d)π]|${SPELLED}) ?)(?:(?:\*\*|[-+*/^×÷−x%])(?= ?-?(?:[\d(.π√]|\p{L}+\())|!|(?:plus|minus|times|divided by|multiplied by)\b)|√)`,
-    String.raw`(?<number>${SPELLED}|(?:\d{1,9} ?\*? ?)?(?:π|pi\b)(?: ?/ ?\d+)?|\d+(?:[.,]\d+)*(?:e[-+]?\d+)?)`,
+    String.raw`(?<number>${SPELLED}|${COMPOSED}|(?:\d{1,9} ?\*? ?)?(?:π|pi\b)(?: ?/ ?\d+)?|\d+(?:[.,]\d+)*(?:e[-+]?\d+)?)`,
     `${UNSPACED}|°`,
     String.raw`(?:(?!${UNSPACED})[\p{L}\p{M}])+`,
   ].join('|'),
