@@ -19,21 +19,25 @@ export interface TaskSearch {
 
 export type FoundTask = StoredTask & { createdAt: Date };
 
-const COLUMNS = `${STORED_TASK}, t.created_at AS "createdAt"`;
+type Field = keyof TaskSearch;
+/** Gives the conditions on these fields, and adds their values to the statement's. */
+type Where = (...fields: Field[]) => string;
+
+const TASKS = `SELECT ${STORED_TASK}, t.created_at AS "createdAt" FROM rookery.tasks t WHERE NOT t.hidden`;
 const KIND = 'tenant COLLATE "C", agent, skill COLLATE "C"';
 
 /** Each collation is that of the index which serves the condition. */
-const CONDITIONS: Record<keyof TaskSearch, string> = {
-  id: 't.id =',
-  tenant: 't.tenant COLLATE "C" =',
-  agent: 't.agent =',
-  skill: 't.skill COLLATE "C" =',
-  state: 't.state =',
-  subject: 't.subject COLLATE "C" =',
-  contextId: 't.context_id =',
-  traceId: 't.trace_id =',
-  since: 't.id >=',
-  before: 't.id <',
+const CONDITIONS: Record<Field, string> = {
+  id: 'id =',
+  tenant: 'tenant COLLATE "C" =',
+  agent: 'agent =',
+  skill: 'skill COLLATE "C" =',
+  state: 'state =',
+  subject: 'subject COLLATE "C" =',
+  contextId: 'context_id =',
+  traceId: 'trace_id =',
+  since: 'id >=',
+  before: 'id <',
 };
 
 /** Finds tasks across every app, for those who run the network. */
@@ -45,16 +49,12 @@ export class TaskSearchRepository {
   search(search: TaskSearch, limit: number): Promise<FoundTask[]> {
     const given = { ...search, since: search.since && firstIdAt(search.since) };
     const values: unknown[] = [limit];
-    const where = ['NOT t.hidden'];
-    for (const [field, condition] of Object.entries(CONDITIONS) as [keyof TaskSearch, string][]) {
-      if (given[field] !== undefined) where.push(`${condition} $${values.push(given[field])}`);
-    }
-    // Every working task has a lease, and saying so lets their index serve.
-    if (search.state === 'working') where.push('t.lease_until IS NOT NULL');
-
-    const newest = `SELECT ${COLUMNS} FROM rookery.tasks t WHERE ${where.join(' AND ')}`;
-    if (!needsMerging(search)) return this.database.query(`${newest} ORDER BY t.id DESC LIMIT $1`, values);
-    return this.database.query(merged(newest, search.tenant && `$${values.push(search.tenant)}`), values);
+    const where: Where = (...fields) =>
+      fields
+        .filter((field) => given[field] !== undefined)
+        .map((field) => `${CONDITIONS[field]} $${values.push(given[field])}`)
+        .join(' AND ') || 'true';
+    return this.database.query(needsMerging(search) ? merged(where) : plain(where, search), values);
   }
 }
 
@@ -63,25 +63,38 @@ function needsMerging({ id, subject, contextId, traceId, state = 'completed', te
   return !(id ?? subject ?? contextId ?? traceId) && state === 'completed' && Boolean(tenant ?? agent ?? skill);
 }
 
+function plain(where: Where, { state }: TaskSearch): string {
+  // Every working task has a lease, and saying so lets their index serve.
+  const leased = state === 'working' ? 'AND lease_until IS NOT NULL' : '';
+  return `${TASKS} AND ${where(...(Object.keys(CONDITIONS) as Field[]))} ${leased} ORDER BY id DESC LIMIT $1`;
+}
+
 /**
- * `tasks_by_skill` is in order of id only within one tenant, agent and skill. There are few of those, so this hops
- * through the index from each to the next, takes a page from those that match, and keeps the newest.
+ * `tasks_by_skill` is in order of id only within one kind of task: one tenant, agent and skill. There are few kinds,
+ * so this hops through the index from each to the next, takes a page of those that match, and keeps the newest.
+ *
+ * The skill is matched as a range, which keeps it in the ordering. Given an equality, the planner may walk the primary
+ * key instead, and that reads the whole table for a kind that is rare.
  */
-function merged(newest: string, tenant?: string): string {
+function merged(where: Where): string {
   const kinds = `SELECT ${KIND} FROM rookery.tasks`;
   const first = `ORDER BY ${KIND} LIMIT 1`;
   return `
     WITH RECURSIVE kinds (tenant, agent, skill) AS (
-      (${kinds} ${tenant ? `WHERE tenant COLLATE "C" >= ${tenant}` : ''} ${first})
+      (${kinds} WHERE ${where('tenant')} ${first})
       UNION ALL
-      SELECT next.* FROM kinds k, LATERAL (${kinds} WHERE (${KIND}) > (k.tenant, k.agent, k.skill) ${first}) next
-      ${tenant ? `WHERE k.tenant = ${tenant}` : ''}
+      SELECT * FROM (
+        SELECT next.* FROM kinds k, LATERAL (${kinds} WHERE (${KIND}) > (k.tenant, k.agent, k.skill) ${first}) next
+      ) hops WHERE ${where('tenant')}
     )
-    SELECT page.* FROM kinds k, LATERAL (
-      ${newest} AND (t.tenant COLLATE "C", t.agent, t.skill COLLATE "C") = (k.tenant, k.agent, k.skill)
-      ORDER BY t.id DESC LIMIT $1
-    ) page
-    ORDER BY page.id DESC LIMIT $1`;
+    SELECT * FROM (
+      SELECT page.* FROM (SELECT * FROM kinds WHERE ${where('agent', 'skill')}) k, LATERAL (
+        ${TASKS} AND t.tenant COLLATE "C" = k.tenant AND t.agent = k.agent
+          AND t.skill COLLATE "C" BETWEEN k.skill AND k.skill AND ${where('state', 'before')}
+        ORDER BY t.skill COLLATE "C" DESC, t.id DESC LIMIT $1
+      ) page
+    ) pages
+    WHERE ${where('since')} ORDER BY id DESC LIMIT $1`;
 }
 
 /** A task's id begins with the millisecond of its creation, so the primary key serves a search by time. */
