@@ -227,6 +227,21 @@ describe('a run', () => {
     expect([plants.watered, plants.mostMeasuring]).toEqual([['roses', 'ferns'], 1]);
   });
 
+  it('has a log that grows in step with its length', async () => {
+    async function logSize(length: number): Promise<number> {
+      const steps = Array.from({ length }, (_, n) =>
+        echo(`s${n}`, n ? `\${steps.s${n - 1}.data + 1}` : 1, { needs: n ? [`s${n - 1}`] : [] }),
+      );
+      const { taskId, answer } = await run({ steps });
+      expect(answer).toBe(String(length));
+      const [row] = await network.database.query<{ size: number }>('SELECT size FROM rookery.tasks WHERE id = $1', [
+        taskId,
+      ]);
+      return row!.size;
+    }
+    expect(await logSize(40)).toBeLessThan(10 * (await logSize(4)));
+  });
+
   it('checks its input against what is declared', async () => {
     const inputs = { bed: { type: 'number' }, litres: { type: 'number', default: 2 } };
     await save('typed', { inputs, steps: [echo('a', '${input.bed * input.litres}')] });

@@ -10,7 +10,7 @@ import { type Shelf, WorkflowCatalog } from '../workflows/workflow-catalog.js';
 import { type Decision, type Outline, OUTPUT_ARTIFACT, type Pin, type Planned, WHOLE } from './ledger.js';
 import { throughOutage } from './outage.js';
 import { joinAnswers, wordsOf } from './results.js';
-import type { Place, Run } from './run.js';
+import type { Place, Request, Run } from './run.js';
 import { schedule } from './schedule.js';
 import { workflowInput } from './workflow-input.js';
 import { type Perform, WorkflowRun } from './workflow-run.js';
@@ -31,7 +31,7 @@ export class Executor {
     const results = new Map<string, Content>();
     const failures = await schedule(selected, async (intent) => {
       const place = { id: isWorkflow ? WHOLE : intent.id, tolerated: false, within: [] };
-      const request = requestOf(intent, task.content, results);
+      const request = () => requestOf(intent, task.content, results);
       const options = Object.hasOwn(contexts, intent.agent) ? { contextId: contexts[intent.agent] } : {};
       results.set(intent.id, await run.attempt(place, () => this.perform(run, intent, place, request, options)));
     });
@@ -46,14 +46,12 @@ export class Executor {
       const name = intent.agent === ORCHESTRATOR ? intent.skill : `${error.agent ?? intent.agent}/${intent.skill}`;
       return wording.failed(name, intent.agent === ORCHESTRATOR ? error.step : undefined, error.message);
     });
-    const [failure] = failures.values();
-    if (failure) {
-      const { message: reason, ...details } = failure.error;
+    const refusal = missingScopes && { code: 'missing_scope', message: wording.forbidden(missingScopes) };
+    if (refusal) answers.push(refusal.message);
+    const error = [...failures.values()][0]?.error ?? refusal;
+    if (error) {
+      const { message: reason, ...details } = error;
       throw new TaskFailure(joinAnswers(answers), { ...details, reason });
-    }
-    if (missingScopes) {
-      const reason = wording.forbidden(missingScopes);
-      throw new TaskFailure(joinAnswers([...answers, reason]), { code: 'missing_scope', reason });
     }
     const [first] = results.values();
     if (isWorkflow && first) await task.emit(first, { id: OUTPUT_ARTIFACT, name: 'output' });
@@ -61,13 +59,13 @@ export class Executor {
     if (!isAlone) task.closeWith(joinAnswers(answers));
   }
 
-  private perform(run: Run, { agent, skill }: Outline, place: Place, request: Content, options: CallOptions) {
+  private async perform(run: Run, { agent, skill }: Outline, place: Place, request: Request, options: CallOptions) {
     if (agent !== ORCHESTRATOR) return run.call(place.id, agent ? `${agent}/${skill}` : skill, request, options);
     if (options.version ?? options.timeoutMs ?? options.retry ?? options.fallback?.length) {
       const problem = 'A step that runs a workflow takes no version, timeout, retry or fallback; set them on its steps';
       throw new TaskFailure(problem, { code: 'invalid_workflow' });
     }
-    return this.runWorkflow(run, skill, place, request);
+    return this.runWorkflow(run, skill, place, await request());
   }
 
   /** A workflow runs inside the task that needs it, however it was chosen. */

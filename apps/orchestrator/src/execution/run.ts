@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { type CallOptions, Content, type Output, type Settings, type TaskContext, TaskFailure } from '#a2a';
 import { keyOf, type Ledger, type Recorded, type StepError, WHOLE } from './ledger.js';
@@ -18,10 +19,17 @@ export interface Place {
   within: readonly string[];
 }
 
+/** A request is made only when its turn comes, so a wide fan-out holds few at once. */
+export type Request = () => Content | Promise<Content>;
+
+const SLICE_MS = 10;
+
 /** The orchestrator's task, with the run's limits, and with what a retry inherited standing in for work. */
 export class Run {
   private readonly limit: LimitFunction;
   private steps = 0;
+  private sliceEnd = performance.now() + SLICE_MS;
+  private pause?: Promise<void>;
 
   constructor(
     readonly task: TaskContext<unknown>,
@@ -45,9 +53,10 @@ export class Run {
     return new Content(await this.record('answer', id, () => parts));
   }
 
-  async call(id: string, target: string, request: Content, options: CallOptions): Promise<Content> {
+  async call(id: string, target: string, request: Request, options: CallOptions): Promise<Content> {
     const done = this.inherited.calls.get(id);
-    if (!done) return this.limit(() => this.task.call(target, request, { ...options, key: id, relay: true }));
+    if (!done)
+      return this.limit(async () => this.task.call(target, await request(), { ...options, key: id, relay: true }));
     const result = new Content(done.parts ?? []);
     if (result.parts.length > 0) await this.task.emit(result, { id });
     return result;
@@ -66,6 +75,17 @@ export class Run {
       await this.record('note', id, () => ({ kind: 'failed', error, tolerated }));
       throw new StepFailure(error);
     }
+  }
+
+  /** Computes in slices of time, so that the process serves others between a run's many expressions. */
+  async compute<Value>(work: () => Value): Promise<Value> {
+    while (performance.now() > this.sliceEnd) {
+      await (this.pause ??= nextTurn().then(() => {
+        this.pause = undefined;
+        this.sliceEnd = performance.now() + SLICE_MS;
+      }));
+    }
+    return work();
   }
 
   /** Counts steps against the run's limit, before any of them starts. */

@@ -6,11 +6,11 @@ import { asText, type Template } from '../workflows/expressions/template.js';
 import { ExpressionError, toCel } from '../workflows/expressions/values.js';
 import { itemId, partId, type StepError } from './ledger.js';
 import { joinAnswers, wordsOf } from './results.js';
-import { type Place, type Run, StepFailure } from './run.js';
+import { type Place, type Request, type Run, StepFailure } from './run.js';
 import { schedule, settle } from './schedule.js';
 
 /** Has a step's skill or workflow serve a request. */
-export type Perform = (step: Step, place: Place, request: Content, options: CallOptions) => Promise<Content>;
+export type Perform = (step: Step, place: Place, request: Request, options: CallOptions) => Promise<Content>;
 
 interface Outcome {
   state: 'completed' | 'failed' | 'skipped';
@@ -82,12 +82,16 @@ export class WorkflowRun {
   }
 
   private async outcomeOf(step: Step, place: Place): Promise<Outcome> {
-    if (step.when && !renderAs(z.boolean(), 'true or false', 'when', step.when, this.scope)) {
+    const { when, forEach } = step;
+    if (when && !(await this.run.compute(() => renderAs(z.boolean(), 'true or false', 'when', when, this.scope)))) {
       await this.run.record('note', place.id, () => ({ kind: 'skipped' }));
       return { state: 'skipped', result: NOTHING };
     }
-    if (!step.forEach) return { state: 'completed', result: await this.once(step, place, this.scope) };
-    return this.repeat(step, place, renderAs(z.array(z.unknown()), 'a list', 'forEach', step.forEach, this.scope));
+    if (!forEach) return { state: 'completed', result: await this.once(step, place, this.scope) };
+    const items = await this.run.compute(() =>
+      renderAs(z.array(z.unknown()), 'a list', 'forEach', forEach, this.scope),
+    );
+    return this.repeat(step, place, items);
   }
 
   /** The data is a list with an entry for each item. In an optional step, an item that failed gives null. */
@@ -120,7 +124,7 @@ export class WorkflowRun {
       fallback,
       retry: retry && { attempts: retry.attempts, backoffMs: retry.backoff },
     };
-    return this.perform(step, place, this.requestOf(step, scope), options);
+    return this.perform(step, place, () => this.run.compute(() => this.requestOf(step, scope)), options);
   }
 
   private requestOf({ input, files }: Step, scope: Scope): Content {

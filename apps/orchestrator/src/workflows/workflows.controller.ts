@@ -6,6 +6,7 @@ import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes } from '#aut
 import { BytesBody } from '../api/body.interceptor.js';
 import { Operation } from '../api/operation.js';
 import { pageOf, pageSchema } from '../api/page.js';
+import { ORCHESTRATOR } from '../names.js';
 import { ApiContext } from '../runs/api-context.js';
 import { runSchema } from '../runs/run.schema.js';
 import { Idempotent } from '../runs/runs.controller.js';
@@ -108,7 +109,7 @@ export class WorkflowsController {
     @Body({ schema: startSchema }) { input, ...options }: z.infer<typeof startSchema>,
   ) {
     await this.workflows.current(context.caller, name);
-    return this.runs.ask(context, { ...options, skill: name, data: input });
+    return this.runs.ask(context, { ...options, agent: ORCHESTRATOR, skill: name, data: input });
   }
 
   @ForReaders()

@@ -6,12 +6,12 @@ const MOST_STEPS = 5000;
 
 export const workflowName = z
   .string()
-  .regex(/^[a-z\d][\w-]{0,63}$/i, 'expected up to 64 letters, digits, _ and -')
+  .regex(/^[A-Za-z\d][\w-]{0,63}$/, 'expected up to 64 letters, digits, _ and -')
   .meta({ example: 'unit_circle' });
 
 const identifier = z
   .string()
-  .regex(/^[a-z_][\w-]{0,63}$/i, 'expected a letter, then up to 63 letters, digits, _ and -');
+  .regex(/^[A-Za-z_][\w-]{0,63}$/, 'expected a letter, then up to 63 letters, digits, _ and -');
 const skill = z.string().trim().min(1).max(256);
 
 /** People leave the brackets off a list of one. */
