@@ -50,6 +50,7 @@ export const REQUESTS: Record<string, string[]> = {
     'Compute sin and cos of a 30° angle and give me the sum of squares',
     'sin(1) + 2*cos(0.5)',
     'sin(1) + 1',
+    'sine of 30° minus 1',
     '2*cos(0.5)',
     'tan(0.3)/sin(0.3)',
     'What is sin(30°) squared plus cos(30°) squared?',

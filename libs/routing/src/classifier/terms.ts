@@ -11,7 +11,7 @@ const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}
 const TOKEN = new RegExp(
   [
     String.raw`(?<date>\d{4}[-/]\d\d?[-/]\d\d?)`,
-    String.raw`(?<operator>(?<=(?:[\d)π]|${SPELLED}) ?)(?:(?:\*\*|[-+*/^×÷−x%])(?= ?-?(?:[\d(.π√]|\p{L}+\())|!|(?:plus|minus|times|divided by|multiplied by)\b)|√)`,
+    String.raw`(?<operator>(?<=(?:[\d)π°度]|degrees|radians|${SPELLED}) ?)(?:(?:\*\*|[-+*/^×÷−x%])(?= ?-?(?:[\d(.π√]|\p{L}+\())|!|(?:plus|minus|times|divided by|multiplied by)\b)|√)`,
     String.raw`(?<number>${SPELLED}|${COMPOSED}|(?:\d{1,9} ?\*? ?)?(?:π|pi\b)(?: ?/ ?\d+)?|\d+(?:[.,]\d+)*(?:e[-+]?\d+)?)`,
     `${UNSPACED}|°`,
     String.raw`(?:(?!${UNSPACED})[\p{L}\p{M}])+`,
