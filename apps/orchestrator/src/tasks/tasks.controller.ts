@@ -1,10 +1,11 @@
-import { Controller, ForbiddenException, Get, NotFoundException, Param, Query } from '@nestjs/common';
+import { Controller, Get, NotFoundException, Param, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Journal } from '#a2a';
 import { type Caller, CurrentCaller, hasScope, RequireAnyScope } from '#auth';
 import { TaskSearchRepository } from '#persistence';
 import { Operation } from '../api/operation.js';
 import { type Page, pageOf, pageSchema } from '../api/page.js';
+import { tenantFor } from '../identity/tenancy.js';
 import { detailView, summaryView, withoutContent } from './task-views.js';
 import {
   type TaskDetail,
@@ -52,11 +53,4 @@ export class TasksController {
     const detail = detailView(task, await this.journal.load(task));
     return task.tenant === caller.tenant && hasScope(caller, 'admin') ? detail : withoutContent(task, detail);
   }
-}
-
-/** Unset is every tenant. */
-function tenantFor(caller: Caller, asked?: string): string | undefined {
-  if (hasScope(caller, 'operator')) return asked;
-  if (asked === undefined || asked === caller.tenant) return caller.tenant;
-  throw new ForbiddenException('Missing scope: operator');
 }
