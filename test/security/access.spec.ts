@@ -103,7 +103,10 @@ async function expectHidden(id: string, attempt: (id: string) => Promise<Outcome
   const invented = id.slice(0, -4) + (id.endsWith('0000') ? '1111' : '0000');
   const [real, unreal] = [await attempt(id), await attempt(invented)];
   // A card is signed anew each time.
- const plain = ({ status, text }: Outcome) => [status, text.replaceAll(id, invented).replace(/"signature":"[^"]+"/, '')];
+  const plain = ({ status, text }: Outcome) => [
+    status,
+    text.replaceAll(id, invented).replace(/"signature":"[^"]+"/, ''),
+  ];
   expect(plain(real)).toEqual(plain(unreal));
   expectNothingOfAnn(unreal);
 }

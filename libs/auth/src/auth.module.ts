@@ -1,6 +1,7 @@
 import { Global, Module } from '@nestjs/common';
 import { AuditRepository, SealRepository, TrustRepository } from '#persistence';
 import { AuditLog } from './audit/audit-log.js';
+import { AuditRetention } from './audit/audit-retention.js';
 import { AuditSealer } from './audit/audit-sealer.js';
 import { CardKeysController } from './cards/card-keys.controller.js';
 import { CardSigner } from './cards/card-signer.js';
@@ -25,6 +26,7 @@ const shared = [AuditLog, Authenticator, CardSigner, DelegationTokens, JwtGuard,
     ...shared,
     { provide: SecretBox, inject: [Keyring], useFactory: ({ dataKeys }: Keyring) => new SecretBox(dataKeys) },
     AuditRepository,
+    AuditRetention,
     AuditSealer,
     JwtStrategy,
     OidcProvider,

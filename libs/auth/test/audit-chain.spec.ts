@@ -2,7 +2,8 @@ import { Logger } from '@nestjs/common';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { loadSettings } from '#config';
 import { AuditRepository, Database, SealRepository } from '#persistence';
-import { createTestDatabase, type TestDatabase } from '#testing';
+import { createTestDatabase, eventually, type TestDatabase } from '#testing';
+import { AuditRetention } from '../src/audit/audit-retention.js';
 import { AuditLog, AuditSealer, ChainVerifier, generateSecret, Keyring, platformCaller } from '../src/index.js';
 
 const [key, nextKey] = [generateSecret(), generateSecret()];
@@ -11,11 +12,9 @@ let database: Database;
 let seals: SealRepository;
 let sealer: AuditSealer;
 
-function sealerWith(AUTH_DATA_KEY: string): AuditSealer {
-  const settings = loadSettings({ DATABASE_URL: store.url, AUTH_ROOT_KEY: generateSecret(), AUTH_DATA_KEY });
-  return new AuditSealer(seals, new Keyring(settings));
-}
-
+const settingsWith = (AUTH_DATA_KEY: string, env = {}) =>
+  loadSettings({ DATABASE_URL: store.url, AUTH_ROOT_KEY: generateSecret(), AUTH_DATA_KEY, ...env });
+const sealerWith = (dataKey: string) => new AuditSealer(seals, new Keyring(settingsWith(dataKey)));
 const verify = (heads?: string[], keys = [key]) => new ChainVerifier(seals, keys).verify(heads);
 const messages = async (heads?: string[]) => (await verify(heads)).findings.map(({ message }) => message);
 const tamper = (sql: string) => database.query(`SET LOCAL session_replication_role = replica; ${sql}`);
@@ -37,7 +36,7 @@ beforeAll(async () => {
 
 /** Three seals, of the rows 1 to 10, 12 to 21 and 23 to 32. Ids 11 and 22 were rolled back. */
 beforeEach(async () => {
-  await tamper('TRUNCATE rookery.audit_logs, rookery.audit_seals RESTART IDENTITY');
+  await tamper('TRUNCATE rookery.audit_logs, rookery.audit_seals, rookery.audit_start RESTART IDENTITY');
   sealer = sealerWith(key);
   for (let seal = 0; seal < 3; seal++) {
     await append(10);
@@ -147,5 +146,38 @@ describe('the audit chain', () => {
     await append(1);
     await sealerWith(`${nextKey},${key}`).seal();
     expect(await verify([], [nextKey, key])).toMatchObject({ intact: true, seals: 4 });
+  });
+});
+
+describe('retention', () => {
+  const retentionOf = (RETAIN_AUDIT: string) => {
+    const settings = settingsWith(key, { RETAIN_AUDIT });
+    return new AuditRetention(seals, settings, new Keyring(settings));
+  };
+
+  it('prunes all but the newest seal, and leaves a chain that verifies and goes on', async () => {
+    const oldHead = `1:${(await seals.find(1))?.signature}`;
+    const retention = retentionOf('10ms');
+    retention.onApplicationBootstrap();
+    await eventually(async () => expect(await seals.countAfter('0')).toBe(10));
+    retention.beforeApplicationShutdown();
+    await append(1);
+    await sealer.seal();
+    expect(await verify([oldHead])).toMatchObject({ intact: true, seals: 2, rows: 11 });
+    await tamper(insert(5));
+    expect(await messages()).toEqual(['Row 5 was inserted']);
+  });
+
+  it('cannot be hastened by backdating a seal', async () => {
+    await tamper(`UPDATE rookery.audit_seals SET sealed_at = '2000-01-01'`);
+    await retentionOf('1h').prune(3_600_000);
+    expect(await seals.countAfter('0')).toBe(30);
+  });
+
+  it('cannot be imitated', async () => {
+    await tamper(`
+      INSERT INTO rookery.audit_start SELECT true, seq, last_id, signature, signature FROM rookery.audit_seals WHERE seq = 1;
+      DELETE FROM rookery.audit_seals WHERE seq = 1; DELETE FROM rookery.audit_logs WHERE id <= 10`);
+    expect(await messages()).toEqual([expect.stringMatching(/^Seals 1 to 1 were removed/)]);
   });
 });

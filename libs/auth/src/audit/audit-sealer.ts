@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
 import { isUnavailable, type SealHead, SealRepository } from '#persistence';
 import { Keyring } from '../keys/keyring.js';
-import { formatHead, GENESIS, sealingKeysOf, signatureOf } from './seal-signature.js';
+import { formatHead, GENESIS, SealKeys } from './seal-keys.js';
 
 const EVERY_MS = 1000;
 const WRITERS_POLL_MS = 20;
@@ -17,7 +17,7 @@ const LAST_SEAL_MS = 1000;
 @Injectable()
 export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly logger = new Logger('Audit');
-  private readonly key?: Buffer;
+  private readonly keys: SealKeys;
   /** The newest seal that this replica has seen. */
   private known = GENESIS;
   private unlogged?: SealHead;
@@ -30,11 +30,11 @@ export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShu
     private readonly seals: SealRepository,
     keyring: Keyring,
   ) {
-    [this.key] = sealingKeysOf(keyring.dataKeys);
+    this.keys = new SealKeys(keyring.dataKeys);
   }
 
   onApplicationBootstrap(): void {
-    if (!this.key) return this.logger.warn('The audit log is not sealed, because AUTH_DATA_KEY is not set');
+    if (!this.keys.available) return this.logger.warn('The audit log is not sealed, because AUTH_DATA_KEY is not set');
     this.timer = setInterval(() => {
       if (this.busy) return;
       this.busy = true;
@@ -51,7 +51,7 @@ export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShu
 
   /** Seals all that is committed now, unless the newest seal is younger than `restMs`. */
   async seal(restMs = 0): Promise<void> {
-    if (!this.key) return;
+    if (!this.keys.available) return;
     const { head, newestId } = await this.seals.status();
     // Going on from the seal that it remembers leaves a gap that `verify` finds, if the chain's end was cut off.
     if (head && head.seq > this.known.seq) this.known = head;
@@ -63,10 +63,9 @@ export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShu
       const { lastId, digest, marks, now } = await this.seals.digest(last.lastId, newestId, ROWS_PER_SEAL);
       if (lastId === null) return;
       const link = { seq: last.seq + 1, previous: last.signature, afterId: last.lastId, lastId };
-      const content = { ...link, sealedAt: now, digest, marks };
-      const signature = signatureOf(content, this.key);
-      if (!(await this.seals.append({ ...content, signature }))) return this.seal(restMs);
-      this.unlogged = this.known = last = { seq: link.seq, lastId, signature };
+      const seal = this.keys.sign({ ...link, sealedAt: now, digest, marks });
+      if (!(await this.seals.append(seal))) return this.seal(restMs);
+      this.unlogged = this.known = last = seal;
     }
   }
 

@@ -1,5 +1,5 @@
 import { MARK_BYTES, type Seal, type SealHead, type SealRepository } from '#persistence';
-import { formatHead, GENESIS, sealingKeysOf, signatureOf } from './seal-signature.js';
+import { formatHead, GENESIS, SealKeys } from './seal-keys.js';
 
 export interface Finding {
   kind: 'edited' | 'removed' | 'inserted' | 'seal';
@@ -26,13 +26,13 @@ const ROWS_PER_QUERY = 100_000;
 
 /** Checks every seal, and every row against its seal. Memory does not grow with the log. */
 export class ChainVerifier {
-  private readonly keys: Buffer[];
+  private readonly keys: SealKeys;
 
   constructor(
     private readonly seals: SealRepository,
     dataKeys: readonly string[],
   ) {
-    this.keys = sealingKeysOf(dataKeys);
+    this.keys = new SealKeys(dataKeys);
   }
 
   /** `heads` are ones that were logged earlier. The chain must still pass through each. */
@@ -41,13 +41,13 @@ export class ChainVerifier {
     const report = (found: Finding[]) => findings.push(...found.slice(0, MOST_FINDINGS - findings.length));
     const totals = { seals: 0, rows: 0 };
     const end = (await this.seals.status()).head?.seq ?? 0;
-    let last = GENESIS;
+    let last = await this.start();
     while (last.seq < end) {
       const page = await this.seals.recompute(last.seq, ROWS_PER_QUERY);
       if (page.length === 0) break;
       for (const seal of page) {
         report(linkFindings(last, seal));
-        if (!this.isAuthentic(seal)) report([forged(seal)]);
+        if (!this.keys.isAuthentic(seal)) report([forged(seal)]);
         else if (!seal.digest.equals(seal.digestNow) && findings.length < MOST_FINDINGS)
           report(await this.locate(seal));
         totals.seals += 1;
@@ -55,14 +55,25 @@ export class ChainVerifier {
         last = seal;
       }
     }
-    report((await this.seals.strays(MOST_FINDINGS)).map((row) => rowFinding('inserted', row)));
     for (const head of heads) report(await this.headFindings(head));
-    const unsealed = await this.seals.countAfter(last.lastId);
-    return { intact: findings.length === 0, findings, ...totals, unsealed, head: last.seq ? formatHead(last) : null };
+
+    // What was pruned, also while this ran, is rightly gone.
+    const start = await this.start();
+    const strays = (await this.seals.strays(start.lastId, MOST_FINDINGS)).map((row) => rowFinding('inserted', row));
+    const standing = [...findings.filter(({ seal = 0 }) => seal < 1 || seal > start.seq), ...strays];
+    return {
+      intact: standing.length === 0,
+      findings: standing.slice(0, MOST_FINDINGS),
+      ...totals,
+      unsealed: await this.seals.countAfter(last.lastId),
+      head: last.seq ? formatHead(last) : null,
+    };
   }
 
-  private isAuthentic(seal: Seal): boolean {
-    return this.keys.some((key) => signatureOf(seal, key) === seal.signature);
+  /** A start that the key does not vouch for is ignored, so the seals before it show as removed. */
+  private async start(): Promise<SealHead> {
+    const start = await this.seals.start();
+    return start && this.keys.isAuthenticStart(start) ? start : GENESIS;
   }
 
   private async locate({ seq, afterId, lastId, marks }: Seal): Promise<Finding[]> {

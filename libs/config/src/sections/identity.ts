@@ -33,6 +33,9 @@ export const identity = {
   AUTH_REFRESH: duration
     .prefault('10s')
     .describe("How often keys, enrolments and revocations are reread. The provider's keys: six times less often."),
+  RETAIN_AUDIT: duration
+    .optional()
+    .describe("The whole network's audit rows are deleted after this long. Unset, never."),
 
   RATE_LIMIT_PER_SECOND: count.default(500).describe('Requests per caller and replica, with a burst of two seconds.'),
   AUTH_FAILURES_PER_SECOND: count

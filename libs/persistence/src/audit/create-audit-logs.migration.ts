@@ -33,9 +33,21 @@ export class CreateAuditLogs1798848000001 implements MigrationInterface {
       );
       ALTER TABLE rookery.audit_seals ALTER marks SET STORAGE EXTERNAL;
 
+      -- Where the chain begins once its oldest part has been pruned: the last seal that is gone.
+      CREATE TABLE rookery.audit_start (
+        one       boolean PRIMARY KEY DEFAULT true CHECK (one),
+        seq       integer NOT NULL,
+        last_id   bigint NOT NULL,
+        signature text NOT NULL,
+        proof     text NOT NULL
+      );
+
       -- This stops mistakes. Whoever may switch it off is what the seals are for.
       CREATE FUNCTION rookery.refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
-      BEGIN RAISE EXCEPTION '% is append-only', TG_TABLE_NAME; END $$;
+      BEGIN
+        IF TG_OP = 'DELETE' AND current_setting('rookery.pruning', true) = 'on' THEN RETURN NULL; END IF;
+        RAISE EXCEPTION '% is append-only', TG_TABLE_NAME;
+      END $$;
       CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON rookery.audit_logs
         EXECUTE FUNCTION rookery.refuse_change();
       CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON rookery.audit_seals
@@ -44,6 +56,8 @@ export class CreateAuditLogs1798848000001 implements MigrationInterface {
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE rookery.audit_seals, rookery.audit_logs; DROP FUNCTION rookery.refuse_change');
+    await runner.query(
+      'DROP TABLE rookery.audit_start, rookery.audit_seals, rookery.audit_logs; DROP FUNCTION rookery.refuse_change',
+    );
   }
 }

@@ -24,6 +24,11 @@ export interface Seal extends RangeDigest {
 
 export type SealHead = Pick<Seal, 'seq' | 'lastId' | 'signature'>;
 
+/** The last seal that was pruned, and a proof that a holder of the key pruned it. */
+export interface ChainStart extends SealHead {
+  proof: string;
+}
+
 export interface ChainStatus {
   head: (SealHead & { ageMs: number }) | null;
   /** The newest row whose id the sequence really gave out. */
@@ -42,6 +47,13 @@ const digestOf = (after: string, last: string, limit = 'ALL') => `
     SELECT id, sha256(record_send(ROW(id, at, action, tenant, issuer, subject, actors, agent, task_id, trace_id, detail))) AS hash
     FROM rookery.audit_logs WHERE id > ${after} AND id <= ${last} ORDER BY id LIMIT ${limit}
   ) hashed`;
+
+/** The seals after `$1`, until their marks fill `$2` bytes. */
+const NEXT_SEALS = `
+  SELECT * FROM (
+    SELECT *, sum(length(marks)) OVER (ORDER BY seq) - length(marks) AS bytes_before
+    FROM (SELECT * FROM rookery.audit_seals WHERE seq > $1 ORDER BY seq LIMIT 2000) next
+  ) counted WHERE bytes_before < $2`;
 
 /** Rows are hashed in bulk where they lie. Sealing writes one row of its own, and never touches theirs. */
 @Injectable()
@@ -95,20 +107,47 @@ export class SealRepository {
   recompute(seq: number, rows: number): Promise<(Seal & { digestNow: Buffer })[]> {
     return this.database.query(
       `SELECT ${SEAL}, (SELECT digest FROM (${digestOf('s.after_id', 's.last_id')}) range) AS "digestNow"
-       FROM (
-         SELECT *, sum(length(marks)) OVER (ORDER BY seq) - length(marks) AS bytes_before
-         FROM (SELECT * FROM rookery.audit_seals WHERE seq > $1 ORDER BY seq LIMIT 2000) next
-       ) s WHERE bytes_before < $2 ORDER BY seq`,
+       FROM (${NEXT_SEALS}) s ORDER BY seq`,
       [seq, rows * MARK_BYTES],
     );
   }
 
-  /** Rows with ids that the sequence never gave out, which no seal will cover. */
-  async strays(limit: number): Promise<string[]> {
+  async start(): Promise<ChainStart | undefined> {
+    const sql = 'SELECT seq, last_id AS "lastId", signature, proof FROM rookery.audit_start';
+    return (await this.database.query<ChainStart>(sql))[0];
+  }
+
+  /** The last of the oldest seals that cover about `rows` rows and are older than `ageMs`. Never the newest seal. */
+  async expired(ageMs: number, rows: number): Promise<Seal | undefined> {
+    const [seal] = await this.database.query<Seal>(
+      `SELECT ${SEAL} FROM (${NEXT_SEALS}) s
+       WHERE sealed_at < now() - $3::float8 * interval '1 ms' AND seq < (SELECT max(seq) FROM rookery.audit_seals)
+       ORDER BY seq DESC LIMIT 1`,
+      [0, rows * MARK_BYTES, ageMs],
+    );
+    return seal;
+  }
+
+  /** Deletes the seals up to `start`, and their rows. */
+  prune({ seq, lastId, signature, proof }: ChainStart): Promise<void> {
+    return this.database.dataSource.transaction(async (transaction) => {
+      await transaction.query(`SET LOCAL rookery.pruning = on; SET LOCAL idle_in_transaction_session_timeout = '5s'`);
+      await transaction.query(
+        `INSERT INTO rookery.audit_start AS s VALUES (true, $1, $2, $3, $4)
+         ON CONFLICT (one) DO UPDATE SET seq = $1, last_id = $2, signature = $3, proof = $4 WHERE s.seq < $1`,
+        [seq, lastId, signature, proof],
+      );
+      await transaction.query('DELETE FROM rookery.audit_seals WHERE seq <= $1', [seq]);
+      await transaction.query('DELETE FROM rookery.audit_logs WHERE id <= $1', [lastId]);
+    });
+  }
+
+  /** Rows that no seal will cover: from before the chain's start, or with ids that the sequence never gave out. */
+  async strays(startId: string, limit: number): Promise<string[]> {
     const rows = await this.database.query<{ id: string }>(
-      `(SELECT id FROM rookery.audit_logs WHERE id <= 0 ORDER BY id LIMIT $1) UNION ALL
+      `(SELECT id FROM rookery.audit_logs WHERE id <= $2 ORDER BY id LIMIT $1) UNION ALL
        (SELECT id FROM rookery.audit_logs WHERE id > ${LAST_ISSUED_ID} ORDER BY id LIMIT $1)`,
-      [limit],
+      [limit, startId],
     );
     return rows.map(({ id }) => id);
   }

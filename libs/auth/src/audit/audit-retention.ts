@@ -1,0 +1,55 @@
+import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
+import { Settings } from '#config';
+import { isUnavailable, SealRepository } from '#persistence';
+import { Keyring } from '../keys/keyring.js';
+import { SealKeys } from './seal-keys.js';
+
+const EVERY_MS = 60_000;
+/** Sealing waits while rows are deleted, so each step is short. */
+const ROWS_PER_STEP = 20_000;
+
+/** Prunes the audit log from its old end, by whole seals, and leaves a signed note of where the chain now begins. */
+@Injectable()
+export class AuditRetention implements OnApplicationBootstrap, BeforeApplicationShutdown {
+  private readonly logger = new Logger('Audit');
+  private readonly keys: SealKeys;
+  private timer?: NodeJS.Timeout;
+  private stopped = false;
+
+  constructor(
+    private readonly seals: SealRepository,
+    private readonly settings: Settings,
+    keyring: Keyring,
+  ) {
+    this.keys = new SealKeys(keyring.dataKeys);
+  }
+
+  onApplicationBootstrap(): void {
+    const { RETAIN_AUDIT } = this.settings;
+    if (RETAIN_AUDIT)
+      this.timer = setTimeout(() => void this.takeTurn(RETAIN_AUDIT), Math.min(RETAIN_AUDIT, EVERY_MS)).unref();
+  }
+
+  beforeApplicationShutdown(): void {
+    this.stopped = true;
+    clearTimeout(this.timer);
+  }
+
+  async prune(ageMs: number): Promise<void> {
+    while (!this.stopped) {
+      const seal = await this.seals.expired(ageMs, ROWS_PER_STEP);
+      if (!seal) return;
+      // Otherwise backdating a seal would get its rows deleted, with this key's blessing.
+      if (!this.keys.isAuthentic(seal))
+        return this.logger.error(`Pruning stops at seal ${seal.seq}, which does not verify`);
+      await this.seals.prune(this.keys.startAfter(seal));
+    }
+  }
+
+  private async takeTurn(ageMs: number): Promise<void> {
+    await this.prune(ageMs).catch((error: unknown) => {
+      if (!isUnavailable(error) && !this.stopped) this.logger.error(error);
+    });
+    if (!this.stopped) this.timer?.refresh();
+  }
+}
