@@ -5,9 +5,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client, credentials } from '@grpc/grpc-js';
 import { BasicConstraintsExtension, SubjectAlternativeNameExtension, X509CertificateGenerator } from '@peculiar/x509';
-import { startNetwork, type TestNetwork } from 'rookery/testing';
+import { eventually, startNetwork, startTestPostgres, type TestNetwork } from 'rookery/testing';
 import { Agent, type buildConnector, request } from 'undici';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { loadSettings } from '#config';
+import { Database } from '#persistence';
 import orchestrator from '../../apps/orchestrator/src/main.js';
 import { A2A_CALLS } from './a2a-calls.js';
 import { concierge, desk } from './booking-apps.js';
@@ -119,6 +121,34 @@ describe('with mutual TLS', () => {
     }
     expect(served).toEqual([true, false, false, false]);
   });
+});
+
+it('reaches PostgreSQL over TLS, and only one whose certificate it trusts', async () => {
+  const postgres = await startTestPostgres();
+  onTestFinished(() => postgres.drop());
+  const open = (query = '') =>
+    Database.open(loadSettings({ DATABASE_URL: postgres.url.replace('127.0.0.1', 'localhost') + query }));
+  const trusting = (name: string) => open(`?sslmode=verify-full&sslrootcert=${join(folder, `${name}.ca`)}`);
+
+  const plain = await open();
+  // The server may run as another user, who must own the key. So it writes the files itself.
+  for (const [file, pem] of Object.entries({ 'server.crt': ours.cert, 'server.key': ours.key })) {
+    await plain.query(
+      `COPY (SELECT regexp_split_to_table('${pem.toString()}', '\n')) TO PROGRAM 'umask 077; cat > ${file}'`,
+    );
+  }
+  await plain.query('ALTER SYSTEM SET ssl = on');
+  await plain.query('SELECT pg_reload_conf()');
+  await plain.close();
+
+  const secure = await eventually(() => trusting('ours'));
+  const encrypted = 'SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()';
+  expect([await secure.query(encrypted), (await secure.reserved.query(encrypted)).rows]).toEqual([
+    [{ ssl: true }],
+    [{ ssl: true }],
+  ]);
+  await secure.close();
+  await expect(trusting('theirs')).rejects.toThrow(/certificate/);
 });
 
 describe('a browser', () => {
