@@ -163,7 +163,7 @@ describe('retention', () => {
     retention.beforeApplicationShutdown();
     await append(1);
     await sealer.seal();
-    expect(await verify([oldHead])).toMatchObject({ intact: true, seals: 2, rows: 11 });
+    expect(await verify([oldHead])).toMatchObject({ intact: true, seals: 2, rows: 11, prunedUpTo: '21' });
     await tamper(insert(5));
     expect(await messages()).toEqual(['Row 5 was inserted']);
   });

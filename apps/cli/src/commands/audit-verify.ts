@@ -36,10 +36,11 @@ async function verifyDirectly(env: Environment, heads?: string[]): Promise<Verif
   return withDatabase((database) => new ChainVerifier(new SealRepository(database), keys).verify(heads), env);
 }
 
-function summaryOf({ intact, findings, rows, seals, unsealed, head }: Verification): string {
+function summaryOf({ intact, findings, rows, seals, unsealed, prunedUpTo, head }: Verification): string {
   if (!intact) return findings.map(({ message }) => message).join('\n');
   const lines = [
     `The audit log is intact: ${rows} rows under ${seals} seals.`,
+    prunedUpTo && `The rows up to ${prunedUpTo} were pruned by RETAIN_AUDIT.`,
     unsealed > 0 && `${unsealed} newer rows are not sealed yet.`,
     head && `Head: ${head}`,
   ];

@@ -66,5 +66,6 @@ export const verificationSchema = z.object({
   seals: z.int(),
   rows: z.int(),
   unsealed: z.int().describe('Rows too new to have a seal.'),
+  prunedUpTo: z.string().nullable().describe('The last row that retention has deleted.'),
   head: z.string().nullable(),
 });

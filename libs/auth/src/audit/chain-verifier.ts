@@ -18,6 +18,8 @@ export interface Verification {
   rows: number;
   /** Rows too new to have a seal. */
   unsealed: number;
+  /** The last row that retention has deleted. */
+  prunedUpTo: string | null;
   head: string | null;
 }
 
@@ -66,6 +68,7 @@ export class ChainVerifier {
       findings: standing.slice(0, MOST_FINDINGS),
       ...totals,
       unsealed: await this.seals.countAfter(last.lastId),
+      prunedUpTo: start.seq ? start.lastId : null,
       head: last.seq ? formatHead(last) : null,
     };
   }
