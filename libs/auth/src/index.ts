@@ -9,7 +9,7 @@ export { type CardSecurity, type SecurityScheme, securitySchemesOf, TOKEN_PATH }
 export { CurrentCaller, Public, RequireAnyScope, RequireApp, RequireScopes } from './guard/decorators.js';
 export { callerOf } from './guard/exchange.js';
 export { JwtGuard } from './guard/jwt.guard.js';
-export { type Permission, permissionOf } from './guard/permission.js';
+export { permissionOf } from './guard/permission.js';
 export { RateLimits } from './guard/rate-limits.js';
 export { Forbidden, RateLimited, Refusal } from './guard/refusals.js';
 export { Keyring } from './keys/keyring.js';
