@@ -29,6 +29,7 @@ const SETTINGS = { RATE_LIMIT_PER_SECOND: '1000000', LOG_LEVEL: 'info' };
 export class Lab {
   private readonly urls = new Map<string, Promise<string>>();
   private readonly peers: AppProcess[] = [];
+  private closed?: Promise<void>;
 
   readonly rookery: Server = {
     name: 'Rookery',
@@ -60,9 +61,10 @@ export class Lab {
     return Promise.all(Array.from({ length: users }, (_, index) => this.network.token({ sub: `user-${index}` })));
   }
 
-  async close(): Promise<void> {
-    await Promise.all(this.peers.map((peer) => peer.stop('SIGKILL')));
-    await this.network.close();
+  close(): Promise<void> {
+    return (this.closed ??= Promise.all(this.peers.map((peer) => peer.stop('SIGKILL'))).then(() =>
+      this.network.close(),
+    ));
   }
 
   private async startApp(name: string): Promise<string> {

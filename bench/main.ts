@@ -27,11 +27,9 @@ if (!(effort.rounds >= 1 && effort.seconds > 0))
 const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`;
 console.log(machine);
 
-// Left to its default, a signal would skip the exit handlers that end the servers.
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
-
 const reports: Record<string, Report> = {};
 const lab = await Lab.open(smoke ? { rounds: 1, seconds: 0.2, smoke } : { ...effort, smoke });
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => void lab.close().finally(() => process.exit(130)));
 try {
   for (const name of program.args.length > 0 ? program.args : all) {
     const { default: scenario } = (await import(`./scenarios/${name}.js`)) as { default: Scenario };
@@ -40,7 +38,7 @@ try {
     console.table(
       JSON.parse(JSON.stringify(rows), (_, value: unknown) => (typeof value === 'number' ? rounded(value) : value)),
     );
-    for (const target of targets) console.log(verdict(target));
+    if (!smoke) for (const target of targets) console.log(verdict(target));
   }
   if (json) writeFileSync(json, `${JSON.stringify({ machine, ...lab.effort, reports }, null, 2)}\n`);
 } finally {
