@@ -7,7 +7,7 @@ export default defineConfig({
   // The global set-up is loaded in an environment of its own.
   environments: { __vitest__: { resolve } },
   test: {
-    include: ['{apps,libs,bench,test}/**/*.spec.ts'],
+    include: ['{apps,libs,bench,monitoring,test}/**/*.spec.ts'],
     globalSetup: 'test/global-setup.ts',
     testTimeout: 60_000,
     hookTimeout: 60_000,

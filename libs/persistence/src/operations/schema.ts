@@ -1,4 +1,5 @@
+import { CreateTaskOverview1798848000042 } from './create-task-overview.migration.js';
 import { IndexTasks1798848000041 } from './index-tasks.migration.js';
 
 export const entities = [];
-export const migrations = [IndexTasks1798848000041];
+export const migrations = [IndexTasks1798848000041, CreateTaskOverview1798848000042];

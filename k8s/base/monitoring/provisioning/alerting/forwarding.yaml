@@ -1,0 +1,272 @@
+# Generated from rules/alerts.yaml by `npm run dashboards`.
+apiVersion: 1
+groups:
+  - orgId: 1
+    name: Rookery
+    folder: Rookery
+    interval: 30s
+    rules:
+      - uid: RookeryAppDown
+        title: RookeryAppDown
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryAppDown", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: critical
+        annotations:
+          summary: No replica of {{ $labels.app }} answers.
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookeryappdown
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryAgentDown
+        title: RookeryAgentDown
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryAgentDown", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.agent }} is registered, and has no healthy instance."
+          dashboard: /d/rookery-agent?var-agent={{ $labels.agent }}
+          runbook: docs/observability.md#rookeryagentdown
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryDatabaseUnreachable
+        title: RookeryDatabaseUnreachable
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryDatabaseUnreachable", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.app }} cannot reach PostgreSQL."
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookerydatabaseunreachable
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryTasksFailing
+        title: RookeryTasksFailing
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryTasksFailing", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: critical
+        annotations:
+          summary: More than 5% of the tasks of {{ $labels.agent }} fail.
+          dashboard: /d/rookery-agent?var-agent={{ $labels.agent }}
+          runbook: docs/observability.md#rookerytasksfailing
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryRequestsRefused
+        title: RookeryRequestsRefused
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryRequestsRefused", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.app }} is overloaded, or answers with server errors."
+          dashboard: /d/rookery-network
+          runbook: docs/observability.md#rookeryrequestsrefused
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryQueueStalled
+        title: RookeryQueueStalled
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryQueueStalled", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          summary: Tasks of {{ $labels.agent }} wait more than a minute to start.
+          dashboard: /d/rookery-agent?var-agent={{ $labels.agent }}
+          runbook: docs/observability.md#rookeryqueuestalled
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryTakeovers
+        title: RookeryTakeovers
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryTakeovers", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          summary: Replicas of {{ $labels.agent }} keep losing their tasks.
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookerytakeovers
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryBreakerOpen
+        title: RookeryBreakerOpen
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryBreakerOpen", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.app }} has stopped calling an instance that keeps failing."
+          dashboard: /d/rookery-network
+          runbook: docs/observability.md#rookerybreakeropen
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryWebhookBacklog
+        title: RookeryWebhookBacklog
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryWebhookBacklog", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          summary: More than 100 webhooks of {{ $labels.agent }} have events waiting.
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookerywebhookbacklog
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryCommitsSlow
+        title: RookeryCommitsSlow
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryCommitsSlow", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          summary: Commits to PostgreSQL take more than half a second.
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookerycommitsslow
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryModelFailing
+        title: RookeryModelFailing
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryModelFailing", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          summary: More than a quarter of the requests to {{ $labels.model }} fail.
+          dashboard: /d/rookery-network
+          runbook: docs/observability.md#rookerymodelfailing
+        notification_settings:
+          receiver: rookery

@@ -1,0 +1,4 @@
+export { agent } from './agent.js';
+export { network } from './network.js';
+export { runtime } from './runtime.js';
+export { tasks } from './tasks.js';
