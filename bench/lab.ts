@@ -27,25 +27,26 @@ const SETTINGS = { RATE_LIMIT_PER_SECOND: '1000000', LOG_LEVEL: 'info' };
 
 /** One PostgreSQL database and the servers on it, each a process of its own that starts when it is first needed. */
 export class Lab {
-  private readonly urls = new Map<string, Promise<string>>();
+  private readonly processes = new Map<string, Promise<AppProcess>>();
   private readonly peers: AppProcess[] = [];
   private closed?: Promise<void>;
 
   readonly rookery: Server = {
     name: 'Rookery',
-    urlOf: (app) => this.once(app, () => this.startApp(app)),
+    urlOf: async (app) => (await this.processOf(app)).url,
     countTasks: () => this.count(`rookery.tasks WHERE state = 'completed' AND agent <> 'orchestrator'`),
   };
 
   readonly peerOnPostgres: Server = {
     name: 'SDK on PostgreSQL',
-    urlOf: () => this.once('peer on PostgreSQL', async () => this.startPeer(await this.createPeerSchema())),
+    urlOf: async () =>
+      (await this.once('peer on PostgreSQL', async () => this.startPeer(await this.createPeerSchema()))).url,
     countTasks: () => this.count(`peer.tasks WHERE status_state = 'TASK_STATE_COMPLETED'`),
   };
 
   readonly peerInMemory: Server = {
     name: 'SDK in memory',
-    urlOf: () => this.once('peer in memory', () => this.startPeer()),
+    urlOf: async () => (await this.once('peer in memory', () => this.startPeer())).url,
   };
 
   private constructor(
@@ -55,6 +56,10 @@ export class Lab {
 
   static async open(effort: Effort): Promise<Lab> {
     return new Lab(await startNetwork({ apps: [], env: SETTINGS }), effort);
+  }
+
+  processOf(app: string): Promise<AppProcess> {
+    return this.once(app, () => this.startApp(app));
   }
 
   tokens(users = 1): Promise<string[]> {
@@ -67,16 +72,16 @@ export class Lab {
     ));
   }
 
-  private async startApp(name: string): Promise<string> {
+  private async startApp(name: string): Promise<AppProcess> {
     const { default: app } = (await import(pathToFileURL(builtAppEntry(name)).href)) as { default: App };
-    if (name === 'orchestrator') return (await this.network.spawnReplica(app)).url;
+    if (name === 'orchestrator') return this.network.spawnReplica(app);
     const orchestrator = await this.rookery.urlOf('orchestrator');
-    const { url } = await this.network.spawnReplica(app, { ORCHESTRATOR_URL: orchestrator });
+    const replica = await this.network.spawnReplica(app, { ORCHESTRATOR_URL: orchestrator });
     await eventually(async () => {
       const { items } = await this.network.json<{ items: { name: string }[] }>('/api/v1/agents', { url: orchestrator });
       return items.some((agent) => agent.name === name);
     });
-    return url;
+    return replica;
   }
 
   /** The SDK's own migrations, in a schema of their own. Gives the URL that selects it. */
@@ -89,7 +94,7 @@ export class Lab {
     return url.href;
   }
 
-  private async startPeer(DATABASE_URL?: string): Promise<string> {
+  private async startPeer(DATABASE_URL?: string): Promise<AppProcess> {
     const peer = new AppProcess(join(packageRoot, 'dist/bench/peer/main.js'), {
       DATABASE_URL,
       NODE_ENV: 'production',
@@ -97,7 +102,7 @@ export class Lab {
       PUBLIC_KEY: environmentFor(this.network.secrets, 'peer').AUTH_TRUSTED_KEYS,
     });
     this.peers.push(peer);
-    return (await peer.start()).url;
+    return peer.start();
   }
 
   private async count(rows: string): Promise<number> {
@@ -105,9 +110,9 @@ export class Lab {
     return Number(row?.count);
   }
 
-  private once(key: string, start: () => Promise<string>): Promise<string> {
-    const url = this.urls.get(key) ?? start();
-    this.urls.set(key, url);
-    return url;
+  private once(key: string, start: () => Promise<AppProcess>): Promise<AppProcess> {
+    const started = this.processes.get(key) ?? start();
+    this.processes.set(key, started);
+    return started;
   }
 }

@@ -5,12 +5,13 @@ import { Lab } from './lab.js';
 import type { Report, Scenario, Target } from './scenario.js';
 
 const FIRST = ['echo', 'latency'];
+const LONG = ['stored', 'soak'];
 const files = readdirSync(new URL('scenarios', import.meta.url)).filter((file) => file.endsWith('.js'));
 const all = [...new Set([...FIRST, ...files.map((file) => file.slice(0, -'.js'.length)).sort()])];
 
 const program = new Command('npm run bench --')
   .description('Measures Rookery beside @a2a-js/sdk. A wrong answer or a missing task fails the run.')
-  .addArgument(new Argument('[scenarios...]', 'by default, all').choices(all))
+  .addArgument(new Argument('[scenarios...]', `by default, all but ${LONG.join(' and ')}`).choices(all))
   .option('--rounds <count>', 'rounds per server, of which the median is shown', Number, 3)
   .option('--seconds <seconds>', 'the length of a round', Number, 4)
   .option('--smoke', 'one brief round, only to see that everything works')
@@ -28,22 +29,26 @@ const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${
 console.log(machine);
 
 const reports: Record<string, Report> = {};
-const lab = await Lab.open(smoke ? { rounds: 1, seconds: 0.2, smoke } : { ...effort, smoke });
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => void lab.close().finally(() => process.exit(130)));
-try {
-  for (const name of program.args.length > 0 ? program.args : all) {
-    const { default: scenario } = (await import(`./scenarios/${name}.js`)) as { default: Scenario };
-    console.log(`\n${name}: ${scenario.title}`);
+let lab: Lab | undefined;
+for (const signal of ['SIGINT', 'SIGTERM']) {
+  process.on(signal, () => void Promise.resolve(lab?.close()).finally(() => process.exit(130)));
+}
+for (const name of program.args.length > 0 ? program.args : all.filter((scenario) => !LONG.includes(scenario))) {
+  const { default: scenario } = (await import(`./scenarios/${name}.js`)) as { default: Scenario };
+  console.log(`\n${name}: ${scenario.title}`);
+  // Each has a new database and new processes, so that none pays for what another left.
+  lab = await Lab.open(smoke ? { rounds: 1, seconds: 0.2, smoke } : { ...effort, smoke });
+  try {
     const { rows, targets } = (reports[name] = await scenario.run(lab));
     console.table(
       JSON.parse(JSON.stringify(rows), (_, value: unknown) => (typeof value === 'number' ? rounded(value) : value)),
     );
     if (!smoke) for (const target of targets) console.log(verdict(target));
+  } finally {
+    await lab.close();
   }
-  if (json) writeFileSync(json, `${JSON.stringify({ machine, ...lab.effort, reports }, null, 2)}\n`);
-} finally {
-  await lab.close();
 }
+if (json) writeFileSync(json, `${JSON.stringify({ machine, ...effort, reports }, null, 2)}\n`);
 
 function verdict(target: Target): string {
   const [bound, isMet] =

@@ -26,9 +26,7 @@ const outcomeOf = (task?: Task): Outcome => [task?.status.state, textOf(task?.ar
 
 function check([state, text]: Outcome, expected: string): void {
   if ((state === 'TASK_STATE_COMPLETED' || state === 'completed') && text === expected) return;
-  throw new Error(
-    `Expected a completed task with "${expected.slice(0, 80)}", but got ${state}: ${text.slice(0, 200)}`,
-  );
+  throw new Error(`Expected a completed task with "${expected.slice(0, 80)}", but got ${state}: ${text.slice(0, 200)}`);
 }
 
 /** No two requests have the same text, so no cache can answer and no answer can pass for another's. */

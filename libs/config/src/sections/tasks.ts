@@ -7,7 +7,7 @@ export const tasks = {
   MAX_IDENTIFIER_LENGTH: count.default(256).describe('The longest message, task or context id.'),
   MAX_HOPS: count.default(8).describe('The longest chain of delegation.'),
   MAX_TASK_BYTES: count.default(256 * 1024 * 1024).describe("The most that one task's log may hold."),
-  MAX_CONCURRENT_RUNS: count.default(1000).describe('Runs per agent and replica. The excess queues in PostgreSQL.'),
+  MAX_CONCURRENT_RUNS: count.default(5000).describe('Runs per agent and replica. The excess queues in PostgreSQL.'),
   MAX_QUEUED_TASKS: count.default(10_000).describe('Queued tasks per agent, past which a send gets 503.'),
   MAX_STREAMS: count.default(20_000).describe('Open streams and blocked sends per replica.'),
   MAX_ATTEMPTS: count.default(3).describe('Runs of one turn that may crash, and tries of one call.'),

@@ -22,7 +22,8 @@ const BULKY_SIZE = 128 * 1024;
 const BATCH_SIZE = 4 * 1024 * 1024;
 const BATCH_WRITES = 1000;
 const BACKLOG_SIZE = 256 * 1024 * 1024;
-const BACKLOG_WRITES = 5000;
+/** Below the default number of runs, so that a flood of short tasks is refused rather than queued in the database. */
+const BACKLOG_WRITES = 1500;
 
 /**
  * Commits task writes in batches: all that arrive while one statement is in flight share the next, with no timer.
