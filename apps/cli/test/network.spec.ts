@@ -126,6 +126,13 @@ describe.concurrent('a client', () => {
     expect(outcome).toMatchObject({ code: 5, stderr: expect.stringContaining('Missing scope') });
   });
 
+  it('gets its tokens by client credentials', async () => {
+    const { id, secret } = await json<{ id: string; secret: string }>('clients', 'create', 'nightly');
+    const env = { ROOKERY_HOME: 'nowhere', ROOKERY_CLIENT_ID: id, ROOKERY_CLIENT_SECRET: secret };
+    const { stdout } = await run(folder, ['token', '--url', `http://127.0.0.1:${ports[0]}/`], { env });
+    expect(decodeJwt(stdout.trim())).toMatchObject({ client_id: id, scope: 'a2a' });
+  });
+
   it("never sends the local user's token to another URL", async () => {
     const outcome = await rookery('agents', '--url', `http://127.0.0.1:${ports[3]}`);
     expect(outcome).toMatchObject({ code: 5, stderr: expect.stringContaining('ROOKERY_CLIENT_ID') });
