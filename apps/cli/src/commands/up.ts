@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Command } from 'commander';
+import { issueToken } from '#auth/secrets';
 import { type Environment, list, port, readEnvironment } from '#config';
 import { EmbeddedPostgres, Home, LocalNetwork, type NetworkAddresses, ORCHESTRATOR, withDefaults } from '#local';
 import { importApp } from '../built-app.js';
@@ -15,6 +16,7 @@ import { print, remark, table } from '../terminal/output.js';
 const OVERRIDES = { HOST: '', PORT: '', INTERNAL_URL: '', ORCHESTRATOR_URL: '', DRAIN_TIMEOUT: '3s' };
 const OWN_KEYS = ['AUTH_ROOT_KEY', 'AUTH_APP_KEY', 'AUTH_TRUSTED_KEYS', 'AUTH_DATA_KEY'] as const;
 const CLOSE_TIMEOUT_MS = 6000;
+const SIGN_IN_LINK_MS = 12 * 3_600_000;
 
 export const up = new Command('up')
   .summary('start a local network')
@@ -79,7 +81,7 @@ async function runUntil(signal: AbortSignal, layout: Layout, env: Environment): 
     const addresses = { url: apps[ORCHESTRATOR]!.url, databaseUrl, apps };
     await home.announce(addresses);
     cleanUps.push(() => home.withdraw());
-    print(welcome(addresses, home));
+    print(welcome(addresses, home, await issueToken(await home.secrets(), { ttl: SIGN_IN_LINK_MS })));
     await stopped;
     remark('Stopping.');
   } finally {
@@ -87,10 +89,12 @@ async function runUntil(signal: AbortSignal, layout: Layout, env: Environment): 
   }
 }
 
-function welcome({ url, apps }: NetworkAddresses, home: Home): string {
+function welcome({ url, apps }: NetworkAddresses, home: Home, token: string): string {
   const agents = Object.keys(apps).filter((name) => name !== ORCHESTRATOR);
   const first = 'sine' in apps ? 'ask "What is the sine of 0.5?"' : 'agents';
   const facts = table([
+    // In the fragment, the token reaches no server's log, and the console removes it from the address at once.
+    ['Console', `${url}/console/#token=${token}`],
     ['API', `${url}/docs`],
     ['Agents', agents.join(', ') || 'none yet'],
     ['Data', home.folder],

@@ -1,0 +1,118 @@
+import { api } from '../api/http.js';
+import type { Agent } from '../api/resources.js';
+import { OutsideLink } from '../content/link.js';
+import { Json } from '../content/parts.js';
+import { go, href, type Route } from '../route.js';
+import { always, useAction, useLoad } from '../ui/hooks.js';
+import { Heading, Section, Table } from '../ui/layout.js';
+import { Badge, Loaded, Problem } from '../ui/states.js';
+import { Time } from '../ui/time.js';
+import { AgentBadge } from './agents-page.js';
+
+const MOST_EXAMPLES = 3;
+
+export function AgentPage({ id }: Route) {
+  const path = `agents/${id}`;
+  const loading = useLoad((signal) => api<Agent>(path, { signal }), [id], always);
+  const enable = useAction((enabled: boolean) =>
+    api(path, { method: 'PATCH', body: { enabled } }).then(loading.reload),
+  );
+  const remove = useAction(async () => {
+    if (!confirm(`Remove ${id} and its stored credentials?`)) return;
+    await api(path, { method: 'DELETE' });
+    go('agents');
+  });
+  return (
+    <Loaded from={loading}>
+      {(agent) => (
+        <>
+          <Heading title={agent.name} about={agent.description} badge={<AgentBadge agent={agent} />}>
+            <a class="button" href={href('tasks', { agent: agent.name })}>
+              Its tasks
+            </a>
+            <button onClick={() => enable.run(!agent.enabled)}>{agent.enabled ? 'Disable' : 'Enable'}</button>
+            {(!agent.app || agent.health === 'down') && (
+              <button class="danger" onClick={() => remove.run()}>
+                Remove
+              </button>
+            )}
+          </Heading>
+          <Problem message={(enable.error ?? remove.error)?.message} />
+          <dl class="facts">
+            <div>
+              <dt>Version</dt>
+              <dd>{agent.version}</dd>
+            </div>
+            <div>
+              <dt>Hosted by</dt>
+              <dd>{agent.app ? `the app ${agent.app}` : 'a foreign server'}</dd>
+            </div>
+            {agent.fallbackFor && (
+              <div>
+                <dt>Fallback for</dt>
+                <dd>{agent.fallbackFor}</dd>
+              </div>
+            )}
+            <div>
+              <dt>Card</dt>
+              <dd>
+                <OutsideLink url={agent.cardUrl} />
+              </dd>
+            </div>
+          </dl>
+          <Instances agent={agent} />
+          {agent.skills.map((skill) => (
+            <Skill key={skill.id} skill={skill} />
+          ))}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Instances({ agent }: { agent: Agent }) {
+  if (agent.instances.length === 0) return <p class="muted">No instance is running.</p>;
+  return (
+    <Table columns={['Instance', 'Health', 'Version', 'Protocol', 'Checked']}>
+      {agent.instances.map(({ url, cardUrl, health, problem, version, protocol, binding, checkedAt }) => (
+        <tr key={url}>
+          <td>
+            <OutsideLink url={cardUrl}>{url}</OutsideLink>
+            <small>{problem}</small>
+          </td>
+          <td>
+            <Badge state={health} />
+          </td>
+          <td>{version}</td>
+          <td>
+            A2A {protocol}, {binding}
+          </td>
+          <td>
+            <Time at={checkedAt} />
+          </td>
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
+function Skill({ skill }: { skill: Agent['skills'][number] }) {
+  return (
+    <Section title={skill.id}>
+      <p>{skill.description}</p>
+      <p class="muted">
+        Effects: {skill.effects}
+        {skill.scopes.length > 0 && ` · Needs ${skill.scopes.join(', ')}`}
+      </p>
+      <div class="row tight">
+        {skill.examples.slice(0, MOST_EXAMPLES).map((text) => (
+          <a key={text} class="chip" href={href('chat', { text })}>
+            {text}
+          </a>
+        ))}
+      </div>
+      <Json label="Input schema" value={skill.inputSchema} />
+      <Json label="Output schema" value={skill.outputSchema} />
+    </Section>
+  );
+}

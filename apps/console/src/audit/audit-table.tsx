@@ -1,0 +1,32 @@
+import type { AuditEntry } from '../api/resources.js';
+import { href } from '../route.js';
+import { Table } from '../ui/layout.js';
+import { Time } from '../ui/time.js';
+
+export function AuditTable({ entries }: { entries: AuditEntry[] }) {
+  return (
+    <Table columns={['Time', 'Action', 'User', 'Agent', 'Detail']}>
+      {entries.map(({ id, at, action, subject, actors, agent, taskId, detail }) => (
+        <tr key={id}>
+          <td>
+            <Time at={at} />
+          </td>
+          <td>{taskId ? <a href={href(`tasks/${taskId}`)}>{action}</a> : action}</td>
+          <td>
+            {subject}
+            {actors.length > 0 && <small>through {actors.toReversed().join(', ')}</small>}
+          </td>
+          <td>{agent}</td>
+          <td class="detail">{describe(detail)}</td>
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
+function describe(detail: unknown): string {
+  const fields = Object.entries(detail ?? {});
+  return fields
+    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join(' · ');
+}

@@ -1,0 +1,96 @@
+import type { ComponentChildren } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { href } from '../route.js';
+import type { Fields } from './forms.js';
+
+interface HeadingProps {
+  title: string;
+  about?: ComponentChildren;
+  badge?: ComponentChildren;
+  /** The page's actions. */
+  children?: ComponentChildren;
+}
+
+export function Heading({ title, about, badge, children }: HeadingProps) {
+  useEffect(() => void (document.title = `${title} · Rookery`), [title]);
+  return (
+    <header class="heading">
+      <div>
+        <div class="row">
+          <h1>{title}</h1>
+          {badge}
+        </div>
+        {about && <p>{about}</p>}
+      </div>
+      <div class="row">{children}</div>
+    </header>
+  );
+}
+
+export function Section({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <section class="card stack" aria-label={title}>
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+export function Table({ columns, children }: { columns: string[]; children: ComponentChildren }) {
+  return (
+    <div class="table">
+      <table>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column} scope="col">
+                {column}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  );
+}
+
+export function Pager({ path, query, next }: { path: string; query: Fields; next: string | null }) {
+  if (!next && !query.cursor) return null;
+  return (
+    <nav class="row" aria-label="Pages">
+      {query.cursor && (
+        <a class="button" href={href(path, { ...query, cursor: '' })}>
+          First page
+        </a>
+      )}
+      {next && (
+        <a class="button" href={href(path, { ...query, cursor: next })}>
+          Next page
+        </a>
+      )}
+    </nav>
+  );
+}
+
+/** The browser's own modal, which holds the focus, and closes on Escape. */
+export function Dialog({
+  title,
+  onClose,
+  children,
+}: {
+  title: string;
+  onClose: () => void;
+  children: ComponentChildren;
+}) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog ref={dialog} class="card" aria-label={title} onClose={onClose}>
+      <div class="stack">
+        <h2>{title}</h2>
+        {children}
+      </div>
+    </dialog>
+  );
+}
