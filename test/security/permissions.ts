@@ -20,11 +20,17 @@ export const PERMISSIONS: Record<string, Needs> = {
   'GET /agents/:agent/.well-known/agent.json': 'public',
   'GET /.well-known/jwks.json': 'public',
   'POST /oauth/token': 'public',
+  'GET /.well-known/oauth-protected-resource/mcp': 'public',
+  'GET /': 'public',
+  'GET /console': 'public',
+  'GET /console/config.json': 'public',
+  'GET /console/:file': 'public',
 
   'POST /agents/:agent': USER,
   'ALL /agents/:agent/*': USER,
 
   'POST /plan': USER,
+  'ALL /mcp': USER,
 
   'POST /api/v1/ask': USER,
   'POST /api/v1/route': USER,

@@ -1,7 +1,9 @@
 import { defineApp } from '#a2a';
 import { ApiModule } from './api/api.module.js';
 import { AuditModule } from './audit/audit.module.js';
+import { ConsoleModule } from './console/console.module.js';
 import { IdentityModule } from './identity/identity.module.js';
+import { McpModule } from './mcp/mcp.module.js';
 import { ORCHESTRATOR } from './names.js';
 import { OrchestrationModule } from './orchestration.module.js';
 import { OrchestratorAgent } from './orchestrator.agent.js';
@@ -10,5 +12,5 @@ import { RegistryModule } from './registry/registry.module.js';
 export default defineApp({
   name: ORCHESTRATOR,
   agents: [OrchestratorAgent],
-  imports: [ApiModule, IdentityModule, AuditModule, OrchestrationModule, RegistryModule],
+  imports: [ApiModule, IdentityModule, AuditModule, OrchestrationModule, RegistryModule, McpModule, ConsoleModule],
 }).serveIfMain(import.meta.url);

@@ -2,6 +2,7 @@ import { type CallHandler, type ExecutionContext, Injectable, type NestIntercept
 import { HttpAdapterHost, Reflector } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest, onRequestHookHandler } from 'fastify';
 import { checkJsonLimits, readBody, readJson, setBodyAside, Settings } from '#a2a';
+import { isApiPath } from './paths.js';
 
 /** Gives a route its body as it was sent, whatever its media type, up to so many bytes. */
 export const BytesBody = Reflector.createDecorator<number>();
@@ -24,7 +25,7 @@ export class BodyInterceptor implements NestInterceptor {
     // Nest adds the routes before any lifecycle hook runs.
     host.init$.subscribe(() => {
       host.httpAdapter.getInstance<FastifyInstance>().addHook('onRoute', (route) => {
-        if (!route.url.startsWith('/api/') || route.method === 'GET' || route.method === 'HEAD') return;
+        if (!isApiPath(route.url) || route.method === 'GET' || route.method === 'HEAD') return;
         route.onRequest = [route.onRequest ?? [], setAside].flat();
       });
     });

@@ -3,6 +3,7 @@ import { BaseExceptionFilter } from '@nestjs/core';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { A2aError, type A2aErrorKind, Refusal } from '#a2a';
 import { isUnavailable } from '#persistence';
+import { isApiPath } from './paths.js';
 import { InvalidRequest, type Problem, problemOf } from './problem.js';
 
 const STATUSES: Record<A2aErrorKind, number> = {
@@ -20,14 +21,14 @@ const STATUSES: Record<A2aErrorKind, number> = {
   Unavailable: 503,
 };
 
-/** Words every error under `/api` as a problem document, also those raised before a route is found. */
+/** Words every error under `/api` and `/mcp` as a problem document, also those raised before a route is found. */
 @Catch()
 export class ProblemFilter extends BaseExceptionFilter {
   private readonly logger = new Logger('Api');
 
   override catch(error: unknown, host: ArgumentsHost): void {
     const http = host.switchToHttp();
-    if (!http.getRequest<FastifyRequest>().url.startsWith('/api/')) return super.catch(error, host);
+    if (!isApiPath(http.getRequest<FastifyRequest>().url)) return super.catch(error, host);
     const problem = this.describe(error);
     const reply = http.getResponse<FastifyReply>();
     if (reply.raw.headersSent) return void reply.raw.destroy();
