@@ -15,21 +15,17 @@ afterAll(async () => {
   await store.drop();
 });
 
-const user = { owner: randomUUID(), tenant: 't', issuer: 'i', subject: 's', actor: '', actors: '' };
-const opening = (fields) => ({
+const user = { owner: randomUUID(), tenant: 't', issuer: 'i', subject: 's', actor: '' };
+const opening = ({ id = randomUUID(), contextId = 'c', messageKey } = {}) => ({
   kind: 'opening',
-  id: randomUUID(),
-  agent: 'a',
-  skill: 's',
-  contextId: 'c',
+  id,
+  task: { id, agent: 'a', skill: 's', contextId, hidden: false, traceId: 't', ...user },
   state: 'working',
-  hidden: false,
-  traceId: 't',
   at: new Date().toISOString(),
+  messageKey,
   body: '{}',
+  actors: '',
   audit: [{ action: 'opened' }],
-  ...user,
-  ...fields,
 });
 const append = (id, fields) => ({
   kind: 'append',

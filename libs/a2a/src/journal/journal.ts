@@ -67,7 +67,8 @@ export class Journal {
     const body = JSON.stringify(turn);
     const head = await this.database.commits.commit({
       kind: 'opening',
-      ...row,
+      id: row.id,
+      task: row,
       worker: lease?.worker,
       leaseMs: lease?.leaseMs,
       state: turn.state,

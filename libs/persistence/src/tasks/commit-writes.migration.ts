@@ -5,6 +5,8 @@ import type { MigrationInterface, QueryRunner } from 'typeorm';
  * webhooks. It returns each applied write's number and the task's newest sequence. A write that is missing from the
  * result was a duplicate or was fenced, and left no trace.
  *
+ * Bodies come beside their rows, one to a line, which spares escaping and scanning them a second time.
+ *
  * It is a function so that its plan is kept even behind a transaction pooler, and so that the plan can be pinned to
  * the indexes: one made while the tables were small would otherwise go on scanning them as they grew.
  */
@@ -12,7 +14,8 @@ export class CreateCommitWrites1798848000003 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       CREATE FUNCTION rookery.commit_writes(
-        openings json, appends json, append_ids uuid[], entries json, audits json, webhooks json
+        openings json, opening_bodies text, appends json, append_ids uuid[], entries json, entry_bodies text,
+        audits json, webhooks json
       ) RETURNS TABLE (write integer, head integer) LANGUAGE plpgsql
       SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
       SET lock_timeout = '1s'
@@ -20,10 +23,13 @@ export class CreateCommitWrites1798848000003 implements MigrationInterface {
       #variable_conflict use_column
       BEGIN RETURN QUERY
         WITH opening AS (
-          SELECT * FROM json_to_recordset(openings) AS o(
-            n integer, id uuid, agent text, skill text, "contextId" text, state text, hidden boolean, owner uuid,
-            tenant text, issuer text, subject text, actor text, actors text, "traceId" text, at timestamptz,
-            worker text, "leaseMs" integer, "messageKey" uuid, body text)
+          SELECT * FROM ROWS FROM (
+            string_to_table(opening_bodies, chr(10)),
+            json_to_recordset(openings) AS (
+              n integer, id uuid, agent text, skill text, "contextId" text, state text, hidden boolean, owner uuid,
+              tenant text, issuer text, subject text, actor text, actors text, "traceId" text, at timestamptz,
+              worker text, "leaseMs" integer, "messageKey" uuid)
+          ) o(body)
         ),
 
         -- Appends lock their rows in the order of their ids, and only then do openings take their message keys, in
@@ -82,8 +88,10 @@ export class CreateCommitWrites1798848000003 implements MigrationInterface {
 
         entry AS (
           SELECT w.id, w.base + e.place AS seq, e.type, e."messageKey", e."artifactId", e.body
-          FROM json_to_recordset(entries) AS e(
-            n integer, place integer, type text, "messageKey" uuid, "artifactId" text, body text)
+          FROM ROWS FROM (
+            string_to_table(entry_bodies, chr(10)),
+            json_to_recordset(entries) AS (n integer, place integer, type text, "messageKey" uuid, "artifactId" text)
+          ) e(body)
           JOIN appended w USING (n)
         ),
         new_events AS (

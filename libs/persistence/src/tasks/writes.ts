@@ -1,3 +1,5 @@
+import type { TaskRow } from './task-row.js';
+
 /** What the group commit takes. Each write is applied whole or not at all. */
 export type TaskWrite = Opening | Append;
 
@@ -12,19 +14,11 @@ interface Write {
 /** Creates a task with its first entry, unless a task already has that message key. */
 export interface Opening extends Write, Partial<Lease> {
   kind: 'opening';
-  agent: string;
-  skill: string;
-  contextId: string;
+  task: TaskRow;
   state: string;
-  hidden: boolean;
-  owner: string;
-  tenant: string;
-  issuer: string;
-  subject: string;
-  actor: string;
-  traceId: string;
   at: string;
   messageKey?: string;
+  /** JSON on one line. */
   body: string;
 }
 
@@ -49,6 +43,7 @@ export interface Lease {
 
 export interface NewEntry {
   type: string;
+  /** JSON on one line. */
   body: string;
   messageKey?: string;
   artifactId?: string;
