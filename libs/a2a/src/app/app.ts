@@ -47,6 +47,10 @@ export class App {
     const running = await this.start({ env: await joinLocalNetwork(this, env) });
     const logger = new Logger(this.name);
     logger.log(`Listening on ${running.url}`);
+    // One skill's stray promise must not end every task in the process.
+    process.on('unhandledRejection', (error) =>
+      logger.error('A promise was rejected unheeded', (error as Error)?.stack),
+    );
     for (const signal of ['SIGTERM', 'SIGINT']) {
       // Under npm, Ctrl-C arrives twice, and the second must not cut the draining short.
       process.on(signal, () => {

@@ -10,6 +10,7 @@ export interface Probe {
   body: { status: 'ok' | 'draining' | 'no database' };
 }
 
+const PING_TIMEOUT_MS = 2000;
 const OK: Probe = { code: HttpStatus.OK, body: { status: 'ok' } };
 const schema = { type: 'object', properties: { status: { type: 'string' } }, required: ['status'] };
 
@@ -32,7 +33,7 @@ export class Health {
     const code = HttpStatus.SERVICE_UNAVAILABLE;
     if (this.scheduler.draining) return { code, body: { status: 'draining' } };
     this.ping ??= this.database
-      .query('SELECT')
+      .query('SELECT', [], PING_TIMEOUT_MS)
       .then(
         () => true,
         () => false,

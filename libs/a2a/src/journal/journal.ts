@@ -77,7 +77,10 @@ export class Journal {
       body,
       webhook,
       actors: turn.origin.actors.join(' '),
-      audit: [{ action: 'task.accepted', detail: JSON.stringify({ skill: row.skill, binding: turn.origin.binding }) }],
+      audit: auditOf(
+        [{ action: 'task.accepted', detail: JSON.stringify({ skill: row.skill, binding: turn.origin.binding }) }],
+        webhook,
+      ),
     });
     if (head === undefined) return undefined;
     const record = new TaskRecord(row);
@@ -101,7 +104,7 @@ export class Journal {
       openCalls: change.openCalls,
       webhook: change.webhook,
       actors: change.actors.join(' '),
-      audit: change.audit,
+      audit: auditOf(change.audit, change.webhook),
     });
     return head === undefined ? undefined : this.committed(task, change.drafts, head);
   }
@@ -154,6 +157,10 @@ export class Journal {
     this.feed.publish(task, logged);
     return logged;
   }
+}
+
+function auditOf(rows: AuditRow[], webhook?: NewPushConfig): AuditRow[] {
+  return webhook ? [...rows, { action: 'webhook.created' }] : rows;
 }
 
 function isStatus(candidate: Draft): candidate is Draft & { entry: TurnEntry | StatusEntry } {

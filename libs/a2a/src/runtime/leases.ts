@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Settings } from '#config';
-import { type Held, type Lease, LeaseRepository, TaskRepository } from '#persistence';
+import { type Held, type Lease, LeaseRepository } from '#persistence';
 import { Feed } from '../journal/feed.js';
 import { isTerminal, type TaskState } from '../protocol/states.js';
 import { Routine } from './routine.js';
@@ -11,29 +11,34 @@ import type { Run } from './run.js';
 /** The runs of this replica, and the one heartbeat that keeps their leases and notices when one is lost. */
 @Injectable()
 export class Leases implements OnApplicationBootstrap {
-  readonly lease: Lease;
   readonly runs = new Set<Run>();
 
+  private readonly replica = `${hostname()}/${randomBytes(4).toString('hex')}`;
+  private grants = 0;
   private readonly byTask = new Map<string, Run>();
   private readonly heartbeat: Routine;
   private readonly check = new Routine('Checking changed tasks', 60_000, () => this.checkSuspects());
   private readonly suspects = new Set<Run>();
-  private readonly unwanted = new Set<Held>();
+  private readonly unwanted = new Set<Held & { worker?: string }>();
 
   constructor(
     private readonly leases: LeaseRepository,
-    private readonly tasks: TaskRepository,
     feed: Feed,
-    settings: Settings,
+    private readonly settings: Settings,
   ) {
-    this.lease = { worker: `${hostname()}/${randomBytes(4).toString('hex')}`, leaseMs: settings.LEASE };
     this.heartbeat = new Routine('Renewing leases', settings.LEASE / 5, () => this.beat());
-    feed.onRemoteChange = (taskId) => this.suspect(taskId);
+    // Another replica writes to a running task only to cancel it or to take it over.
+    feed.onRemoteChange = (taskId) => this.suspect(this.byTask.get(taskId));
   }
 
   onApplicationBootstrap(): void {
     this.heartbeat.start();
     this.check.start();
+  }
+
+  /** Each is named apart, so that giving back one whose commit was in doubt cannot hit a later one. */
+  grant(): Lease {
+    return { worker: `${this.replica}/${++this.grants}`, leaseMs: this.settings.LEASE };
   }
 
   add(run: Run): void {
@@ -52,7 +57,7 @@ export class Leases implements OnApplicationBootstrap {
   }
 
   /** Returns to the queue, as soon as the database answers, a task that this replica may hold but has not started. */
-  giveBack(held: Held): void {
+  giveBack(held: Held & { worker?: string }): void {
     this.unwanted.add(held);
   }
 
@@ -63,45 +68,39 @@ export class Leases implements OnApplicationBootstrap {
 
   private async beat(): Promise<void> {
     for (const held of this.unwanted) {
-      await this.leases.handOver(held, this.lease.worker);
+      await this.leases.handOver(held);
       this.unwanted.delete(held);
     }
-    const now = performance.now();
     // Most runs are over before their first renewal is due.
-    const due = [...this.runs].filter((run) => now - run.leasedAt > this.lease.leaseMs / 10);
-    if (due.length === 0) return;
-    const states = await this.leases.renew(
-      due.map(({ id, number }) => ({ id, run: number })),
-      this.lease.leaseMs,
-    );
-    for (const run of due) {
-      const state = states.get(run.id) as TaskState | undefined;
-      if (state !== undefined && !isTerminal(state)) run.renewed(now);
-      else this.lose(run);
-    }
+    const due = [...this.runs].filter((run) => performance.now() - run.leasedAt > this.settings.LEASE / 10);
+    // One locked row must not hold up all the others.
+    for (const run of await this.renew(due, 'skip')) this.suspect(run);
   }
 
-  private suspect(taskId: string): void {
-    const run = this.byTask.get(taskId);
+  private suspect(run: Run | undefined): void {
     if (!run) return;
     this.suspects.add(run);
     this.check.wake();
   }
 
-  /** Another replica wrote to these tasks, which it does only to cancel one or to take it over. */
   private async checkSuspects(): Promise<void> {
     const runs = [...this.suspects];
     this.suspects.clear();
-    if (runs.length === 0) return;
-    const heads = new Map((await this.tasks.heads(runs.map(({ id }) => id))).map((head) => [head.id, head]));
-    for (const run of runs) {
-      const head = heads.get(run.id);
-      if (head?.run !== run.number || isTerminal(head.state as TaskState)) this.lose(run);
-    }
+    // A run that has ended gives up its lease with its own last commit, whose reply may still be on its way.
+    for (const run of await this.renew(runs, 'wait')) if (!run.ended) run.end('lost');
   }
 
-  /** A run that has ended gives up its lease with its own last commit, whose reply may still be on its way. */
-  private lose(run: Run): void {
-    if (!run.ended) run.end('lost');
+  /** Returns those that it could not renew, or whose task has ended. */
+  private async renew(runs: Run[], lockedRows: 'wait' | 'skip'): Promise<Run[]> {
+    if (runs.length === 0) return [];
+    const askedAt = performance.now();
+    const held = runs.map(({ id, number }) => ({ id, run: number }));
+    const states = await this.leases.renew(held, this.settings.LEASE, lockedRows);
+    return runs.filter((run) => {
+      const state = states.get(run.id) as TaskState | undefined;
+      if (state === undefined || isTerminal(state)) return true;
+      run.renewed(askedAt);
+      return false;
+    });
   }
 }

@@ -24,6 +24,8 @@ const CLAIM_BATCH = 100;
 /** How long a stopping replica waits for its last commits. */
 const LAST_COMMITS_MS = 3000;
 
+const ignore = (): void => {};
+
 /** Decides where and when a task runs: here and at once, or from the queue in PostgreSQL on whichever replica has room. */
 @Injectable()
 export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
@@ -32,8 +34,8 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly claims: Routine;
   private readonly announcing = new Set<string>();
   private unlisten: (() => void)[] = [];
-  /** When this replica last failed to reach the database. */
-  private outageAt = -Infinity;
+  private surveyedAt?: number;
+  private outageEndedAt = -Infinity;
   private drained?: Promise<void>;
 
   constructor(
@@ -70,11 +72,11 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   /** Reserves a slot for a new turn, and gives the lease to commit with it. Without one, the turn is to be queued. */
   admit(agent: string): Lease | undefined {
     const slots = this.slots.get(agent)!;
-    if (this.database.commits.saturated) throw unavailable('The agent is overloaded');
+    if (this.database.commits.saturated) throw unavailable('The database is not keeping up');
     // A newcomer does not pass those that are already queued.
     if (slots.free > 0 && slots.queued === 0 && !this.draining) {
       slots.take();
-      return this.leases.lease;
+      return this.leases.grant();
     }
     if (slots.queued >= this.settings.MAX_QUEUED_TASKS) throw unavailable("The agent's queue is full");
     slots.queued++;
@@ -107,7 +109,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     this.leases.add(run);
     const executed = this.runner.execute(run, skill, held.attempts);
     this.track(this.afterRun(run, executed));
-    return executed.then(() => {});
+    return executed.then(ignore, ignore);
   }
 
   /** Takes no more work, lets the runs finish for `DRAIN_TIMEOUT`, and hands over what is left. */
@@ -122,7 +124,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
       const outcome = await executed;
       this.metrics.taskDuration.observe({ agent, skill }, (performance.now() - startedAt) / 1000);
       if (outcome === 'handover') {
-        await this.queue.handOver({ id: run.id, run: run.number }, this.leases.lease.worker);
+        await this.queue.handOver({ id: run.id, run: run.number });
         await this.database.notify(`queue:${agent}`);
       } else if (outcome.length > 0) {
         await this.orphans.cancelIfEnded(run.record, run.number, outcome);
@@ -145,27 +147,32 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async claimAll(): Promise<void> {
-    try {
-      for (const agent of this.catalog.all) await this.claim(agent);
-    } catch (error) {
-      this.outageAt = performance.now();
-      throw error;
-    }
+    const { LEASE, MAX_QUEUED_TASKS } = this.settings;
+    const { now, uptimeMs, due } = await this.queue.survey([...this.slots.keys()], MAX_QUEUED_TASKS);
+    const seenAt = performance.now();
+    if (seenAt - (this.surveyedAt ?? seenAt) > LEASE / 2) this.outageEndedAt = seenAt;
+    this.surveyedAt = seenAt;
+    // Whatever kept this replica from the database may have kept the holders too. They get one lease to show up.
+    const expiredBy = Math.min(seenAt - this.outageEndedAt, uptimeMs) > LEASE ? now : undefined;
+    await Promise.all(this.catalog.all.map((agent, index) => this.claim(agent, due[index]!, expiredBy)));
   }
 
-  private async claim(agent: HostedAgent): Promise<void> {
+  private async claim(agent: HostedAgent, due: number, expiredBy?: Date): Promise<void> {
     const slots = this.slots.get(agent.name)!;
-    const wanted = Math.min(slots.free, CLAIM_BATCH);
+    const wanted = Math.min(slots.free, due, CLAIM_BATCH);
+    slots.queued = due;
+    if (wanted <= 0) return;
     const at = performance.now();
-    // The holders were cut off too, and get one lease to show that they are alive.
-    const takeOver = at - this.outageAt > this.settings.LEASE;
-    const claimed = wanted > 0 ? await this.queue.claim(agent.name, this.leases.lease, wanted, takeOver) : [];
-    slots.take(claimed.length);
+    let claimed: (StoredTask & { takenOver: boolean })[] = [];
+    slots.take(wanted);
+    try {
+      claimed = await this.queue.claim(agent.name, this.leases.grant(), wanted, expiredBy);
+    } finally {
+      slots.release(wanted - claimed.length);
+    }
     for (const task of claimed) this.track(this.resume(agent, task, at));
-
-    if (claimed.length < wanted) slots.queued = 0;
-    else slots.queued = await this.queue.countQueued(agent.name, this.settings.MAX_QUEUED_TASKS);
-    if (claimed.length === CLAIM_BATCH) this.claims.wake();
+    slots.queued = claimed.length < wanted ? 0 : slots.queued - wanted;
+    if (slots.queued > 0 && slots.free > 0) this.claims.wake();
   }
 
   private async resume(agent: HostedAgent, task: StoredTask & { takenOver: boolean }, at: number): Promise<void> {
@@ -173,12 +180,15 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     try {
       const record = await this.journal.resume(task);
       if (isTerminal(record.state)) return await this.orphans.cancel(record, task, [...record.calls.values()]);
-      const skill = await agent.findSkill(task.skill, callerOfTask(record), record.opening.message);
+      const mayRun = task.attempts <= this.settings.MAX_ATTEMPTS;
+      const skill = mayRun
+        ? await agent.findSkill(task.skill, callerOfTask(record), record.opening.message)
+        : undefined;
       if (task.takenOver) this.logger.warn(`Taking over task ${task.id}, whose replica went silent`);
       void this.start(record, skill, { run: task.run, attempts: task.attempts, at });
       started = true;
     } catch (error) {
-      if (isUnavailable(error)) this.leases.giveBack(task);
+      if (isUnavailable(error)) this.leases.giveBack({ id: task.id, run: task.run });
       throw error;
     } finally {
       if (!started) this.vacate(agent.name);

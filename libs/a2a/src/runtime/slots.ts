@@ -17,7 +17,7 @@ export class Slots {
     this.used += count;
   }
 
-  release(): void {
-    this.used--;
+  release(count = 1): void {
+    this.used -= count;
   }
 }

@@ -161,7 +161,7 @@ export class Intake {
       );
     } catch (error) {
       if (!(error instanceof CommitInDoubt)) throw error;
-      if (lease) this.leases.giveBack(held);
+      if (lease) this.leases.giveBack({ ...held, worker: lease.worker });
       throw new A2aError(
         'Unavailable',
         'The database went away, and may not have stored the message: send it again with the same messageId',

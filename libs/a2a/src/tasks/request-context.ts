@@ -9,6 +9,8 @@ export interface RequestContext {
   binding: string;
   /** Reads a request header, or gRPC metadata, by its lower-case name. */
   header(name: string): string | undefined;
+  /** Calls back when the client has gone, or at once if it already has. */
+  onHangUp?(listener: () => void): void;
   /** The agent's extensions that the request activates. */
   extensions?: readonly string[];
 }

@@ -52,7 +52,7 @@ export class TaskService {
     const waits = !request.configuration?.returnImmediately;
     if (waits) this.checkRoom();
     const accepted = await this.intake.accept(context, request, extras?.webhook);
-    if (waits || accepted.record.row.hidden) return this.atRest(accepted);
+    if (waits || accepted.record.row.hidden) return this.atRest(context, accepted);
     void accepted.start?.();
     return accepted.record;
   }
@@ -62,7 +62,7 @@ export class TaskService {
     const accepted = await this.intake.accept(context, request, extras?.webhook);
     const { record, start } = accepted;
     if (record.row.hidden) {
-      const message = bareAnswer(await this.atRest(accepted));
+      const message = bareAnswer(await this.atRest(context, accepted));
       return streamOfOne({ id: record.seq, event: { message } });
     }
     const follower = this.feed.follow(record.row.id, record.seq, start !== undefined);
@@ -123,11 +123,13 @@ export class TaskService {
   }
 
   /** Waits for the turn's outcome, on whichever replica. If this one stops first, the task is given as it stands. */
-  private async atRest({ record, start }: Accepted): Promise<TaskRecord> {
+  private async atRest(context: RequestContext, { record, start }: Accepted): Promise<TaskRecord> {
     await start?.();
     if (isAtRest(record.state)) return record;
+    const follower = this.feed.follow(record.row.id, record.seq);
+    context.onHangUp?.(() => follower.close());
     try {
-      for await (const logged of this.feed.follow(record.row.id, record.seq)) {
+      for await (const logged of follower) {
         record.apply(logged);
         if (isAtRest(record.state)) break;
       }

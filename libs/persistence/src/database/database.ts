@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger } from '@nestjs/common';
 import pg from 'pg';
 import { DataSource } from 'typeorm';
@@ -14,6 +15,7 @@ export type DatabaseSettings = Pick<Settings, 'DATABASE_URL' | 'DATABASE_POOL_SI
 /** Two lanes of the group commit, and the heartbeat. */
 const RESERVED_CONNECTIONS = 3;
 const QUERY_TIMEOUT_MS = 30_000;
+const CLOSE_TIMEOUT_MS = 2000;
 
 /** The network's database. Apps in one process share one, and with it their connections and commits. */
 export class Database {
@@ -30,8 +32,8 @@ export class Database {
     connection: pg.PoolConfig,
   ) {
     this.pool = (dataSource.driver as PostgresDriver).master as pg.Pool;
-    this.reserved = new pg.Pool({ ...connection, max: RESERVED_CONNECTIONS, query_timeout: QUERY_TIMEOUT_MS });
-    this.commits = new GroupCommit(this.reserved, this.pool);
+    this.reserved = new pg.Pool({ ...connection, max: RESERVED_CONNECTIONS });
+    this.commits = new GroupCommit(this.reserved, this.pool, connection.connectionTimeoutMillis!);
     this.hints = new Hints(connection);
     // A lost connection also fails the query that is using it. Without a listener it would end the process.
     this.reserved.on('error', Database.onConnectionLost);
@@ -45,30 +47,31 @@ export class Database {
       connectionTimeoutMillis: settings.CONNECT_TIMEOUT,
       application_name: 'rookery',
       keepAlive: true,
+      keepAliveInitialDelayMillis: 10_000,
+      query_timeout: QUERY_TIMEOUT_MS,
     };
-    const dataSource = new DataSource({
+    const options = {
       type: 'postgres',
       driver: pg,
       schema: 'rookery',
-      entities,
-      migrations,
       installExtensions: false,
       poolSize: settings.DATABASE_POOL_SIZE,
       poolErrorHandler: Database.onConnectionLost,
-      extra: connection,
-    });
+    } as const;
+    // Building an index may take far longer than a query is allowed.
+    const migrator = new DataSource({ ...options, migrations, extra: { ...connection, query_timeout: undefined } });
+    const dataSource = new DataSource({ ...options, entities, extra: connection });
     try {
+      await migrate(await migrator.initialize()).finally(() => migrator.destroy());
       await dataSource.initialize();
-      await migrate(dataSource);
     } catch (error) {
-      if (dataSource.isInitialized) await dataSource.destroy();
       throw isUnavailable(error) ? new DatabaseUnavailable(error) : error;
     }
     return new Database(dataSource, connection);
   }
 
-  async query<Row>(text: string, values: unknown[] = []): Promise<Row[]> {
-    const query = { text, values, query_timeout: QUERY_TIMEOUT_MS };
+  async query<Row>(text: string, values: unknown[] = [], timeoutMs?: number): Promise<Row[]> {
+    const query = { text, values, query_timeout: timeoutMs };
     return (await this.pool.query(query)).rows as Row[];
   }
 
@@ -83,7 +86,9 @@ export class Database {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.hints.close(), this.reserved.end(), this.dataSource.destroy()]);
+    const closed = Promise.all([this.hints.close(), this.reserved.end(), this.dataSource.destroy()]);
+    // A database that hangs says no goodbye.
+    await Promise.race([closed, sleep(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
   }
 
   private static readonly onConnectionLost = (error: Error): void => {

@@ -5,7 +5,11 @@ import { type Append, type Opening, sizeOf, type TaskWrite } from './writes.js';
  * Runs `rookery.commit_writes`, which its migration explains. Gives each write's newest sequence number, or undefined
  * where it was refused. A batch holds at most one write for a task.
  */
-export async function commitWrites(client: pg.ClientBase, writes: TaskWrite[]): Promise<(number | undefined)[]> {
+export async function commitWrites(
+  client: pg.ClientBase,
+  writes: TaskWrite[],
+  timeoutMs?: number,
+): Promise<(number | undefined)[]> {
   const openings: [Opening, n: number][] = [];
   const appends: [Append, n: number][] = [];
   const entries: object[] = [];
@@ -29,9 +33,10 @@ export async function commitWrites(client: pg.ClientBase, writes: TaskWrite[]): 
   openings.sort(([a], [b]) => compare(a.messageKey ?? '', b.messageKey ?? ''));
   appends.sort(([a], [b]) => compare(a.id, b.id));
 
-  const { rows } = await client.query<[number, number]>({
+  const query = {
+    query_timeout: timeoutMs,
     text: 'SELECT write, head FROM rookery.commit_writes($1, $2, $3, $4, $5, $6, $7, $8)',
-    rowMode: 'array',
+    rowMode: 'array' as const,
     values: [
       JSON.stringify(openings.map(openingRow)),
       openings.map(([{ body }]) => body).join('\n'),
@@ -42,8 +47,8 @@ export async function commitWrites(client: pg.ClientBase, writes: TaskWrite[]): 
       JSON.stringify(audits),
       JSON.stringify(webhooks),
     ],
-  });
-  const heads = new Map(rows);
+  };
+  const heads = new Map((await client.query<[number, number]>(query)).rows);
   return writes.map((_, n) => heads.get(n));
 }
 

@@ -16,6 +16,8 @@ interface Waiting {
 interface Lane {
   waiting: Waiting[];
   busy: boolean;
+  /** When the batch in flight was sent. */
+  sentAt?: number;
 }
 
 const BULKY_SIZE = 128 * 1024;
@@ -38,11 +40,15 @@ export class GroupCommit {
   constructor(
     private readonly pool: pg.Pool,
     private readonly sidePool: pg.Pool,
+    /** For a batch that is not bulky. */
+    private readonly timeoutMs: number,
   ) {}
 
-  /** Whether so much is waiting that new work should be turned away. */
+  /** Whether so much is waiting, or for so long, that new work should be turned away. */
   get saturated(): boolean {
-    return this.backlogSize > BACKLOG_SIZE || this.small.waiting.length > BACKLOG_WRITES;
+    const { waiting, sentAt } = this.small;
+    const isStalled = sentAt !== undefined && performance.now() - sentAt > this.timeoutMs / 2;
+    return isStalled || this.backlogSize > BACKLOG_SIZE || waiting.length > BACKLOG_WRITES;
   }
 
   /** Resolves once the write is durable, with the task's newest sequence number; with undefined if it was refused. */
@@ -59,7 +65,13 @@ export class GroupCommit {
   }
 
   private async drain(lane: Lane): Promise<void> {
-    while (lane.waiting.length > 0) await this.send(this.takeBatch(lane), this.pool);
+    while (lane.waiting.length > 0) {
+      lane.sentAt = performance.now();
+      const outage = await this.send(this.takeBatch(lane), this.pool, lane === this.small ? this.timeoutMs : undefined);
+      // Those behind it would each wait as long, to learn the same.
+      if (outage) while (lane.waiting.length > 0) rejectAll(this.takeBatch(lane), outage);
+    }
+    lane.sentAt = undefined;
     lane.busy = false;
   }
 
@@ -76,17 +88,21 @@ export class GroupCommit {
     return [...batch.values()];
   }
 
-  private async send(batch: Waiting[], pool: pg.Pool): Promise<void> {
+  /** Returns the outage, if the database did not answer. */
+  private async send(batch: Waiting[], pool: pg.Pool, timeoutMs?: number): Promise<DatabaseUnavailable | undefined> {
     let client: pg.PoolClient;
     try {
       client = await pool.connect();
     } catch (error) {
-      return rejectAll(batch, new DatabaseUnavailable(error));
+      const outage = new DatabaseUnavailable(error);
+      rejectAll(batch, outage);
+      return outage;
     }
     try {
       const heads = await commitWrites(
         client,
         batch.map(({ write }) => write),
+        timeoutMs,
       );
       client.release();
       batch.forEach((waiting, n) => waiting.resolve(heads[n]));
@@ -97,7 +113,9 @@ export class GroupCommit {
       else if (batch.length > 1) this.isolate(batch);
       else if (error.constraint === 'task_events_by_message') batch[0]?.resolve(undefined);
       else rejectAll(batch, error);
+      if (!rolledBack) return new DatabaseUnavailable(error);
     }
+    return undefined;
   }
 
   /** One write spoiled the batch. Halving finds it, while the lane moves on. */

@@ -8,26 +8,39 @@ export interface Held {
   run: number;
 }
 
+export interface Survey {
+  now: Date;
+  uptimeMs: number;
+  /** For each agent, its tasks that are queued or past their lease. */
+  due: number[];
+}
+
 /** Leases run on the database's clock, so replicas' clocks need not agree. */
 @Injectable()
 export class LeaseRepository {
   constructor(private readonly database: Database) {}
 
-  /**
-   * Claims queued tasks and, with `takeOver`, those whose holder went silent. No holder can have renewed its lease
-   * while the database was down, so none is taken until it has been up for the length of one.
-   */
-  claim(
-    agent: string,
-    lease: Lease,
-    most: number,
-    takeOver: boolean,
-  ): Promise<(StoredTask & { takenOver: boolean })[]> {
+  /** What there is to claim. Counting stops at `most` for each agent. */
+  async survey(agents: string[], most: number): Promise<Survey> {
+    const [survey] = await this.database.query<Survey>(
+      `SELECT now(), extract(epoch FROM now() - pg_postmaster_start_time())::float * 1000 AS "uptimeMs",
+         array_agg((
+           SELECT count(*)::integer FROM (
+             SELECT FROM rookery.tasks WHERE agent = a.name AND lease_until <= now() LIMIT $2
+           ) due
+         ) ORDER BY a.place) AS due
+       FROM unnest($1::text[]) WITH ORDINALITY a(name, place)`,
+      [agents, most],
+    );
+    return survey!;
+  }
+
+  /** Claims queued tasks, and takes over those whose lease had expired by `expiredBy`. */
+  claim(agent: string, lease: Lease, most: number, expiredBy?: Date): Promise<(StoredTask & { takenOver: boolean })[]> {
     return this.database.query(
       `WITH due AS MATERIALIZED (
          SELECT id, worker FROM rookery.tasks
-         WHERE agent = $1 AND lease_until <= now()
-           AND (worker IS NULL OR $5 AND pg_postmaster_start_time() < now() - $3 * interval '1 ms')
+         WHERE agent = $1 AND lease_until <= now() AND (worker IS NULL OR lease_until <= $5)
          ORDER BY lease_until LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
        )
        UPDATE rookery.tasks t SET
@@ -35,29 +48,40 @@ export class LeaseRepository {
          attempts = CASE t.state WHEN 'submitted' THEN 1 ELSE t.attempts + 1 END
        FROM due WHERE t.id = due.id
        RETURNING ${STORED_TASK}, due.worker IS NOT NULL AS "takenOver"`,
-      [agent, lease.worker, lease.leaseMs, most, takeOver],
+      [agent, lease.worker, lease.leaseMs, most, expiredBy],
     );
   }
 
-  /** Returns the states of those that are still held. Rows are locked in the order that the group commit uses. */
-  async renew(held: Held[], leaseMs: number): Promise<Map<string, string>> {
-    const { rows } = await this.database.reserved.query<{ id: string; state: string }>(
-      `WITH mine AS MATERIALIZED (
-         SELECT t.id FROM rookery.tasks t JOIN unnest($1::uuid[], $2::integer[]) h(id, run) USING (id, run)
-         WHERE t.worker IS NOT NULL ORDER BY t.id FOR NO KEY UPDATE OF t
-       )
-       UPDATE rookery.tasks t SET lease_until = now() + $3 * interval '1 ms' FROM mine WHERE t.id = mine.id
-       RETURNING t.id, t.state`,
-      [held.map(({ id }) => id), held.map(({ run }) => run), leaseMs],
-    );
+  /**
+   * Returns the states of those that were renewed. If it waits for locked rows, which it does in the order that the
+   * group commit uses, then the others are no longer held.
+   */
+  async renew(held: Held[], leaseMs: number, lockedRows: 'wait' | 'skip'): Promise<Map<string, string>> {
+    const query = {
+      text: `
+        WITH mine AS MATERIALIZED (
+          SELECT t.id FROM rookery.tasks t JOIN unnest($1::uuid[], $2::integer[]) h(id, run) USING (id, run)
+          WHERE t.worker IS NOT NULL ORDER BY t.id FOR NO KEY UPDATE OF t ${lockedRows === 'skip' ? 'SKIP LOCKED' : ''}
+        )
+        UPDATE rookery.tasks t SET lease_until = now() + $3 * interval '1 ms' FROM mine WHERE t.id = mine.id
+        RETURNING t.id, t.state`,
+      values: [held.map(({ id }) => id), held.map(({ run }) => run), leaseMs],
+      // A connection that died silently must leave time to try another.
+      query_timeout: Math.max(leaseMs / 3, 1000),
+    };
+    type Row = { id: string; state: string };
+    const rows =
+      lockedRows === 'skip'
+        ? (await this.database.reserved.query<Row>(query)).rows
+        : await this.database.query<Row>(query.text, query.values);
     return new Map(rows.map(({ id, state }) => [id, state]));
   }
 
-  /** Gives a task back to the queue without using up an attempt. */
-  async handOver({ id, run }: Held, worker: string): Promise<void> {
+  /** Gives a task back to the queue without using up an attempt. With `worker`, only if that grant holds it. */
+  async handOver({ id, run, worker }: Held & { worker?: string }): Promise<void> {
     await this.database.query(
       `UPDATE rookery.tasks SET worker = NULL, lease_until = now(), attempts = attempts - 1, run = run + 1
-       WHERE id = $1 AND run = $2 AND worker = $3`,
+       WHERE id = $1 AND run = $2 AND worker = coalesce($3, worker)`,
       [id, run, worker],
     );
   }
@@ -69,16 +93,5 @@ export class LeaseRepository {
        WHERE id = $1 AND run = $2 AND state IN ('completed', 'failed', 'canceled', 'rejected')`,
       [id, run, retryInMs],
     );
-  }
-
-  /** Stops counting at `most`. */
-  async countQueued(agent: string, most: number): Promise<number> {
-    const [row] = await this.database.query<{ count: number }>(
-      `SELECT count(*)::integer FROM (
-         SELECT FROM rookery.tasks WHERE agent = $1 AND lease_until <= now() AND worker IS NULL LIMIT $2
-       ) queued`,
-      [agent, most],
-    );
-    return row?.count ?? 0;
   }
 }

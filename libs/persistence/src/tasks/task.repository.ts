@@ -66,8 +66,8 @@ export class TaskRepository {
     return query.orderBy('t.id', 'DESC').limit(limit).getMany();
   }
 
-  heads(ids: string[]): Promise<Pick<StoredTask, 'id' | 'seq' | 'run' | 'state'>[]> {
-    return this.database.query('SELECT id, seq, run, state FROM rookery.tasks WHERE id = ANY ($1)', [ids]);
+  heads(ids: string[]): Promise<Pick<StoredTask, 'id' | 'seq'>[]> {
+    return this.database.query('SELECT id, seq FROM rookery.tasks WHERE id = ANY ($1)', [ids]);
   }
 
   private matching(
