@@ -33,6 +33,11 @@ export async function pump<Event>(
   }
 }
 
+export function onClosed(client: Writable, listener: () => void): void {
+  if (client.destroyed) listener();
+  else client.once('close', listener);
+}
+
 function drains(client: Writable, withinMs: number): Promise<boolean> {
   return new Promise((resolve) => {
     const settle = (drained: boolean) => {

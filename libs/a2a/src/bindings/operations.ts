@@ -20,6 +20,8 @@ import { Refusal } from './refusal.js';
 
 export interface Call extends RequestContext {
   version: ProtocolVersion;
+  /** Calls `close` once the caller has left, which may be at once. */
+  onHangUp(close: () => void): void;
 }
 
 export type Outcome = { result: unknown } | { events: EventStream };
@@ -44,18 +46,19 @@ export class Operations {
     cards: AgentCards,
   ) {
     const schemas = requestSchemas(settings);
-    const sending = (call: Call, params: unknown) => {
+    const sending = async (call: Call, params: unknown) => {
       const request: SendMessageRequest = parseParams(schemas.sendMessage, params);
       call.extensions = this.extensionsOf(call);
       const config = request.configuration?.taskPushNotificationConfig;
       // From here on the webhook's credentials exist only sealed.
       delete request.configuration?.taskPushNotificationConfig;
-      return [call, request, { webhook: config && webhooks.seal(config, call.version) }] as const;
+      const webhook = config && (await webhooks.prepare(call, config, call.version, request.message.taskId));
+      return [call, request, { webhook }] as const;
     };
 
     this.handlers = {
-      SendMessage: (call, params) => tasks.send(...sending(call, params)),
-      SendStreamingMessage: (call, params) => tasks.stream(...sending(call, params)),
+      SendMessage: async (call, params) => tasks.send(...(await sending(call, params))),
+      SendStreamingMessage: async (call, params) => tasks.stream(...(await sending(call, params))),
       GetTask: (call, params) => tasks.get(call, parseParams(schemas.getTask, params)),
       ListTasks: (call, params) => tasks.list(call, parseParams(schemas.listTasks, params)),
       CancelTask: (call, params) => tasks.cancel(call, parseParams(schemas.task, params)),

@@ -36,16 +36,22 @@ export class PushConfigs {
     private readonly audit: AuditLog,
   ) {}
 
-  /** Readies a webhook to be committed. Without an id it gets its URL's, so registering it again replaces it. */
-  seal(config: TaskPushNotificationConfig, version: ProtocolVersion): NewPushConfig {
-    if (!this.box.available)
-      throw new A2aError('PushNotificationNotSupported', 'This agent has no key to store webhooks with');
+  /** Readies a webhook to be committed with a message. `taskId` is the task that the message answers, if any. */
+  async prepare(
+    context: RequestContext,
+    config: TaskPushNotificationConfig,
+    version: ProtocolVersion,
+    taskId?: string,
+  ): Promise<NewPushConfig> {
+    const webhook = this.seal(config, version);
+    if (taskId) {
+      const task = await this.tasks.locate(context, taskId);
+      if (!(await this.repository.hasRoom(task.id, webhook.id, this.settings.MAX_PUSH_CONFIGS))) {
+        throw this.tooMany('configuration.taskPushNotificationConfig');
+      }
+    }
     this.scheduler.expectWork();
-    return {
-      id: config.id ?? uuidOf(Buffer.from(config.url), uuidOf.URL),
-      version,
-      sealed: sealWebhook(this.box, config),
-    };
+    return webhook;
   }
 
   async create(
@@ -55,10 +61,9 @@ export class PushConfigs {
   ): Promise<PushConfig> {
     const task = await this.tasks.locate(context, config.taskId);
     const webhook = this.seal(config, version);
-    const limit = this.settings.MAX_PUSH_CONFIGS;
-    if (!(await this.repository.save(task.id, webhook, limit))) {
-      throw invalidParams('taskId', `a task may have at most ${limit} webhooks`);
-    }
+    if (!(await this.repository.save(task.id, webhook, this.settings.MAX_PUSH_CONFIGS))) throw this.tooMany('taskId');
+    this.scheduler.watch(task.id);
+    this.scheduler.expectWork();
     await this.record('webhook.created', context, task);
     return this.describe(task.id, webhook);
   }
@@ -88,6 +93,21 @@ export class PushConfigs {
     const task = await this.tasks.locate(context, taskId);
     if (await this.repository.delete(task.id, id)) await this.record('webhook.deleted', context, task);
     return {};
+  }
+
+  /** Without an id a webhook gets its URL's, so registering it again replaces it. */
+  private seal(config: TaskPushNotificationConfig, version: ProtocolVersion): NewPushConfig {
+    if (!this.box.available)
+      throw new A2aError('PushNotificationNotSupported', 'This agent has no key to store webhooks with');
+    return {
+      id: config.id ?? uuidOf(Buffer.from(config.url), uuidOf.URL),
+      version,
+      sealed: sealWebhook(this.box, config),
+    };
+  }
+
+  private tooMany(field: string): A2aError {
+    return invalidParams(field, `a task may have at most ${this.settings.MAX_PUSH_CONFIGS} webhooks`);
   }
 
   private record(action: string, { caller, agent }: RequestContext, task: TaskRow): Promise<void> {

@@ -1,24 +1,30 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { Settings } from '#config';
-import { isUnavailable, PushRepository } from '#persistence';
+import { Database, isUnavailable, PushRepository } from '#persistence';
 import { AgentCatalog } from '../agent/agent-catalog.js';
+import { isTerminal, type TaskState } from '../protocol/states.js';
 import { PushDelivery } from './push-delivery.js';
 
 const BUSY_POLL_MS = 20;
 const IDLE_POLL_MS = 1000;
+const MOST_WATCHED = 10_000;
 /** On shutdown, a request that takes longer is cut, and another replica repeats it. */
 const LAST_REQUESTS_MS = 1000;
 
 /**
  * Claims the webhooks that have events waiting. It polls, so that a commit never has to know about webhooks: quickly
- * while they are in use, and ever more slowly while they are not.
+ * while they are in use, and ever more slowly while they are not. The hint that follows a commit makes it quick again.
  */
 @Injectable()
 export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly logger = new Logger(PushScheduler.name);
   private readonly deliveries = new Set<Promise<void>>();
   private readonly stopping = new AbortController();
+  /** Tasks known to have a webhook. Hints about any others cost no query. */
+  private readonly watched = new LRUCache<string, true>({ maxSize: MOST_WATCHED, sizeCalculation: () => 1 });
+  private unlisten: (() => void)[] = [];
   private pollMs = IDLE_POLL_MS;
   private timer?: NodeJS.Timeout;
   private polling?: Promise<void>;
@@ -26,16 +32,21 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
   constructor(
     private readonly settings: Settings,
     private readonly catalog: AgentCatalog,
+    private readonly database: Database,
     private readonly repository: PushRepository,
     private readonly delivery: PushDelivery,
   ) {}
 
   onApplicationBootstrap(): void {
+    this.unlisten = this.catalog.all.map(({ name }) =>
+      this.database.listen(`tasks:${name}`, (hint) => this.hear(hint)),
+    );
     this.schedule();
   }
 
   async beforeApplicationShutdown(): Promise<void> {
     this.stopping.abort();
+    for (const unlisten of this.unlisten) unlisten();
     clearTimeout(this.timer);
     await this.polling;
     await Promise.race([Promise.all(this.deliveries), sleep(LAST_REQUESTS_MS, undefined, { ref: false })]);
@@ -47,6 +58,14 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
     if (this.pollMs === BUSY_POLL_MS) return;
     this.pollMs = BUSY_POLL_MS;
     if (!this.polling) this.schedule();
+  }
+
+  watch(taskId: string): void {
+    this.watched.set(taskId, true);
+  }
+
+  private hear(hint: string): void {
+    if (this.watched.size > 0 && hint.split(' ').some((taskId) => this.watched.has(taskId))) this.expectWork();
   }
 
   private schedule(): void {
@@ -68,6 +87,8 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
     if (room === 0) return;
     const agents = this.catalog.all.map(({ name }) => name);
     for (const claim of await this.repository.claim(agents, room, this.delivery.leaseMs)) {
+      if (isTerminal(claim.task.state as TaskState)) this.watched.delete(claim.task.id);
+      else this.watch(claim.task.id);
       const delivery: Promise<void> = this.delivery
         .deliver(claim, this.stopping.signal)
         .catch((error: unknown) => this.report(error))

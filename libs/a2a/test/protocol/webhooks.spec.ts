@@ -4,7 +4,9 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import type { StreamResponse, Task } from '#a2a';
+import { PushRepository } from '#persistence';
 import { startNetwork, type TestNetwork } from '#testing';
+import { PushScheduler } from '../../src/push/push-scheduler.js';
 import { mirror } from './mirror.js';
 import { messageFor } from './sdk-client.js';
 
@@ -109,6 +111,38 @@ it('tells a webhook that came too late how the task ended, and limits how many a
   await add('b');
   await expect(add('c')).rejects.toThrow('at most 2 webhooks');
   await until(() => expect(allowed.accepted).toHaveLength(2));
+});
+
+it('holds to that limit when webhooks arrive together, or with an answer', async () => {
+  const { taskId } = await network.send('mirror', 'hello', { skill: 'ask' });
+  const add = (id: string) => network.call('mirror', 'CreateTaskPushNotificationConfig', { taskId, id, url });
+  await Promise.allSettled(Array.from({ length: 12 }, (_, n) => add(`hook-${n}`)));
+  const stored = await network.database.query<{ id: string }>('SELECT id FROM rookery.push_configs');
+  expect(stored).toHaveLength(2);
+
+  const answerWith = (id?: string) =>
+    network.call<{ task: Task }>('mirror', 'SendMessage', {
+      message: messageFor('ask', { taskId }),
+      configuration: { taskPushNotificationConfig: { id, url } },
+    });
+  await expect(answerWith('another')).rejects.toThrow(/^configuration.taskPushNotificationConfig: .*at most 2/);
+  expect((await answerWith(stored[0]?.id)).task.status.state).toBe('TASK_STATE_COMPLETED');
+  await until(() =>
+    expect(allowed.accepted.filter(({ body }) => label(body) === 'TASK_STATE_COMPLETED')).toHaveLength(2),
+  );
+});
+
+it('looks for events as soon as a task with a webhook changes, without waiting for its poll', async () => {
+  const { nest } = network.app('mirror');
+  const { taskId: id } = await network.send('mirror', 'hello', { skill: 'ask' });
+  await network.call('mirror', 'CreateTaskPushNotificationConfig', { taskId: id, url });
+  // With nothing claimed, no delivery can be what wakes it.
+  const claim = vi.spyOn(nest.get(PushRepository), 'claim').mockResolvedValue([]);
+  const woken = vi.spyOn(nest.get(PushScheduler), 'expectWork');
+  await network.call('mirror', 'CancelTask', { id });
+  await until(() => expect(woken).toHaveBeenCalled());
+  for (const spy of [claim, woken]) spy.mockRestore();
+  await until(() => expect(allowed.accepted.map(({ body }) => label(body))).toEqual(['TASK_STATE_CANCELED']));
 });
 
 it('delivers 40 of 40 events in order through an outage and a restart, without delaying the task', async () => {

@@ -21,10 +21,17 @@ export class CreatePushConfigs1798848000002 implements MigrationInterface {
         PRIMARY KEY (task_id, id)
       );
       CREATE INDEX push_configs_pending ON rookery.push_configs (agent, due_at) WHERE cursor < head;
+
+      -- A function takes its own snapshot, so after a wait for the task's lock it sees what the holder added.
+      CREATE FUNCTION rookery.has_room_for_webhook(task uuid, webhook text, most integer) RETURNS boolean
+      LANGUAGE plpgsql AS $$ BEGIN
+        PERFORM FROM rookery.tasks WHERE id = task FOR NO KEY UPDATE;
+        RETURN (SELECT count(*) FROM rookery.push_configs WHERE task_id = task AND id <> webhook) < most;
+      END $$;
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE rookery.push_configs');
+    await runner.query('DROP FUNCTION rookery.has_room_for_webhook; DROP TABLE rookery.push_configs');
   }
 }

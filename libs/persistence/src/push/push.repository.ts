@@ -29,7 +29,7 @@ export class PushRepository {
       `INSERT INTO rookery.push_configs (task_id, id, agent, version, sealed, cursor, head)
        SELECT id, $2, agent, $3, $4, seq - (state IN ('completed', 'failed', 'canceled', 'rejected'))::integer, seq
        FROM rookery.tasks
-       WHERE id = $1 AND (SELECT count(*) FROM rookery.push_configs WHERE task_id = $1 AND id <> $2) < $5
+       WHERE id = $1 AND (SELECT rookery.has_room_for_webhook($1, $2, $5))
        FOR SHARE
        ON CONFLICT (task_id, id) DO UPDATE
        SET version = excluded.version, sealed = excluded.sealed, failures = 0,
@@ -38,6 +38,11 @@ export class PushRepository {
       [taskId, id, version, sealed, limit],
     );
     return saved.length > 0;
+  }
+
+  async hasRoom(taskId: string, id: string, limit: number): Promise<boolean> {
+    const sql = 'SELECT WHERE rookery.has_room_for_webhook($1, $2, $3)';
+    return (await this.database.query(sql, [taskId, id, limit])).length > 0;
   }
 
   list(taskId: string, after = ''): Promise<NewPushConfig[]> {

@@ -13,11 +13,20 @@ import {
 import { ApiExcludeController } from '@nestjs/swagger';
 import { callerOf, RequireScopes } from '#auth';
 import { Settings } from '#config';
+import { onClosed } from '../event-stream.js';
 import { EXTENSIONS_HEADERS, negotiateVersion } from '../negotiation.js';
 import { type Call, Operations } from '../operations.js';
 import { Refusal } from '../refusal.js';
 import { readJson } from './body.js';
-import { headerOf, type HttpRequest, type HttpResponse, requestedVersion, sendJson, sendRefusal } from './exchange.js';
+import {
+  headerOf,
+  type HttpRequest,
+  type HttpResponse,
+  rawResponse,
+  requestedVersion,
+  sendJson,
+  sendRefusal,
+} from './exchange.js';
 import { JsonRpcExchange } from './json-rpc.js';
 import { RestExchange } from './rest.js';
 import { AGENT_ROUTE, OPERATION_ROUTE } from './server-setup.js';
@@ -71,6 +80,7 @@ export class AgentsController {
         binding: exchange.binding,
         version,
         header: (name) => headerOf(request, name),
+        onHangUp: (close) => onClosed(rawResponse(response), close),
       };
       const outcome = await this.operations.invoke(method, call, params);
 

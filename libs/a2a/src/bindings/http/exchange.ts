@@ -20,6 +20,10 @@ export interface HttpResponse {
   hijack?(): unknown;
 }
 
+export function rawResponse(response: HttpResponse): ServerResponse {
+  return response.raw ?? (response as unknown as ServerResponse);
+}
+
 export function headerOf(request: HttpRequest, name: string): string | undefined {
   return request.headers[name]?.toString();
 }

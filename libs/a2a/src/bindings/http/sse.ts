@@ -1,8 +1,7 @@
-import type { ServerResponse } from 'node:http';
 import type { Settings } from '#config';
 import { type EventStream, pump } from '../event-stream.js';
 import { Refusal } from '../refusal.js';
-import type { HttpResponse, Wording } from './exchange.js';
+import { type HttpResponse, rawResponse, type Wording } from './exchange.js';
 
 /** Answers with server-sent events, on Fastify or Express, until the stream ends or the client leaves. */
 export async function sendEvents(
@@ -12,7 +11,7 @@ export async function sendEvents(
   settings: Pick<Settings, 'STREAM_KEEP_ALIVE' | 'STREAM_STALL_TIMEOUT'>,
 ): Promise<void> {
   response.hijack?.();
-  const client = response.raw ?? (response as unknown as ServerResponse);
+  const client = rawResponse(response);
   client.writeHead(200, {
     ...response.getHeaders(),
     'content-type': 'text/event-stream',
