@@ -27,25 +27,39 @@ function findFault(value: unknown, depthLeft: number): { path: PropertyKey[]; de
   return undefined;
 }
 
+/** Counts a request's objects and arrays as it is read. Each costs far more to build than the two bytes it may take. */
+export class ObjectBudget {
+  private used = 0;
+
+  constructor(private readonly most: number) {}
+
+  spend(): void {
+    if (++this.used > this.most) throw invalidParams('params', `holds more than ${this.most} objects and arrays`);
+  }
+}
+
+const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
+
 /**
- * Empties the arrays and objects at `depth`. Parsing millions of levels would stall the process; what is left parses
- * quickly, and is still deep enough to be refused with its field's name.
+ * Empties the arrays and objects at `depth`, and charges the others to the budget. Parsing millions of levels would
+ * stall the process; what is left parses quickly, and is still deep enough to be refused with its field's name.
  */
-export function pruneJson(text: string, depth: number): string {
+export function pruneJson(text: string, depth: number, budget: ObjectBudget): string {
   let pruned = '';
   let keptFrom = 0;
   let level = 0;
   let quoted = false;
   for (let at = 0; at < text.length; at++) {
-    const character = text[at];
+    const code = text.charCodeAt(at);
     if (quoted) {
-      if (character === '\\') at++;
-      else if (character === '"') quoted = false;
-    } else if (character === '"') {
+      if (code === BACKSLASH) at++;
+      else if (code === QUOTE) quoted = false;
+    } else if (code === QUOTE) {
       quoted = true;
-    } else if (character === '[' || character === '{') {
-      if (++level === depth) pruned += text.slice(keptFrom, at + 1);
-    } else if (character === ']' || character === '}') {
+    } else if (code === OPEN_LIST || code === OPEN_OBJECT) {
+      if (++level <= depth) budget.spend();
+      if (level === depth) pruned += text.slice(keptFrom, at + 1);
+    } else if (code === CLOSE_LIST || code === CLOSE_OBJECT) {
       if (level-- === depth) keptFrom = at;
     }
   }

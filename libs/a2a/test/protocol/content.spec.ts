@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { Metadata, Part, Task } from '#a2a';
@@ -8,13 +9,17 @@ import { onWire, partsField, partsOnWire, RawClient } from './raw-client.js';
 import { messageFor, type Wire, WIRES } from './sdk-client.js';
 
 const MAX_REQUEST_BYTES = 8 * 1024 * 1024;
+const FILE = randomBytes(5 * 1024 * 1024).toString('base64');
 const HTTP_WIRES = WIRES.filter(({ binding }) => binding !== 'GRPC');
 
 let network: TestNetwork;
 let client: RawClient;
 
 beforeAll(async () => {
-  network = await startNetwork({ apps: [mirror], env: { MAX_REQUEST_BYTES: String(MAX_REQUEST_BYTES) } });
+  network = await startNetwork({
+    apps: [mirror],
+    env: { MAX_REQUEST_BYTES: String(MAX_REQUEST_BYTES), MAX_JSON_OBJECTS: '2000' },
+  });
   client = new RawClient(network, await network.token());
 });
 afterAll(async () => {
@@ -88,10 +93,16 @@ describe.each(WIRES)('content over $binding $version', (wire) => {
     expect(got).toBe(sent);
   });
 
+  it('counts neither numbers nor brackets in text as objects', async () => {
+    const parts = [{ text: '"{['.repeat(2001) }, { data: { a: Array.from({ length: 2001 }, (_, n) => n) } }];
+    const { got, sent } = await roundTrip(wire, parts, { a: 1 });
+    expect(got).toBe(sent);
+  });
+
   it('carries a 5 MiB file', async () => {
-    const parts = [{ raw: randomBytes(5 * 1024 * 1024).toString('base64') }];
+    const parts = [{ raw: FILE }];
     const { task } = await client.send(wire, onWire(wire, messageFor('reflect', { parts })));
-    expect(canonical(task?.artifacts[0]?.parts) === canonical(partsOnWire(wire, parts))).toBe(true);
+    expect(isDeepStrictEqual(task?.artifacts[0]?.parts, partsOnWire(wire, parts))).toBe(true);
   });
 });
 
@@ -111,6 +122,8 @@ describe.each(WIRES)('invalid input over $binding $version', (wire) => {
       { [parts]: Array.from({ length: 1001 }, () => ({ text: 'a' })) },
       /^message\.(parts|content): .*1000/,
     ],
+    ['a flood of tiny objects', { [parts]: Array.from({ length: 2001 }, () => ({})) }, /more than 2000 objects/],
+    ['a flood of tiny lists', { metadata: { a: Array.from({ length: 2001 }, () => []) } }, /more than 2000 objects/],
     ['an unknown role', { role: 'BOSS' }, /^message\.role: /],
     ['no messageId', { messageId: '' }, /^message\.messageId: is required/],
     ['a long messageId', { messageId: 'a'.repeat(257) }, /^message\.messageId: .*256/],

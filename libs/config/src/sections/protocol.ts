@@ -9,6 +9,7 @@ export const protocol = {
     .describe(
       'The `host:port` where outside callers reach gRPC. With `PUBLIC_URL` set, cards list gRPC only if this is.',
     ),
+  MAX_JSON_OBJECTS: count.default(1_000_000).describe('The most objects and arrays in a request.'),
   CARD_MAX_AGE: duration.prefault('5m').describe('How long clients may cache a card.'),
   STREAM_KEEP_ALIVE: duration.prefault('10s').describe('How often a stream shows proxies that it is alive.'),
   STREAM_STALL_TIMEOUT: duration.prefault('2m').describe('A stream whose client reads nothing for this long is cut.'),

@@ -1,4 +1,5 @@
 import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import type { ObjectBudget } from '../../protocol/json-limits.js';
 import type { Metadata } from '../../protocol/model.js';
 import { isObject } from '../../protocol/proto-json.js';
 
@@ -8,12 +9,12 @@ import { isObject } from '../../protocol/proto-json.js';
  */
 export interface Codec {
   wireType: WireType;
-  read(reader: BinaryReader, depthLeft: number): unknown;
+  read(reader: BinaryReader, depthLeft: number, budget?: ObjectBudget): unknown;
   write(writer: BinaryWriter, value: never): unknown;
 }
 
 export interface MessageCodec extends Codec {
-  decode(bytes: Uint8Array, depthLeft: number): unknown;
+  decode(bytes: Uint8Array, depthLeft: number, budget?: ObjectBudget): unknown;
   encode(value: unknown): Buffer;
   /** The same message with only this field, if it has it. */
   pick(field: string): MessageCodec;
@@ -47,6 +48,8 @@ export function enumeration(names: readonly string[]): Codec {
 }
 
 interface Form<Json> {
+  /** It only wraps a value, and is no object or array in the JSON form. */
+  isWrapper?: true;
   fromFields(fields: Metadata): Json;
   toFields(json: Json): object;
 }
@@ -60,16 +63,19 @@ export function message<Json>(shape: Record<string, Field>, form?: Form<Json>): 
   });
   const byNumber = new Map(fields.map((field) => [field.number, field]));
 
-  function decode(encoded: Uint8Array, depthLeft: number): unknown {
-    const reader = new BinaryReader(encoded);
+  function readFields(reader: BinaryReader, length: number, depthLeft: number, budget?: ObjectBudget): unknown {
+    if (!form?.isWrapper) budget?.spend();
+    const end = reader.pos + length;
     const found: Metadata = {};
-    while (reader.pos < reader.len) {
+    while (reader.pos < end) {
       const [number, wireType] = reader.tag();
       const field = byNumber.get(number);
       if (field?.codec.wireType !== wireType) reader.skip(wireType, number);
-      else if (field.isList) ((found[field.name] ??= []) as unknown[]).push(field.codec.read(reader, depthLeft));
-      else found[field.name] = field.codec.read(reader, depthLeft);
+      else if (field.isList)
+        ((found[field.name] ??= []) as unknown[]).push(field.codec.read(reader, depthLeft, budget));
+      else found[field.name] = field.codec.read(reader, depthLeft, budget);
     }
+    if (reader.pos > end) throw new RangeError('A field runs past the end of its message');
     for (const { name, isMap } of fields) {
       if (isMap && found[name]) found[name] = Object.fromEntries(found[name] as [string, unknown][]);
     }
@@ -89,10 +95,10 @@ export function message<Json>(shape: Record<string, Field>, form?: Form<Json>): 
 
   return {
     wireType: LengthDelimited,
-    decode,
+    decode: (encoded, ...limits) => readFields(new BinaryReader(encoded), encoded.length, ...limits),
     pick: (name) => message(shape[name] ? { [name]: shape[name] } : {}),
     encode: (json) => Buffer.from(writeFields(new BinaryWriter(), json).finish()),
-    read: (reader, depthLeft) => decode(reader.bytes(), depthLeft),
+    read: (reader, depthLeft, budget) => readFields(reader, reader.uint32(), depthLeft, budget),
     write: (writer, json) => writeFields(writer.fork(), json).join(),
   };
 }
@@ -104,14 +110,19 @@ function definedEntries(map: Metadata): [string, unknown][] {
 function entryOf(item: Codec): Codec {
   return message<[unknown, unknown]>(
     { key: [1, string], value: [2, item] },
-    { fromFields: ({ key = '', value = null }) => [key, value], toFields: ([key, value]) => ({ key, value }) },
+    {
+      isWrapper: true,
+      fromFields: ({ key = '', value = null }) => [key, value],
+      toFields: ([key, value]) => ({ key, value }),
+    },
   );
 }
 
 /** Reads nothing below the depth limit. What it gives is still too deep, so validation refuses it by name. */
 export const value: Codec = {
   wireType: LengthDelimited,
-  read: (reader, depthLeft) => (depthLeft > 0 ? oneValue.read(reader, depthLeft - 1) : (reader.bytes(), [])),
+  read: (reader, depthLeft, budget) =>
+    depthLeft > 0 ? oneValue.read(reader, depthLeft - 1, budget) : (reader.bytes(), []),
   write: (writer, json) => oneValue.write(writer, json),
 };
 
@@ -135,6 +146,7 @@ const oneValue = message<unknown>(
     list: [6, list],
   },
   {
+    isWrapper: true,
     fromFields: (kinds) => kinds.number ?? kinds.string ?? kinds.boolean ?? kinds.struct ?? kinds.list ?? null,
     toFields(given) {
       // What a skill has just returned has not been through JSON yet, and may be a Date, say.

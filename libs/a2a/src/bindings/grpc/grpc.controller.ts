@@ -5,6 +5,7 @@ import { EMPTY, type Observable, throwError } from 'rxjs';
 import { callerOf, RequireScopes } from '#auth';
 import { Settings } from '#config';
 import { A2aError, unavailable } from '../../protocol/errors.js';
+import { ObjectBudget } from '../../protocol/json-limits.js';
 import { pump } from '../event-stream.js';
 import { EXTENSIONS_HEADERS, negotiateVersion, VERSION_HEADER, versionMismatch } from '../negotiation.js';
 import { type Call, Operations } from '../operations.js';
@@ -49,7 +50,8 @@ export class GrpcController {
 
     const params = this.decode(request);
     const agent = this.operations.agentNamed(tenant).name;
-    const call: Call = { agent, caller: callerOf(metadata), binding: 'grpc', version, header };
+    const onHangUp = (close: () => void) => (client.cancelled ? close() : client.once('cancelled', close));
+    const call: Call = { agent, caller: callerOf(metadata), binding: 'grpc', version, header, onHangUp };
     const outcome = await this.operations.invoke(rpc.method, call, params);
     if (call.extensions) client.sendMetadata(toMetadata({ [EXTENSIONS_HEADERS[version]]: call.extensions.join(', ') }));
     if ('result' in outcome) return outcome.result;
@@ -61,9 +63,11 @@ export class GrpcController {
   }
 
   private decode({ rpc, bytes }: GrpcRequest): unknown {
+    const { MAX_JSON_DEPTH, MAX_JSON_OBJECTS } = this.settings;
     try {
-      return rpc.request.decode(bytes, this.settings.MAX_JSON_DEPTH);
-    } catch {
+      return rpc.request.decode(bytes, MAX_JSON_DEPTH, new ObjectBudget(MAX_JSON_OBJECTS));
+    } catch (error) {
+      if (error instanceof A2aError) throw error;
       throw new Refusal('ParseError', `The request is not a valid message for ${rpc.name}`);
     }
   }

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Settings } from '#config';
-import { pruneJson } from '../../protocol/json-limits.js';
+import { ObjectBudget, pruneJson } from '../../protocol/json-limits.js';
 import { Refusal } from '../refusal.js';
 import { headerOf, type HttpRequest } from './exchange.js';
 
@@ -31,9 +31,10 @@ export async function readJson(request: HttpRequest, settings: Settings): Promis
   }
   if (!isUtf8(body)) throw new Refusal('ParseError', 'The body is not UTF-8');
   const text = body.toString().replace(/^\uFEFF/, '');
+  // One level past the limit, inside JSON-RPC's envelope.
+  const pruned = pruneJson(text, settings.MAX_JSON_DEPTH + 2, new ObjectBudget(settings.MAX_JSON_OBJECTS));
   try {
-    // One level past the limit, inside JSON-RPC's envelope.
-    return JSON.parse(pruneJson(text, settings.MAX_JSON_DEPTH + 2));
+    return JSON.parse(pruned);
   } catch (error) {
     throw new Refusal('ParseError', `The body is not valid JSON: ${(error as SyntaxError).message}`);
   }
