@@ -13,6 +13,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'v
 import { A2aModule, type Task, TaskService } from '#a2a';
 import { startNetwork, type TestNetwork } from '#testing';
 import { readSkillsExtension } from '../../src/cards/skills-extension.js';
+import { cuttingProxy } from './cutting-proxy.js';
 import { CITATIONS, gate, mirror, MirrorAgent, pair } from './mirror.js';
 import { collect, messageFor, requestFor, sdkClient, send, WIRES } from './sdk-client.js';
 
@@ -102,15 +103,18 @@ describe('a card', () => {
 });
 
 describe('an event stream', () => {
-  it('sends keep-alives while its task is silent', async () => {
-    const { taskId = '' } = await network.send('mirror', 'hello', { skill: 'hold', returnImmediately: true });
-    const response = await network.fetch(`/agents/mirror/tasks/${taskId}:subscribe`, { headers });
-    let received = '';
-    for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
-      received += text;
-      if (received.includes(': keep-alive\n\n'.repeat(3))) gate.emit(taskId);
-    }
-    expect(received).toContain('TASK_STATE_COMPLETED');
+  it('outlasts the idle limit of a proxy while its task is silent, thanks to keep-alives', async () => {
+    const { taskId } = await network.send('mirror', 'hello', { skill: 'hold', returnImmediately: true });
+    const subscribeAt = async (replica: string) => {
+      const url = await cuttingProxy(replica, 500);
+      return (await network.fetch(`/agents/mirror/tasks/${taskId}:subscribe`, { url, headers })).text();
+    };
+    const quiet = await network.addReplica(mirror, { STREAM_KEEP_ALIVE: '1h' });
+    const held = subscribeAt(network.url);
+    // Two streams without keep-alives are cut, one after the other, in the time that it is held.
+    for (const _twice of [1, 2]) await expect(subscribeAt(quiet.url)).rejects.toThrow('terminated');
+    gate.emit(taskId ?? '');
+    expect(await held).toMatch(/: keep-alive.*TASK_STATE_COMPLETED/s);
   });
 
   it('frees its place when the client hangs up, and the task goes on', async () => {
