@@ -141,14 +141,16 @@ describe('two replicas on one database', () => {
       if (chunksIn(last)[0] === '5,') break;
     const id = last.artifactUpdate.taskId;
 
+    const snapshots = [];
     for (const headers of [{}, { 'last-event-id': last.id }]) {
       const chunks = [];
       for await (const event of await openStream(network, 'probe', 'SubscribeToTask', { id }, { ...probe2, headers })) {
-        if (event.task && headers['last-event-id']) expect(chunksIn(event)).toEqual(upTo(5));
+        if (event.task) snapshots.push(chunksIn(event));
         if (chunks.push(...chunksIn(event)) >= 20) break;
       }
       expect(chunks).toEqual(upTo(20));
     }
+    expect(snapshots[1]).toEqual(upTo(5));
   });
 
   it('completes a task whose client hung up after the first event', async () => {

@@ -9,7 +9,7 @@ import { json } from 'node:stream/consumers';
  */
 export async function startForeignAgent(name, answer, { skill = 'work', streaming = true } = {}) {
   const calls = [];
-  const server = createServer(async (request, response) => {
+  const serve = async (request, response) => {
     if (request.method === 'GET') {
       response.setHeader('content-type', 'application/json').setHeader('connection', 'close').end(JSON.stringify(card));
       return;
@@ -32,7 +32,8 @@ export async function startForeignAgent(name, answer, { skill = 'work', streamin
       },
     });
     response.end();
-  });
+  };
+  const server = createServer((request, response) => void serve(request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${server.address().port}`;
   const card = {

@@ -24,7 +24,7 @@ export const settingsSchema = z.object({
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** The validated environment. It is a class so that Nest can inject it by type. */
-// oxlint-disable-next-line typescript/no-unsafe-declaration-merging
+/* oxlint-disable typescript/no-unsafe-declaration-merging -- it is never constructed */
 export abstract class Settings {}
 export interface Settings extends Readonly<z.output<typeof settingsSchema>> {}
 
