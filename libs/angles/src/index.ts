@@ -1,2 +1,2 @@
 export { Angle, angleOf } from './angle.js';
-export { answerRatio, RatioResult, takesAngle } from './ratio-skill.js';
+export { answerRatio, type RatioRequest, RatioResult, takesAngle } from './ratio-skill.js';

@@ -2,7 +2,7 @@ import { Clarification, TaskRejection } from 'rookery';
 import { describe, expect, it } from 'vitest';
 import type { Ratio } from '#arithmetic';
 import { Angle, ratioOf } from './angle.js';
-import { answerRatio, takesAngle } from './ratio-skill.js';
+import { answerRatio, RatioRequest, takesAngle } from './ratio-skill.js';
 
 const { PI } = Math;
 const degrees = (count: number) => (count * PI) / 180;
@@ -81,6 +81,14 @@ describe('reading an angle', () => {
     '1加2的正弦',
     'sin 1/2π',
     'sine of 0.5 squared',
+    'What is the sine?',
+    'sine of x',
+    'sin 30° as a percentage of 2',
+    'the floor of sin 30°',
+    '30度的正弦的整数部分',
+    'sine of 30°, then add my age in years',
+    'twice the sine',
+    'sine of 30°, then round it to the nearest integer',
   ])('asks, and lets no model guess, at %s', (text) => {
     expect(parse(text)).toBeInstanceOf(Clarification);
   });
@@ -99,16 +107,28 @@ describe('reading an angle', () => {
     expect(() => parse(text)).toThrow(TaskRejection);
   });
 
-  it.each([
-    'What is the sine?',
-    'sine of x',
-    'sin 2x',
-    'sine of 30 degres',
-    'cosine of 1',
-    'sine of the complement of 30°',
-    '30度的余角的正弦',
-  ])('finds no angle in %s', (text) => {
-    expect(parse(text)).toBeUndefined();
+  it.each(['sin 2x', 'sine of 30 degres', 'cosine of 1', 'sine of the complement of 30°', '30度的余角的正弦'])(
+    'finds no angle in %s',
+    (text) => {
+      expect(parse(text)).toEqual({ within: null });
+    },
+  );
+
+  it.each<[string, number | null]>([
+    ['sine of 30° minus 1', -0.5],
+    ['sin 30° cos 60°', 0.25],
+    ['twice the sine of 30 degrees', 1],
+    ['half of sin 90°', 0.5],
+    ['three minus sin 30°', 2.5],
+    ['the reciprocal of sin 30°', 2],
+    ['sine of 30°, then triple it', 1.5],
+    ['sin(cos 90°)', 0],
+    ['sin 30° * tan 90°', null],
+    ['30度正弦的两倍是多少', 1],
+    ['30度的正弦值再加1', 1.5],
+    ['30度的正弦的倒数', 2],
+  ])('works out all of %s, not the sine alone', (text, result) => {
+    expect(answerRatio('sin', RatioRequest.parse(parse(text)), 'en').data).toEqual({ result });
   });
 });
 

@@ -1,9 +1,10 @@
 import { Clarification, type Content, type Language, reply, type SkillOptions, TaskRejection } from 'rookery';
 import { z } from 'zod';
-import { MathProblem, type Ratio } from '#arithmetic';
+import { contains, MathProblem, print, type Ratio, readCalculation, tokenize } from '#arithmetic';
 import { formatNumber } from '#numbers';
 import { Angle, ratioOf, twelfthsOfPi } from './angle.js';
 import { readAngle } from './read-angle.js';
+import { calculationAround, firstAngleIn, valueOf } from './whole-calculation.js';
 
 const NAMES = {
   sin: { en: 'sine', zh: '正弦' },
@@ -14,29 +15,46 @@ const NAMES = {
 export const RatioResult = z.object({ result: z.number().nullable().describe('Null where the ratio is undefined') });
 export type RatioResult = z.infer<typeof RatioResult>;
 
+export const RatioRequest = Angle.extend({
+  within: z.string().nullish().describe('A calculation that the ratio is a part of. The result is then its value'),
+});
+export type RatioRequest = z.infer<typeof RatioRequest>;
+
 /** The options of a skill that takes an angle, as data or in words, and gives one ratio of it. */
-export function takesAngle(ratio: Ratio): Pick<SkillOptions<Angle>, 'input' | 'output' | 'parse' | 'question'> {
+export function takesAngle(ratio: Ratio): Pick<SkillOptions<RatioRequest>, 'input' | 'output' | 'parse' | 'question'> {
+  const question = ({ language }: { language: Language }) =>
+    ({
+      en: `Which angle do you want the ${NAMES[ratio].en} of? For example 0.5, 30° or π/6.`,
+      zh: `请问要计算哪个角的${NAMES[ratio].zh}值？例如 0.5、30° 或 π/6。`,
+    })[language];
   return {
-    input: Angle,
+    input: RatioRequest,
     output: RatioResult,
+    question,
     parse(text, { language }) {
       try {
-        return readAngle(text, ratio);
+        const whole = calculationAround(text, ratio);
+        if (whole) return { ...firstAngleIn(whole, ratio), within: print(whole) };
+        const angle = readAngle(text, ratio);
+        if (angle) return angle;
+        // A model may read a number that the parser cannot place. Given none, it would make one up.
+        const numbered = tokenize(text).tokens.some(({ kind }) => kind === 'number' || kind === 'pi');
+        return numbered ? { within: null } : new Clarification(question({ language }));
       } catch (error) {
         if (!(error instanceof MathProblem)) throw error;
         if (error.kind === 'impossible') throw new TaskRejection(error.wording[language]);
-        return error.kind === 'unread' ? undefined : new Clarification(error.wording[language]);
+        return error.kind === 'unread' ? { within: null } : new Clarification(error.wording[language]);
       }
     },
-    question: ({ language }) =>
-      ({
-        en: `Which angle do you want the ${NAMES[ratio].en} of? For example 0.5, 30° or π/6.`,
-        zh: `请问要计算哪个角的${NAMES[ratio].zh}值？例如 0.5、30° 或 π/6。`,
-      })[language],
   };
 }
 
-export function answerRatio(ratio: Ratio, angle: Angle, language: Language): Content<RatioResult> {
+export function answerRatio(
+  ratio: Ratio,
+  { within, ...angle }: RatioRequest,
+  language: Language,
+): Content<RatioResult> {
+  if (within) return answerWhole(within, language);
   const data = { result: ratioOf(ratio, angle) };
   const answer = sentence(ratio, angle, language);
   // Whoever asks for the sine of 30 may well be thinking of degrees.
@@ -46,6 +64,18 @@ export function answerRatio(ratio: Ratio, angle: Angle, language: Language): Con
     { en: `${answer} (in radians). ${inDegrees}.`, zh: `${answer}（按弧度计算）。${inDegrees}。` }[language],
     data,
   );
+}
+
+function answerWhole(calculation: string, language: Language): Content<RatioResult> {
+  try {
+    const whole = readCalculation(calculation).at(-1)!;
+    const result = valueOf(whole);
+    const value = result === null ? { en: 'is undefined', zh: '没有定义' }[language] : `= ${formatNumber(result)}`;
+    const note = contains(whole, 'degrees', 'pi') ? '' : { en: ' (in radians)', zh: '（按弧度计算）' }[language];
+    return reply(`${{ en: '', zh: '计算结果：' }[language]}${print(whole)} ${value}${note}`, { result });
+  } catch (error) {
+    throw error instanceof MathProblem ? new TaskRejection(error.wording[language]) : error;
+  }
 }
 
 function sentence(ratio: Ratio, angle: Angle, language: Language): string {

@@ -66,14 +66,19 @@ function standsAlone(tokens: Token[], start: number, after: Parser): boolean {
     if (!tokens.slice(0, start).some(({ kind }) => isRatio(kind) || ['add', 'sum', '+', '*'].includes(kind)))
       throw whichAngle();
   }
-  // In 1加2的正弦 and 10的3次方的正弦, the angle may start earlier.
-  if (tokens[start]?.moved && before.seesAt(-1, '+', '-', '*', '的') && !before.seesAt(-2, ')')) throw needsBrackets();
+  if (mayStartEarlier(tokens, start)) throw needsBrackets();
   if (after.sees('number', 'pi', 'e', 'unsupported', 'minutes', 'seconds', '次方')) return false;
 
   const next = tokens[after.position];
   const closed = after.seesAt(-1, ')', 'degrees', 'radians') && after.position > start + 1;
   if (after.sees('(', 'of', '的') && after.seesAt(1, 'number', 'word') && !closed) return false;
   return closed || next?.kind !== 'word' || next.apart === true;
+}
+
+/** In 1加2的正弦 and 10的3次方的正弦, the angle of the ratio at `start` may begin before the number beside it. */
+export function mayStartEarlier(tokens: Token[], start: number): boolean {
+  const before = new Parser(tokens, start);
+  return tokens[start]?.moved === true && before.seesAt(-1, '+', '-', '*', '的') && !before.seesAt(-2, ')');
 }
 
 /** An angle on its own, as in "and for 0.3?" or "the angle is 30°; what is its sine?". Every word must be known. */

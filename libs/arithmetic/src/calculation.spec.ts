@@ -83,6 +83,9 @@ describe('arithmetic in words and symbols', () => {
     ['80的百分之十五', 12],
     ['三分之一加六分之一', 0.5],
     ['10的一半', 5],
+    ['12的三倍加4的倒数', 36.25],
+    ['add 5 and 3, then triple it', 24],
+    ['the reciprocal of 8', 0.125],
     ['计算6*7并查一下上海的天气', 42],
   ])('%s', (text, result) => {
     expect(evaluate(only(expressionOf(text))).toNumber()).toBe(result);
@@ -133,7 +136,9 @@ describe('arithmetic in words and symbols', () => {
     '2x + 3',
     '2 + 2 = 5',
     'log(100) + 1',
-    'add 5 and 3, then triple it',
+    'add 5 and 3, then round it down to the nearest ten',
+    '6 * 7, then divide by the days in a leap year',
+    '6乘7，再加上我的年龄',
     'I have 5 red apples, add 3',
     'process.exit(1)',
   ])('leaves %s unread', (text) => {

@@ -14,6 +14,7 @@ const OPERATORS: Record<Gathering, Operator> = {
   quotient: '/',
 };
 const GATHERINGS = Object.keys(OPERATORS) as Gathering[];
+const CONTINUATIONS = [...GATHERINGS, '+', '-', '*', '/', '^', 'mod', 'sqrt', 'cbrt', 'squares', 'squared'] as const;
 const SEPARATORS = ['and', 'then', 'stop'] as const;
 
 /**
@@ -28,11 +29,12 @@ export function readCalculation(text: string, { among = false } = {}): Expressio
       '末尾的“!”是阶乘吗？是的话请加上括号，如 (3!)；不是的话请去掉后再说一次。',
     );
   }
-  const own = among
-    ? clausesOf(tokens)
-        .filter((clause, place) => !isAboutSomethingElse(clause, place))
-        .flat()
-    : tokens;
+  const own =
+    among && !refersBack(text)
+      ? clausesOf(tokens)
+          .filter((clause, place) => !isAboutSomethingElse(clause, place))
+          .flat()
+      : tokens;
   const expressions = new Calculation(new Parser(own)).read();
   // In "I have 5 apples, add 3", the part that was set aside is what to add to.
   const dangling = own.length < tokens.length && expressions.some((each) => contains(each, 'ans'));
@@ -53,7 +55,16 @@ function mayExclaim(text: string, tokens: Token[]): boolean {
   );
 }
 
-function clausesOf(tokens: Token[]): Token[][] {
+/** Whether a later instruction works on a result, as in "…, then round it to the nearest ten". */
+export const refersBack = (text: string): boolean =>
+  /\b(?:then|and) (?!will|is|does|would)[a-z]+ (?:it|that|them|the (?:result|answer))\b|(?:再|然后|并)[把将对](?:它|其|结果|答案)/i.test(
+    text,
+  );
+
+/** Whether a clause, after its separator, opens with an operation. */
+export const isContinuation = ([, first]: Token[]): boolean => CONTINUATIONS.some((kind) => kind === first?.kind);
+
+export function clausesOf(tokens: Token[]): Token[][] {
   const clauses: Token[][] = [[]];
   for (const token of tokens) {
     if (SEPARATORS.some((kind) => kind === token.kind)) clauses.push([]);
@@ -62,11 +73,13 @@ function clausesOf(tokens: Token[]): Token[][] {
   return clauses;
 }
 
-/** Several unknown words, or an opening with no number. One unknown word, as in "then triple it", is ours to ask about. */
+/** Several unknown words, or an opening with no number. One unknown word, as in "then floor", is ours to ask about. */
 function isAboutSomethingElse(clause: Token[], place: number): boolean {
   const unknown = clause.filter(({ kind }) => kind === 'word').length;
   const numbers = clause.filter(({ kind }) => kind === 'number').length;
   if (clause.some(({ kind }) => kind === 'unsupported' || kind === 'inverse')) return false;
+  // "…, then divide by the days in a leap year" goes on with the calculation, and leaving it out would be a wrong answer.
+  if (place > 0 && isContinuation(clause)) return false;
   return unknown > numbers + 1 || (place === 0 && unknown > 0 && numbers === 0);
 }
 

@@ -5,8 +5,19 @@ export {
   takesCalculation,
   withExpressions,
 } from './calculation-skill.js';
+export { clausesOf, isContinuation, readCalculation, refersBack } from './calculation.js';
 export { equation, evaluate } from './evaluate.js';
-export { contains, type Expression, isRatio, literal, print, type Ratio, RATIOS, rewrite } from './expression.js';
+export {
+  contains,
+  type Expression,
+  isRatio,
+  literal,
+  operandsOf,
+  print,
+  type Ratio,
+  RATIOS,
+  rewrite,
+} from './expression.js';
 export { Parser } from './parser.js';
 export { ambiguous, impossible, MathProblem, needsBrackets } from './problem.js';
 export { type Token, tokenize } from './tokens.js';

@@ -96,6 +96,7 @@ export class Parser {
       }
       const operator = this.take('*', '/', 'mod');
       if (operator) left = join(operator, left, operator === '*' ? this.signed() : this.divisor());
+      else if (this.seesAt(2, '倍') && this.take('的')) left = join('*', left, this.multiple());
       else if (this.atImpliedFactor || this.takePortion()) left = join('*', left, this.signed());
       else return left;
     }
@@ -105,6 +106,12 @@ export class Parser {
   private takePortion(): boolean {
     if (this.seesAt(-1, '%', ')') && this.take('of')) return true;
     return (this.seesAt(2, '%', '分之') || this.seesAt(1, '(')) && this.take('的') !== undefined;
+  }
+
+  private multiple(): Expression {
+    const factor = this.primary();
+    this.take('倍');
+    return factor;
   }
 
   private get atImpliedFactor(): boolean {

@@ -9,20 +9,23 @@ export type Sign =
   | ('(' | ')' | '!' | '%' | 'sqrt' | 'cbrt' | 'pi' | 'e' | 'ans' | 'squared' | 'cubed')
   | ('degrees' | 'radians' | 'minutes' | 'seconds' | 'in-degrees' | 'in-radians')
   | ('and' | 'or' | 'then' | 'stop' | 'of' | 'by' | 'to' | 'from' | 'factorial' | 'squares' | 'th-root')
-  | ('的' | '分之' | '次方' | '除')
+  | ('的' | '分之' | '次方' | '除' | '倍')
   | ('unsupported' | 'inverse');
 
 /** A numeral's first character, for the entries that depend on whether an operand follows. */
 const OPERAND = '[\\d(π零一二两三四五六七八九十负根]|sin|cos|tan';
 
+/** An operand that is spelled out, unlike the "it" of "double it". */
+const NAMED = '(?:the )?(?:\\d|pi|sin|cos|tan)';
+
 /** What words and symbols stand for; a number stands for itself. The first match wins, and `[]` is just politeness. */
 const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
   [
-    '(?:arc ?|a|inverse |hyperbolic )(?:sine?|cos(?:ine)?|tan(?:gent)?)|sinh|cosh|tanh|(?:反|双曲)(?:正弦|余弦|正切)',
+    '(?:arc ?|a|inverse (?:of (?:the )?)?|hyperbolic )(?:sine?|cos(?:ine)?|tan(?:gent)?)|sinh|cosh|tanh|(?:反|双曲)(?:正弦|余弦|正切)',
     ['unsupported'],
   ],
   [
-    'cot(?:angent)?|(?:co)?secant|csc|log(?:arithm)?|ln|lg|余切|正割|余割|对数|derivative|integral|导数|积分',
+    'cot(?:angent)?|(?:co)?secant|csc|log(?:arithm)?|ln|lg|余切|正割|余割|对数|abs(?:olute)?|绝对值|derivative|integral|导数|积分',
     ['unsupported'],
   ],
   ['grad(?:ian)?s?|gons?|turns?|revolutions?|mrad|毫弧度|圈|°[cf]', ['unsupported']],
@@ -74,8 +77,14 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
   ['mod(?:ulo)?|取模|取余', ['mod']],
   ['halve', ['/', 2]],
   ['(?:an? |one[ -])?half(?: an?)?|一半', ['(', 1, '/', 2, ')']],
-  ['twice|double(?= \\d| pi)', [2, '*']],
+  [`twice|double(?= ${NAMED})`, [2, '*']],
   ['doubled?|翻倍', ['*', 2]],
+  [`thrice|triple(?= ${NAMED})`, [3, '*']],
+  ['tripled?', ['*', 3]],
+  ['reciprocal of', [1, '/']],
+  ['的倒数', ['^', '(', '-', 1, ')']],
+  ['negated?|的相反数', ['*', '(', '-', 1, ')']],
+  ['倍', ['倍']],
   ['add(?:ing)?(?! up)', ['add']],
   ['subtract(?:ing)?|take away|take(?= \\S+ (?:away )?from)|deduct', ['subtract']],
   ['add(?:ing)? up|sum|total|相加|加起来|加在一起|[的之求总]和|的总和', ['sum']],

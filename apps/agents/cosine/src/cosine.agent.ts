@@ -1,5 +1,5 @@
 import { Agent, Skill, type TaskContext } from 'rookery';
-import { type Angle, answerRatio, takesAngle } from '#angles';
+import { answerRatio, type RatioRequest, takesAngle } from '#angles';
 
 @Agent({ name: 'cosine', description: 'Computes the cosine of an angle', version: '1.0.0' })
 export class CosineAgent {
@@ -25,7 +25,7 @@ export class CosineAgent {
     effects: 'none',
     ...takesAngle('cos'),
   })
-  compute(task: TaskContext<Angle>) {
+  compute(task: TaskContext<RatioRequest>) {
     return answerRatio('cos', task.input, task.language);
   }
 }

@@ -1,5 +1,5 @@
 import { Agent, Skill, type TaskContext } from 'rookery';
-import { type Angle, answerRatio, takesAngle } from '#angles';
+import { answerRatio, type RatioRequest, takesAngle } from '#angles';
 
 @Agent({ name: 'sine', description: 'Computes the sine of an angle', version: '1.0.0' })
 export class SineAgent {
@@ -25,7 +25,7 @@ export class SineAgent {
     effects: 'none',
     ...takesAngle('sin'),
   })
-  compute(task: TaskContext<Angle>) {
+  compute(task: TaskContext<RatioRequest>) {
     return answerRatio('sin', task.input, task.language);
   }
 }

@@ -1,5 +1,5 @@
 import { Agent, Skill, type TaskContext } from 'rookery';
-import { type Angle, answerRatio, takesAngle } from '#angles';
+import { answerRatio, type RatioRequest, takesAngle } from '#angles';
 
 @Agent({ name: 'tangent', description: 'Computes the tangent of an angle', version: '1.0.0' })
 export class TangentAgent {
@@ -25,7 +25,7 @@ export class TangentAgent {
     effects: 'none',
     ...takesAngle('tan'),
   })
-  compute(task: TaskContext<Angle>) {
+  compute(task: TaskContext<RatioRequest>) {
     return answerRatio('tan', task.input, task.language);
   }
 }
