@@ -16,6 +16,8 @@ export interface TaskContext<Input = undefined> {
   readonly caller: Caller;
   /** The skill's `input`, complete and validated. */
   readonly input: Input;
+  /** The fields of `input` that rest on the chat model's word. Have them confirmed before an act that matters. */
+  readonly inferred: readonly string[];
   /** The message that started the task, and its parts. */
   readonly message: Message;
   readonly content: Content;

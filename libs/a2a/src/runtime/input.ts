@@ -16,10 +16,15 @@ export interface InputSources {
  * Fills a skill's input from its message: from a data part, else by the skill's parser, else by the model. What is
  * still missing is asked for, and each answer is read in the same way and merged with the rest.
  */
-export async function gatherInput(skill: SkillDefinition, first: Answer, sources: InputSources): Promise<unknown> {
+export async function gatherInput(
+  skill: SkillDefinition,
+  first: Answer,
+  sources: InputSources,
+): Promise<{ input: unknown; inferred: string[] }> {
   const schema = skill.input as z.ZodObject;
   const { language } = sources.setting;
   let known: Fields = {};
+  const byModel: Fields = {};
   for (let round = 0, message = first; ; round++) {
     const key = `input#${round}`;
     const reading = (): Reading<Fields> => {
@@ -41,12 +46,16 @@ export async function gatherInput(skill: SkillDefinition, first: Answer, sources
       if (parsed instanceof Clarification) clarification = parsed.question;
       known = { ...known, ...(parsed instanceof Clarification ? parsed.understood : parsed), ...data };
       if (!clarification && (!skill.parse || reading().missing.length > 0)) {
-        known = { ...(await readFreely(skill, text, reading(), key, sources)), ...defined(known) };
+        const { whole, extracted } = await readFreely(skill, text, reading(), key, sources);
+        Object.assign(byModel, extracted);
+        known = { ...whole, ...extracted, ...defined(known) };
       }
     }
 
     const result = schema.safeParse(known);
-    if (result.success && !clarification) return result.data;
+    if (result.success && !clarification) {
+      return { input: result.data, inferred: Object.keys(byModel).filter((field) => known[field] === byModel[field]) };
+    }
 
     const wrong = (result.error?.issues ?? []).filter(
       ({ path: [field] }) => field === undefined || known[field as string] !== undefined,
@@ -89,16 +98,16 @@ async function readFreely(
   reading: Reading<Fields>,
   key: string,
   sources: InputSources,
-): Promise<Fields> {
+): Promise<{ whole: Fields; extracted?: Fields }> {
   const { shape } = skill.input as z.ZodObject<Record<string, z.ZodType>>;
   const [field, ...others] = reading.missing;
   const whole: Fields = {};
   if (!skill.parse && field !== undefined && others.length === 0) {
     const value = [text, fromJson(text)].find((candidate) => shape[field]!.safeParse(candidate).success);
     if (value !== undefined) whole[field] = value;
-    if (value !== undefined && Object.keys(shape).length === 1) return whole;
+    if (value !== undefined && Object.keys(shape).length === 1) return { whole };
   }
-  return { ...whole, ...defined(await sources.extract?.(key, text, reading)) };
+  return { whole, extracted: defined(await sources.extract?.(key, text, reading)) };
 }
 
 function defaultQuestion(schema: z.ZodObject, { missing, language }: Reading<Fields>): string {

@@ -36,6 +36,7 @@ export interface RunServices {
 /** The `TaskContext` of one run. Whatever an earlier run recorded is given back instead of being done again. */
 export class RunContext implements TaskContext<unknown> {
   input: unknown;
+  inferred: readonly string[] = [];
   readonly content: Answer;
   /** Made by the first call. */
   calls?: Calls;
@@ -105,7 +106,7 @@ export class RunContext implements TaskContext<unknown> {
 
   /** Runs the skill, and gives the status with which it completed. */
   async perform(): Promise<StatusEntry> {
-    if (this.skill.input) this.input = await this.gatherInput();
+    if (this.skill.input) ({ input: this.input, inferred: this.inferred } = await this.gatherInput());
     const output = (await this.skill.run(this)) as Output | AsyncIterable<Output> | undefined;
     if (this.run.ended) return halt();
     if (isStream(output)) await this.stream(() => output, { id: 'result' });
@@ -220,7 +221,7 @@ export class RunContext implements TaskContext<unknown> {
   }
 
   /** It comes before the skill's own code, so it may ask whatever the skill's effects. */
-  private async gatherInput(): Promise<unknown> {
+  private async gatherInput(): ReturnType<typeof gatherInput> {
     const { model } = this.services;
     const { language, timeZone } = this;
     const schema = this.skill.input!;
