@@ -110,12 +110,22 @@ describe('travel', () => {
     });
   });
 
-  it('lets the model read a place that the parser cannot', async () => {
+  it('lets the model read a place that the parser cannot, and books it only after a yes', async () => {
     model.chat = () => ({ json: { from: '北京' } });
-    const { data } = await network.send('ticket', 'Book a train from the capital to Wuhan tomorrow', {
+    const { state, text, taskId } = await network.send('ticket', 'Book a train from the capital to Wuhan tomorrow', {
       skill: 'book_ticket',
     });
-    expect(data).toMatchObject({ from: 'Beijing', to: 'Wuhan' });
+    expect([state, text]).toEqual(['input-required', expect.stringContaining('from Beijing to Wuhan')]);
+    expect((await network.send('ticket', 'yes', { taskId })).data).toMatchObject({ from: 'Beijing', status: 'booked' });
+  });
+
+  it.each([
+    ['明天', 'input-required'],
+    ['明天从深圳出发', 'completed'],
+  ])('does not book on an origin that the model made up: the answer %s leaves it %s', async (answer, state) => {
+    model.chat = () => ({ json: { from: 'Wuhan', confirm: false } });
+    const { taskId } = await network.ask('帮我订去广州的票');
+    expect(await network.ask(answer, { taskId })).toMatchObject({ state });
   });
 
   it("advises in the model's words when it works, and by rule when it does not", async () => {

@@ -31,7 +31,9 @@ export const TWO_NUMBERS =
   '(?<![\\d.(+*/^-]|[+*^] )([1-9]|[0-2]\\d|3[01])[/.-]([1-9]|[0-2]\\d|3[01])(?![\\d)]|[/.-]\\d| ?(?:[+*^]|[ap]m))';
 const SPAN = '(?:st|nd|rd|th)? ?(?:-|~|to|or|and|到|至|或|和) ?\\d{1,2}(?!\\d)';
 const YEARS: Record<string, number> = { 去年: -1, 今年: 0, 明年: 1, 'last year': -1, 'this year': 0, 'next year': 1 };
-const NAMED_YEAR = `(?:,? (\\d{4}\\b|(?:last|this|next) year))?`;
+/** Two digits that cannot be an hour. */
+const SHORT_YEAR = "(?:'\\d\\d|2[5-9]|[3-9]\\d)\\b(?![:/-]|\\.\\d)";
+const NAMED_YEAR = `(?:(?:, ?| )(?:of |in )?(\\d{4}\\b|${SHORT_YEAR}|(?:last|this|next) year))?`;
 
 const numberIn = (names: string[], name = '') => names.findIndex((pattern) => new RegExp(`^${pattern}`).test(name)) + 1;
 const monthNumber = (name = '') => numberIn(MONTHS, name);
@@ -82,11 +84,11 @@ const FORMS: [pattern: string, read: Reader][] = [
   ],
   [
     `(?:the )?${DATE} (?:of )?${MONTH}${NAMED_YEAR}`,
-    ([date, month, year], today) => [inYear(today, monthNumber(month), date, year)],
+    ([date, month, year], today) => inNamedYear(today, monthNumber(month), date, year),
   ],
   [
     `${MONTH} ?(?:the )?${DATE}${NAMED_YEAR}`,
-    ([month, date, year], today) => [inYear(today, monthNumber(month), date, year)],
+    ([month, date, year], today) => inNamedYear(today, monthNumber(month), date, year),
   ],
   ['(下+|本|这|上+)个?月的?(\\d{1,2})[日号]', ([which, date], today) => [inMonth(today, shiftOf(which), date)]],
   [`the ${DATE} of (next|this|last) month`, ([date, which], today) => [inMonth(today, shiftOf(which), date)]],
@@ -155,6 +157,13 @@ const inWeek = (today: Day, shift: number, weekday: number) => addDays(today, sh
 function inMonth(today: Day, shift: number, date?: string): Day | undefined {
   const months = Number(today.slice(0, 4)) * 12 + Number(today.slice(5, 7)) - 1 + shift;
   return dayFrom(Math.floor(months / 12), (months % 12) + 1, Number(date));
+}
+
+/** In "Jan 5, 28", the 28 may or may not be a year. In "Jan 5 '28" it is. */
+function inNamedYear(today: Day, month: number, date?: string, year?: string): (Day | undefined)[] {
+  const [, apostrophe, short] = /^(')?(\d\d)$/.exec(year ?? '') ?? [];
+  const years = short ? [`20${short}`, ...(apostrophe ? [] : [undefined])] : [year];
+  return years.map((each) => inYear(today, month, date, each));
 }
 
 /** With no year, the next such day. One in the last month is taken as past, not as nearly a year ahead. */

@@ -13,7 +13,7 @@ const MAX_LENGTH = 2000;
 
 /** "And" parts clauses only before a verb or a question, so that "Wuhan and Nanjing" stays together. */
 const BOUNDARY = new RegExp(
-  ',(?! ?\\d{4}\\b(?![-/.年]))|[;。!?]|(?<!\\b[a-z]{3})\\.(?!\\d)|(?<=\\b[a-z]{3})\\.(?= [a-z])|并且?|然后|顺便|同时|另外|以及|再(?=[查看订帮告买算])|' +
+  ",(?! ?(?:\\d{4}|'?\\d\\d)\\b(?![-/年月日号]|\\.\\d))|[;。!?]|(?<!\\b[a-z]{3})\\.(?!\\d)|(?<=\\b[a-z]{3})\\.(?= [a-z])|并且?|然后|顺便|同时|另外|以及|再(?=[查看订帮告买算])|" +
     '\\b(?:and|plus)(?= (?:also|then|please|check|tell|show|give|get|look|find|let|see|book|buy|reserve|calculate|what|how|will|is|can|should|i|the (?:weather|forecast)|a (?:train|ticket))\\b)|\\bthen\\b',
 );
 

@@ -1,5 +1,9 @@
+import type { TaskContext } from 'rookery';
 import { z } from 'zod';
+import { readDay } from '#dates';
 import { normalize } from '#numbers';
+import { findPlaces } from '#places';
+import type { Ticket } from './ticket.js';
 
 export const Cancellation = z.object({
   bookingId: z
@@ -18,4 +22,20 @@ export function readBookingId(text: string): string | undefined {
   const said = normalize(text.slice(0, 2000));
   const [id, other] = new Set(said.match(/(?<![a-z])bk[\da-z]{4,20}/g));
   return other || HESITATES.test(said) ? undefined : id?.toUpperCase();
+}
+
+/** The bookings that fit the cities and the day in "my ticket to Wuhan on Friday". */
+export function bookingsDescribed(
+  text: string,
+  bookings: Ticket[],
+  { receivedAt: now, timeZone, language }: TaskContext<unknown>,
+): Ticket[] {
+  const said = text.slice(0, 2000);
+  const day = readDay(said, { now, timeZone, language });
+  const cities = findPlaces(said).filter(({ listed }) => listed);
+  return bookings.filter(
+    (booking) =>
+      (typeof day !== 'string' || booking.date === day) &&
+      cities.every(({ name, role }) => (role ? booking[role] === name : [booking.from, booking.to].includes(name))),
+  );
 }

@@ -32,6 +32,8 @@ describe('reading a journey', () => {
     'I need to travel from Beijing to Shanghai by train tomorrow',
     "I'm in Beijing and need to get to Shanghai tomorrow. Book it, and tell me if it will rain in Wuhan on Friday",
     'BEIJING - SHANGHAI, 11 Mar 2027',
+    "Book Beijing to Shanghai on Mar 11, '27",
+    'Book Beijing to Shanghai on 11 Mar 27',
   ])('%s', (text) => {
     expect(read(text)).toEqual(journey);
   });
@@ -40,8 +42,8 @@ describe('reading a journey', () => {
     ['帮我订去广州的票', undefined, { to: 'Guangzhou' }],
     ['I want to book a ticket', undefined, {}],
     ['订明晚西安到南京的票', undefined, { from: "Xi'an", to: 'Nanjing', date: '2027-03-11', time: 'evening' }],
-    ['book a train from Beijing to Atlantis', undefined, { from: 'Beijing', to: 'Atlantis' }],
-    ['订北京到景德镇的票', undefined, { from: 'Beijing', to: '景德镇' }],
+    ['book a train from Beijing to Atlantis', undefined, { from: 'Beijing', to: 'Atlantis', confirm: true }],
+    ['订北京到景德镇的票', undefined, { from: 'Beijing', to: '景德镇', confirm: true }],
     ['北京，明天', { to: 'Shanghai' }, journey],
     ['明天从北京出发', { to: 'Shanghai' }, journey],
     ['明天北京，两张', { to: 'Shanghai' }, { ...journey, confirm: true }],
@@ -56,6 +58,9 @@ describe('reading a journey', () => {
     '明天从北京到上海再到杭州的票',
     '订明天上海的票',
     'book Beijing to Shanghai next week',
+    'book Beijing to Shanghai on Jan 5, 29',
+    'on 5 Apr 28, book Beijing to Shanghai',
+    'on Apr 5, 28, book Beijing to Shanghai',
     '订北京到上海的票，明天或者后天',
     '订明天北京到上海的票，不对，后天',
   ])('asks about %s', (text) => {
@@ -74,6 +79,16 @@ describe('reading a journey', () => {
     'Book 2 tickets from Beijing to Shanghai tomorrow',
     'Book a train for 2 from Beijing to Shanghai tomorrow',
     'a return ticket from Beijing to Shanghai tomorrow',
+    'Remind me to book a train from Beijing to Shanghai tomorrow',
+    'I am thinking about a train from Beijing to Shanghai tomorrow',
+    'I am going from Beijing to Shanghai by train tomorrow',
+    'Book Beijing to Shanghai tomorrow for my mother and father',
+    'Book Beijing to Shanghai tomorrow after lunch',
+    'Book a child ticket from Beijing to Shanghai tomorrow',
+    'Book a business seat from Beijing to Shanghai tomorrow',
+    'Book Beijing to Shanghai tomorrow, unless it rains',
+    '订明天北京到上海的票，给我妈也订一张',
+    '我明天坐火车从北京到上海',
     'Book G7 from Beijing to Shanghai tomorrow',
   ])('wants a confirmation for %s', (text) => {
     expect(read(text)).toEqual({ ...journey, ...(text.includes('下午') && { time: 'afternoon' }), confirm: true });

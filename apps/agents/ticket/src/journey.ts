@@ -1,8 +1,9 @@
 import { Clarification, type Reading, TaskRejection } from 'rookery';
 import { z } from 'zod';
-import { readDay, withoutDays } from '#dates';
+import { readDay } from '#dates';
 import { clausesAbout } from '#dialogue';
 import { findPlaces, type Mention } from '#places';
+import { isPlainOrder } from './plain-order.js';
 import { WORDING } from './wording.js';
 
 const city = z
@@ -30,38 +31,29 @@ const SUBJECTS = {
 const TIMES = [
   ['morning', /\bmorning\b|[上早]午|早[上晨]|[今明一]早/],
   ['afternoon', /\b(?:after)?noon\b|[下中]午/],
-  ['evening', /\b(?:evening|(?:to)?night)\b|晚上|傍晚|[今明]晚/],
+  ['evening', /\b(?:evening|(?:to)?night)\b|晚上|傍晚|夜[车里间]|[今明]晚/],
 ] as const;
 const NOT_BY_TRAIN =
   /\b(?:flights?|fly|plane|air|bus|coach|ferry|taxi|hotel|room|table)\b|飞|机票|航班|汽车|大巴|船票|门票|电影票|酒店|宾馆/;
 const BY_TRAIN = /\b(?:train|rail|(?<!(?:flight|plane|air|bus|coach|ferry) )ticket)|火车|高铁|动车|[订买的张]车?票/;
 const GIVES_UP = /^(?:no\W*$|(?:no\W+)?(?:never ?mind|forget it|cancel|stop)\b|算了|不[订买要用]了|取消)/;
 
-/** Signs that one ordinary seat, booked at once, may not be what is wanted. */
-const DOUBTS = [
-  /\b(?:don'?t|not|never|no|cancel|refund|change|except|unless|if|maybe|might|already|booked|bought|did)\b|不|别|没|退|取消|改签|如果|要是|可能|已经|[订买][了过]/,
-  /\b(?:how|price|cost|fare|when|which|what|is there|are there|any|available|timetable|schedule|show|list|check|find|search|look)\b|多少钱|票价|价格|几点|多久|怎么|哪|还有|有.*吗|余票|时刻|[查看](?!.*天气)/,
-  /\b(?:tickets|seats|two|three|four|five|six|we|us|our|both|me and|and me|wife|husband|family|kids|friends?|colleagues?)\b|[两二三四五六七八九十几] ?(?:张|个?人|位)|俩|我们|和我|家人|同事|朋友/,
-  /\b(?:return|round[ -]?trip|back|every)\b|往返|来回|返程|回来|每/,
-  /\b(?:flight|fly|plane|bus|coach|hotel|sleeper|(?:first|1st|business)[ -]class|window|aisle|last|latest|before|by)\b(?! train)|last train|飞|机票|航班|汽车|大巴|酒店|卧|一等|商务座|靠窗|最晚|末班|[之以]前/,
-  // A number that is not the date: a count, an hour or a train.
-  /\d(?<!(?<!\d)1(?= ?(?:ticket|seat|张)))|[一二两三四五六七八九十]点|o'clock/,
-];
+const CONDITION = /\b(?:if|unless|provided|as long as|in case)\b|如果|要是|假如|除非|只要|的话/;
 
 export function readJourney(text: string, reading: Reading<Journey>): Partial<Journey> | Clarification<Journey> {
   const { known, answering, language } = reading;
-  const { own, shared } = clausesAbout(text, SUBJECTS);
+  const { own, shared, foreign } = clausesAbout(text, SUBJECTS);
   const said = [own, shared].filter(Boolean).join(', ');
   if (NOT_BY_TRAIN.test(said) && !BY_TRAIN.test(said)) throw new TaskRejection(WORDING[language].onlyTrains);
   const places = findPlaces(said);
   if (answering && GIVES_UP.test(said) && places.length === 0) throw new TaskRejection(WORDING[language].nothingBooked);
 
   const day = readDay(said, reading);
-  const [time] = TIMES.find(([, pattern]) => pattern.test(said)) ?? [];
+  const [time, otherTime] = TIMES.filter(([, pattern]) => pattern.test(said)).map(([name]) => name);
   const route = routeOf(places, known);
   const journey = { ...known, ...(route ?? { from: undefined, to: undefined }), ...(time && { time }) };
-  const undated = withoutDays(said);
-  if (DOUBTS.some((doubt) => doubt.test(undated))) journey.confirm = true;
+  const conditional = CONDITION.test(foreign.replace(/\b(?:me|see|check|out|know) if\b/g, ''));
+  if (conditional || otherTime || !isPlainOrder(said, reading)) journey.confirm = true;
 
   if (day instanceof Clarification) return new Clarification(day.question, { ...journey, date: undefined });
   if (day) journey.date = day;

@@ -2,7 +2,7 @@ import { Agent, reply, Skill, type TaskContext, TaskRejection } from 'rookery';
 import { z } from 'zod';
 import { readYesOrNo } from '#dialogue';
 import { BookingOffice } from './booking-office.js';
-import { Cancellation, readBookingId } from './cancellation.js';
+import { bookingsDescribed, Cancellation, readBookingId } from './cancellation.js';
 import { Journey, readJourney } from './journey.js';
 import { Ticket } from './ticket.js';
 import { type Offer, WORDING } from './wording.js';
@@ -45,7 +45,9 @@ export class TicketAgent {
     question: ({ missing, language }) => WORDING[language].missing(missing),
   })
   async book(task: TaskContext<Journey>) {
-    const offer = task.input.confirm ? await this.confirmOffer(task) : undefined;
+    // A model may have made up a city or a day.
+    const unsure = task.input.confirm || task.inferred.some((field) => field !== 'confirm');
+    const offer = unsure ? await this.confirmOffer(task) : undefined;
     const ticket = await task.step('book', (key) => this.office.book(task, key, offer));
     return reply(WORDING[task.language].booked(ticket, task.timeZone), ticket);
   }
@@ -114,8 +116,14 @@ export class TicketAgent {
   }
 
   private async askWhichBooking(task: TaskContext<Cancellation>): Promise<string> {
+    const upcoming = await task.step('upcoming', () => this.office.upcoming(task));
+    const meant = bookingsDescribed(task.text, upcoming, task);
+    return this.chooseAmong(task, meant.length > 0 ? meant : upcoming);
+  }
+
+  /** Asks again for as long as each answer narrows the choice. */
+  private async chooseAmong(task: TaskContext<Cancellation>, bookings: Ticket[]): Promise<string> {
     const words = WORDING[task.language];
-    const bookings = await task.step('upcoming', () => this.office.upcoming(task));
     const [first, second] = bookings;
     if (!first) throw new TaskRejection(words.noBookings, { code: 'no_such_booking' });
 
@@ -123,7 +131,9 @@ export class TicketAgent {
     const { text, data } = await task.ask(reply(question, { bookings }));
     const agrees = !second && (data === true || readYesOrNo(text.replace(/cancel(?: it)?|取消|退/i, '')) === true);
     const id = agrees ? first.bookingId : (Cancellation.safeParse(data).data?.bookingId ?? readBookingId(text));
-    if (!id) throw new TaskRejection(words.nothingCanceled, { code: 'not_confirmed' });
-    return id;
+    if (id) return id;
+    const fewer = bookingsDescribed(text, bookings, task);
+    if (fewer.length > 0 && fewer.length < bookings.length) return this.chooseAmong(task, fewer);
+    throw new TaskRejection(words.nothingCanceled, { code: 'not_confirmed' });
   }
 }

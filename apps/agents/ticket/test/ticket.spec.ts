@@ -1,5 +1,5 @@
 import type { Caller, Output, RunningApp } from 'rookery';
-import { startNetwork, type TestNetwork } from 'rookery/testing';
+import { eventually, startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import ticket from '../src/main.js';
 import { BookingRepository } from '../src/store/booking.repository.js';
@@ -11,7 +11,7 @@ let network: TestNetwork;
 let replicas: RunningApp[];
 
 beforeAll(async () => {
-  network = await startNetwork({ apps: [ticket] });
+  network = await startNetwork({ apps: [ticket], env: { LEASE: '1s' } });
   // So that the replicas, which start together, race to migrate.
   await network.database.query('DROP SCHEMA ticket CASCADE');
   replicas = await Promise.all([network.addReplica(ticket), network.addReplica(ticket)]);
@@ -21,6 +21,7 @@ afterAll(() => network.close());
 async function user(sub: string, scope = 'a2a tickets:book') {
   const token = await network.token({ sub, scope });
   return {
+    token,
     book: (input: Output, options = {}) =>
       network.send<Ticket>('ticket', input, { token, skill: 'book_ticket', ...options }),
     cancel: (input: Output) => network.send<Ticket>('ticket', input, { token, skill: 'cancel_booking' }),
@@ -79,6 +80,37 @@ describe('the ticket agent', () => {
     expect(await stores[0]!.upcoming(caller, journey.date)).toHaveLength(1);
   });
 
+  it('books once when its process is killed between selling the seat and recording the step', async () => {
+    const { database } = network;
+    // Holds a booking's COMMIT for as long as the test holds the lock.
+    await database.query(`
+      CREATE FUNCTION ticket.hold() RETURNS trigger LANGUAGE plpgsql AS
+        'BEGIN PERFORM pg_advisory_xact_lock_shared(5); RETURN NULL; END';
+      CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON ticket.bookings INITIALLY DEFERRED
+        FOR EACH ROW EXECUTE FUNCTION ticket.hold()`);
+    const doomed = await network.spawnReplica(ticket);
+    const { book, list, token } = await user('unlucky');
+
+    const taskId = await database.dataSource.transaction(async (manager) => {
+      await manager.query('SELECT pg_advisory_xact_lock(5)');
+      const started = await book(journey, { url: doomed.url, returnImmediately: true });
+      await eventually(async () => {
+        const held = `SELECT FROM pg_stat_activity
+                      WHERE datname = current_database() AND query = 'COMMIT' AND wait_event = 'advisory'`;
+        expect(await database.query(held)).toHaveLength(1);
+      });
+      await doomed.stop('SIGKILL');
+      return started.taskId!;
+    });
+
+    const { data } = await eventually(async () => {
+      const task = await network.getTask('ticket', taskId, { token });
+      expect(task.state).toBe('completed');
+      return task;
+    });
+    expect(await list()).toEqual([data]);
+  });
+
   it.each([
     [{ date: '2020-01-05' }, 'in the past'],
     [{ date: '2099-02-30' }, 'not one date'],
@@ -88,6 +120,17 @@ describe('the ticket agent', () => {
   ])('refuses %j', async (change, reason) => {
     const { state, text } = await (await user('refused')).book({ ...journey, ...change });
     expect([state, text]).toEqual(['rejected', expect.stringContaining(reason)]);
+  });
+
+  it('finds the booking to cancel by its city and its date', async () => {
+    const { book, cancel, answer, list } = await user('forgetful');
+    for (const change of [{}, { to: 'Nanjing' }, { to: 'Nanjing', date: '2099-01-06' }])
+      await book({ ...journey, ...change });
+    const { taskId, text } = await cancel('cancel my ticket to Nanjing');
+    expect(text).not.toContain('to Shanghai');
+    expect((await answer('the one on 2099-01-06', taskId)).state).toBe('input-required');
+    expect((await answer('yes', taskId)).data).toMatchObject({ to: 'Nanjing', date: '2099-01-06', status: 'canceled' });
+    expect(await list()).toHaveLength(2);
   });
 
   it('books for a question about the price, and cancels without a number, only after a yes', async () => {

@@ -25,6 +25,8 @@ export class WeatherAgent {
       'Check the weather at my destination, Nanjing',
       'Do I need an umbrella in Shanghai?',
       'Should I wear a coat in Nanjing?',
+      'Will it be chilly, warm or windy in Wuhan?',
+      '去成都该穿什么衣服，要加外套吗',
       'temperature and humidity in Guangzhou',
       '北京今天天气如何',
       '明天杭州会下雨吗',
