@@ -1,14 +1,17 @@
 import { Agent, Content, defineApp, Skill } from 'rookery';
 import { eventually, startNetwork } from 'rookery/testing';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import probe from '../apps/agents/probe/src/main.js';
 import orchestrator from '../apps/orchestrator/src/main.js';
+import { PeerConnector } from '../libs/a2a/src/peers/index.js';
 import { startForeignAgent, taskIn } from './support/foreign-agent.js';
 import { gate } from './support/gate.js';
 import { chunksIn, script, times, upTo } from './support/streams.js';
 
 @Agent({ name: 'parent', description: 'Delegates as it is told', calls: ['*'] })
 class Parent {
+  questions = [];
+
   @Skill({ id: 'delegate', description: 'Makes the calls in its data, side by side', effects: 'keyed' })
   async delegate(task) {
     const results = await Promise.all(
@@ -20,6 +23,20 @@ class Parent {
   @Skill({ id: 'bounce', description: 'Calls back', effects: 'none' })
   bounce(task) {
     return task.call('other/bounce', 'again');
+  }
+
+  @Skill({
+    id: 'haggle',
+    description: "Answers a child's first question itself, and passes on the rest",
+    effects: 'keyed',
+  })
+  haggle(task) {
+    return task.call(task.text, 'go', {
+      onQuestion: (question, { turn, ask }) => {
+        this.questions.push(question.text);
+        return turn === 1 ? { offer: 5 } : ask(`They ask: ${question.text}`);
+      },
+    });
   }
 
   @Skill({ id: 'fickle', description: 'Sends another input in every run', effects: 'keyed' })
@@ -34,6 +51,12 @@ class Other {
   @Skill({ id: 'bounce', description: 'Calls back', effects: 'none' })
   bounce(task) {
     return task.call('parent/bounce', 'again');
+  }
+
+  @Skill({ id: 'sell', description: 'Asks twice', effects: 'none' })
+  async sell(task) {
+    const [price, day] = [await task.ask('How much?'), await task.ask('When?')];
+    return `${price.data.offer} on ${day.text}`;
   }
 
   @Skill({ id: 'whoami', description: 'Names its caller' })
@@ -66,10 +89,10 @@ describe('delegation', () => {
       return task;
     });
   const childrenOf = async ({ contextId }) => (await network.call('probe', 'ListTasks', { contextId })).tasks;
-  const crash = (taskId) =>
+  const crash = (taskId, leaseLeft = '0') =>
     network.database.query(
-      `UPDATE rookery.tasks SET worker = 'dead', run = run + 1, lease_until = now() WHERE id = $1`,
-      [taskId],
+      `UPDATE rookery.tasks SET worker = 'dead', run = run + 1, lease_until = now() + $2::interval WHERE id = $1`,
+      [taskId, leaseLeft],
     );
 
   async function foreign(answer, { streaming, ...registration } = {}) {
@@ -106,6 +129,18 @@ describe('delegation', () => {
       task = await network.send('parent', `to ${task.statusText}`, { taskId: task.taskId });
     expect(chunksIn(task)).toEqual(['to A?', 'to B?', '1,2,3,']);
     expect(await childrenOf(task)).toHaveLength(3);
+  });
+
+  it("answers a child's question by code once, and passes the next one up", async () => {
+    const asked = await network.send('parent', 'other/sell', { skill: 'haggle' });
+    expect([asked.state, asked.statusText]).toEqual(['input-required', 'They ask: When?']);
+    expect((await network.send('parent', 'Monday', { taskId: asked.taskId })).text).toBe('5 on Monday');
+    expect(
+      network
+        .app('parent')
+        .nest.get(Parent)
+        .questions.filter((text) => text === 'How much?'),
+    ).toHaveLength(1);
   });
 
   it('gives repeated calls a child each', async () => {
@@ -186,6 +221,26 @@ describe('delegation', () => {
     expect(spare.calls).toEqual([]);
   });
 
+  it("finds and cancels a child whose id was lost in the parent's crash", async () => {
+    const connector = network.app('parent').nest.get(PeerConnector);
+    const connect = connector.connect.bind(connector);
+    vi.spyOn(connector, 'connect').mockImplementationOnce((...target) => ({
+      async *send(message) {
+        await connect(...target)
+          .send(message)
+          [Symbol.asyncIterator]()
+          .next();
+        yield await gate().opened;
+      },
+    }));
+    const started = await delegate({ to: 'probe', input: script({ sleepMs: 60_000 }) }, { returnImmediately: true });
+    const [child] = await eventually(async () => (await childrenOf(started)).length > 0 && childrenOf(started));
+    await crash(started.taskId, '2 s');
+    await network.call('parent', 'CancelTask', { id: started.taskId });
+    await reaches(child.id, 'canceled', 'probe');
+    expect(await childrenOf(started)).toHaveLength(1);
+  });
+
   it('neither sends again nor falls back after a crash, when a child with effects may have started', async () => {
     const peer = await foreign(() => gate().opened);
     const spare = await foreign(answering('spare'), { fallbackFor: peer.name });
@@ -227,6 +282,30 @@ describe('delegation', () => {
       call.nth === 1 ? call.response.writeHead(429, { 'retry-after': '0' }) : answering('ok')(call),
     );
     expect((await delegate({ to: peer.to })).text).toBe('ok');
+  });
+
+  it('does not wait out a long Retry-After, but falls back, or fails if it exceeds what a call may take', async () => {
+    const peer = await foreign(({ response }) => response.writeHead(429, { 'retry-after': '3600' }));
+    const spare = await foreign(answering('spare'));
+    expect((await delegate({ to: peer.to, fallback: [spare.to] })).text).toBe('spare');
+    expect((await delegate({ to: peer.to })).statusText).toContain('429');
+    expect(peer.calls).toHaveLength(2);
+  });
+
+  it.each([
+    ['errors', ({ response }) => response.writeHead(500)],
+    ['timeouts', () => gate().opened],
+  ])('opens the breaker after five %s, and closes it when the peer is well again', async (_, fault) => {
+    let answer = fault;
+    const peer = await foreign((call) => answer(call), { timeout: '500ms' });
+    await foreign(answering('spare'), { fallbackFor: peer.name });
+    const failed = await times(5, () => delegate({ to: peer.to }));
+    expect(failed.map(({ state }) => state)).toEqual(Array(5).fill('failed'));
+
+    answer = answering('well');
+    expect((await delegate({ to: peer.to })).text).toBe('spare');
+    expect(peer.calls).toHaveLength(5);
+    await eventually(async () => expect((await delegate({ to: peer.to })).text).toBe('well'));
   });
 
   it('reattaches when the stream breaks', async () => {

@@ -114,6 +114,27 @@ describe('a request', () => {
     });
   });
 
+  it('keeps a detail through several follow-ups', async () => {
+    const { contextId } = await api.ask('What is the cosine of 0.3?');
+    await api.ask({ text: 'What about the sine?', contextId });
+    expect((await api.ask({ text: 'And the cosine?', contextId })).answer).toBe('The cosine of 0.3 is 0.955336');
+  });
+
+  it('is told of a part that no agent fits', async () => {
+    expect(await api.ask('What is the sine of 0.5, and order me a pizza')).toMatchObject({
+      state: 'completed',
+      answer: expect.stringMatching(/^The sine of 0.5 is 0.479426\s+I found no agent for "order me a pizza"/),
+      routing: { unserved: ['order me a pizza'] },
+    });
+  });
+
+  it('is listed and audited when a filter is left blank', async () => {
+    await api.ask('sin(1)');
+    for (const path of ['tasks?agent=&state=&since=', 'audit?taskId=&agent=&since=']) {
+      expect((await network.json<Page<unknown>>(`/api/v1/${path}`)).items).not.toEqual([]);
+    }
+  });
+
   it('can be routed without being run', async () => {
     const routing = routingSchema.parse(await network.json('/api/v1/route', { body: { text: 'Water the roses' } }));
     expect(routing.selected).toMatchObject([{ agent: 'greenhouse', skill: 'water_plants' }]);

@@ -1,5 +1,6 @@
 import type { Match } from './classifier/ranking.js';
-import { gistOf, languageOf, normalize } from './classifier/terms.js';
+import { gistOf, normalize } from './classifier/terms.js';
+import { languageOf } from './language.js';
 import { stepId } from './plan.js';
 import { questionAbout } from './questions.js';
 import type { Wish } from './request/intents.js';

@@ -1,4 +1,5 @@
 export { Classifier } from './classifier/classifier.js';
+export { type Language, languageOf } from './language.js';
 export { textOf } from './plan.js';
 export { readAnswer } from './questions.js';
 export { Router, type RouterOptions } from './router.js';

@@ -1,5 +1,5 @@
-import { languageOf } from './classifier/terms.js';
 import { isSure, merelyInquires, SURE, type Decision } from './decision.js';
+import { languageOf } from './language.js';
 import { stepId } from './plan.js';
 import { questionAbout } from './questions.js';
 import { hasMoreClauses } from './request/clauses.js';

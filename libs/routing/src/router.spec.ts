@@ -8,6 +8,23 @@ const router = new Router();
 const route = (text: string, among = skills) => router.route(text, { skills: among });
 const textsOf = async (text: string) => (await route(text)).selected.map((intent) => [intent.skill, intent.text]);
 
+describe('a part that fits no skill', () => {
+  it.each([
+    ['What is the sine of 0.5, and tell me a joke', 'tell me a joke'],
+    ['Play some jazz, then give me the cosine of 1', 'Play some jazz'],
+    ['The weather in Wuhan, and who won the match?', 'who won the match'],
+    ['武汉明天天气怎么样，顺便帮我点个外卖', '帮我点个外卖'],
+    ['查一下武汉的天气，再讲个笑话', '再讲个笑话'],
+  ])('is named in "%s"', async (text, part) => expect((await route(text)).unserved).toEqual([part]));
+
+  it.each([
+    'The weather in Wuhan and Harbin',
+    'What is the sine of 0.5, and keep it short',
+    "The weather in Wuhan, and don't tell me a joke",
+    'The weather in Wuhan, and what is that in Fahrenheit?',
+  ])('is not seen in "%s"', async (text) => expect((await route(text)).unserved).toBeUndefined());
+});
+
 describe('one intent', () => {
   it.each([
     ['Add 5 and 3', 'calculator'],

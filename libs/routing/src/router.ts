@@ -6,6 +6,7 @@ import { decideByModel } from './model-decision.js';
 import { clausesOf, headOf } from './request/clauses.js';
 import { followUp, skillsOf } from './request/follow-up.js';
 import { readIntents, type Reading } from './request/intents.js';
+import { unservedIn } from './request/unserved.js';
 import type { RouteOptions, Routing } from './routing.js';
 import type { RoutableSkill } from './skill.js';
 import type { Embedder } from './stages/card-vectors.js';
@@ -78,8 +79,13 @@ export class Router {
       if (!this.chat || !shortlist?.length) return undefined;
       return decideByModel(text, reading.wishes, await this.chat.consult(text, shortlist, { previous, signal }));
     });
+    const decision = byModel ?? decide(text, reading.wishes, method);
+    // A model that found more to do than the words did may have found a skill for such a part.
+    const intents = decision.selected.length + decision.questions.length;
+    const unserved = intents > 0 && intents <= reading.wishes.length && clauses.length > 1 ? unservedIn(ranked) : [];
     return {
-      ...(byModel ?? decide(text, reading.wishes, method)),
+      ...decision,
+      ...(unserved.length > 0 && { unserved }),
       candidates: candidatesOf(overall, skills).map((match) => choiceOf(match, method)),
       declined: reading.declined.map((match) => choiceOf(match, method)),
       notes,

@@ -33,6 +33,8 @@ export interface Routing {
   readonly candidates: readonly Choice[];
   /** What the user said not to do. */
   readonly declined: readonly Choice[];
+  /** Parts of the request that no skill fits, beside others that one does. */
+  readonly unserved?: readonly string[];
   /** Each stage that failed, and what stood in for it. */
   readonly notes: readonly string[];
 }

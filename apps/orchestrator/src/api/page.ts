@@ -12,6 +12,10 @@ export function pageSchema<Item extends z.ZodType>(item: Item) {
   });
 }
 
+/** A form sends the fields that were left empty too. */
+export const blankless = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => (value === '' ? undefined : value), schema.optional()).optional();
+
 /** The query parameters of a list whose cursor is the key of the last item seen. */
 export function paging<Cursor extends z.ZodType>(cursor: Cursor) {
   return {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { chainHead, principalName } from '#auth';
-import { paging } from '../api/page.js';
+import { blankless, paging } from '../api/page.js';
 
 const rowId = z.string().regex(/^\d{1,18}$/, "expected a row's id");
 const moment = z
@@ -11,18 +11,19 @@ const moment = z
   .transform((text) => new Date(text));
 
 const filters = {
-  taskId: z.guid().optional().describe('A task, and every task that it delegated to.'),
-  traceId: z
-    .string()
-    .toLowerCase()
-    .regex(/^[\da-f]{32}$/, 'expected 32 hex digits')
-    .optional(),
-  action: principalName.optional().describe('Such as `task.failed`, or `task` for all of that kind.'),
-  agent: principalName.optional(),
-  subject: principalName.optional().describe('The user on whose behalf it happened.'),
-  tenant: principalName.optional().describe('For operators. Others see their own tenant.'),
-  since: moment.optional().describe('A date means its start, in UTC.'),
-  until: moment.optional().describe('Exclusive.'),
+  taskId: blankless(z.guid()).describe('A task, and every task that it delegated to.'),
+  traceId: blankless(
+    z
+      .string()
+      .toLowerCase()
+      .regex(/^[\da-f]{32}$/, 'expected 32 hex digits'),
+  ),
+  action: blankless(principalName).describe('Such as `task.failed`, or `task` for all of that kind.'),
+  agent: blankless(principalName),
+  subject: blankless(principalName).describe('The user on whose behalf it happened.'),
+  tenant: blankless(principalName).describe('For operators. Others see their own tenant.'),
+  since: blankless(moment).describe('A date means its start, in UTC.'),
+  until: blankless(moment).describe('Exclusive.'),
   sealed: z.stringbool().optional().describe('Only sealed rows. Set it when polling with a cursor, to miss none.'),
 };
 

@@ -25,7 +25,7 @@ export class Executor {
   ) {}
 
   /** @throws TaskFailure whose message keeps the answers that there are, and names each failure. */
-  async execute(run: Run, { selected, contexts = {}, missingScopes }: Decision): Promise<void> {
+  async execute(run: Run, { selected, contexts = {}, missingScopes, unserved = [] }: Decision): Promise<void> {
     const { task } = run;
     const isWorkflow = selected.length === 1 && selected[0]?.agent === ORCHESTRATOR;
     const results = new Map<string, Content>();
@@ -46,6 +46,7 @@ export class Executor {
       const name = intent.agent === ORCHESTRATOR ? intent.skill : `${error.agent ?? intent.agent}/${intent.skill}`;
       return wording.failed(name, intent.agent === ORCHESTRATOR ? error.step : undefined, error.message);
     });
+    answers.push(...unserved.map(wording.unserved));
     const refusal = missingScopes && { code: 'missing_scope', message: wording.forbidden(missingScopes) };
     if (refusal) answers.push(refusal.message);
     const error = [...failures.values()][0]?.error ?? refusal;
@@ -56,7 +57,7 @@ export class Executor {
     const [first] = results.values();
     if (isWorkflow && first) await task.emit(first, { id: OUTPUT_ARTIFACT, name: 'output' });
     // One agent's answer has passed through already, as it gave it.
-    if (!isAlone) task.closeWith(joinAnswers(answers));
+    if (!isAlone || unserved.length > 0) task.closeWith(joinAnswers(answers));
   }
 
   private async perform(run: Run, { agent, skill }: Outline, place: Place, request: Request, options: CallOptions) {

@@ -26,8 +26,10 @@ export class EarlierRuns {
         const { agent, contextId } = ledger.calls.get(id)?.attempts.at(-1) ?? {};
         return agent && contextId && contextId !== task.contextId ? [[agent, contextId] as const] : [];
       });
+      // A lone intent's text has what that turn took from the one before it.
+      const text = (selected.length === 1 && selected[0]?.text) || new Content(record.history[0]?.parts ?? []).text;
       return {
-        previous: { text: new Content(record.history[0]?.parts ?? []).text, skills: selected },
+        previous: { text, skills: selected },
         contexts: { ...contexts, ...Object.fromEntries(begun) },
       };
     }

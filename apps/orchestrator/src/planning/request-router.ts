@@ -68,6 +68,7 @@ function permitted(routing: Routing, offers: readonly Offer[], caller: Caller): 
     questions: routing.questions.filter(({ options }) => options.every(allowed)),
     candidates: routing.candidates.filter(allowed),
     declined: routing.declined.filter(allowed),
+    unserved: routing.unserved,
     notes: routing.notes,
     missingScopes,
   };

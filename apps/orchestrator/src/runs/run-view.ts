@@ -46,10 +46,11 @@ export function routingView({
   candidates,
   questions,
   declined,
+  unserved,
   notes,
   missingScopes,
 }: Decision): RoutingView {
-  return { selected, candidates, questions, declined, notes, missingScopes };
+  return { selected, candidates, questions, declined, unserved, notes, missingScopes };
 }
 
 /** To a caller, a run in the queue is at work. */

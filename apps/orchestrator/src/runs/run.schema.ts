@@ -41,6 +41,7 @@ export const routingSchema = z
       .readonly()
       .describe('What the orchestrator asks before it runs a doubtful choice.'),
     declined: z.array(choiceSchema).readonly().describe('What the request said not to do.'),
+    unserved: z.array(z.string()).readonly().optional().describe('Parts of the request that no skill fits.'),
     missingScopes: z
       .array(z.string())
       .readonly()

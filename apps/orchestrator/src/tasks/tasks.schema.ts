@@ -1,10 +1,6 @@
 import { z } from 'zod';
-import { paging } from '../api/page.js';
+import { blankless, paging } from '../api/page.js';
 import { partSchema, runSchema, stepSchema, taskState } from '../runs/run.schema.js';
-
-/** A form sends the fields that were left empty too. */
-const blankless = <Schema extends z.ZodType>(schema: Schema) =>
-  z.preprocess((value) => (value === '' ? undefined : value), schema.optional()).optional();
 
 const name = blankless(
   z

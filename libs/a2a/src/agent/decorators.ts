@@ -2,9 +2,9 @@ import { applyDecorators, Injectable } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import type { z } from 'zod';
 import type { Caller } from '#auth';
+import type { Language } from '#routing';
 import type { Message, Metadata } from '../protocol/model.js';
 import type { Content } from './content.js';
-import type { Language } from './language.js';
 import type { TaskContext } from './task-context.js';
 
 /**

@@ -11,7 +11,7 @@ export {
   type SkillOptions,
 } from './decorators.js';
 export { CallFailure, type FailureDetails, TaskFailure, TaskRejection } from './failures.js';
-export { type Language, languageOf } from './language.js';
+export { type Language, languageOf } from '#routing';
 export {
   type Answer,
   type ArtifactOptions,

@@ -1,7 +1,7 @@
 import type { Caller } from '#auth';
+import type { Language } from '#routing';
 import type { Message, Metadata, Task } from '../protocol/model.js';
 import type { Content, Output } from './content.js';
-import type { Language } from './language.js';
 
 /**
  * A skill's view of its task.

@@ -53,7 +53,7 @@ export class Balancer {
     if (++circuit.failures >= FAILURES_TO_OPEN) circuit.openUntil = performance.now() + OPEN_MS;
   }
 
-  private isOpen(url: string): boolean {
+  isOpen(url: string): boolean {
     const { failures, openUntil } = this.circuitOf(url);
     return failures >= FAILURES_TO_OPEN && performance.now() < openUntil;
   }

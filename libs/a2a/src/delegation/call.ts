@@ -83,14 +83,16 @@ export class Call {
     const tried = this.record.attempts.filter((attempt) => isAt(attempt, peer));
     const fallback = await this.targets.fallback(this.record.attempts);
     this.troubledSince ??= Date.now();
-    const next = nextAfter(tried, peer, this.policy(fallback !== undefined, Date.now() - this.troubledSince));
+    const hasFreshInstance = peer.instances.some(({ url }) => !tried.some((attempt) => attempt.url === url));
+    const retryAfterMs = hasFreshInstance ? undefined : this.retryAfterMs;
+    const policy = this.policy(peer, fallback !== undefined, Date.now() - this.troubledSince);
+    const next = nextAfter(tried, peer, { ...policy, retryAfterMs });
     if (next === 'fallback') return this.begin(fallback!);
     if (next === 'give-up') {
       const state = failure.code === 'rejected' || failure.code === 'canceled' ? failure.code : 'failed';
       return this.end(state, failure.cause ?? failure.code, failure.message);
     }
-    const hasFreshInstance = peer.instances.some(({ url }) => !tried.some((attempt) => attempt.url === url));
-    const pauseMs = this.retryAfterMs ?? backoffMs(tried.length, this.options.retry?.backoffMs);
+    const pauseMs = retryAfterMs ?? backoffMs(tried.length, this.options.retry?.backoffMs);
     if (!hasFreshInstance)
       await sleep(Math.min(pauseMs, this.delegator.settings.CALL_TIMEOUT), undefined, {
         signal: this.parent.run.signal,
@@ -150,7 +152,7 @@ export class Call {
           Date.now() + (this.options.timeoutMs ?? peer.timeoutMs ?? settings.CALL_TIMEOUT),
         ),
         reattaches: (failures, silentMs) => {
-          const { attempts, patient } = this.policy(mayFallBack, silentMs);
+          const { attempts, patient } = this.policy(peer, mayFallBack, silentMs);
           return failures < attempts + peer.instances.length - 1 || (patient && !mayFallBack);
         },
         onEvent: (child, event) => this.observe(attempt, child, event),
@@ -227,14 +229,16 @@ export class Call {
     return { messageId, role: 'ROLE_USER', contextId, parts: this.input, metadata };
   }
 
-  private policy(hasFallback: boolean, troubledMs: number): Policy {
-    const { MAX_ATTEMPTS, LEASE } = this.delegator.settings;
+  private policy(peer: Peer, hasFallback: boolean, troubledMs: number): Policy {
+    const { MAX_ATTEMPTS, LEASE, CALL_TIMEOUT } = this.delegator.settings;
     const { retry } = this.options;
     return {
       attempts: retry?.attempts ?? MAX_ATTEMPTS,
       explicit: retry !== undefined,
       hasFallback,
       patient: troubledMs < PATIENCE_LEASES * LEASE,
+      longestWaitMs: CALL_TIMEOUT,
+      shutOut: peer.instances.every(({ url }) => this.delegator.balancerOf(peer).isOpen(url)),
     };
   }
 }

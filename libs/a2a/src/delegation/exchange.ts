@@ -33,6 +33,9 @@ const LONGEST_POLL_MS = 2000;
 export class Exchange {
   private readonly child = new Child();
   private readonly controller = new AbortController();
+  /** The latest request, which may be dropped while the exchange goes on. */
+  private request?: { url: string; controller: AbortController };
+  private heard = false;
   private answerState: 'unsure' | 'due' | 'delivered' = 'unsure';
   private answering = false;
   private leaving = false;
@@ -48,24 +51,46 @@ export class Exchange {
 
   /** Gives nothing if it was told to leave first. */
   async run(): Promise<Outcome | undefined> {
-    const timer = setTimeout(() => this.controller.abort(), this.plan.deadline - Date.now());
+    const { peer, deadline } = this.plan;
+    const allowedMs = deadline - Date.now();
+    const timer = setTimeout(() => this.stop(), allowedMs);
+    const watch = peer.enrolled ? setInterval(() => void this.dropIfDown(), this.delegator.settings.LEASE) : undefined;
     try {
       return await this.converse();
     } catch (error) {
       if (!this.controller.signal.aborted) throw error;
-      return this.leaving
-        ? undefined
-        : { failure: { code: 'timeout', message: `${this.plan.peer.agent} did not answer in time` } };
+      return this.leaving ? undefined : this.timedOut(allowedMs);
     } finally {
       clearTimeout(timer);
+      clearInterval(watch);
     }
   }
 
   /** Stops listening, but first waits a while to learn the child's id, without which it might not be found again. */
   leave(): void {
     this.leaving = true;
-    if (this.child.taskId) this.controller.abort();
-    else setTimeout(() => this.controller.abort(), this.delegator.settings.CONNECT_TIMEOUT).unref();
+    if (this.child.taskId) this.stop();
+    else setTimeout(() => this.stop(), this.delegator.settings.CONNECT_TIMEOUT).unref();
+  }
+
+  private stop(): void {
+    this.controller.abort();
+    this.request?.controller.abort();
+  }
+
+  /** A frozen process or a lost machine closes no connection, so only the registry's checks can tell. */
+  private async dropIfDown(): Promise<void> {
+    const { request } = this;
+    const healthy = (await this.instancesNow()).filter((instance) => instance.healthy);
+    if (healthy.length > 0 && !healthy.some(({ url }) => url === request?.url)) request?.controller.abort();
+  }
+
+  /** Total silence counts against an instance, unless the caller gave it no fair time: all callers share its breaker. */
+  private timedOut(allowedMs: number): Outcome {
+    const { peer } = this.plan;
+    const fairMs = Math.min(peer.timeoutMs ?? Infinity, this.delegator.settings.CONNECT_TIMEOUT) / 2;
+    if (this.request && !this.heard && allowedMs > fairMs) this.delegator.balancerOf(peer).failed(this.request.url);
+    return { failure: { code: 'timeout', message: `${peer.agent} did not answer in time` } };
   }
 
   private async converse(): Promise<Outcome | undefined> {
@@ -80,10 +105,13 @@ export class Exchange {
     }
 
     for (let polls = 1; ;) {
+      signal.throwIfAborted();
+      const controller = new AbortController();
+      this.request = { url: instance.url, controller };
       const vacate = balancer.occupy(instance.url);
       let pauseMs: number;
       try {
-        const session = this.delegator.connect(this.plan.parent, peer, instance, signal, this.plan.deadline);
+        const session = this.delegator.connect(this.plan.parent, peer, instance, controller.signal, this.plan.deadline);
         if (await this.listen(session, instance.url)) return { child: this.child };
         if (this.leaving) return undefined;
         if (!this.child.taskId)
@@ -92,6 +120,7 @@ export class Exchange {
       } catch (error) {
         if (!(error instanceof PeerError) || signal.aborted) throw error;
         if (error.kind === 'unreachable' || error.kind === 'broken') balancer.failed(instance.url);
+        else if (error.kind === 'refused') balancer.answered(instance.url);
         const failure = this.failureAfter(error);
         if (failure) return { failure, retryAfterMs: error.retryAfterMs };
         pauseMs = error.retryAfterMs ?? backoffMs(this.failures);
@@ -119,6 +148,7 @@ export class Exchange {
 
     for await (const event of events) {
       this.failures = 0;
+      this.heard = true;
       this.delegator.balancerOf(plan.peer).answered(url);
       if (answering) this.answerState = 'delivered';
       child.apply(event);

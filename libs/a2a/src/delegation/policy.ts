@@ -8,12 +8,20 @@ export interface Policy {
   hasFallback: boolean;
   /** Whether the peer has been out of reach for less time than a restart takes. */
   patient: boolean;
+  /** How long the peer, having no other instance, asked to be left alone. */
+  retryAfterMs?: number;
+  /** The most that the call may wait for that. */
+  longestWaitMs: number;
+  /** Whether the breakers of all its instances are open. */
+  shutOut: boolean;
 }
 
 /** `resend` keeps the `messageId`, and so finds the same child if there is one. `again` starts another. */
 export type Next = 'resend' | 'again' | 'fallback' | 'give-up';
 
 type Code = AttemptFailure['code'];
+
+const LONGEST_BACKOFF_MS = 5000;
 
 const NEVER_STARTED: Code[] = ['unreachable', 'busy', 'refused'];
 const UNDELIVERED: Code[] = ['unreachable', 'busy', 'broken'];
@@ -36,6 +44,9 @@ export function nextAfter(attempts: Attempt[], peer: Peer, policy: Policy): Next
 
   const started = attempts.some(mayHaveStarted);
   const mayFallBack = policy.hasFallback && (peer.effects === 'none' || !started);
+  const { retryAfterMs = 0 } = policy;
+  if (mayFallBack && (policy.shutOut || retryAfterMs > LONGEST_BACKOFF_MS)) return 'fallback';
+  if (retryAfterMs > policy.longestWaitMs) return mayFallBack ? 'fallback' : 'give-up';
   // A dead instance must not use up the tries of those that live.
   const hasTries = attempts.length < policy.attempts + (policy.explicit ? 0 : peer.instances.length - 1);
 
@@ -50,8 +61,6 @@ export function nextAfter(attempts: Attempt[], peer: Peer, policy: Policy): Next
   }
   return mayFallBack ? 'fallback' : 'give-up';
 }
-
-const LONGEST_BACKOFF_MS = 5000;
 
 /** Exponential, with jitter over its upper half. */
 export function backoffMs(failures: number, baseMs = 100): number {

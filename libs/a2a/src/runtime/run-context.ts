@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '#auth';
 import type { ChatModel } from '#model';
 import { isUnavailable } from '#persistence';
+import { type Language, languageOf } from '#routing';
 import { Content, type Output, partsOf } from '../agent/content.js';
 import type { SkillDefinition } from '../agent/decorators.js';
 import { TaskFailure } from '../agent/failures.js';
-import { type Language, languageOf } from '../agent/language.js';
 import type {
   Answer,
   ArtifactOptions,

@@ -113,9 +113,3 @@ export function gistOf(text: string): string {
 
 /** The words of a text that say what it is about. */
 export const subjectOf = (text: string): string[] => tokensOf(gistOf(text)).filter((token) => !isFraming(token));
-
-/** Chinese when Han characters outnumber Latin words; a function, as in "求sin(1)", is not a word. */
-export function languageOf(text: string): 'en' | 'zh' {
-  const count = (pattern: RegExp) => gistOf(text).match(pattern)?.length ?? 0;
-  return count(/\p{sc=Han}/gu) > count(/\b[a-z]{2,}\b(?!\s*[(（\d])/gi) ? 'zh' : 'en';
-}

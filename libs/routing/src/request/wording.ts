@@ -67,3 +67,13 @@ export const CONTINUES = either(
   /^(?:那|还有|再来|再算|换成|改成)|呢\W*$/,
   /^[-+\d.,/π° ]+(?:degrees?|radians?|度|弧度)?\W*$/,
 );
+
+/** Joins one more thing on: "and", "顺便". */
+export const ADDS = /\b(?:and|then|also|as well as|after that)\b|并|然后|顺便|同时|另外|还有|接着|再/u;
+
+/** Opens an errand or a question of its own, where "keep it short" or "what does that mean" add to another. */
+export const OPENS_ERRAND = either(
+  /^(?:(?:please|(?:can|could|would) you) )*(?:(?:book|buy|call|cancel|create|delete|draw|e-?mail|find|order|pay|play|post|print|remind|rent|reserve|schedule|send|set|sing|text|translate|turn o(?:n|ff))\b|(?:tell|get) me (?:an?|some|about)\b)/,
+  /^(?!.*\b(?:it|that|this|they|i|we)\b)(?:what|who|where|when)(?:'s| is| are| was| won)\b/,
+  /^(?:[请再]|帮我|给我|替我)*(?:讲个|讲一|[点订买叫画唱放][个一份首张点]|播放|发给|发[个一封]|打电话|打[个辆]|翻译|提醒|设置|设个|打开|关[掉闭])/,
+);

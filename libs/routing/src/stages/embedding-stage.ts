@@ -1,7 +1,7 @@
 import { timeout, TimeoutStrategy, TaskCancelledError } from 'cockatiel';
 import { rankingOf, type Ranking } from '../classifier/ranking.js';
 import { highest, kernel, sharesOf } from '../classifier/ridge.js';
-import { languageOf } from '../classifier/terms.js';
+import { languageOf } from '../language.js';
 import type { RoutableSkill } from '../skill.js';
 import { CardVectors, TextVectors, type EmbeddedCard, type Embedder } from './card-vectors.js';
 import { PROBES, traitsOf, type ModelTraits } from './probes.js';

@@ -67,6 +67,13 @@ describe('a workflow file', () => {
 
 describe('a mistake', () => {
   it.each([
+    ['Markdown fence', '```yaml\nsteps: []\n```'],
+    ['comment starts with #', '// Mine\n{\n  "steps": []\n}'],
+    ['non-breaking', 'description:\u00A0Mine\nsteps: []'],
+    ['full-width', 'description：圆\nsteps: []'],
+  ])('from pasting says "%s"', (hint, file) => expect(mistakesIn(file)[0]?.message).toContain(hint));
+
+  it.each([
     ['need: [a]', 'steps[1].need', 'not a known key'],
     ['needs: [a, c]', 'steps[1].needs[1]', 'no step "c"'],
     ['needs: b', 'steps[1].needs', 'a cycle: b needs b'],

@@ -4,8 +4,14 @@ import type { Path } from '../expressions/template.js';
 
 export const MOST_LEVELS = 50;
 
-/** YAML takes the braces of `${…}` for a mapping inside `{ }` and `[ ]`, and a colon in it for a key. */
-const NEEDS_QUOTES = /[[{].*[\s[{,]\$\{|:\s+\$\{.*: /;
+/** Usual causes of a syntax error that the parser's message does not name, by the look of the line. */
+const HINTS: [line: RegExp, hint: string][] = [
+  // YAML takes the braces of `${…}` for a mapping inside `{ }` and `[ ]`, and a colon in it for a key.
+  [/[[{].*[\s[{,]\$\{|:\s+\$\{.*: /, 'put the ${…} on this line in quotes'],
+  [/^\s*```/, 'remove the Markdown fence (```)'],
+  [/^\s*\/[/*]/, 'a comment starts with #'],
+  [/[\u00A0\u3000：]/, 'this line has a non-breaking or full-width space or colon, so type a plain one'],
+];
 
 type Position = Pick<Mistake, 'line' | 'column'>;
 
@@ -71,7 +77,8 @@ export class YamlFile {
   private syntaxMistake(message: string, offset: number): InvalidRequest {
     const start = this.text.lastIndexOf('\n', offset) + 1;
     const [line = ''] = this.text.slice(start, start + 500).split('\n');
-    return this.mistake(NEEDS_QUOTES.test(line) ? `${message}; put the \${…} on this line in quotes` : message, offset);
+    const hint = HINTS.find(([look]) => look.test(line))?.[1];
+    return this.mistake(hint ? `${message}; ${hint}` : message, offset);
   }
 
   private mistake(message: string, offset: number, path = ''): InvalidRequest {

@@ -69,6 +69,7 @@ describe('stand-ins', () => {
   it('take the place of a disabled original', () => {
     const view = new View([agent('backup', { fallbackFor: 'sales' }), agent('sales', { enabled: false })]);
     expect(view.resolve('answer', caller).agent).toBe('backup');
+    expect(view.resolve('sales/answer', caller).agent).toBe('backup');
   });
 
   it('both stay routable when they back each other', () => {

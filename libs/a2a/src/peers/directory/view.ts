@@ -29,8 +29,12 @@ export class View {
   resolve(reference: string, caller: Caller, range?: string): Peer {
     const offer = this.find(reference);
     const { agent, skill, versions, weights } = offer;
-    if (!agent.enabled) throw failure('agent_disabled', `The agent ${agent.name} is disabled`, agent.name);
     const scope = missingScope(offer, caller);
+    if (!agent.enabled) {
+      const [standIn] = scope ? [] : this.standIns({ agent: agent.name, skill: skill.id, version: '' }, caller);
+      if (standIn) return standIn;
+      throw failure('agent_disabled', `The agent ${agent.name} is disabled`, agent.name);
+    }
     if (scope) throw failure('missing_scope', `${agent.name}/${skill.id} needs the scope ${scope}`, agent.name);
 
     const matching = versions.filter(({ version }) => inRange(version, range));
@@ -54,7 +58,10 @@ export class View {
     return { ...peer, range };
   }
 
-  standIns({ agent, skill, version, range }: Peer, caller: Caller): Peer[] {
+  standIns(
+    { agent, skill, version, range }: Pick<Peer, 'agent' | 'skill' | 'version' | 'range'>,
+    caller: Caller,
+  ): Peer[] {
     const usable = (this.bySkill.get(skill) ?? []).filter(
       (offer) => offer.agent.enabled && !missingScope(offer, caller),
     );
