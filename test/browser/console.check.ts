@@ -207,7 +207,7 @@ describe('the other pages', () => {
     await page.getByRole('button', { name: 'Run', exact: true }).click();
     await expect.poll(textOf(region(page, 'Answer'))).toContain('1106');
     await expect.poll(() => page.locator('.node', { hasText: 'get_weather' }).count()).toBe(2);
-    await expect.poll(textOf(region(page, 'Timeline'))).toContain('↳ weather/get_weather');
+    await expect.poll(textOf(region(page, 'Timeline'))).toMatch(/↳\sweather\/get_weather/);
     await screenshot(page, 'run-workflow');
     await page.setViewportSize({ width: 390, height: 800 });
     await screenshot(page, 'run-phone');

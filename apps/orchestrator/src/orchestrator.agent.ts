@@ -30,6 +30,7 @@ export class OrchestratorAgent implements AgentHooks {
     name: 'Orchestrate',
     description: 'Routes a request to the skills and workflows that fit it, and joins their answers',
     tags: ['routing', 'workflows'],
+    examples: ['What is the sine of 0.5?'],
     effects: 'keyed',
   })
   async orchestrate(task: TaskContext<unknown>): Promise<void> {

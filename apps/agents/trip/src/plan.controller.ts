@@ -1,8 +1,10 @@
 import { Body, Controller, HttpCode, Post, Req, StandardSchemaValidationPipe, UsePipes } from '@nestjs/common';
-import { ApiOkResponse, ApiOperation } from '@nestjs/swagger';
+import { ApiDefaultResponse, ApiOkResponse, ApiOperation } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { LocalAgents, RequireScopes } from 'rookery';
 import { Outing, Plan } from './outing.js';
+
+const EXAMPLE = { date: 'tomorrow', activity: 'hiking', location: 'Beijing' };
 
 @Controller()
 export class PlanController {
@@ -12,9 +14,16 @@ export class PlanController {
   @HttpCode(200)
   @RequireScopes('a2a')
   @UsePipes(StandardSchemaValidationPipe)
-  @ApiOperation({ summary: 'Advise on an outing, given the weather' })
+  @ApiOperation({
+    summary: 'Advise on an outing, given the weather',
+    description: 'Runs the skill `plan_trip` as a task, and gives its data.',
+  })
   @ApiOkResponse({ standardSchema: Plan })
-  async plan(@Req() request: FastifyRequest, @Body({ schema: Outing }) input: Outing): Promise<Plan> {
+  @ApiDefaultResponse({ description: 'Why there is no advice.' })
+  async plan(
+    @Req() request: FastifyRequest,
+    @Body({ schema: Outing.meta({ example: EXAMPLE }) }) input: Outing,
+  ): Promise<Plan> {
     return (await this.agents.run<Plan>(request, { agent: 'trip', skill: 'plan_trip', input })).data;
   }
 }

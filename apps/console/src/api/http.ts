@@ -1,4 +1,4 @@
-import { currentToken, signOut } from '../session/session.js';
+import { currentToken, session, signOut } from '../session/session.js';
 
 /** The console is one folder below the orchestrator's root, wherever a proxy has put that. */
 export const ROOT = new URL('..', location.href);
@@ -50,10 +50,16 @@ export async function api<Answer>(path: string, options?: Options): Promise<Answ
   return (response.status === 204 ? undefined : await response.json()) as Answer;
 }
 
+/** Each refusal is a row in the audit log, so a page that refreshes must not go on asking. */
+const forbidden = new Set<string>();
+session.subscribe(() => forbidden.clear());
+
 /** For what only some users may see: gives nothing in place of a refusal. */
-export function ifVisible<Answer>(answer: Promise<Answer>): Promise<Answer | undefined> {
-  return answer.catch((error: unknown) => {
-    if (error instanceof ApiError && (error.status === 403 || error.status === 404)) return undefined;
-    throw error;
+export async function ifVisible<Answer>(path: string, options: Options): Promise<Answer | undefined> {
+  if (forbidden.has(path)) return undefined;
+  return api<Answer>(path, options).catch((error: unknown) => {
+    if (!(error instanceof ApiError && (error.status === 403 || error.status === 404))) throw error;
+    if (error.status === 403) forbidden.add(path);
+    return undefined;
   });
 }

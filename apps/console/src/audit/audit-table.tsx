@@ -7,7 +7,7 @@ export function AuditTable({ entries }: { entries: AuditEntry[] }) {
   return (
     <Table columns={['Time', 'Action', 'User', 'Agent', 'Detail']}>
       {entries.map(({ id, at, action, subject, actors, agent, taskId, detail }) => (
-        <tr key={id}>
+        <tr key={id} class="entry">
           <td>
             <Time at={at} />
           </td>

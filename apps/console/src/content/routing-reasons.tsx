@@ -23,9 +23,11 @@ export function RoutingReasons({ routing: { selected, candidates, declined, note
             </span>
             <meter value={choice.confidence} aria-label="Confidence" />
             <span>{Math.round(choice.confidence * 100)}%</span>
-            <small>
-              {choice.reason} ({choice.method})
-            </small>
+            {verdict !== 'considered' && (
+              <small>
+                {choice.reason} ({choice.method})
+              </small>
+            )}
           </li>
         )),
       )}

@@ -14,7 +14,7 @@ const ROOT = '';
 
 export function RunGraph({ story: { task, run, work } }: { story: TaskStory }) {
   const [selected, select] = useState<string>();
-  const root = { id: ROOT, needs: [], title: task.agent, caption: task.state, state: task.state };
+  const root = { id: ROOT, needs: [], title: task.agent, caption: task.state.replace('-', ' '), state: task.state };
   const nodeOf = ({ key, step, needs, depth }: Work): GraphNode => ({
     id: key,
     needs: needs.length > 0 ? needs : [ROOT],

@@ -24,14 +24,14 @@ export interface TaskStory {
 
 export async function loadStory(id: string, signal: AbortSignal): Promise<TaskStory> {
   const [own, detail] = await Promise.all([
-    ifVisible(api<Run>(`runs/${id}`, { signal })),
-    ifVisible(api<TaskDetail>(`tasks/${id}`, { signal })),
+    ifVisible<Run>(`runs/${id}`, { signal }),
+    ifVisible<TaskDetail>(`tasks/${id}`, { signal }),
   ]);
   const task = detail ?? (own && { ...own, agent: 'orchestrator' });
   if (!task) throw new ApiError(404, 'There is no such task, or it is not yours to see.');
   const run = own ?? detail?.run;
   const [audit, trace] = await Promise.all([
-    ifVisible(api<Page<AuditEntry>>('audit', { query: { taskId: id, limit: 200 }, signal })),
+    ifVisible<Page<AuditEntry>>('audit', { query: { taskId: id, limit: 200 }, signal }),
     detail && api<Page<TaskSummary>>('tasks', { query: { traceId: task.traceId, limit: 500 }, signal }),
   ]);
   const calls = await peerCalls(id, trace?.items ?? [], signal);

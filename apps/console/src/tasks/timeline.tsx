@@ -22,7 +22,7 @@ export function Timeline({ work, from, to }: { work: Work[]; from: string; to?: 
         return (
           <li key={`${key}#${index}`} data-state={attemptState(attempt, step)}>
             <span style={{ paddingLeft: `${Math.max(0, depth - 1) * 16}px` }}>
-              {depth > 0 && '↳ '}
+              {depth > 0 && '↳\u00a0'}
               {agent}/{skill} <small>{attemptNote(attempt, index)}</small>
             </span>
             <span class="track">

@@ -56,7 +56,8 @@ export const verifyRequestSchema = z
   .strictObject({
     heads: z.array(chainHead).max(1000).default([]).describe('Heads from the logs, which the chain must still reach.'),
   })
-  .prefault({});
+  .prefault({})
+  .meta({ example: { heads: [] } });
 export type VerifyRequest = z.output<typeof verifyRequestSchema>;
 
 export const verificationSchema = z.object({

@@ -5,7 +5,7 @@ import { Operation } from '../api/operation.js';
 import { type Page, pageSchema } from '../api/page.js';
 import {
   type Client,
-  clientId,
+  clientIdParam,
   type ClientQuery,
   clientQuerySchema,
   clientSchema,
@@ -56,7 +56,7 @@ export class ClientsController {
     description: 'Its secret and the tokens that it already has stop working.',
     status: 204,
   })
-  revoke(@CurrentCaller() caller: Caller, @Param('id', { schema: clientId }) id: string): Promise<void> {
+  revoke(@CurrentCaller() caller: Caller, @Param('id', { schema: clientIdParam }) id: string): Promise<void> {
     return this.clients.revoke(caller, id);
   }
 }

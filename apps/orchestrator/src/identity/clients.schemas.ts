@@ -3,6 +3,10 @@ import { principalName, scopeName } from '#auth';
 import { paging } from '../api/page.js';
 
 export const clientId = z.string().regex(/^client-[\da-f]{20}$/, "expected a client's id: client- and 20 hex digits");
+export const clientIdParam = clientId.meta({
+  description: "A client's `id`, as `GET /api/v1/clients` lists it.",
+  example: `client-${'0'.repeat(20)}`,
+});
 
 export const newClientSchema = z
   .strictObject({

@@ -6,8 +6,13 @@ import { Operation } from '../api/operation.js';
 import { type Page, pageSchema } from '../api/page.js';
 import { type EnrolledApp, enrolledAppSchema, EnrolmentsService } from './enrolments.service.js';
 
-const NAME = { schema: appName.describe("The app's name.") };
-const grantSchema = enrolmentSchema.omit({ name: true });
+const NAME = { schema: appName.describe("The app's name.").meta({ example: 'billing' }) };
+/** Its private half was thrown away, so trying the example lets nobody in. */
+const EXAMPLE_KEY =
+  'MFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAE-7e5P1hixrcr5XlbfC8ti_c5mM1GDi1HnPlajiHFANZQ9mvb94eR0xreR6k7SeCGQ-FycgahZDSmV4V2rRiuIw';
+const grantSchema = enrolmentSchema
+  .omit({ name: true })
+  .meta({ example: { keys: [EXAMPLE_KEY], agents: ['billing'], calls: ['calculate'] } });
 
 @ApiTags('Enrolments')
 @Controller('api/v1/enrolments')

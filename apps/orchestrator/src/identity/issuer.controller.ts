@@ -2,6 +2,7 @@ import { Controller, Get, Header, Post, Req, Res } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { JSONWebKeySet } from 'jose';
+import { z } from 'zod';
 import {
   AuditLog,
   type Caller,
@@ -30,7 +31,19 @@ const TOKEN_FORM = {
     client_secret: text,
     scope: text,
   },
+  example: {
+    grant_type: 'client_credentials',
+    client_id: `client-${'0'.repeat(20)}`,
+    client_secret: 'its secret',
+    scope: 'a2a',
+  },
 };
+const tokenSchema = z.object({
+  access_token: z.string(),
+  token_type: z.literal('Bearer'),
+  expires_in: z.int(),
+  scope: z.string(),
+});
 
 /** The built-in issuer, for networks that have no OIDC provider. */
 @ApiTags('Tokens')
@@ -57,11 +70,13 @@ export class IssuerController {
   @Post(TOKEN_PATH)
   @ApiOperation({
     summary: 'Get a token by client credentials',
-    description: 'OAuth 2.0. The id and secret go in Basic authentication or in the form.',
+    description:
+      'OAuth 2.0. The id and secret go in Basic authentication or in the form. `POST /api/v1/clients` gives both.',
   })
   @ApiConsumes('application/x-www-form-urlencoded')
   @ApiBody({ schema: TOKEN_FORM })
-  @ApiResponse({ status: 200, description: '`access_token`, `token_type`, `expires_in` and `scope`' })
+  @ApiResponse({ status: 200, description: 'The token', standardSchema: tokenSchema })
+  @ApiResponse({ status: 'default', description: 'An OAuth error: `error` and `error_description`' })
   async token(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     reply.header('cache-control', 'no-store');
     try {

@@ -14,7 +14,12 @@ const keySchema = z.object({
 });
 type Key = z.output<typeof keySchema>;
 
-const ID = { schema: z.string().regex(/^[\w-]{43}$/, "expected a key's id, as `GET /api/v1/keys` lists it") };
+const ID = {
+  schema: z
+    .string()
+    .regex(/^[\w-]{43}$/, "expected a key's id, as `GET /api/v1/keys` lists it")
+    .meta({ description: "A key's `id`, as `GET /api/v1/keys` lists it.", example: '0'.repeat(43) }),
+};
 
 @ApiTags('Keys')
 @Controller('api/v1/keys')

@@ -24,6 +24,8 @@ const NAME = {
   schema: appName.describe("The agent's name, as `GET /api/v1/agents` lists it.").meta({ example: 'echo' }),
 };
 
+const FOREIGN_NAME = { schema: NAME.schema.meta({ example: 'foreign' }) };
+
 @ApiTags('Agents')
 @Controller('api/v1/agents')
 export class AgentsController {
@@ -97,7 +99,7 @@ export class AgentsController {
     description: "An enrolled app's agent can be deleted once it is down.",
     status: 204,
   })
-  remove(@CurrentCaller() caller: Caller, @Param('name', NAME) name: string): Promise<void> {
+  remove(@CurrentCaller() caller: Caller, @Param('name', FOREIGN_NAME) name: string): Promise<void> {
     return this.agents.remove(caller, name);
   }
 
@@ -105,13 +107,14 @@ export class AgentsController {
   @RequireAnyScope('admin', 'operator')
   @Operation({
     summary: 'Add an instance or a version to a foreign agent',
-    description: 'It has its own card and credentials, and replaces an instance with the same card URL.',
+    description:
+      'It has its own card and credentials, and replaces an instance with the same card URL. The example is a second copy of the agent.',
     status: 201,
     response: agentSchema,
   })
   addInstance(
     @CurrentCaller() caller: Caller,
-    @Param('name', NAME) name: string,
+    @Param('name', FOREIGN_NAME) name: string,
     @Body({ schema: newInstanceSchema }) request: NewAgentInstance,
   ): Promise<AgentDescription> {
     return this.agents.addInstance(caller, name, request);
@@ -126,7 +129,7 @@ export class AgentsController {
   })
   removeInstance(
     @CurrentCaller() caller: Caller,
-    @Param('name', NAME) name: string,
+    @Param('name', FOREIGN_NAME) name: string,
     @Query({ schema: instanceQuerySchema }) { cardUrl }: InstanceQuery,
   ): Promise<void> {
     return this.agents.removeInstance(caller, name, cardUrl);

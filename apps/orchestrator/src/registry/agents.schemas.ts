@@ -39,7 +39,7 @@ export const newInstanceSchema = z
   .strictObject(connection)
   .partial()
   .extend({ url: connection.url })
-  .meta({ example: { url: 'http://127.0.0.1:9101' } });
+  .meta({ example: { url: 'http://127.0.0.1:9102' } });
 
 export const newAgentSchema = z
   .strictObject({
@@ -49,7 +49,7 @@ export const newAgentSchema = z
   })
   .partial()
   .extend({ url: connection.url })
-  .meta({ example: { url: 'http://127.0.0.1:9101', effects: 'none', timeout: '30s' } });
+  .meta({ example: { url: 'http://127.0.0.1:9101', name: 'foreign', effects: 'none', timeout: '30s' } });
 
 export const agentChangesSchema = z
   .strictObject({
@@ -78,7 +78,7 @@ export const agentQuerySchema = z.object({
 export const instanceQuerySchema = z.object({
   cardUrl: webUrl.meta({
     description: "The instance's `cardUrl`.",
-    example: 'http://127.0.0.1:9101/.well-known/agent-card.json',
+    example: 'http://127.0.0.1:9102/.well-known/agent-card.json',
   }),
 });
 

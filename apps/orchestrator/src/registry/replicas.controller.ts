@@ -5,7 +5,8 @@ import { CurrentCaller, RequireApp } from '#auth';
 import { Operation } from '../api/operation.js';
 import { type AppCaller, ReplicasService } from './replicas.service.js';
 
-const BOOT = { schema: announcementSchema.shape.boot };
+const BOOT = { schema: announcementSchema.shape.boot.meta({ example: 'boot-1' }) };
+const BODY = { schema: announcementSchema.omit({ boot: true }).meta({ example: { agents: [] } }) };
 
 @ApiTags('Replicas')
 @RequireApp()
@@ -22,7 +23,7 @@ export class ReplicasController {
   announce(
     @CurrentCaller() caller: AppCaller,
     @Param('boot', BOOT) boot: string,
-    @Body({ schema: announcementSchema.omit({ boot: true }) }) { agents }: Omit<Announcement, 'boot'>,
+    @Body(BODY) { agents }: Omit<Announcement, 'boot'>,
   ): Promise<void> {
     return this.replicas.announce(caller, { boot, agents }, 'heartbeat');
   }

@@ -44,6 +44,11 @@ const VERSION = {
   required: true,
   schema: { type: 'string', default: '1.0' },
 } as const;
+const TASK_ID = {
+  description: "A task's `id`, from the answer to a message.",
+  example: '01900000-0000-7000-8000-000000000000',
+};
+const WEBHOOK_ID = { description: "The webhook's `id`.", example: 'my-webhook' };
 const REPEATS = 'A `messageId` names one request: change it for a new task, or keep it to get the same task again.';
 
 /** Adds each hosted agent's endpoints to an OpenAPI document, with its skills' examples as requests. */
@@ -63,6 +68,7 @@ function pathsOf(agent: HostedAgent, base: string): Record<string, PathItem> {
   const card = {
     tags,
     summary: "Read the agent's card",
+    description: 'Its skills, its endpoints and how to authenticate. It needs no token.',
     security: [],
     responses: { 200: { description: 'The card.' } },
   };
@@ -87,7 +93,7 @@ function jsonRpcEndpoint(agent: HostedAgent): Endpoint {
     requestBody: bodyOf(messageExamples(agent, envelope)),
     responses: {
       200: { description: 'A JSON-RPC result or error, or a stream of them.' },
-      401: { description: 'No valid token.' },
+      default: { description: 'A refusal before the method was read, such as of the token.' },
     },
   };
 }
@@ -100,13 +106,17 @@ function restEndpoint(agent: HostedAgent, { path, method }: Route): Endpoint {
     in: 'path' as const,
     required: true,
     schema: { type: 'string' },
+    ...(name === 'id' && path.includes('Configs') ? WEBHOOK_ID : TASK_ID),
   }));
   const inQuery = Object.entries(QUERIES[operation] ?? {}).map(([name, type]) => ({
     name,
     in: 'query' as const,
     schema: { type },
   }));
-  const webhook = { summary: 'A webhook', value: { url: 'https://hooks.example/a2a', token: 'sent-back-in-a-header' } };
+  const webhook = {
+    summary: 'A webhook',
+    value: { id: WEBHOOK_ID.example, url: 'https://hooks.example/a2a', token: 'sent-back-in-a-header' },
+  };
   return {
     summary: SUMMARIES[operation],
     description: `A2A's ${operation} over HTTP+JSON.${sends ? ` ${REPEATS}` : ''}`,
