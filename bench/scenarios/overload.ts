@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { Lab } from '../lab.js';
 import { jsonRpc } from '../load/callers.js';
 import { percentile } from '../load/round.js';
@@ -8,14 +9,15 @@ import type { Scenario } from '../scenario.js';
 async function flood(lab: Lab, connections: number) {
   const [token = ''] = await lab.tokens();
   const callers = await Promise.all(Array.from({ length: connections }, () => jsonRpc(lab.rookery)));
+  const limit = pLimit(32);
+  await Promise.all(callers.map((caller) => limit(() => caller.work(token))));
   const served: number[] = [];
   const refused: number[] = [];
-  // The first half goes to connecting and settling, and is not counted.
+  // The first half goes to settling, and is not counted.
   const from = performance.now() + lab.effort.seconds * 2000;
   const until = from + lab.effort.seconds * 2000;
   await Promise.all(
-    callers.map(async (caller, index) => {
-      await sleep((index / connections) * lab.effort.seconds * 1000);
+    callers.map(async (caller) => {
       while (performance.now() < until) {
         const sentAt = performance.now();
         const outcome = await caller.work(token).then(

@@ -12,6 +12,8 @@ import { MetricsServer } from './metrics-server.js';
 
 /** How long requests that are still open get, once the tasks have been drained. */
 const LAST_RESPONSES_MS = 2000;
+/** With Node's 511, the clients of a replica that died would be reset when they all came here at once. */
+const LISTEN_BACKLOG = 8192;
 
 /** An app that is listening on its three ports. */
 export class RunningApp {
@@ -42,7 +44,7 @@ export class RunningApp {
       await nest.init();
       await nest.get(MetricsServer).listen();
       await nest.startAllMicroservices();
-      await nest.listen(settings.PORT, settings.HOST);
+      await nest.listen({ port: settings.PORT, host: settings.HOST, backlog: LISTEN_BACKLOG });
     } catch (error) {
       await nest.close();
       throw error;
