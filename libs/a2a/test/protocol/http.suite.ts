@@ -12,6 +12,7 @@ import type { JSONWebKeySet } from 'jose';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { A2aModule, type Task, TaskService } from '#a2a';
 import { startNetwork, type TestNetwork } from '#testing';
+import type { Call } from '../../src/bindings/operations.js';
 import { readSkillsExtension } from '../../src/cards/skills-extension.js';
 import { cuttingProxy } from './cutting-proxy.js';
 import { CITATIONS, gate, mirror, MirrorAgent, pair } from './mirror.js';
@@ -142,6 +143,20 @@ describe('an event stream', () => {
     expect(rest[0]).toContain('"task":');
     expect(rest.slice(1)).toEqual(all.slice(6));
   });
+});
+
+it.each(WIRES)('tells a blocked send that its caller hung up, over $binding $version', async (wire) => {
+  const hangUp = new AbortController();
+  const left = vi.fn<() => void>();
+  const spy = vi.spyOn(network.app('mirror').nest.get(TaskService), 'send').mockImplementation((context) => {
+    (context as Call).onHangUp(left);
+    hangUp.abort();
+    return new Promise(() => {});
+  });
+  onTestFinished(() => spy.mockRestore());
+  const client = await sdkClient(`${network.url}/agents/mirror`, wire, token);
+  await expect(client.sendMessage(requestFor('hold'), { signal: hangUp.signal })).rejects.toThrow(/abort|cancel/i);
+  await vi.waitFor(() => expect(left).toHaveBeenCalledOnce(), 30_000);
 });
 
 describe('a failure', () => {
