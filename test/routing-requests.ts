@@ -26,6 +26,7 @@ export const REQUESTS: Record<string, string[]> = {
     '90度的正切值是多少',
   ],
   calculate: [
+    '一万五加两千',
     '计算 10 + 5',
     '计算 6 * 7',
     '10 + 5 * 2',

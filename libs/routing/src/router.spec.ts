@@ -33,6 +33,13 @@ describe('one intent', () => {
     ['The weather in Wuhan and Nanjing, please', 'weather'],
     ["Don't forget to book a ticket to Wuhan", 'ticket'],
     ['别忘了帮我订去武汉的票', 'ticket'],
+    ['Book a ticket to Wuhan on Jan 5, 28', 'ticket'],
+    ['Book a ticket to Wuhan on Jan 5, 28 at 9:30', 'ticket'],
+    ['Book a ticket to Wuhan, 5/1/28', 'ticket'],
+    ['Book a ticket to Wuhan tomorrow, 14:30', 'ticket'],
+    ['The weather in Wuhan, 2027-01-05', 'weather'],
+    ['2027-01-05, the weather in Wuhan', 'weather'],
+    ['Book a ticket to Wuhan, no later than Friday', 'ticket'],
     ['Book a ticket to Wuhan on 3 May, a train ticket on 3 May', 'ticket'],
     ['My sister moved there years ago, and we rarely visit her. What is the weather in Wuhan?', 'weather'],
   ])('sends "%s" whole to %s', async (text, skill) => expect(await textsOf(text)).toEqual([[skill, text]]));

@@ -2,7 +2,7 @@ import { stemmer } from 'stemmer';
 
 const NUMBER = '0';
 const OPERATOR = '+';
-const SPELLED = String.raw`\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|fif)(?:teen|ty)|twenty|forty|hundred)\b`;
+const SPELLED = String.raw`\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|fif)(?:teen|ty)|twenty|forty|hundred)\b|[一二两三四五六七八九][十百千万][零一二两三四五六七八九十百千万]*`;
 /** One number although it has an operator, so that "sin(2/3)" and "sin 10^-4" do not read like "sin(2) / 3". */
 const COMPOSED = String.raw`(?<=\p{L}\(-?)\d+/\d+(?=\))|10\^-\d+`;
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;

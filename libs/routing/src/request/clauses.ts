@@ -1,4 +1,4 @@
-import { normalize } from '../classifier/terms.js';
+import { normalize, subjectOf } from '../classifier/terms.js';
 import { DECLINES, USES_RESULTS } from './wording.js';
 
 export interface Clause {
@@ -17,6 +17,7 @@ const MAX_CLAUSES = 16;
 const QUOTED = /"[^"]*"|“[^“”]*”|「[^「」]*」|《[^《》]*》|`[^`]*`|(?<!\w)'[^']*'(?!\w)|[(（][^()（）]*[)）]/gu;
 /** What a colon introduces is material, as in "Translate this: book a table and call a taxi". */
 const COLON = /(?<!\d)[:：](?!\/\/)|[:：](?=\s)/u;
+const DATE_OR_TIME = /\d+(?:[-/.]\d+){2}|\b\d\d?\/\d\d?\b|\d\d?:\d\d|(?<=\d) ?[ap]m\b/g;
 const BREAK = [
   /[;；。！？?、\n]|(?<![\d)])!|[.．](?=\s)|(?<!\p{Nd})[,，]|[,，](?!\p{Nd})|\s[-–—&]\s(?=\p{L}{4})|—|(?<=\p{sc=Han})\s(?=\p{sc=Han})/u,
   /\b(?:and|then|also|but|as well as|after that|plus(?= the\b))\b|(?<=\s)(?=(?:without|instead of|rather than|just|only)\s)/u,
@@ -45,7 +46,11 @@ export function clausesOf(request: string): Clause[] {
   let joint = '';
   for (const { 0: found, index } of [...masked.matchAll(JOINT), { 0: '', index: text.length }]) {
     if (index > start) {
-      clauses.push({ text: text.slice(start, index), joint });
+      const clause = { text: text.slice(start, index), joint };
+      const before = clauses.at(-1);
+      if (before && belongTogether(before, clause))
+        clauses.splice(-1, 1, { ...before, text: joined([before, clause]) });
+      else clauses.push(clause);
       joint = '';
     }
     joint += found;
@@ -70,4 +75,14 @@ function chain(clauses: readonly Clause[]): Clause[] {
   const linked = clauses.slice(0, last + 1);
   if (last < 1 || linked.some(declines)) return [...clauses];
   return [{ text: joined(linked), joint: '', chained: true }, ...clauses.slice(last + 1)];
+}
+
+/** Figures that only a comma sets off, as in "on Jan 5, 28" or "2027-01-05, the weather", look like sums and are detail. */
+function belongTogether(before: Clause, clause: Clause): boolean {
+  return !/\p{L}/u.test(clause.joint) && (isFigures(before) || isFigures(clause));
+}
+
+function isFigures({ text }: Clause): boolean {
+  const words = normalize(text);
+  return /^(?:(?:on|at|for) )?'?\d/.test(words) && subjectOf(words.replace(DATE_OR_TIME, ' ')).length === 0;
 }

@@ -4,7 +4,7 @@ const either = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) =
 
 /** "Don't book", "no ticket", "票就不用订了"; but not "don't forget to book" or "要不要带伞". */
 export const DECLINES = either(
-  /^(?:(?:please|actually|oh|so|just) )*(?:no|not|never|without|skip|forget|except|instead of|rather than|hold off) (?!forget|sure|only|matter|problem|worries)/,
+  /^(?:(?:please|actually|oh|so|just) )*(?:no|not|never|without|skip|forget|except|instead of|rather than|hold off) (?!forget|sure|only|matter|problem|worries|(?:more|less|fewer|later|earlier|longer) than)/,
   /(?<!\b(?:i|we|they|why) )\b(?:do ?n'?t|do not) (?!forget|let |know|understand|you )/,
   /\b(?:do ?n'?t|do not|wo ?n'?t|will not|no longer) (?:\w+ )?(?:need|want|wish|require|book|buy)|\b(?:no need|rather not)\b/,
   /\b(?:(?:is|are)(?: not|n'?t)|not) (?:needed|necessary|required|interested)\b/,
@@ -73,7 +73,7 @@ export const ADDS = /\b(?:and|then|also|as well as|after that)\b|并|然后|顺�
 
 /** Opens an errand or a question of its own, where "keep it short" or "what does that mean" add to another. */
 export const OPENS_ERRAND = either(
-  /^(?:(?:please|(?:can|could|would) you) )*(?:(?:book|buy|call|cancel|create|delete|draw|e-?mail|find|order|pay|play|post|print|remind|rent|reserve|schedule|send|set|sing|text|translate|turn o(?:n|ff))\b|(?:tell|get) me (?:an?|some|about)\b)/,
+  /^(?:(?:please|(?:can|could|would) you) )*(?:(?:book|buy|call|cancel|create|delete|draw|e-?mail|find|order|pay|play|post|print|remind|rent|reserve|schedule|send|set|sing|text|translate|turn o(?:n|ff))\b|(?:tell|get) me (?:an?|some)\b)/,
   /^(?!.*\b(?:it|that|this|they|i|we)\b)(?:what|who|where|when)(?:'s| is| are| was| won)\b/,
   /^(?:[请再]|帮我|给我|替我)*(?:讲个|讲一|[点订买叫画唱放][个一份首张点]|播放|发给|发[个一封]|打电话|打[个辆]|翻译|提醒|设置|设个|打开|关[掉闭])/,
 );
