@@ -4,6 +4,7 @@ import { PROMETHEUS } from './panels.js';
 
 export interface Alert {
   alert: string;
+  expr: string;
   labels: Record<string, string>;
   annotations: Record<string, string>;
 }

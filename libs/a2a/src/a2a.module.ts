@@ -10,14 +10,23 @@ import { DiscoveryModule } from '@nestjs/core';
 import { AppIdentity, AuthModule } from '#auth';
 import { type Environment, loadSettings, readEnvironment, Settings } from '#config';
 import { ModelModule } from '#model';
-import { Database, LeaseRepository, LogRepository, RetentionRepository, TaskRepository } from '#persistence';
-import { Metrics } from '#telemetry';
+import {
+  BacklogRepository,
+  Database,
+  LeaseRepository,
+  LogRepository,
+  RetentionRepository,
+  TaskRepository,
+} from '#persistence';
+import { Metrics, Tracing } from '#telemetry';
 import { AgentCatalog } from './agent/agent-catalog.js';
 import { BindingsModule } from './bindings/index.js';
 import { Delegator } from './delegation/delegator.js';
 import { Orphans } from './delegation/orphans.js';
 import { Feed } from './journal/feed.js';
 import { Journal } from './journal/journal.js';
+import { Gauges } from './observers/gauges.js';
+import { TurnObserver } from './observers/turn-observer.js';
 import { PeersModule } from './peers/index.js';
 import { Leases } from './runtime/leases.js';
 import { Retention } from './runtime/retention.js';
@@ -66,11 +75,20 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
         return { name: name ?? agents[0]!, agents };
       },
     },
+    {
+      provide: Tracing,
+      inject: [MODULE_OPTIONS_TOKEN, AppIdentity, Settings],
+      useFactory: ({ env }: A2aModuleOptions, app: AppIdentity, settings: Settings) =>
+        Tracing.start(app.name, settings, env ?? readEnvironment()),
+    },
     TaskRepository,
     LogRepository,
     LeaseRepository,
     RetentionRepository,
+    BacklogRepository,
     Metrics,
+    Gauges,
+    TurnObserver,
     AgentCatalog,
     TaskService,
     LocalAgents,

@@ -1,6 +1,7 @@
 export { type Caller, CurrentCaller, hasScope, JwtGuard, permissionOf, Public, RequireScopes } from '#auth';
 export { Settings } from '#config';
 export { migrate } from '#persistence';
+export { Metrics, type Span, type SpanAttributes } from '#telemetry';
 export { A2aModule, type A2aModuleOptions } from './a2a.module.js';
 export { AgentCatalog } from './agent/agent-catalog.js';
 export * from './agent/index.js';
@@ -11,6 +12,7 @@ export type { Attempt, CallRecord, Entry } from './journal/entries.js';
 export type { Follower } from './journal/follower.js';
 export { Journal } from './journal/journal.js';
 export { eventOf, type Logged, TaskRecord } from './journal/task-record.js';
+export { CALL_PREFIX } from './observers/run-trace.js';
 export * from './peers/index.js';
 export { A2aError, type A2aErrorKind } from './protocol/errors.js';
 export { checkJsonLimits } from './protocol/json-limits.js';

@@ -2,6 +2,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import type { ChatCompletionCreateParamsBase } from 'openai/resources/chat/completions';
 import type { z } from 'zod';
 import { Settings } from '#config';
+import { Metrics } from '#telemetry';
 import {
   assertFinished,
   type JsonSchema,
@@ -28,9 +29,12 @@ export class ChatModel {
   private readonly logger = new Logger(ChatModel.name);
   private readonly server: ModelServer;
 
-  constructor(private readonly settings: Settings) {
+  constructor(
+    private readonly settings: Settings,
+    metrics?: Metrics,
+  ) {
     const { MODEL_BASE_URL: baseUrl, MODEL_API_KEY: apiKey, CONNECT_TIMEOUT: connectTimeoutMs } = settings;
-    this.server = new ModelServer({ baseUrl, apiKey, connectTimeoutMs });
+    this.server = new ModelServer({ baseUrl, apiKey, connectTimeoutMs }, metrics);
   }
 
   /** Whether a model is configured. It may still be down. */
@@ -126,7 +130,9 @@ export class ChatModel {
   private async complete(prompt: Prompt, fields?: RequestFields): Promise<Turn> {
     const exchange = await this.begin(prompt);
     try {
-      const { choices } = await exchange.client.chat.completions.create(this.request(prompt, fields), exchange.options);
+      const request = this.request(prompt, fields);
+      const { choices, usage } = await exchange.client.chat.completions.create(request, exchange.options);
+      exchange.observation.usage = usage;
       assertFinished(choices[0]?.finish_reason ?? 'stop');
       const text = withoutThinking(choices[0]?.message.content ?? '');
       const calls = (choices[0]?.message.tool_calls ?? []).flatMap((call) =>
@@ -136,26 +142,31 @@ export class ChatModel {
       return { text, calls };
     } catch (error) {
       throw exchange.explain(error);
+    } finally {
+      exchange.observation.end();
     }
   }
 
   private async *pieces(prompt: Prompt): AsyncIterable<string> {
     const exchange = await this.begin(prompt);
     try {
-      const request = { ...this.request(prompt), stream: true as const };
+      const request = { ...this.request(prompt, { stream_options: { include_usage: true } }), stream: true as const };
       let finish: string | null | undefined;
-      for await (const { choices } of await exchange.client.chat.completions.create(request, exchange.options)) {
+      for await (const { choices, usage } of await exchange.client.chat.completions.create(request, exchange.options)) {
+        if (usage) exchange.observation.usage = usage;
         finish ??= choices[0]?.finish_reason;
         if (choices[0]?.delta.content) yield choices[0].delta.content;
       }
       assertFinished(finish);
     } catch (error) {
       throw exchange.explain(error);
+    } finally {
+      exchange.observation.end();
     }
   }
 
-  private begin({ timeoutMs = this.settings.MODEL_TIMEOUT, signal }: Prompt) {
-    return this.server.begin(timeoutMs, signal);
+  private begin({ model = this.settings.MODEL_NAME, timeoutMs = this.settings.MODEL_TIMEOUT, signal }: Prompt) {
+    return this.server.begin({ operation: 'chat', model, timeoutMs, signal });
   }
 
   private request(prompt: Prompt, fields?: RequestFields) {

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Settings } from '#config';
+import { Metrics } from '#telemetry';
 import { ModelError } from './model-error.js';
 import { ModelServer } from './model-server.js';
 
@@ -13,9 +14,12 @@ const Embeddings = z.object({
 export class EmbeddingModel {
   private readonly server: ModelServer;
 
-  constructor(private readonly settings: Settings) {
+  constructor(
+    private readonly settings: Settings,
+    metrics?: Metrics,
+  ) {
     const { EMBEDDING_BASE_URL: baseUrl, EMBEDDING_API_KEY: apiKey, CONNECT_TIMEOUT: connectTimeoutMs } = settings;
-    this.server = new ModelServer({ baseUrl, apiKey, connectTimeoutMs });
+    this.server = new ModelServer({ baseUrl, apiKey, connectTimeoutMs }, metrics);
   }
 
   /** Whether a model is configured. It may still be down. */
@@ -40,15 +44,20 @@ export class EmbeddingModel {
   }
 
   private async embedBatch(input: string[], signal?: AbortSignal): Promise<Float32Array[]> {
-    const exchange = await this.server.begin(this.settings.EMBEDDING_TIMEOUT, signal);
+    const { EMBEDDING_MODEL: model, EMBEDDING_TIMEOUT: timeoutMs } = this.settings;
+    const exchange = await this.server.begin({ operation: 'embeddings', model, timeoutMs, signal });
     try {
       // Left to itself the client asks for base64, and misreads the plain numbers that many servers send anyway.
-      const request = { model: this.settings.EMBEDDING_MODEL, input, encoding_format: 'float' as const };
-      const { data } = Embeddings.parse(await exchange.client.embeddings.create(request, exchange.options));
+      const request = { model, input, encoding_format: 'float' as const };
+      const answer = await exchange.client.embeddings.create(request, exchange.options);
+      exchange.observation.usage = answer.usage;
+      const { data } = Embeddings.parse(answer);
       if (data.length !== input.length) throw new ModelError('The model did not give one embedding for each text');
       return data.sort((a, b) => a.index - b.index).map(({ embedding }) => unitVector(embedding));
     } catch (error) {
       throw exchange.explain(error);
+    } finally {
+      exchange.observation.end();
     }
   }
 }

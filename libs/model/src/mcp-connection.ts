@@ -1,5 +1,6 @@
 import type { CallToolResult, Client, Transport } from '@modelcontextprotocol/client';
 import { Logger } from '@nestjs/common';
+import { observeTool } from './observation.js';
 import type { Tool, ToolResult } from './tools.js';
 
 /** A program to talk to over stdio, or a Streamable HTTP endpoint: an entry of the usual `mcpServers` file. */
@@ -49,7 +50,8 @@ export class McpConnection {
       parameters: inputSchema,
       mcpName: name,
       readOnly: annotations?.readOnlyHint === true,
-      run: (input, task, key) => task.step(key, () => this.call(name, input as object, task.signal)),
+      run: (input, task, key) =>
+        task.step(key, () => observeTool(name, task.signal, () => this.call(name, input as object, task.signal))),
     }));
   }
 

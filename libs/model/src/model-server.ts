@@ -1,6 +1,8 @@
 import type { OpenAI } from 'openai';
 import type { RequestInit } from 'undici';
+import type { Metrics } from '#telemetry';
 import { ModelError } from './model-error.js';
+import { type ModelRequest, Observation } from './observation.js';
 
 export interface ServerAddress {
   baseUrl: string | undefined;
@@ -12,6 +14,8 @@ export interface ServerAddress {
 export interface Exchange {
   client: OpenAI;
   options: { signal: AbortSignal; timeout: number };
+  /** To be ended with the request. */
+  observation: Observation;
   /** The caller's own abort stays what it was. Everything else becomes a `ModelError`. */
   explain(error: unknown): unknown;
 }
@@ -20,21 +24,28 @@ export interface Exchange {
 export class ModelServer {
   private client?: Promise<OpenAI>;
 
-  constructor(private readonly address: ServerAddress) {}
+  constructor(
+    private readonly address: ServerAddress,
+    private readonly metrics?: Metrics,
+  ) {}
 
   get configured(): boolean {
     return this.address.baseUrl !== undefined;
   }
 
-  async begin(timeoutMs: number, signal?: AbortSignal): Promise<Exchange> {
+  async begin(request: ModelRequest): Promise<Exchange> {
+    const { timeoutMs, signal } = request;
     if (!this.configured) throw new ModelError('No model is configured');
     const client = await (this.client ??= connect(this.address));
     // The client's own timeout ends with the headers. This one covers a streamed body too.
     const timeout = AbortSignal.timeout(timeoutMs);
+    const observation = new Observation(request, this.metrics);
     return {
       client,
+      observation,
       options: { signal: signal ? AbortSignal.any([signal, timeout]) : timeout, timeout: timeoutMs },
       explain(error) {
+        observation.outcome = signal?.aborted ? 'aborted' : 'error';
         if (signal?.aborted) return signal.reason;
         if (timeout.aborted) return new ModelError(`The model did not answer within ${timeoutMs / 1000} s`);
         return error instanceof ModelError ? error : new ModelError(describe(error), { cause: error });

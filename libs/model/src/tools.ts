@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type JsonSchema, jsonSchemaOf } from './answers.js';
+import { observeTool } from './observation.js';
 
 /** The part of a skill's `TaskContext` that this library uses. */
 export interface DurableTask {
@@ -32,10 +33,12 @@ export function functionTool<Input>(tool: {
   run(input: Input, step: { idempotencyKey: string; signal: AbortSignal }): unknown;
 }): Tool {
   return validating(tool, (input, task, key) =>
-    task.step(key, async (idempotencyKey) => {
-      const data = await tool.run(input, { idempotencyKey, signal: task.signal });
-      return { text: typeof data === 'string' ? data : JSON.stringify(data ?? null), data };
-    }),
+    task.step(key, (idempotencyKey) =>
+      observeTool(tool.name, task.signal, async () => {
+        const data = await tool.run(input, { idempotencyKey, signal: task.signal });
+        return { text: typeof data === 'string' ? data : JSON.stringify(data ?? null), data };
+      }),
+    ),
   );
 }
 
@@ -58,16 +61,18 @@ function validating<Input>(
 export function agentTool(skill: string, about: { description: string; input?: z.ZodType<object> }): Tool {
   const name = skill.replace(/[^\w-]/g, '_');
   const input: z.ZodType<string | object> = about.input ?? REQUEST;
-  return validating({ name, description: about.description, input }, async (request, task, key) => {
-    try {
-      const { text, data } = await task.call(skill, request, { key });
-      return { text: text || JSON.stringify(data ?? null), data };
-    } catch (error) {
-      // A question from the agent also ends up here: it aborts the run, and must travel on.
-      if (task.signal.aborted || !isCallFailure(error)) throw error;
-      return { failed: true, text: error.message };
-    }
-  });
+  return validating({ name, description: about.description, input }, (request, task, key) =>
+    observeTool(name, task.signal, async () => {
+      try {
+        const { text, data } = await task.call(skill, request, { key });
+        return { text: text || JSON.stringify(data ?? null), data };
+      } catch (error) {
+        // A question from the agent also ends up here: it aborts the run, and must travel on.
+        if (task.signal.aborted || !isCallFailure(error)) throw error;
+        return { failed: true, text: error.message };
+      }
+    }),
+  );
 }
 
 const REQUEST = z

@@ -1,3 +1,6 @@
-export { createLogger } from './logger.js';
+export { CommitMetrics } from './commit-metrics.js';
+export { createLogger, idsOf } from './logger.js';
 export { Metrics } from './metrics.js';
-export { traceIdOf, traceparentFrom } from './trace-context.js';
+export { bindTrace, NO_TRACE, type Span, type SpanAttributes, type Trace, traceOf, within } from './trace.js';
+export { laterTurn, randomId, traceIdOf, type TraceOrigin, withSpanId } from './trace-context.js';
+export { type FinishedSpan, Tracing } from './tracing.js';

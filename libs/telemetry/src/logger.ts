@@ -25,7 +25,14 @@ class QuietStartLogger extends ConsoleLogger {
   }
 }
 
-/** Readable in a terminal, and JSON anywhere else. */
-export function createLogger({ LOG_LEVEL }: Settings): LoggerService {
-  return new QuietStartLogger({ prefix: 'Rookery', logLevels: LEVELS[LOG_LEVEL], json: !process.stdout.isTTY });
+/** Readable in a terminal, and JSON anywhere else. An object after the message adds its fields to the line. */
+export function createLogger({ LOG_LEVEL, LOG_FORMAT }: Settings): LoggerService {
+  const json = LOG_FORMAT ? LOG_FORMAT === 'json' : !process.stdout.isTTY;
+  const layout = { json, colors: !json && Boolean(process.stdout.isTTY) && process.stdout.hasColors(), compact: true };
+  return new QuietStartLogger({ prefix: 'Rookery', logLevels: LEVELS[LOG_LEVEL], flattenParams: true, ...layout });
+}
+
+/** The fields by which a task's log lines are found. */
+export function idsOf({ id, traceId, agent, skill }: Record<'id' | 'traceId' | 'agent' | 'skill', string>) {
+  return { taskId: id, traceId, agent, skill };
 }

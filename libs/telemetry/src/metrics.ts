@@ -1,37 +1,90 @@
-import { Injectable } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { processMetrics } from './process-metrics.js';
+
+const SECONDS = [0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120, 600, 3600];
+/** A database that hangs must not cost an operator the rest of the metrics. */
+const READ_TIMEOUT_MS = 2000;
+
+interface Reader {
+  read(): void | Promise<void>;
+  pending?: Promise<void>;
+}
 
 /** One app's metrics. No label takes a caller's text. */
-@Injectable()
 export class Metrics {
-  readonly registry = new Registry();
+  readonly contentType = Registry.PROMETHEUS_CONTENT_TYPE;
+  private readonly registry = new Registry();
+  private readonly included: Registry[] = [];
+  private readonly readers: Reader[] = [];
 
-  readonly tasks = new Counter({
-    name: 'rookery_tasks_total',
-    help: 'Tasks that ended or began to wait, by the state that they reached.',
-    labelNames: ['agent', 'skill', 'state'],
-    registers: [this.registry],
-  });
+  readonly tasks = this.counter('tasks', 'Tasks that ended or began to wait.', ['agent', 'skill', 'state']);
+  readonly taskDuration = this.seconds('task', 'From a message to its outcome, the queue included.', [
+    'agent',
+    'skill',
+    'binding',
+    'state',
+  ]);
+  readonly refusals = this.counter('refusals', 'Requests answered with an error, by its HTTP status.', [
+    'binding',
+    'status',
+  ]);
+  readonly takeovers = this.counter('takeovers', 'Tasks taken from a replica that went silent.', ['agent']);
+  readonly running = this.gauge('tasks_running', 'Runs in this process.', ['agent']);
+  readonly queued = this.gauge('tasks_queued', 'Tasks that no replica has room for yet.', ['agent']);
+  readonly queueWait = this.gauge('queue_wait_seconds', 'How long the oldest queued task has waited.', ['agent']);
+  readonly waiting = this.gauge('tasks_waiting', 'Tasks that wait for an answer.', ['agent']);
 
-  readonly taskDuration = new Histogram({
-    name: 'rookery_task_duration_seconds',
-    help: 'How long a run took, to its last commit.',
-    labelNames: ['agent', 'skill'],
-    buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 300, 1800],
-    registers: [this.registry],
-  });
+  readonly attempts = this.counter('call_attempts', 'First tries, retries and fallbacks.', ['agent', 'target', 'kind']);
+  readonly callFailures = this.counter('call_failures', 'Attempts that gave no answer.', ['agent', 'target', 'reason']);
+  readonly openBreakers = this.gauge('breakers_open', 'Instances that this process has stopped calling.', []);
+  readonly instances = this.gauge('agent_instances', 'Registered instances, by their health.', ['agent', 'state']);
 
-  /** `running` gives the agent of each run. It is read at each scrape, and so costs a task nothing. */
-  watchRuns(running: () => string[], agents: string[]): void {
-    const gauge = new Gauge({
-      name: 'rookery_tasks_running',
-      help: 'Runs in this process.',
-      labelNames: ['agent'],
-      registers: [this.registry],
-      collect: () => {
-        for (const agent of agents) gauge.set({ agent }, 0);
-        for (const agent of running()) gauge.inc({ agent });
-      },
-    });
+  readonly routed = this.counter('routing_decisions', 'Skills selected, by what chose them.', ['method']);
+  readonly unrouted = this.counter('routing_rejections', 'Requests for which nothing was run.', ['reason']);
+
+  readonly webhookBacklog = this.gauge('webhook_backlog', 'Webhooks that have events waiting.', ['agent']);
+  readonly deliveries = this.counter('webhook_deliveries', 'Posts to webhooks.', ['outcome']);
+
+  readonly tokens = this.counter('model_tokens', 'Tokens, as the model server counts them.', ['model', 'type']);
+  readonly modelDuration = this.seconds('model', 'Requests to a model server.', ['model', 'operation', 'outcome']);
+
+  readonly databaseUp = this.gauge('database_up', 'Whether PostgreSQL answered this scrape.', []);
+  readonly connections = this.gauge('database_connections', "This process's pooled connections, and waits for one.", [
+    'state',
+  ]);
+
+  /** Gauges are read when they are scraped, and so cost a task nothing. A reader that fails leaves them as they are. */
+  onScrape(read: Reader['read']): void {
+    this.readers.push({ read });
   }
+
+  include(registry: Registry): void {
+    this.included.push(registry);
+  }
+
+  /** In Prometheus's text format. */
+  async scrape(): Promise<string> {
+    const readings = Promise.allSettled(this.readers.map(consult));
+    await Promise.race([readings, sleep(READ_TIMEOUT_MS, undefined, { ref: false })]);
+    return Registry.merge([this.registry, ...this.included, processMetrics()]).metrics();
+  }
+
+  private counter<Label extends string>(name: string, help: string, labelNames: Label[]): Counter<Label> {
+    return new Counter({ name: `rookery_${name}_total`, help, labelNames, registers: [this.registry] });
+  }
+
+  private gauge<Label extends string>(name: string, help: string, labelNames: Label[]): Gauge<Label> {
+    return new Gauge({ name: `rookery_${name}`, help, labelNames, registers: [this.registry] });
+  }
+
+  private seconds<Label extends string>(subject: string, help: string, labelNames: Label[]): Histogram<Label> {
+    const name = `rookery_${subject}_duration_seconds`;
+    return new Histogram({ name, help, labelNames, buckets: SECONDS, registers: [this.registry] });
+  }
+}
+
+/** Scrapes that overlap share one reading. */
+async function consult(reader: Reader): Promise<void> {
+  await (reader.pending ??= Promise.resolve(reader.read()).finally(() => (reader.pending = undefined)));
 }

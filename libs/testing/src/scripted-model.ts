@@ -48,6 +48,8 @@ export interface ScriptedModel extends Required<ModelScript> {
   close(): Promise<void>;
 }
 
+const USAGE = { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 };
+
 /** An OpenAI-compatible server on loopback. Assign to `chat` or `embed` to change its script between tests. */
 export async function startScriptedModel(script: ModelScript = {}): Promise<ScriptedModel> {
   const server = createServer((request, response) => {
@@ -126,13 +128,14 @@ async function answer(response: ServerResponse, reply: ModelReply, streamed = fa
     event({ delta: { content }, finish_reason: null });
   }
   if (finish) event({ delta: {}, finish_reason: finish });
+  if (finish) response.write(`data: ${JSON.stringify({ choices: [], usage: USAGE })}\n\n`);
   response.end(finish ? 'data: [DONE]\n\n' : undefined);
 }
 
 function sendMessage(response: ServerResponse, message: object, finish: string | null): void {
   send(response, 200, {
     choices: [{ index: 0, message: { role: 'assistant', ...message }, finish_reason: finish }],
-    usage: { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 },
+    usage: USAGE,
   });
 }
 

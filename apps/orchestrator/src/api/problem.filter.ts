@@ -1,8 +1,9 @@
-import { type ArgumentsHost, Catch, HttpException, Logger } from '@nestjs/common';
+import { type ArgumentsHost, Catch, HttpException, Inject, Logger } from '@nestjs/common';
 import { BaseExceptionFilter } from '@nestjs/core';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { A2aError, type A2aErrorKind, Refusal } from '#a2a';
 import { isUnavailable } from '#persistence';
+import { Metrics } from '#telemetry';
 import { isApiPath } from './paths.js';
 import { InvalidRequest, type Problem, problemOf } from './problem.js';
 
@@ -25,11 +26,13 @@ const STATUSES: Record<A2aErrorKind, number> = {
 @Catch()
 export class ProblemFilter extends BaseExceptionFilter {
   private readonly logger = new Logger('Api');
+  @Inject() private readonly metrics!: Metrics;
 
   override catch(error: unknown, host: ArgumentsHost): void {
     const http = host.switchToHttp();
     if (!isApiPath(http.getRequest<FastifyRequest>().url)) return super.catch(error, host);
     const problem = this.describe(error);
+    this.metrics.refusals.inc({ binding: 'api', status: problem.status });
     const reply = http.getResponse<FastifyReply>();
     if (reply.raw.headersSent) return void reply.raw.destroy();
     if (problem.status === 503) reply.header('retry-after', 1);

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, type CallOptions, Content, Directory, TaskFailure } from '#a2a';
+import { CALL_PREFIX, type Caller, type CallOptions, Content, Directory, TaskFailure } from '#a2a';
 import { ChatModel } from '#model';
 import { textOf } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
@@ -7,7 +7,7 @@ import { WORDING } from '../wording.js';
 import { compileWorkflow } from '../workflows/definition/workflow.js';
 import { asText } from '../workflows/expressions/template.js';
 import { type Shelf, WorkflowCatalog } from '../workflows/workflow-catalog.js';
-import { type Decision, type Outline, OUTPUT_ARTIFACT, type Pin, type Planned, WHOLE } from './ledger.js';
+import { type Decision, type Outline, OUTPUT_ARTIFACT, partId, type Pin, type Planned, WHOLE } from './ledger.js';
 import { throughOutage } from './outage.js';
 import { joinAnswers, wordsOf } from './results.js';
 import type { Place, Request, Run } from './run.js';
@@ -66,7 +66,14 @@ export class Executor {
       const problem = 'A step that runs a workflow takes no version, timeout, retry or fallback; set them on its steps';
       throw new TaskFailure(problem, { code: 'invalid_workflow' });
     }
-    return this.runWorkflow(run, skill, place, await request());
+    const about = {
+      'gen_ai.operation.name': 'invoke_workflow',
+      'gen_ai.workflow.name': skill,
+      [CALL_PREFIX]: partId(place.id, ''),
+    };
+    return run.task.span(`invoke_workflow ${skill}`, about, async () =>
+      this.runWorkflow(run, skill, place, await request()),
+    );
   }
 
   /** A workflow runs inside the task that needs it, however it was chosen. */

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Directory, type Metadata, type TaskContext, TaskFailure } from '#a2a';
 import type { SkillName } from '#routing';
+import { Metrics } from '#telemetry';
 import { type Decision, WHOLE } from '../execution/ledger.js';
 import { throughOutage } from '../execution/outage.js';
 import type { Run } from '../execution/run.js';
@@ -10,7 +11,7 @@ import { WorkflowCatalog } from '../workflows/workflow-catalog.js';
 import { clarify } from './clarify.js';
 import { EarlierRuns } from './earlier-runs.js';
 import { Menu } from './menu.js';
-import { RequestRouter } from './request-router.js';
+import { type CallerRouting, RequestRouter } from './request-router.js';
 import { rejection, suggest } from './suggestions.js';
 
 type Task = TaskContext<unknown>;
@@ -24,6 +25,7 @@ export class Planner {
     private readonly directory: Directory,
     private readonly catalog: WorkflowCatalog,
     private readonly earlier: EarlierRuns,
+    private readonly metrics: Metrics,
   ) {}
 
   /**
@@ -33,7 +35,7 @@ export class Planner {
   async plan(run: Run): Promise<Decision> {
     const { task } = run;
     const first = await run.record('routing', WHOLE, () => throughOutage(task, () => this.decide(task)));
-    const reroute = (text: string) => throughOutage(task, () => this.router.route(task, text));
+    const reroute = (text: string) => throughOutage(task, () => this.route(task, text));
     const decision = first.questions.length > 0 ? await clarify(run, first, reroute) : first;
     const { selected, declined, candidates, missingScopes } = decision;
     if (selected.length > 0) return decision;
@@ -50,7 +52,9 @@ export class Planner {
       this.chosen(task, agent, skill),
       this.earlier.inConversation(task),
     ]);
-    const routing: Decision = chosen ? explicit(chosen) : await this.router.route(task, task.text, { agent, previous });
+    const routing: Decision = chosen ? explicit(chosen) : await this.route(task, task.text, { agent, previous });
+    for (const { method } of routing.selected) this.metrics.routed.inc({ method });
+    if (routing.questions.length > 0) this.metrics.routed.inc({ method: 'question' }, routing.questions.length);
     // A model's reason may quote the request, and the audit log holds no content.
     task.audit('routing.decided', {
       selected: routing.selected.map(({ agent, skill, method, confidence }) => ({ agent, skill, method, confidence })),
@@ -58,6 +62,18 @@ export class Planner {
       missingScopes: routing.missingScopes,
     });
     return { ...routing, contexts };
+  }
+
+  private route(task: Task, text: string, options?: Parameters<RequestRouter['route']>[2]): Promise<CallerRouting> {
+    return task.span('route', {}, async (span) => {
+      const routing = await this.router.route(task, text, options);
+      span.set({
+        'rookery.routing.selected': routing.selected.map(({ agent, skill }) => `${agent}/${skill}`),
+        'rookery.routing.methods': routing.selected.map(({ method }) => method),
+        'rookery.routing.questions': routing.questions.length,
+      });
+      return routing;
+    });
   }
 
   /** The skill that the caller's choice settles. Naming an agent that has several leaves the rest to the router. */
@@ -80,6 +96,7 @@ export class Planner {
 
   private async rejection(task: Task, reason: string, code: string, closest: readonly SkillName[] = []) {
     const { usable } = await throughOutage(task, () => this.menu.of(task.caller));
+    this.metrics.unrouted.inc({ reason: code });
     return rejection(reason, code, suggest(closest, usable, task.language), task.language);
   }
 }

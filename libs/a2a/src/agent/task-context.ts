@@ -1,5 +1,6 @@
 import type { Caller } from '#auth';
 import type { Language } from '#routing';
+import type { Span, SpanAttributes } from '#telemetry';
 import type { Message, Metadata, Task } from '../protocol/model.js';
 import type { Content, Output } from './content.js';
 
@@ -73,6 +74,13 @@ export interface TaskContext<Input = undefined> {
 
   /** Adds an audit row to the task's next commit. Give names and digests, never content. */
   audit(action: string, detail?: Metadata): void;
+
+  /** Shows `work` in the task's trace, if that is sampled. Unlike a step, it is not recorded and runs in every run. */
+  span<Result>(
+    name: string,
+    attributes: SpanAttributes,
+    work: (span: Span) => Result | Promise<Result>,
+  ): Promise<Result>;
 }
 
 export interface AskOptions {

@@ -27,10 +27,9 @@ export class MetricsServer implements OnApplicationShutdown {
   }
 
   private async answer(path: string | undefined, response: ServerResponse): Promise<void> {
-    const { registry } = this.metrics;
     if (path === '/metrics') {
-      const text = await registry.metrics();
-      response.writeHead(200, { 'content-type': registry.contentType }).end(text);
+      const text = await this.metrics.scrape();
+      response.writeHead(200, { 'content-type': this.metrics.contentType }).end(text);
     } else if (path === '/health/live' || path === '/health/ready') {
       const { code, body } = path === '/health/live' ? this.health.live() : await this.health.ready();
       response.writeHead(code, { 'content-type': 'application/json' }).end(JSON.stringify(body));

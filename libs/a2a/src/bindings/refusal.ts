@@ -1,5 +1,6 @@
 import { HttpException, Logger } from '@nestjs/common';
 import { isUnavailable } from '#persistence';
+import type { Metrics } from '#telemetry';
 import { A2aError, type A2aErrorKind } from '../protocol/errors.js';
 
 type Kind =
@@ -100,6 +101,11 @@ export class Refusal extends Error {
     if (isUnavailable(error)) return new Refusal('Unavailable', 'The task store is unavailable; try again shortly');
     logger.error(error);
     return new Refusal('Internal', 'Internal error');
+  }
+
+  counted(metrics: Metrics, binding: string): this {
+    metrics.refusals.inc({ binding, status: this.codes.http });
+    return this;
   }
 
   /** HTTP headers, or gRPC trailers. */

@@ -17,6 +17,10 @@ export class Balancer {
   private readonly circuits = new LRUCache<string, Circuit>({ max: 10_000 });
   private picks = 0;
 
+  get openBreakers(): number {
+    return [...this.circuits.keys()].filter((url) => this.isOpen(url)).length;
+  }
+
   /** The best instance, preferring those that this call has not tried. */
   pick(instances: PeerInstance[], tried: string[]): PeerInstance {
     if (instances.length === 1) return instances[0]!;

@@ -4,6 +4,8 @@ import { CallFailure, TaskFailure } from '../agent/failures.js';
 import type { Answer, CallOptions, CallResult } from '../agent/task-context.js';
 import type { Attempt, AttemptFailure, CallRecord } from '../journal/entries.js';
 import { keyOf } from '../journal/keys.js';
+import { countAttempt, countFailure } from '../observers/call-metrics.js';
+import { attemptTraceparent } from '../observers/turn-spans.js';
 import type { Peer } from '../peers/index.js';
 import type { Message, Metadata, Part, StreamResponse } from '../protocol/model.js';
 import { isWaiting, type WaitingState } from '../protocol/states.js';
@@ -126,6 +128,7 @@ export class Call {
     if (this.parent.run.ended) return;
     this.peer = peer;
     attempts.push(attempt);
+    countAttempt(this.delegator.metrics, this.parent.run.record.row, peer, attempts);
     this.save('call.started', { agent, skill, attempt: attempts.length, fallback });
 
     // Until the exchange begins, nothing has been sent, and a run that ends now says so.
@@ -151,6 +154,7 @@ export class Call {
           run.deadline,
           Date.now() + (this.options.timeoutMs ?? peer.timeoutMs ?? settings.CALL_TIMEOUT),
         ),
+        traceparent: attemptTraceparent(run.record, this.record.key, this.record.attempts.length - 1),
         reattaches: (failures, silentMs) => {
           const { attempts, patient } = this.policy(peer, mayFallBack, silentMs);
           return failures < attempts + peer.instances.length - 1 || (patient && !mayFallBack);
@@ -191,6 +195,7 @@ export class Call {
     }
     attempt.failure = 'child' in outcome ? outcome.child.failure : outcome.failure;
     this.retryAfterMs = 'child' in outcome ? undefined : outcome.retryAfterMs;
+    countFailure(this.delegator.metrics, this.parent.run.record.row, this.peer!, attempt.failure);
     this.save('call.failed', { agent: attempt.agent, code: attempt.failure.code });
   }
 

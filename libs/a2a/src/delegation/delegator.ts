@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '#config';
+import { Metrics } from '#telemetry';
 import { callerOfTask } from '../tasks/ownership.js';
 import type { TaskRecord } from '../journal/task-record.js';
 import { Directory, type Peer, PeerConnector, type PeerInstance, type PeerSession } from '../peers/index.js';
@@ -14,8 +15,13 @@ export class Delegator {
   constructor(
     readonly directory: Directory,
     readonly settings: Settings,
+    readonly metrics: Metrics,
     private readonly connector: PeerConnector,
   ) {}
+
+  get openBreakers(): number {
+    return [...this.balancers.values()].reduce((sum, balancer) => sum + balancer.openBreakers, 0);
+  }
 
   /** A tenant's own agents have their own breakers, so that it cannot open one for everybody. */
   balancerOf({ tenant }: Peer): Balancer {
@@ -31,10 +37,20 @@ export class Delegator {
   }
 
   /** A session on behalf of a task's user, under its trace. */
-  connect(parent: TaskRecord, peer: Peer, instance: PeerInstance, signal: AbortSignal, deadline?: number): PeerSession {
-    const { traceparent, hops = 0 } = parent.turn.origin;
-    const headers: Record<string, string> = { traceparent, [HOPS_HEADER]: String(hops + 1) };
-    if (deadline !== undefined) headers[TIMEOUT_HEADER] = String(Math.max(0, Math.round(deadline - Date.now())));
+  connect(
+    parent: TaskRecord,
+    peer: Peer,
+    instance: PeerInstance,
+    signal: AbortSignal,
+    attempt?: { deadline: number; traceparent: string },
+  ): PeerSession {
+    const { traceparent, tracestate, hops = 0 } = parent.turn.origin;
+    const headers: Record<string, string> = {
+      traceparent: attempt?.traceparent ?? traceparent,
+      [HOPS_HEADER]: String(hops + 1),
+    };
+    if (tracestate) headers.tracestate = tracestate;
+    if (attempt) headers[TIMEOUT_HEADER] = String(Math.max(0, Math.round(attempt.deadline - Date.now())));
     return this.connector.connect(peer, instance, {
       from: parent.row.agent,
       caller: callerOfTask(parent),

@@ -17,6 +17,7 @@ export interface ExchangePlan {
   /** An answer that the child may not have yet, and the question that it answers. */
   answer?: { message: Message; questionKey?: string };
   deadline: number;
+  traceparent: string;
   /** Whether to go on reattaching after this many failures in a row, the first of them this long ago. */
   reattaches(failures: number, silentMs: number): boolean;
   onEvent(child: Child, event: StreamResponse): Promise<void> | void;
@@ -111,7 +112,7 @@ export class Exchange {
       const vacate = balancer.occupy(instance.url);
       let pauseMs: number;
       try {
-        const session = this.delegator.connect(this.plan.parent, peer, instance, controller.signal, this.plan.deadline);
+        const session = this.delegator.connect(this.plan.parent, peer, instance, controller.signal, this.plan);
         if (await this.listen(session, instance.url)) return { child: this.child };
         if (this.leaving) return undefined;
         if (!this.child.taskId)

@@ -1,6 +1,7 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { TaskFailure } from '../agent/failures.js';
 import { LeaseRepository, type StoredTask, TaskRepository } from '#persistence';
+import { idsOf } from '#telemetry';
 import type { Attempt, CallRecord } from '../journal/entries.js';
 import type { TaskRecord } from '../journal/task-record.js';
 import { PeerError, type PeerSession } from '../peers/index.js';
@@ -56,7 +57,7 @@ export class Orphans {
       return taskId !== undefined || !peer.enrolled || Date.now() - Date.parse(attempt.startedAt) > settings.LEASE;
     } catch (error) {
       if (!(error instanceof PeerError || error instanceof TaskFailure)) throw error;
-      this.logger.warn(`A child of task ${parent.row.id} at ${attempt.agent} could not be canceled: ${error.message}`);
+      this.logger.warn(`A child at ${attempt.agent} could not be canceled: ${error.message}`, idsOf(parent.row));
       return error instanceof PeerError && error.kind === 'refused';
     }
   }

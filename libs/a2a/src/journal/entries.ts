@@ -1,3 +1,4 @@
+import type { TraceOrigin } from '#telemetry';
 import type { FailureDetails } from '../agent/failures.js';
 import type { PeerErrorKind } from '../peers/peer.js';
 import type { Artifact, Message, Part } from '../protocol/model.js';
@@ -19,11 +20,9 @@ export interface TurnEntry {
 }
 
 /** What another replica needs of the request in order to run its turn. The token is not among it. */
-export interface Origin {
+export interface Origin extends TraceOrigin {
   scopes: readonly string[];
   actors: readonly string[];
-  /** The W3C trace context under which the turn runs. */
-  traceparent: string;
   binding: string;
   hops?: number;
   deadline?: number;

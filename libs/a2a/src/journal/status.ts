@@ -14,6 +14,6 @@ export function statusEntry(task: TaskRow, state: TaskState, parts?: Part[], met
   return entry;
 }
 
-export function failureEntry(task: TaskRow, failure: TaskFailure): StatusEntry {
-  return statusEntry(task, failure.state, [{ text: failure.message }], { error: failure.details });
+export function failureEntry(task: TaskRow, failure: TaskFailure, step?: string): StatusEntry {
+  return statusEntry(task, failure.state, [{ text: failure.message }], { error: { step, ...failure.details } });
 }

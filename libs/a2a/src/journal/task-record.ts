@@ -25,6 +25,7 @@ export class TaskRecord {
   seq = 0;
   size = 0;
   state: TaskState = 'submitted';
+  previousState: TaskState = 'submitted';
   status: TaskStatus = { state: WIRE_STATES.submitted };
   readonly history: Message[] = [];
   readonly artifacts = new Map<string, RecordedArtifact>();
@@ -96,6 +97,7 @@ export class TaskRecord {
       this.worked = this.workedMs(Date.parse(entry.at));
       this.workingSince = undefined;
     }
+    this.previousState = this.state;
     this.state = entry.state;
     this.status = statusOf(entry);
   }

@@ -3,6 +3,7 @@ import { type Dispatcher, request } from 'undici';
 import { SecretBox } from '#auth';
 import { Settings } from '#config';
 import { type PushClaim, PushRepository } from '#persistence';
+import { idsOf, Metrics } from '#telemetry';
 import { guardedDispatcher } from './address-guard.js';
 import { type Notification, Notifications } from './notifications.js';
 import { credentialsOf, openWebhook } from './webhook.js';
@@ -22,6 +23,7 @@ export class PushDelivery {
     private readonly repository: PushRepository,
     private readonly notifications: Notifications,
     private readonly box: SecretBox,
+    private readonly metrics: Metrics,
   ) {
     this.leaseMs = settings.PUSH_TIMEOUT + settings.LEASE;
     this.dispatcher = guardedDispatcher({
@@ -38,6 +40,7 @@ export class PushDelivery {
     for await (const notification of this.notifications.waitingFor(claim)) {
       if (stopping.aborted || Date.now() > turnEnds) return this.repository.release(claim, { cursor, failures });
       const problem = await this.post(claim, notification).catch((error: Error) => error.message || error.name);
+      this.metrics.deliveries.inc({ outcome: problem ? 'failed' : 'delivered' });
       if (problem) return this.backOff(claim, cursor, failures + 1, problem);
       [cursor, failures] = [notification.seq, 0];
       if (!(await this.repository.advance(claim, cursor, this.leaseMs))) {
@@ -67,12 +70,12 @@ export class PushDelivery {
 
   private backOff(claim: PushClaim, cursor: number, failures: number, problem: string): Promise<void> {
     const { PUSH_BACKOFF, PUSH_MAX_ATTEMPTS } = this.settings;
-    const webhook = `A webhook of task ${claim.task.id}`;
+    const ids = idsOf(claim.task);
     if (failures >= PUSH_MAX_ATTEMPTS) {
-      this.logger.warn(`${webhook} failed ${failures} times, and its waiting events are dropped: ${problem}`);
+      this.logger.warn(`A webhook failed ${failures} times, and its waiting events are dropped: ${problem}`, ids);
       return this.repository.release(claim, { cursor: claim.task.seq, failures });
     }
-    if (failures === 1) this.logger.warn(`${webhook} failed, and will be tried again: ${problem}`);
+    if (failures === 1) this.logger.warn(`A webhook failed, and will be tried again: ${problem}`, ids);
     const waitMs = Math.min(PUSH_BACKOFF * 2 ** (failures - 1), MAX_BACKOFF_MS) * (1 - Math.random() / 2);
     return this.repository.release(claim, { cursor, failures, waitMs });
   }

@@ -3,6 +3,7 @@ import type { Caller } from '#auth';
 import type { ChatModel } from '#model';
 import { isUnavailable } from '#persistence';
 import { type Language, languageOf } from '#routing';
+import { type Span, type SpanAttributes, within } from '#telemetry';
 import { Content, type Output, partsOf } from '../agent/content.js';
 import type { SkillDefinition } from '../agent/decorators.js';
 import { TaskFailure } from '../agent/failures.js';
@@ -120,13 +121,15 @@ export class RunContext implements TaskContext<unknown> {
     const { steps } = this.run.record;
     if (!steps.has(key)) {
       const record = async (): Promise<void> => {
+        const value = await this.span('step', { 'rookery.step': key }, () => work(keyOf(this.id, key)));
         // A step that ends just after its run is still worth recording.
-        this.run.write({ type: 'step', key, value: await work(keyOf(this.id, key)) });
+        this.run.write({ type: 'step', key, value });
         await this.run.committed();
       };
       await this.run.act(record).catch((error: unknown) => {
         // Nothing was recorded, so the skill may try the step again.
         this.stepKeys.delete(key);
+        this.run.failedStep = { key, error };
         throw error;
       });
     }
@@ -185,6 +188,14 @@ export class RunContext implements TaskContext<unknown> {
 
   audit(action: string, detail?: Metadata): void {
     this.run.log.audit(action, detail);
+  }
+
+  async span<Result>(
+    name: string,
+    attributes: SpanAttributes,
+    work: (span: Span) => Result | Promise<Result>,
+  ): Promise<Result> {
+    return within(this.run.trace.start(name, attributes), work);
   }
 
   /** A database outage delays a skill's read instead of failing its task. */

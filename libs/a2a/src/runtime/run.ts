@@ -1,9 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { inspect } from 'node:util';
 import { Logger } from '@nestjs/common';
 import type { Caller } from '#auth';
 import type { Settings } from '#config';
-import { type FailureDetails, TaskFailure } from '../agent/failures.js';
+import { bindTrace, idsOf, NO_TRACE, type Trace } from '#telemetry';
+import { TaskFailure } from '../agent/failures.js';
 import type { Entry, StatusEntry } from '../journal/entries.js';
 import type { Journal } from '../journal/journal.js';
 import { failureEntry } from '../journal/status.js';
@@ -36,6 +38,8 @@ export class Run {
   ended = false;
   /** Set when the database refused a write as faulty, which a rerun would only repeat. */
   fault?: unknown;
+  /** The last step that threw. If its error ends the run, the failure names it. */
+  failedStep?: { key: string; error: unknown };
 
   private resolveEnding!: (ending: Ending) => void;
   private readonly timer: NodeJS.Timeout;
@@ -53,6 +57,7 @@ export class Run {
     public leasedAt: number,
     journal: Journal,
     private readonly settings: Settings,
+    readonly trace: Trace = NO_TRACE,
   ) {
     this.ending = new Promise((resolve) => (this.resolveEnding = resolve));
     this.log = new RunLog(record, number, journal, (fault) => {
@@ -79,7 +84,7 @@ export class Run {
   get signal(): AbortSignal {
     if (!this.controller) {
       this.controller = new AbortController();
-      setMaxListeners(0, this.controller.signal);
+      setMaxListeners(0, bindTrace(this.controller.signal, this.trace));
       if (this.ended) this.controller.abort();
     }
     return this.controller.signal;
@@ -102,13 +107,15 @@ export class Run {
 
   failureOf(error: unknown): StatusEntry {
     const { row } = this.record;
-    if (error instanceof TaskFailure) return failureEntry(row, error);
+    const step = this.failedStep?.error === error ? this.failedStep?.key : undefined;
+    if (error instanceof TaskFailure) return failureEntry(row, error, step);
     Run.logger.error(
-      `${row.agent}/${row.skill} failed in task ${row.id}`,
-      error instanceof Error ? error.stack : error,
+      'A skill threw an unexpected error',
+      idsOf(row),
+      error instanceof Error ? error.stack : inspect(error),
     );
-    const details: FailureDetails = { code: 'internal' };
-    return failureEntry(row, new TaskFailure(`The agent failed unexpectedly (trace ${row.traceId})`, details));
+    const failure = new TaskFailure(`The agent failed unexpectedly (trace ${row.traceId})`, { code: 'internal' });
+    return failureEntry(row, failure, step);
   }
 
   timeOut(): void {

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Settings } from '#config';
 import { Database, isUnavailable, type Lease, LeaseRepository, type StoredTask } from '#persistence';
-import { Metrics } from '#telemetry';
 import { AgentCatalog } from '../agent/agent-catalog.js';
 import type { SkillDefinition } from '../agent/decorators.js';
 import type { HostedAgent } from '../agent/hosted-agent.js';
@@ -10,6 +9,8 @@ import { Orphans } from '../delegation/orphans.js';
 import { Feed } from '../journal/feed.js';
 import { Journal } from '../journal/journal.js';
 import type { TaskRecord } from '../journal/task-record.js';
+import type { RunTrace } from '../observers/run-trace.js';
+import { TurnObserver } from '../observers/turn-observer.js';
 import { unavailable } from '../protocol/errors.js';
 import { isTerminal } from '../protocol/states.js';
 import { callerOfTask } from '../tasks/ownership.js';
@@ -47,13 +48,12 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly feed: Feed,
     private readonly runner: Runner,
     private readonly orphans: Orphans,
-    private readonly metrics: Metrics,
+    private readonly observer: TurnObserver,
     private readonly settings: Settings,
   ) {
     const capacityOf = ({ options }: HostedAgent): number => options.concurrency ?? settings.MAX_CONCURRENT_RUNS;
     this.slots = new Map(catalog.all.map((agent) => [agent.name, new Slots(capacityOf(agent))]));
     this.claims = new Routine('Claiming tasks', Math.min(CLAIM_POLL_MS, settings.LEASE / 4), () => this.claimAll());
-    metrics.watchRuns(() => [...leases.runs].map(({ record }) => record.row.agent), [...this.slots.keys()]);
   }
 
   get draining(): boolean {
@@ -105,10 +105,11 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     skill: SkillDefinition | undefined,
     held: { run: number; attempts: number; at: number },
   ): Promise<void> {
-    const run = new Run(record, held.run, held.at, this.journal, this.settings);
+    const trace = this.observer.runStarted(record, held.attempts);
+    const run = new Run(record, held.run, held.at, this.journal, this.settings, trace);
     this.leases.add(run);
     const executed = this.runner.execute(run, skill, held.attempts);
-    this.track(this.afterRun(run, executed));
+    this.track(this.afterRun(run, executed, trace));
     return executed.then(ignore, ignore);
   }
 
@@ -117,12 +118,11 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     return (this.drained ??= this.shutDown());
   }
 
-  private async afterRun(run: Run, executed: ReturnType<Runner['execute']>): Promise<void> {
-    const { agent, skill } = run.record.row;
-    const startedAt = performance.now();
+  private async afterRun(run: Run, executed: ReturnType<Runner['execute']>, trace?: RunTrace): Promise<void> {
+    const { agent } = run.record.row;
     try {
       const outcome = await executed;
-      this.metrics.taskDuration.observe({ agent, skill }, (performance.now() - startedAt) / 1000);
+      this.observer.runEnded(run.record, trace);
       if (outcome === 'handover') {
         await this.queue.handOver({ id: run.id, run: run.number });
         await this.database.notify(`queue:${agent}`);
@@ -184,7 +184,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
       const skill = mayRun
         ? await agent.findSkill(task.skill, callerOfTask(record), record.opening.message)
         : undefined;
-      if (task.takenOver) this.logger.warn(`Taking over task ${task.id}, whose replica went silent`);
+      if (task.takenOver) this.observer.takenOver(task);
       void this.start(record, skill, { run: task.run, attempts: task.attempts, at });
       started = true;
     } catch (error) {

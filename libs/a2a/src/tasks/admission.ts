@@ -1,6 +1,6 @@
 import { hasScope } from '#auth';
 import type { Settings } from '#config';
-import { traceparentFrom } from '#telemetry';
+import type { TraceOrigin } from '#telemetry';
 import type { SkillDefinition } from '../agent/decorators.js';
 import type { HostedAgent } from '../agent/hosted-agent.js';
 import type { Origin } from '../journal/entries.js';
@@ -45,14 +45,9 @@ export function checkMediaTypes({ options }: HostedAgent, skill: SkillDefinition
   }
 }
 
-export function originOf(context: RequestContext, settings: Settings): Origin {
+export function originOf(context: RequestContext, trace: TraceOrigin, settings: Settings): Origin {
   const { scopes, actors } = context.caller;
-  const origin: Origin = {
-    scopes,
-    actors,
-    traceparent: traceparentFrom(context.header('traceparent')),
-    binding: context.binding,
-  };
+  const origin: Origin = { scopes, actors, binding: context.binding, ...trace };
   const hops = Math.max(wholeNumber(context, HOPS_HEADER) ?? 0, actors.length);
   if (hops > settings.MAX_HOPS) {
     throw invalidParams(

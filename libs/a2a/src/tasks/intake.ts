@@ -4,7 +4,7 @@ import { v7 as uuidv7 } from 'uuid';
 import { AuditLog } from '#auth';
 import { Settings } from '#config';
 import { CommitInDoubt, type Held, type Lease, type NewPushConfig, TaskRepository, type TaskRow } from '#persistence';
-import { traceIdOf } from '#telemetry';
+import { laterTurn, traceIdOf, Tracing } from '#telemetry';
 import { AgentCatalog } from '../agent/agent-catalog.js';
 import type { SkillDefinition } from '../agent/decorators.js';
 import type { HostedAgent } from '../agent/hosted-agent.js';
@@ -51,6 +51,7 @@ export class Intake {
     private readonly scheduler: Scheduler,
     private readonly leases: Leases,
     private readonly audit: AuditLog,
+    private readonly tracing: Tracing,
     private readonly settings: Settings,
   ) {}
 
@@ -60,7 +61,8 @@ export class Intake {
     const agent = this.catalog.find(context.agent)!;
     const messageKey =
       agent.options.deduplicate === false ? undefined : keyOf(ownerOf(caller), caller.actors[0], agent.name, messageId);
-    const arrival = { context, request, agent, origin: originOf(context, this.settings), messageKey, webhook };
+    const origin = originOf(context, this.tracing.admit(context), this.settings);
+    const arrival = { context, request, agent, origin, messageKey, webhook };
 
     const accepted =
       (taskId ? await this.continue(arrival, taskId) : await this.open(arrival)) ?? (await this.repeat(arrival));
@@ -110,6 +112,7 @@ export class Intake {
       throw new A2aError('UnsupportedOperation', `The task is ${state}: ${advice}`);
     }
     const record = await this.journal.resume(task);
+    Object.assign(origin, laterTurn(record.opening.origin, origin));
     const skill = await agent.findSkill(task.skill, context.caller, record.opening.message);
     if (skill) this.check(arrival, skill);
     return this.commitTurn(arrival, skill, { id: task.id, run: task.run + 1 }, async (turn, lease) => {

@@ -6,6 +6,7 @@ import type { Follower } from '../journal/follower.js';
 import { draft, Journal } from '../journal/journal.js';
 import { statusEntry } from '../journal/status.js';
 import type { TaskRecord } from '../journal/task-record.js';
+import { TurnObserver } from '../observers/turn-observer.js';
 import { A2aError, invalidParams, unavailable } from '../protocol/errors.js';
 import type {
   GetTaskRequest,
@@ -39,6 +40,7 @@ export class TaskService {
     private readonly feed: Feed,
     private readonly scheduler: Scheduler,
     private readonly leases: Leases,
+    private readonly observer: TurnObserver,
   ) {}
 
   async send(context: RequestContext, request: SendMessageRequest, extras?: SendExtras): Promise<SendMessageResponse> {
@@ -105,7 +107,9 @@ export class TaskService {
     this.leases.runOf(task.id)?.end('lost');
     // A waiting task has no run to cancel its children, so some replica must claim it.
     if (isWaiting(task.state as TaskState)) this.scheduler.announce(task.agent);
-    return (await this.journal.load(task, logged[0]!.seq)).toTask();
+    const record = await this.journal.load(task, logged[0]!.seq);
+    this.observer.canceled(record);
+    return record.toTask();
   }
 
   locate(context: RequestContext, id: string): Promise<StoredTask> {

@@ -70,6 +70,11 @@ export class Database {
     return new Database(dataSource, connection);
   }
 
+  get connections(): Record<'busy' | 'idle' | 'awaited', number> {
+    const total = (count: 'totalCount' | 'idleCount' | 'waitingCount') => this.pool[count] + this.reserved[count];
+    return { busy: total('totalCount') - total('idleCount'), idle: total('idleCount'), awaited: total('waitingCount') };
+  }
+
   async query<Row>(text: string, values: unknown[] = [], timeoutMs?: number): Promise<Row[]> {
     const query = { text, values, query_timeout: timeoutMs };
     return (await this.pool.query(query)).rows as Row[];

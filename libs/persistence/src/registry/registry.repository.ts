@@ -37,6 +37,15 @@ export class RegistryRepository {
     return result;
   }
 
+  /** The instances of each enabled agent that the whole network shares. */
+  health(): Promise<{ agent: string; up: number; down: number }[]> {
+    return this.database.query(`
+      SELECT a.name AS agent,
+        count(*) FILTER (WHERE i.state = 'up')::integer AS up, count(*) FILTER (WHERE i.state <> 'up')::integer AS down
+      FROM rookery.agents a LEFT JOIN rookery.agent_instances i ON (i.tenant, i.agent) = (a.tenant, a.name)
+      WHERE a.enabled AND a.tenant = '' GROUP BY a.name`);
+  }
+
   /** Returns the function that stops listening. */
   onChange(listener: () => void): () => void {
     return this.database.listen(CHANNEL, listener);

@@ -1,4 +1,5 @@
 import pg from 'pg';
+import { CommitMetrics } from '#telemetry';
 import { DatabaseUnavailable, isUnavailable } from '../database/unavailable.js';
 import { commitWrites } from './commit-writes.js';
 import { sizeOf, type TaskWrite } from './writes.js';
@@ -32,6 +33,7 @@ const BACKLOG_WRITES = 1500;
  * Bulky writes have a lane of their own, so that small ones never wait behind a file.
  */
 export class GroupCommit {
+  readonly metrics = new CommitMetrics();
   private readonly small: Lane = { waiting: [], busy: false };
   private readonly bulky: Lane = { waiting: [], busy: false };
   private backlogSize = 0;
@@ -99,12 +101,14 @@ export class GroupCommit {
       return outage;
     }
     try {
+      const startedAt = performance.now();
       const heads = await commitWrites(
         client,
         batch.map(({ write }) => write),
         timeoutMs,
       );
       client.release();
+      this.metrics.committed(batch.length, startedAt);
       batch.forEach((waiting, n) => waiting.resolve(heads[n]));
     } catch (error) {
       const rolledBack = error instanceof pg.DatabaseError && !/^(08|57P)/.test(error.code ?? '');

@@ -4,6 +4,7 @@ import { GrpcMethodStreamingType, MessagePattern, Transport } from '@nestjs/micr
 import { EMPTY, type Observable, throwError } from 'rxjs';
 import { callerOf, RequireScopes } from '#auth';
 import { Settings } from '#config';
+import { Metrics } from '#telemetry';
 import { A2aError, unavailable } from '../../protocol/errors.js';
 import { ObjectBudget } from '../../protocol/json-limits.js';
 import { pump } from '../event-stream.js';
@@ -23,8 +24,10 @@ const PATTERNS = RPCS.map(({ service, name }) => ({
 
 @Catch()
 class GrpcRefusalFilter implements RpcExceptionFilter {
+  constructor(private readonly metrics: Metrics) {}
+
   catch(error: unknown): Observable<never> {
-    return throwError(() => statusOf(Refusal.of(error)));
+    return throwError(() => statusOf(Refusal.of(error).counted(this.metrics, 'grpc')));
   }
 }
 

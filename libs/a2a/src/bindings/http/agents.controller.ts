@@ -13,6 +13,7 @@ import {
 import { ApiExcludeController } from '@nestjs/swagger';
 import { callerOf, RequireScopes } from '#auth';
 import { Settings } from '#config';
+import { Metrics } from '#telemetry';
 import { onClosed } from '../event-stream.js';
 import { EXTENSIONS_HEADERS, negotiateVersion } from '../negotiation.js';
 import { type Call, Operations } from '../operations.js';
@@ -41,9 +42,12 @@ function exchangeFor(request: HttpRequest): JsonRpcExchange | RestExchange {
 /** Words a guard's refusal in the binding's own terms. */
 @Catch()
 class HttpRefusalFilter implements ExceptionFilter {
+  constructor(private readonly metrics: Metrics) {}
+
   catch(error: unknown, host: ArgumentsHost): void {
     const http = host.switchToHttp();
-    sendRefusal(http.getResponse(), exchangeFor(http.getRequest()), Refusal.of(error));
+    const exchange = exchangeFor(http.getRequest());
+    sendRefusal(http.getResponse(), exchange, Refusal.of(error).counted(this.metrics, exchange.binding));
   }
 }
 
@@ -56,6 +60,7 @@ export class AgentsController {
   constructor(
     private readonly operations: Operations,
     private readonly settings: Settings,
+    private readonly metrics: Metrics,
   ) {}
 
   @Post(AGENT_ROUTE)
@@ -88,7 +93,7 @@ export class AgentsController {
       if ('events' in outcome) await sendEvents(response, outcome.events, exchange, this.settings);
       else sendJson(response, 200, exchange.result(outcome.result), exchange.mediaType);
     } catch (error) {
-      sendRefusal(response, exchange, Refusal.of(error));
+      sendRefusal(response, exchange, Refusal.of(error).counted(this.metrics, exchange.binding));
     }
   }
 }

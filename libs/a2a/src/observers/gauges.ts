@@ -1,0 +1,55 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { BacklogRepository, Database } from '#persistence';
+import { Metrics } from '#telemetry';
+import { AgentCatalog } from '../agent/agent-catalog.js';
+import { Delegator } from '../delegation/delegator.js';
+import { Leases } from '../runtime/leases.js';
+
+/** Reads the runtime's state at each scrape. */
+@Injectable()
+export class Gauges implements OnModuleInit {
+  constructor(
+    private readonly metrics: Metrics,
+    private readonly catalog: AgentCatalog,
+    private readonly leases: Leases,
+    private readonly delegator: Delegator,
+    private readonly database: Database,
+    private readonly backlogs: BacklogRepository,
+  ) {}
+
+  onModuleInit(): void {
+    const { metrics } = this;
+    metrics.include(this.database.commits.metrics.registry);
+    metrics.onScrape(() => this.readProcess());
+    metrics.onScrape(() => this.readDatabase());
+    // Prometheus sees no increase in a series that begins above zero.
+    for (const { name: agent, skills } of this.catalog.all) {
+      metrics.takeovers.inc({ agent }, 0);
+      for (const { id: skill } of skills) {
+        for (const state of ['completed', 'failed']) metrics.tasks.inc({ agent, skill, state }, 0);
+      }
+    }
+  }
+
+  private readProcess(): void {
+    const { running, openBreakers, connections } = this.metrics;
+    for (const { name } of this.catalog.all) running.set({ agent: name }, 0);
+    for (const { record } of this.leases.runs) running.inc({ agent: record.row.agent });
+    openBreakers.set(this.delegator.openBreakers);
+    for (const [state, count] of Object.entries(this.database.connections)) connections.set({ state }, count);
+  }
+
+  /** Until the database answers, it counts as down and its figures as unknown. */
+  private async readDatabase(): Promise<void> {
+    const { databaseUp, queued, queueWait, waiting, webhookBacklog } = this.metrics;
+    databaseUp.set(0);
+    for (const gauge of [queued, queueWait, waiting, webhookBacklog]) gauge.reset();
+    for (const { agent, ...backlog } of await this.backlogs.of(this.catalog.all.map(({ name }) => name))) {
+      queued.set({ agent }, backlog.queued);
+      queueWait.set({ agent }, backlog.queueWaitSeconds);
+      waiting.set({ agent }, backlog.waiting);
+      webhookBacklog.set({ agent }, backlog.webhooks);
+    }
+    databaseUp.set(1);
+  }
+}

@@ -1,0 +1,31 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../database/database.js';
+
+export interface Backlog {
+  agent: string;
+  queued: number;
+  queueWaitSeconds: number;
+  waiting: number;
+  webhooks: number;
+}
+
+/** Counts what is outstanding. Each count has a partial index, so finished tasks add nothing to its cost. */
+@Injectable()
+export class BacklogRepository {
+  constructor(private readonly database: Database) {}
+
+  of(agents: readonly string[]): Promise<Backlog[]> {
+    return this.database.query(
+      `SELECT a.agent, queue.*,
+         (SELECT count(*)::integer FROM rookery.tasks
+          WHERE agent = a.agent AND state IN ('input-required', 'auth-required')) AS waiting,
+         (SELECT count(*)::integer FROM rookery.push_configs WHERE agent = a.agent AND cursor < head) AS webhooks
+       FROM unnest($1::text[]) a (agent), LATERAL (
+         SELECT count(*)::integer AS queued,
+           coalesce(extract(epoch FROM now() - min(lease_until)), 0)::float AS "queueWaitSeconds"
+         FROM rookery.tasks WHERE agent = a.agent AND lease_until <= now() AND worker IS NULL
+       ) queue`,
+      [agents],
+    );
+  }
+}
