@@ -80,7 +80,7 @@ describe('one connected trace', () => {
     const trace = newTrace();
     const { id, contextId } = await toDesk(using('forward', script({ chunks })), trace, true);
     const spans = await expectTrace(trace.traceId, DELEGATED);
-    expect(spans.map(({ service }) => service).toSorted()).toEqual(['desk', 'desk', 'probe']);
+    expect(spans.map(({ service }) => String(service)).toSorted()).toEqual(['desk', 'desk', 'probe']);
     expect(spans.find(({ parentSpanId }) => parentSpanId === CALLER)?.attributes).toMatchObject({
       'gen_ai.operation.name': 'invoke_agent',
       'gen_ai.agent.name': 'desk',
