@@ -16,6 +16,7 @@ export const PERMISSIONS: Record<string, Needs> = {
   'GET /.well-known/agent-card.json': 'public',
   'GET /.well-known/agent.json': 'public',
   'GET /.well-known/card-keys.json': 'public',
+  'GET /agents/:agent/.well-known/card-keys.json': 'public',
   'GET /agents/:agent/.well-known/agent-card.json': 'public',
   'GET /agents/:agent/.well-known/agent.json': 'public',
   'GET /.well-known/jwks.json': 'public',

@@ -20,9 +20,13 @@ export class AgentAddresses {
     return ['', ...prefix, 'agents', agent].join('/');
   }
 
+  publicUrlOf(agent: string): string {
+    return publicUrl(this.settings) + this.pathOf(agent);
+  }
+
   /** In order of preference. */
   interfacesOf(agent: string): AgentInterface[] {
-    const url = publicUrl(this.settings) + this.pathOf(agent);
+    const url = this.publicUrlOf(agent);
     const grpc = this.grpcAddress();
     const overHttp = (protocolVersion: string) =>
       ['JSONRPC', 'HTTP+JSON'].map((protocolBinding) => ({ url, protocolBinding, protocolVersion }));

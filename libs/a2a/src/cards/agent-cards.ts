@@ -34,7 +34,7 @@ export class AgentCards {
     const shown = skills.filter(
       ({ hidden, scopes = [] }) => !hidden || scopes.every((scope) => hasScope(caller, scope)),
     );
-    return this.signer.sign(this.describe(agent, shown));
+    return this.signer.sign(this.describe(agent, shown), this.addresses.publicUrlOf(agent.name));
   }
 
   /** Signed again only when the agent's skills change. */
@@ -44,7 +44,8 @@ export class AgentCards {
     const unsigned = JSON.stringify(card);
     const known = this.published.get(agent.name);
     if (known?.unsigned === unsigned) return known;
-    const fresh = { unsigned, card: await this.signer.sign(card), since: new Date() };
+    const signed = await this.signer.sign(card, this.addresses.publicUrlOf(agent.name));
+    const fresh = { unsigned, card: signed, since: new Date() };
     this.published.set(agent.name, fresh);
     return fresh;
   }

@@ -15,7 +15,7 @@ export class CardKeysController {
 
   /** Sent directly, so that a host app's interceptors cannot wrap it. */
   @Public()
-  @Get(CARD_KEYS_PATH)
+  @Get([`agents/:agent/${CARD_KEYS_PATH}`, CARD_KEYS_PATH])
   keys(@Res() response: Response): void {
     response.header('cache-control', 'public, max-age=60').send(this.signer.keys);
   }
