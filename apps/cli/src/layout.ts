@@ -5,7 +5,7 @@ import { EXIT, Failure } from './failure.js';
 export const PORT_SPAN = 100;
 const HIGHEST_FIRST_PORT = 65_536 - PORT_SPAN;
 const LEADING = [ORCHESTRATOR, 'echo'];
-const FOR_TESTS = ['probe', 'conformance'];
+export const FOR_TESTS = ['probe', 'conformance'];
 
 export interface Layout {
   readonly port: number;

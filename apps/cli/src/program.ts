@@ -11,6 +11,7 @@ import { erase } from './commands/erase.js';
 import { keys } from './commands/keys.js';
 import { migrate } from './commands/migrate.js';
 import { newAgent } from './commands/new.js';
+import { secrets } from './commands/secrets.js';
 import { serve } from './commands/serve.js';
 import { tasks } from './commands/tasks.js';
 import { token } from './commands/token.js';
@@ -20,7 +21,7 @@ import { examples } from './options.js';
 
 /** Every command's file is loaded on each start, so what is heavy (Nest, TypeORM) is imported inside its action. */
 const COMMANDS: Record<string, Command[]> = {
-  'Run a network:': [up, serve, newAgent, doctor, migrate],
+  'Run a network:': [up, serve, newAgent, doctor, secrets, migrate],
   'Use it:': [ask, chat, agents, tasks, workflows],
   'Control access:': [token, clients, enrol, keys, audit, erase],
 };

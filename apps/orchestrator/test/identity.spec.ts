@@ -2,7 +2,15 @@ import { createRemoteJWKSet, decodeProtectedHeader, jwtVerify } from 'jose';
 import { Agent, defineApp, Skill, type TaskContext } from 'rookery';
 import { createTestDatabase, eventually, freePorts, startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { environmentFor, generateNetworkSecrets, generateSecret, issueToken, SigningKey, TrustStore } from '#auth';
+import {
+  environmentFor,
+  generateClientId,
+  generateNetworkSecrets,
+  generateSecret,
+  issueToken,
+  SigningKey,
+  TrustStore,
+} from '#auth';
 import type { Page } from '../src/api/page.js';
 import type { AuditEntry } from '../src/audit/audit.schemas.js';
 import type { CreatedClient } from '../src/identity/clients.schemas.js';
@@ -51,6 +59,16 @@ const audit = async (query: string, token?: string) =>
   (await network.json<Page<AuditEntry>>(`/api/v1/audit?limit=500&${query}`, { token })).items;
 
 describe('the built-in issuer', () => {
+  it("creates the first operator's client once, and does not undo its revocation", async () => {
+    const client = { id: generateClientId(), secret: generateSecret() };
+    const start = () => network.addReplica(orchestrator, { AUTH_OPERATOR_CLIENT: `${client.id}:${client.secret}` });
+    await (await start()).close();
+    const { access_token: token } = await requestToken(client);
+    expect((await network.fetch(`/api/v1/clients/${client.id}`, { method: 'DELETE', token })).status).toBe(204);
+    await (await start()).close();
+    expect(await requestToken(client)).toMatchObject({ status: 401, error: 'invalid_client' });
+  });
+
   it('gives a token that agents accept and that its key set verifies, at the URL on their cards', async () => {
     const client = await createClient({ scopes: ['a2a', 'notes:write'] });
     const { access_token: token, ...rest } = await requestToken(client, { scope: 'a2a' });

@@ -21,6 +21,7 @@ export {
   type AppGrant,
   enrolmentOf,
   environmentFor,
+  generateClientId,
   generateNetworkSecrets,
   issueToken,
   type NetworkSecrets,

@@ -1,4 +1,5 @@
 // The CLI loads this file alone, to start fast. Its imports must not reach Nest or TypeORM.
+import { randomBytes } from 'node:crypto';
 import type { z } from 'zod';
 import { duration } from '#config';
 import { DEFAULT_TENANT } from './caller.js';
@@ -8,6 +9,7 @@ import { principalName, scopeName, splitScopes } from './names.js';
 import { userClaims } from './tokens/user-claims.js';
 import { type Enrolment, enrolmentSchema } from './trust/enrolment.js';
 
+export { generateSecret } from './keys/secrets.js';
 export { chainHead, splitScopes } from './names.js';
 
 /** All of a network's keys follow from these. Plain JSON, for whoever runs the network to keep. */
@@ -42,7 +44,15 @@ export function generateNetworkSecrets(): NetworkSecrets {
 /** A new `AUTH_APP_KEY`, and the public half by which it is enrolled. */
 export function generateAppKey(): { secret: string; publicKey: string } {
   const secret = generateSecret();
-  return { secret, publicKey: new SigningKey(secret).public.toString() };
+  return { secret, publicKey: publicKeyOf(secret) };
+}
+
+export function publicKeyOf(secret: string): string {
+  return new SigningKey(secret).public.toString();
+}
+
+export function generateClientId(): string {
+  return `client-${randomBytes(10).toString('hex')}`;
 }
 
 /**
@@ -57,7 +67,7 @@ export function environmentFor(
   const name = typeof app === 'string' ? app : app.name;
   const own = {
     AUTH_APP_KEY: appSecretOf(secrets, name),
-    AUTH_TRUSTED_KEYS: new SigningKey(secrets.rootKey).public.toString(),
+    AUTH_TRUSTED_KEYS: publicKeyOf(secrets.rootKey),
     AUTH_DATA_KEY: secrets.dataKey,
   };
   if (name !== ORCHESTRATOR) return own;
@@ -66,7 +76,7 @@ export function environmentFor(
 }
 
 export function enrolmentOf(secrets: NetworkSecrets, { name, agents, calls, scopes, tenants }: AppGrant): Enrolment {
-  const keys = [new SigningKey(appSecretOf(secrets, name)).public.toString()];
+  const keys = [publicKeyOf(appSecretOf(secrets, name))];
   return enrolmentSchema.parse({ name, keys, agents, calls, scopes, tenants });
 }
 

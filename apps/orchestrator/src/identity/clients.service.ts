@@ -1,21 +1,43 @@
-import { randomBytes } from 'node:crypto';
-import { Injectable, NotFoundException } from '@nestjs/common';
-import { AuditLog, type Caller, Forbidden, generateSecret, hasScope, NETWORK, TrustStore } from '#auth';
+import { Injectable, NotFoundException, type OnModuleInit } from '@nestjs/common';
+import {
+  AuditLog,
+  type Caller,
+  DEFAULT_TENANT,
+  Forbidden,
+  generateClientId,
+  generateSecret,
+  hasScope,
+  NETWORK,
+  platformCaller,
+  TrustStore,
+} from '#auth';
+import { Settings } from '#config';
 import { type ClientEntity, ClientRepository, Database } from '#persistence';
 import { type Page, pageOf } from '../api/page.js';
 import { type Client, clientId, type ClientQuery, type CreatedClient, type NewClient } from './clients.schemas.js';
 import { RootKey } from './root-key.js';
 import { tenantFor } from './tenancy.js';
 
+type Grant = Pick<ClientEntity, 'id' | 'name' | 'tenant' | 'scopes'>;
+
 @Injectable()
-export class ClientsService {
+export class ClientsService implements OnModuleInit {
   constructor(
     private readonly clients: ClientRepository,
     private readonly root: RootKey,
     private readonly trust: TrustStore,
     private readonly audit: AuditLog,
     private readonly database: Database,
+    private readonly settings: Settings,
   ) {}
+
+  /** A client that exists is left alone, so a restart does not undo its revocation. */
+  async onModuleInit(): Promise<void> {
+    const [id, secret] = this.settings.AUTH_OPERATOR_CLIENT?.split(':') ?? [];
+    if (!id || !secret) return;
+    const grant = { id, name: 'operator', tenant: DEFAULT_TENANT, scopes: ['*'] };
+    await this.store(platformCaller('configuration'), grant, secret);
+  }
 
   async list(caller: Caller, { tenant, cursor, limit }: ClientQuery): Promise<Page<Client>> {
     const rows = await this.clients.list({ tenant: tenantFor(caller, tenant), cursor }, limit + 1);
@@ -29,13 +51,8 @@ export class ClientsService {
     if (unheld.length > 0 && !hasScope(caller, 'operator')) {
       throw new Forbidden(`Missing scope: ${unheld.join(', ')}. An admin can grant only what it holds`, unheld);
     }
-    const grant = { id: `client-${randomBytes(10).toString('hex')}`, name, tenant, scopes };
     const secret = generateSecret();
-    const client = { ...grant, secretHash: this.root.hash(grant, secret), createdAt: new Date(), revokedAt: null };
-    await this.database.dataSource.transaction(async (transaction) => {
-      await this.clients.insert(client, transaction);
-      await this.audit.record({ action: 'client.created', caller, tenant, detail: grant }, transaction);
-    });
+    const client = await this.store(caller, { id: generateClientId(), name, tenant, scopes }, secret);
     return { ...describe(client), secret };
   }
 
@@ -62,6 +79,15 @@ export class ClientsService {
     const hash = this.root.hash(client, secret);
     if (hash !== client.secretHash) await this.clients.rehash(id, hash);
     return callerFor(client);
+  }
+
+  private async store(caller: Caller, grant: Grant, secret: string): Promise<ClientEntity> {
+    const client = { ...grant, secretHash: this.root.hash(grant, secret), createdAt: new Date(), revokedAt: null };
+    await this.database.dataSource.transaction(async (transaction) => {
+      if (!(await this.clients.insert(client, transaction))) return;
+      await this.audit.record({ action: 'client.created', caller, tenant: grant.tenant, detail: grant }, transaction);
+    });
+    return client;
   }
 }
 

@@ -27,6 +27,11 @@ export const identity = {
     .string()
     .optional()
     .describe('A JSON list of enrolments, which the orchestrator applies on start.'),
+  AUTH_OPERATOR_CLIENT: z
+    .string()
+    .regex(/^client-[\da-f]{20}:[\w-]{32,}$/, 'expected ID:SECRET, as `rookery secrets` writes it')
+    .optional()
+    .describe("Secret, the orchestrator's alone. `ID:SECRET` of a client with every scope, which it creates once."),
   AUTH_TOKEN_URL: httpUrl.optional().describe("Where outside callers reach the orchestrator's token endpoint."),
   AUTH_TOKEN_TTL: duration.prefault('1h').describe('How long a token from the token endpoint lasts.'),
   AUTH_DELEGATION_TTL: duration.prefault('5m').describe('How long a delegated token lasts.'),

@@ -16,8 +16,10 @@ export class ClientRepository {
     return this.database.dataSource.manager.find(ClientEntity, { where, order: { id: 'ASC' }, take });
   }
 
-  async insert(client: ClientEntity, transaction: EntityManager): Promise<void> {
-    await transaction.insert(ClientEntity, client);
+  /** False if there is one with that id. */
+  async insert(client: ClientEntity, transaction: EntityManager): Promise<boolean> {
+    const insert = transaction.createQueryBuilder().insert().into(ClientEntity).values(client);
+    return ((await insert.orIgnore().returning('id').execute()).raw as unknown[]).length > 0;
   }
 
   /** False if it was revoked already. */
