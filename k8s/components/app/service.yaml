@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: app
+spec:
+  selector: { app.kubernetes.io/name: app }
+  ports:
+    - { name: http, port: 8000, targetPort: http }
+    - { name: grpc, port: 8001, targetPort: grpc, appProtocol: kubernetes.io/h2c }
