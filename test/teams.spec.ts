@@ -100,8 +100,8 @@ describe('travel', () => {
     });
   });
 
-  it('asks only for what is missing, which a model\'s "unknown" does not supply', async () => {
-    model.chat = () => ({ json: { from: '未知', date: 'unknown', time: null, confirm: null } });
+  it('asks only for what is missing, and lets no model make it up', async () => {
+    model.chat = () => ({ json: { from: 'Wuhan', date: tomorrow } });
     const { answer, taskId } = await network.ask('帮我订去广州的票');
     expect(answer).toBe('请告诉我出发地和出发日期。');
     expect(await network.ask('明天从深圳出发', { taskId })).toMatchObject({
@@ -119,13 +119,10 @@ describe('travel', () => {
     expect((await network.send('ticket', 'yes', { taskId })).data).toMatchObject({ from: 'Beijing', status: 'booked' });
   });
 
-  it.each([
-    ['明天', 'input-required'],
-    ['明天从深圳出发', 'completed'],
-  ])('does not book on an origin that the model made up: the answer %s leaves it %s', async (answer, state) => {
-    model.chat = () => ({ json: { from: 'Wuhan', confirm: false } });
-    const { taskId } = await network.ask('帮我订去广州的票');
-    expect(await network.ask(answer, { taskId })).toMatchObject({ state });
+  it('takes a model\'s "unknown" for a missing value', async () => {
+    model.chat = () => ({ json: { from: '未知', date: 'unknown', time: null, confirm: null } });
+    const { text } = await network.send('ticket', '劳驾订去广州的票', { skill: 'book_ticket' });
+    expect(text).toBe('请告诉我出发地和出发日期。');
   });
 
   it("advises in the model's words when it works, and by rule when it does not", async () => {

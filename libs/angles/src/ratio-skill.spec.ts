@@ -63,6 +63,9 @@ describe('reading an angle', () => {
     ['30度的正弦和60度的余弦', degrees(60), 'cos'],
     ['add 5 and 3 and give me the sine of 2', 2],
     ['查一下上海天气，再算0.5的正弦', 0.5],
+    ['for question 4 I need the sine of 0.2', 0.2],
+    ['my teacher wants the value of sin 0.3', 0.3],
+    ['sine of 0.5 rounded to 2 decimal places', 0.5],
     ['and for 0.3?', 0.3],
     ['那60度呢', degrees(60)],
   ])('%s', (text, radians, ratio = 'sin') => {
@@ -103,6 +106,8 @@ describe('reading an angle', () => {
     'sinh 1',
     'sine of 50 gradians',
     'sin(1e999)',
+    'sin 30° rounded up',
+    '30度的正弦取整',
   ])('refuses %s', (text) => {
     expect(() => parse(text)).toThrow(TaskRejection);
   });
@@ -123,6 +128,7 @@ describe('reading an angle', () => {
     ['the reciprocal of sin 30°', 2],
     ['sine of 30°, then triple it', 1.5],
     ['sin(cos 90°)', 0],
+    ['sin 30° to the third power', 0.125],
     ['sin 30° * tan 90°', null],
     ['30度正弦的两倍是多少', 1],
     ['30度的正弦值再加1', 1.5],

@@ -62,12 +62,18 @@ function isWorkedOn(tokens: Token[], ratio: Ratio): boolean {
   // The rest belongs to the angle in "sine of 50 gradians" and 30度的余角的正弦.
   if (after.sees('unsupported') || (before.seesAt(-1, '的') && !clause[start]?.moved)) return false;
   return (
-    (before.seesAt(-1, 'of') && before.seesAt(-2, 'word')) ||
+    (before.seesAt(-1, 'of') && before.seesAt(-2, 'word') && !clause[start - 1]?.apart) ||
     (after.sees('的') && after.seesAt(1, 'word') && after.seesAt(-1, ')')) ||
-    [...clause.slice(0, start), ...clause.slice(after.position)].some(({ kind }) => !IDLE.includes(kind)) ||
+    [...clause.slice(0, start).filter((_, index) => !isLabel(clause, index)), ...clause.slice(after.position)].some(
+      ({ kind }) => !IDLE.includes(kind),
+    ) ||
     clauses.slice(place + 1).some(isContinuation)
   );
 }
+
+/** The 4 of "for question 4 I need…". */
+const isLabel = (clause: Token[], index: number): boolean =>
+  clause[index]?.kind === 'number' && clause[index + 1]?.apart === true;
 
 const IDLE: Token['kind'][] = ['word', 'and', 'or', 'then', 'stop', 'of', 'to', 'from', 'by', '的', '!', 'inverse'];
 

@@ -33,6 +33,9 @@ export function takesCalculation(
       const text = withCommaSettled(said, reading);
       try {
         const all = readCalculation(text, { among: true });
+        // Given only a number, a model would make up the rest.
+        if (all.length === 1 && isJustANumber(all[0]!))
+          return new Clarification(question(reading), { expression: undefined });
         if (all.some(isJustANumber)) return { expression: undefined };
         return { expression: (all.some(own) ? all.filter(own) : all).map((each) => print(each)).join('; ') };
       } catch (error) {
@@ -42,13 +45,15 @@ export function takesCalculation(
         return new Clarification(error.wording[reading.language], { expression: text });
       }
     },
-    question: ({ language }) =>
-      ({
-        en: 'What should I calculate? Please write it out, such as (2 + 3) * 4.',
-        zh: '请问要计算什么？请写出完整的算式，例如 (2 + 3) * 4。',
-      })[language],
+    question,
   };
 }
+
+const question = ({ language }: Reading<Calculation>): string =>
+  ({
+    en: 'What should I calculate? Please write it out, such as (2 + 3) * 4.',
+    zh: '请问要计算什么？请写出完整的算式，例如 (2 + 3) * 4。',
+  })[language];
 
 const isJustANumber = (node: Expression): boolean =>
   node.kind === 'number' || (node.kind === 'negative' && isJustANumber(node.of));

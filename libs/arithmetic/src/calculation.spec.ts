@@ -119,6 +119,7 @@ describe('arithmetic in words and symbols', () => {
     'divide 10 by 2 plus 3',
     '三四十加一',
     '5!!',
+    '42',
     'Add 5 and 3!',
     '负三的平方',
     '-2的4次方',
@@ -127,7 +128,6 @@ describe('arithmetic in words and symbols', () => {
   });
 
   it.each([
-    '42',
     '1 2 + 3',
     '(1 + 2',
     '10 % 3',

@@ -37,7 +37,6 @@ export class MathWorkflowAgent {
       'cos of 10^-4',
       'tan(2/3)',
       'the square root of sin 1.3',
-      'twice the tangent of 10 degrees',
       'cosine of 20° minus 3',
       'Evaluate sqrt(1 - cos(π/5)^2) step by step',
       'What is the sine of 40 degrees times the cosine of 50 degrees?',

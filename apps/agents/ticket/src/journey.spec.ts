@@ -23,6 +23,8 @@ describe('reading a journey', () => {
     '我在北京，明天要到上海，帮我订票',
     '北京南站→上海虹桥 3月11日',
     '北京-上海，明天',
+    '来一张明天北京到上海的火车票',
+    'Can you help me book a train from Beijing to Shanghai tomorrow? Thanks a lot',
     '北京 上海 2027-03-11',
     '买一张明天由北京开往上海的车票',
     '能帮我订一张明天北京去上海的票吗？',
@@ -50,7 +52,8 @@ describe('reading a journey', () => {
     ['Shanghai', { from: 'Beijing', date: '2027-03-11' }, journey],
     ['sorry, to Shanghai, from Beijing, tomorrow', { to: 'Wuhan' }, journey],
   ])('takes from %s only what it says', (text, known, expected) => {
-    expect(read(text, known)).toEqual(expected);
+    const result = read(text, known);
+    expect(result instanceof Clarification ? result.understood : result).toEqual(expected);
   });
 
   it.each([
@@ -72,6 +75,7 @@ describe('reading a journey', () => {
     '明天北京到上海还有票吗',
     '先别订明天北京到上海的票',
     '退掉明天北京到上海的票',
+    '订明天北京到上海的来回票',
     '订两张明天北京到上海的票',
     '订明天下午三点北京到上海的票',
     'How much is a train from Beijing to Shanghai tomorrow?',

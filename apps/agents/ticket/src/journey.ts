@@ -53,11 +53,15 @@ export function readJourney(text: string, reading: Reading<Journey>): Partial<Jo
   const route = routeOf(places, known);
   const journey = { ...known, ...(route ?? { from: undefined, to: undefined }), ...(time && { time }) };
   const conditional = CONDITION.test(foreign.replace(/\b(?:me|see|check|out|know) if\b/g, ''));
-  if (conditional || otherTime || !isPlainOrder(said, reading)) journey.confirm = true;
+  const plain = isPlainOrder(said, reading);
+  if (conditional || otherTime || !plain) journey.confirm = true;
 
   if (day instanceof Clarification) return new Clarification(day.question, { ...journey, date: undefined });
   if (day) journey.date = day;
-  return route ? journey : new Clarification(WORDING[language].whichRoute, journey);
+  if (!route) return new Clarification(WORDING[language].whichRoute, journey);
+  // Every word of a plain order has been read, so a model could only make up what is missing.
+  const missing = (['from', 'to', 'date'] as const).filter((field) => !journey[field]);
+  return plain && missing.length > 0 ? new Clarification(WORDING[language].missing(missing), journey) : journey;
 }
 
 /** The ends of the journey that the places settle. Undefined if they fit in more than one way. */
