@@ -1,27 +1,30 @@
-import { Agent, Content, defineApp, Skill } from 'rookery';
-import { eventually, startNetwork } from 'rookery/testing';
+import { Agent, type CallOptions, Content, defineApp, type Output, Skill, type TaskContext } from 'rookery';
+import { eventually, type SendOptions, startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
+import type { ListTasksResponse, Message } from '#a2a';
 import probe from '../apps/agents/probe/src/main.js';
 import orchestrator from '../apps/orchestrator/src/main.js';
 import { PeerConnector } from '../libs/a2a/src/peers/index.js';
-import { startForeignAgent, taskIn } from './support/foreign-agent.js';
+import { type Answerer, startForeignAgent, taskIn } from './support/foreign-agent.js';
 import { gate } from './support/gate.js';
 import { chunksIn, script, times, upTo } from './support/streams.js';
 
+type Order = CallOptions & { to: string; input?: Output };
+
 @Agent({ name: 'parent', description: 'Delegates as it is told', calls: ['*'] })
 class Parent {
-  questions = [];
+  questions: string[] = [];
 
   @Skill({ id: 'delegate', description: 'Makes the calls in its data, side by side', effects: 'keyed' })
-  async delegate(task) {
+  async delegate(task: TaskContext) {
     const results = await Promise.all(
-      task.content.data.map(({ to, input = 'go', ...options }) => task.call(to, input, options)),
+      (task.content.data as Order[]).map(({ to, input = 'go', ...options }) => task.call(to, input, options)),
     );
     return new Content(results.flatMap(({ parts }) => parts));
   }
 
   @Skill({ id: 'bounce', description: 'Calls back', effects: 'none' })
-  bounce(task) {
+  bounce(task: TaskContext) {
     return task.call('other/bounce', 'again');
   }
 
@@ -30,7 +33,7 @@ class Parent {
     description: "Answers a child's first question itself, and passes on the rest",
     effects: 'keyed',
   })
-  haggle(task) {
+  haggle(task: TaskContext) {
     return task.call(task.text, 'go', {
       onQuestion: (question, { turn, ask }) => {
         this.questions.push(question.text);
@@ -40,7 +43,7 @@ class Parent {
   }
 
   @Skill({ id: 'fickle', description: 'Sends another input in every run', effects: 'keyed' })
-  async fickle(task) {
+  async fickle(task: TaskContext) {
     await task.call('other/whoami', { nonce: Math.random() });
     await task.ask('Go on?');
   }
@@ -49,18 +52,18 @@ class Parent {
 @Agent({ name: 'other', description: 'Is called', calls: ['parent/bounce'] })
 class Other {
   @Skill({ id: 'bounce', description: 'Calls back', effects: 'none' })
-  bounce(task) {
+  bounce(task: TaskContext) {
     return task.call('parent/bounce', 'again');
   }
 
   @Skill({ id: 'sell', description: 'Asks twice', effects: 'none' })
-  async sell(task) {
+  async sell(task: TaskContext) {
     const [price, day] = [await task.ask('How much?'), await task.ask('When?')];
-    return `${price.data.offer} on ${day.text}`;
+    return `${(price.data as { offer: number }).offer} on ${day.text}`;
   }
 
   @Skill({ id: 'whoami', description: 'Names its caller' })
-  whoami({ caller }) {
+  whoami({ caller }: TaskContext) {
     return `${caller.subject} by ${caller.actors.join()}`;
   }
 }
@@ -68,8 +71,8 @@ class Other {
 const parent = defineApp({ agents: [Parent] });
 
 describe('delegation', () => {
-  let network;
-  const peers = [];
+  let network: TestNetwork;
+  const peers: { close(): void }[] = [];
   let serial = 0;
 
   beforeAll(async () => {
@@ -81,21 +84,26 @@ describe('delegation', () => {
   });
   afterAll(() => network.close());
 
-  const delegate = (calls, options) => network.send('parent', [calls].flat(), { skill: 'delegate', ...options });
-  const reaches = (taskId, state, agent = 'parent') =>
+  const delegate = (calls: Order | Order[], options?: SendOptions) =>
+    network.send('parent', [calls].flat(), { skill: 'delegate', ...options });
+  const reaches = (taskId: string | undefined, state: string, agent = 'parent') =>
     eventually(async () => {
-      const task = await network.getTask(agent, taskId);
+      const task = await network.getTask(agent, taskId!);
       expect(task.state).toBe(state);
       return task;
     });
-  const childrenOf = async ({ contextId }) => (await network.call('probe', 'ListTasks', { contextId })).tasks;
-  const crash = (taskId, leaseLeft = '0') =>
+  const childrenOf = async ({ contextId }: { contextId?: string }) =>
+    (await network.call<ListTasksResponse>('probe', 'ListTasks', { contextId })).tasks;
+  const crash = (taskId: string | undefined, leaseLeft = '0') =>
     network.database.query(
       `UPDATE rookery.tasks SET worker = 'dead', run = run + 1, lease_until = now() + $2::interval WHERE id = $1`,
       [taskId, leaseLeft],
     );
 
-  async function foreign(answer, { streaming, ...registration } = {}) {
+  async function foreign(
+    answer: Answerer,
+    { streaming, ...registration }: { streaming?: boolean; [field: string]: unknown } = {},
+  ) {
     const name = `foreign-${++serial}`;
     const peer = await startForeignAgent(name, answer, { streaming });
     peers.push(peer);
@@ -103,7 +111,7 @@ describe('delegation', () => {
     return { ...peer, name, to: `${name}/work` };
   }
   const answering =
-    (text) =>
+    (text: string): Answerer =>
     ({ event }) =>
       event({ task: taskIn('COMPLETED', { text }) });
 
@@ -116,10 +124,10 @@ describe('delegation', () => {
 
     const children = await childrenOf(asked);
     expect(children).toHaveLength(1);
-    expect(children[0].history.filter(({ role }) => role === 'ROLE_USER').map(({ parts }) => parts)[1]).toEqual([
+    expect(children[0]?.history?.filter(({ role }) => role === 'ROLE_USER').map(({ parts }) => parts)[1]).toEqual([
       { data: answer },
     ]);
-    expect(children[0].history).toHaveLength(3);
+    expect(children[0]?.history).toHaveLength(3);
   });
 
   it('asks in turn when two children ask at once, while a third goes on working', async () => {
@@ -150,17 +158,17 @@ describe('delegation', () => {
   it("passes a child's chunks on once, also when the parent crashes midway", async () => {
     const call = { to: 'probe', input: script({ chunks: 20, everyMs: 50 }), relay: true, key: 'count' };
     const started = await delegate(call, { returnImmediately: true });
-    await eventually(async () => chunksIn(await network.getTask('parent', started.taskId)).length > 2);
+    await eventually(async () => chunksIn(await network.getTask('parent', started.taskId!)).length > 2);
     await crash(started.taskId);
     const { task } = await reaches(started.taskId, 'completed');
-    expect(task.artifacts[0].parts.map(({ text }) => text)).toEqual(upTo(20));
+    expect(task?.artifacts?.[0]?.parts.map(({ text }) => text)).toEqual(upTo(20));
     expect(await childrenOf(started)).toHaveLength(1);
   });
 
   it("fails with the child's reason, without trying again", async () => {
     const failed = await delegate({ to: 'probe', input: script({ fail: 'Out of paper' }), key: 'print' });
     expect([failed.state, failed.statusText]).toEqual(['failed', 'Out of paper']);
-    expect(failed.task.status.message.metadata.error).toEqual({ code: 'failed', agent: 'probe', step: 'print' });
+    expect(failed.task?.status.message?.metadata?.error).toEqual({ code: 'failed', agent: 'probe', step: 'print' });
     expect(await childrenOf(failed)).toHaveLength(1);
   });
 
@@ -185,9 +193,9 @@ describe('delegation', () => {
   ])('cancels the child of a parent that is %s', async (state, steps) => {
     const started = await delegate({ to: 'probe', input: script(steps) }, { returnImmediately: true });
     await reaches(started.taskId, state);
-    const [child] = await eventually(async () => (await childrenOf(started)).length > 0 && childrenOf(started));
+    const child = await eventually(async () => (await childrenOf(started))[0]);
     await network.call('parent', 'CancelTask', { id: started.taskId });
-    expect((await reaches(child.id, 'canceled', 'probe')).state).toBe('canceled');
+    expect((await reaches(child?.id, 'canceled', 'probe')).state).toBe('canceled');
   });
 
   it('cancels the other children when one fails', async () => {
@@ -224,20 +232,22 @@ describe('delegation', () => {
   it("finds and cancels a child whose id was lost in the parent's crash", async () => {
     const connector = network.app('parent').nest.get(PeerConnector);
     const connect = connector.connect.bind(connector);
-    vi.spyOn(connector, 'connect').mockImplementationOnce((...target) => ({
-      async *send(message) {
-        await connect(...target)
-          .send(message)
-          [Symbol.asyncIterator]()
-          .next();
-        yield await gate().opened;
-      },
-    }));
+    vi.spyOn(connector, 'connect').mockImplementationOnce((...target) =>
+      Object.assign(connect(...target), {
+        async *send(message: Message) {
+          await connect(...target)
+            .send(message)
+            [Symbol.asyncIterator]()
+            .next();
+          yield await new Promise<never>(() => {});
+        },
+      }),
+    );
     const started = await delegate({ to: 'probe', input: script({ sleepMs: 60_000 }) }, { returnImmediately: true });
-    const [child] = await eventually(async () => (await childrenOf(started)).length > 0 && childrenOf(started));
+    const child = await eventually(async () => (await childrenOf(started))[0]);
     await crash(started.taskId, '2 s');
     await network.call('parent', 'CancelTask', { id: started.taskId });
-    await reaches(child.id, 'canceled', 'probe');
+    await reaches(child?.id, 'canceled', 'probe');
     expect(await childrenOf(started)).toHaveLength(1);
   });
 
@@ -258,8 +268,8 @@ describe('delegation', () => {
   ])('after a reset, a skill whose effects are %s ends %s with one messageId', async (effects, state, sends) => {
     const peer = await foreign((call) => (call.nth === 1 ? call.reset() : answering('ok')(call)), { effects });
     expect((await delegate({ to: peer.to })).state).toBe(state);
-    expect(peer.calls.map(({ message }) => message.messageId)).toEqual(
-      Array(sends).fill(peer.calls[0].message.messageId),
+    expect(peer.calls.map(({ message }) => message?.messageId)).toEqual(
+      Array(sends).fill(peer.calls[0]?.message?.messageId),
     );
   });
 
@@ -292,7 +302,7 @@ describe('delegation', () => {
     expect(peer.calls).toHaveLength(2);
   });
 
-  it.each([
+  it.each<[string, Answerer]>([
     ['errors', ({ response }) => response.writeHead(500)],
     ['timeouts', () => gate().opened],
   ])('opens the breaker after five %s, and closes it when the peer is well again', async (_, fault) => {
@@ -334,7 +344,7 @@ describe('delegation', () => {
       await gate().opened;
     });
     expect((await delegate({ to: peer.to, timeoutMs: 1000 })).statusText).toMatch(/in time/);
-    await eventually(() => expect(peer.calls.at(-1).method).toBe('CancelTask'));
+    await eventually(() => expect(peer.calls.at(-1)?.method).toBe('CancelTask'));
   });
 
   it('ends a loop at the hop limit', async () => {

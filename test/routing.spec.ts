@@ -49,6 +49,17 @@ describe("the shipped agents' cards", () => {
     });
   });
 
+  it.each([
+    'book a train from Beijing to Wuhan tomorrow, price under 200',
+    'book a train from Beijing to Wuhan tomorrow, and keep the cost below ¥200',
+    '订明天北京到武汉的火车票，价格不超过200元',
+  ])('keep the terms of "%s" with the booking', async (text) => {
+    const { selected, questions } = await router.route(text, { skills });
+    expect([...selected, ...questions.flatMap(({ options }) => options)]).toMatchObject([
+      { skill: 'book_ticket', text },
+    ]);
+  });
+
   it('have none of these requests among their examples', () => {
     const examples = new Set(skills.flatMap((skill) => skill.examples));
     expect(cases.filter(([text]) => examples.has(text!))).toEqual([]);

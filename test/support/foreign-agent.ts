@@ -1,22 +1,40 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import type { Message } from '#a2a';
+
+interface Params {
+  id?: string;
+  message?: Message;
+}
+
+export type Answerer = (call: {
+  method: string;
+  params: Params;
+  nth: number;
+  response: ServerResponse;
+  result: (result: object) => void;
+  error: (code: number, message: string) => void;
+  reset: () => void;
+  event: (result: object) => Promise<unknown>;
+}) => unknown;
 
 /**
  * A JSON-RPC agent whose every answer a test writes. `answer` gets the call, and ways to respond to it.
  * `calls` keeps what it was sent.
  */
-export async function startForeignAgent(name, answer, { skill = 'work', streaming = true } = {}) {
-  const calls = [];
-  const serve = async (request, response) => {
+export async function startForeignAgent(name: string, answer: Answerer, { skill = 'work', streaming = true } = {}) {
+  const calls: (Params & { method: string })[] = [];
+  const serve = async (request: IncomingMessage, response: ServerResponse) => {
     if (request.method === 'GET') {
       response.setHeader('content-type', 'application/json').setHeader('connection', 'close').end(JSON.stringify(card));
       return;
     }
-    const { id, method, params } = await json(request);
-    const envelope = (body) => JSON.stringify({ jsonrpc: '2.0', id, ...body });
-    const respond = (body) => response.setHeader('content-type', 'application/json').end(envelope(body));
+    const { id, method, params } = (await json(request)) as { id: number; method: string; params: Params };
+    const envelope = (body: object) => JSON.stringify({ jsonrpc: '2.0', id, ...body });
+    const respond = (body: object) => response.setHeader('content-type', 'application/json').end(envelope(body));
     calls.push({ method, ...params });
     await answer({
       method,
@@ -33,9 +51,9 @@ export async function startForeignAgent(name, answer, { skill = 'work', streamin
     });
     response.end();
   };
-  const server = createServer((request, response) => void serve(request, response));
+  const server = createServer((request: IncomingMessage, response: ServerResponse) => void serve(request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const card = {
     name,
     description: `The ${name} test agent`,
@@ -49,7 +67,7 @@ export async function startForeignAgent(name, answer, { skill = 'work', streamin
   return { url, calls, close: () => server.close().closeAllConnections() };
 }
 
-export function taskIn(state, { text, said } = {}) {
+export function taskIn(state: string, { text, said }: { text?: string; said?: string } = {}) {
   const message = said && { messageId: randomUUID(), role: 'ROLE_AGENT', parts: [{ text: said }] };
   const artifacts = text && [{ artifactId: 'answer', parts: [{ text }] }];
   return { id: 'child', contextId: 'context', status: { state: `TASK_STATE_${state}`, message }, artifacts };

@@ -1,6 +1,6 @@
 /** Lets a test hold a skill at one place until it says go. */
 export function gate() {
-  let open;
-  const opened = new Promise((resolve) => (open = resolve));
+  let open!: () => void;
+  const opened = new Promise<void>((resolve) => (open = resolve));
   return { open, opened };
 }

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
+import type { Artifact, Task } from '#a2a';
 
-export const script = (steps) => ({ script: steps });
+export const script = (steps: object) => ({ script: steps });
 
 export const messageOf = (data, fields = {}) => ({
   messageId: randomUUID(),
@@ -37,11 +38,12 @@ export async function collect(events) {
 }
 
 /** The texts of the chunks that a snapshot or an update holds. */
-export function chunksIn({ task, artifactUpdate }) {
+export function chunksIn({ task, artifactUpdate }: { task?: Task; artifactUpdate?: { artifact: Artifact } }) {
   const artifacts = task?.artifacts ?? (artifactUpdate ? [artifactUpdate.artifact] : []);
   return artifacts.flatMap(({ parts }) => parts.map(({ text }) => text));
 }
 
-export const upTo = (last) => Array.from({ length: last }, (_, index) => `${index + 1},`);
+export const upTo = (last: number) => Array.from({ length: last }, (_, index) => `${index + 1},`);
 
-export const times = (count, work) => Promise.all(Array.from({ length: count }, (_, index) => work(index)));
+export const times = <Result>(count: number, work: (index: number) => Promise<Result>) =>
+  Promise.all(Array.from({ length: count }, (_, index) => work(index)));

@@ -3,7 +3,7 @@ import { gistOf, normalize, subjectOf } from '../classifier/terms.js';
 import { hasEffects, textsOf } from '../skill.js';
 import { declines, hasMoreClauses, joined, type Clause } from './clauses.js';
 import { lacksDetails, names, withDayOf } from './details.js';
-import { DECLINES, HEDGES, NARRATES, RETRACTS } from './wording.js';
+import { DECLINES, HEDGES, INQUIRES, LIMITS, NARRATES, RETRACTS } from './wording.js';
 
 /** A request and its parts, each ranked against the cards. */
 export interface RankedRequest {
@@ -138,12 +138,18 @@ function standsAlone({ text, ranking: { best } }: RankedClause): Match | undefin
 function partsOf(clauses: readonly RankedClause[]): Part[] {
   const parts: Part[] = [];
   for (const clause of clauses) {
-    const match = narrates(clause) ? undefined : standsAlone(clause);
+    const match = narrates(clause) || limits(parts.at(-1), clause) ? undefined : standsAlone(clause);
     const earlier = parts.findLast((part) => part.match.skill === match?.skill);
     if (match && (!earlier || repeats(earlier, clause))) parts.push({ lead: clause, match, clauses: [clause] });
     else (earlier ?? parts.at(-1))?.clauses.push(clause);
   }
   return parts;
+}
+
+/** "…, price under 200" is a term of the order before it, whichever card has its words. Effects must not go without it. */
+function limits(part: Part | undefined, { text }: Clause): boolean {
+  const words = normalize(gistOf(text));
+  return !!part && hasEffects(part.match.skill) && LIMITS.test(words) && !INQUIRES.test(words);
 }
 
 /** The same question of another number, as in "sin(1) and sin(2)". Never for effects, which must not happen twice. */

@@ -77,3 +77,9 @@ export const OPENS_ERRAND = either(
   /^(?!.*\b(?:it|that|this|they|i|we)\b)(?:what|who|where|when)(?:'s| is| are| was| won)\b/,
   /^(?:[请再]|帮我|给我|替我)*(?:讲个|讲一|[点订买叫画唱放][个一份首张点]|播放|发给|发[个一封]|打电话|打[个辆]|翻译|提醒|设置|设个|打开|关[掉闭])/,
 );
+
+/** Sets a bound: "price under 200", "不超过500元". */
+export const LIMITS = either(
+  /\b(?:under|below|within|at (?:most|least)|up to|max(?:imum)?|budget(?: of| is)?|(?:more|less|cheaper) than) \W?\d/,
+  /不超过|低于|最多|预算|\d.?以[内下]/,
+);
