@@ -1,6 +1,6 @@
 import { Agent, type CallOptions, Content, defineApp, type Output, Skill, type TaskContext } from 'rookery';
 import { eventually, type SendOptions, startNetwork, type TestNetwork } from 'rookery/testing';
-import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
+import { afterAll, afterEach, assert, beforeAll, describe, expect, it, vi } from 'vitest';
 import type { ListTasksResponse, Message } from '#a2a';
 import probe from '../apps/agents/probe/src/main.js';
 import orchestrator from '../apps/orchestrator/src/main.js';
@@ -94,6 +94,12 @@ describe('delegation', () => {
     });
   const childrenOf = async ({ contextId }: { contextId?: string }) =>
     (await network.call<ListTasksResponse>('probe', 'ListTasks', { contextId })).tasks;
+  const childOf = (parent: { contextId?: string }) =>
+    eventually(async () => {
+      const [child] = await childrenOf(parent);
+      assert(child);
+      return child;
+    });
   const crash = (taskId: string | undefined, leaseLeft = '0') =>
     network.database.query(
       `UPDATE rookery.tasks SET worker = 'dead', run = run + 1, lease_until = now() + $2::interval WHERE id = $1`,
@@ -193,9 +199,9 @@ describe('delegation', () => {
   ])('cancels the child of a parent that is %s', async (state, steps) => {
     const started = await delegate({ to: 'probe', input: script(steps) }, { returnImmediately: true });
     await reaches(started.taskId, state);
-    const child = await eventually(async () => (await childrenOf(started))[0]);
+    const child = await childOf(started);
     await network.call('parent', 'CancelTask', { id: started.taskId });
-    expect((await reaches(child?.id, 'canceled', 'probe')).state).toBe('canceled');
+    expect((await reaches(child.id, 'canceled', 'probe')).state).toBe('canceled');
   });
 
   it('cancels the other children when one fails', async () => {
@@ -244,10 +250,10 @@ describe('delegation', () => {
       }),
     );
     const started = await delegate({ to: 'probe', input: script({ sleepMs: 60_000 }) }, { returnImmediately: true });
-    const child = await eventually(async () => (await childrenOf(started))[0]);
+    const child = await childOf(started);
     await crash(started.taskId, '2 s');
     await network.call('parent', 'CancelTask', { id: started.taskId });
-    await reaches(child?.id, 'canceled', 'probe');
+    await reaches(child.id, 'canceled', 'probe');
     expect(await childrenOf(started)).toHaveLength(1);
   });
 
