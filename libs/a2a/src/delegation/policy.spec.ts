@@ -19,6 +19,9 @@ const policies = fc.record({
   explicit: fc.boolean(),
   hasFallback: fc.boolean(),
   patient: fc.boolean(),
+  shutOut: fc.boolean(),
+  retryAfterMs: fc.constantFrom(undefined, 1000, 10_000, 100_000),
+  longestWaitMs: fc.constant(60_000),
 });
 
 it('never risks a second child for a skill with effects', () => {
