@@ -1,7 +1,8 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
 import { createTestDatabase, freePorts } from '#testing';
 import { layOut } from '../src/layout.js';
 import { run } from './cli.js';
@@ -48,7 +49,8 @@ describe.concurrent('with no network running', () => {
   it("creates an app in Rookery's repository, and never overwrites one", async () => {
     const checkout = newFolder();
     for (const path of ['apps/orchestrator', 'libs/a2a']) mkdirSync(join(checkout, path), { recursive: true });
-    writeFileSync(join(checkout, 'nest-cli.json'), '{ "projects": {} }');
+    for (const file of ['nest-cli.json', 'docker-compose.yml', 'k8s/base/apps/kustomization.yaml'])
+      cpSync(file, join(checkout, file));
     expect((await run(checkout, ['new', 'order-status'])).code).toBe(0);
 
     const read = (file: string) => readFileSync(join(checkout, file), 'utf8');
@@ -56,6 +58,15 @@ describe.concurrent('with no network running', () => {
     expect(JSON.parse(read('nest-cli.json'))).toMatchObject({
       projects: { 'order-status': { root: 'apps/agents/order-status' } },
     });
+    expect(parse(read('docker-compose.yml'), { maxAliasCount: -1 })).toMatchObject({
+      services: { 'order-status': { command: 'order-status' } },
+    });
+    expect(parse(read('k8s/base/apps/kustomization.yaml'))).toMatchObject({
+      resources: expect.arrayContaining(['order-status']),
+    });
+    expect(read('k8s/base/apps/order-status/kustomization.yaml')).toBe(
+      readFileSync('k8s/base/apps/sine/kustomization.yaml', 'utf8').replace('sine', 'order-status'),
+    );
     expect(await run(checkout, ['new', 'order-status'])).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('already exists'),

@@ -12,6 +12,11 @@ import { print } from '../terminal/output.js';
 /** The name is also a class's, a Service's and an image's. */
 const NAME = /^(?=.{1,63}$)[a-z][a-z\d]*(-[a-z\d]+)*$/;
 
+/** Rookery's other projects and services, and the words that YAML does not read as text. */
+const RESERVED = 'rookery cli console app postgres prometheus grafana jaeger true false null yes no on off y n'.split(
+  ' ',
+);
+
 export const newAgent = new Command('new')
   .summary('create an agent of your own')
   .description(
@@ -44,7 +49,7 @@ function requireUsable(name: string): void {
       EXIT.usage,
     );
   }
-  if (['rookery', 'cli', ...builtAppNames()].includes(name)) {
+  if ([...RESERVED, ...builtAppNames()].includes(name)) {
     throw new Failure(`Rookery already uses the name "${name}". Choose another.`, EXIT.usage);
   }
 }
