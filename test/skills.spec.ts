@@ -51,12 +51,22 @@ class Desk {
     return (await task.ask('Sign in', { state: 'auth-required' })).text;
   }
 
+  @Skill({ id: 'nest', description: 'Asks and emits inside a step, and after it', effects: 'none' })
+  async nest(task) {
+    await task.step('inner', async () => task.emit(await task.ask('Inside?')));
+    await task.emit(await task.ask('Outside?'));
+  }
+
   @Skill({ id: 'misbehave', description: 'Goes wrong' })
   async misbehave(task) {
     if (task.text === 'throw') throw new Error('password=hunter2');
     if (task.text === 'refuse') throw new TaskFailure('Out of stock', { code: 'stock' });
     if (task.text === 'ask') await task.ask('Sure?');
     if (task.text === 'twice') for (const n of [1, 2]) await task.step('same', () => n);
+    if (task.text === 'early') {
+      const failing = () => Promise.reject(new TaskFailure('Before its turn'));
+      for (const step of [task.step('a', () => 1), task.step('b', failing)]) await step;
+    }
     if (task.text === 'hang') await new Promise(() => {});
     if (task.text === 'flood') for (;;) await task.emit('x'.repeat(10_000));
     return { big: 1n };
@@ -123,6 +133,12 @@ describe('a skill', () => {
     await expect(network.send('desk', picture, { skill: 'spell' })).rejects.toMatchObject({ code: -32005 });
   });
 
+  it('keeps its questions and artifacts apart from those of a step that it skips', async () => {
+    const { taskId } = await network.send('desk', 'go', { skill: 'nest' });
+    await network.send('desk', 'one', { taskId });
+    expect(chunksIn(await network.send('desk', 'two', { taskId }))).toEqual(['one', 'two']);
+  });
+
   it('may wait for authorization', async () => {
     const { taskId, state } = await network.send('desk', 'open', { skill: 'unlock' });
     expect(state).toBe('auth-required');
@@ -133,6 +149,7 @@ describe('a skill', () => {
     ['throw', 'internal', /^The agent failed unexpectedly \(trace \w{32}\)$/],
     ['unstorable', 'internal', /unexpectedly/],
     ['refuse', 'stock', /^Out of stock$/],
+    ['early', 'failed', /Before its turn/],
     ['ask', 'cannot_ask', /must declare its effects/],
     ['twice', 'duplicate_step', /"same"/],
     ['flood', 'too_large', /limit/],

@@ -84,7 +84,7 @@ export interface TaskContext<Input = undefined> {
 }
 
 export interface AskOptions {
-  /** Needed only where questions can be reached in a different order from run to run. */
+  /** By default an answer belongs to the question's exact words. Give a key if those differ from run to run. */
   key?: string;
   state?: 'input-required' | 'auth-required';
 }

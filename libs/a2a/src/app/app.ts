@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { Logger, Module, type ModuleMetadata, type Type } from '@nestjs/common';
 import { type Environment, loadSettings, readEnvironment, SettingsError } from '#config';
 import { joinLocalNetwork, LocalError } from '#local';
@@ -44,6 +45,8 @@ export class App {
 
   /** Makes it this process's job, until SIGTERM or SIGINT. Settings that are missing come from the local network. */
   async serve(env: Environment = readEnvironment()): Promise<RunningApp> {
+    // On a large machine, V8 would let garbage grow to three times the live heap before collecting it.
+    setFlagsFromString('--heap-growing-percent=60');
     const running = await this.start({ env: await joinLocalNetwork(this, env) });
     const logger = new Logger(this.name);
     logger.log(`Listening on ${running.url}`);

@@ -50,6 +50,8 @@ export interface StepEntry {
   type: 'step';
   key: string;
   value?: unknown;
+  /** If it added artifacts with no name, the number of the last. A run that skips the step counts on from there. */
+  unnamed?: number;
 }
 
 /** The whole of a call's record, which replaces the one before it. */

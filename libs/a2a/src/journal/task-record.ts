@@ -1,7 +1,7 @@
 import type { StoredEntry, TaskRow } from '#persistence';
 import type { Artifact, Message, StreamResponse, Task, TaskStatus } from '../protocol/model.js';
 import { type TaskState, WIRE_STATES } from '../protocol/states.js';
-import type { ArtifactEntry, CallRecord, Entry, StatusEntry, TurnEntry } from './entries.js';
+import type { ArtifactEntry, CallRecord, Entry, StatusEntry, StepEntry, TurnEntry } from './entries.js';
 
 /** An entry in its place in the log. `size` is that of its stored form. */
 export interface Logged {
@@ -33,6 +33,7 @@ export class TaskRecord {
   /** By the key of the question. */
   readonly answers = new Map<string, TurnEntry>();
   readonly steps = new Map<string, unknown>();
+  readonly unnamedAfter = new Map<string, number>();
   readonly calls = new Map<string, CallRecord>();
   readonly reports: Message[] = [];
 
@@ -62,7 +63,7 @@ export class TaskRecord {
     this.seq = seq;
     this.size += size;
     if (entry.type === 'artifact') this.applyArtifact(entry);
-    else if (entry.type === 'step') this.steps.set(entry.key, entry.value);
+    else if (entry.type === 'step') this.applyStep(entry);
     else if (entry.type === 'call') this.calls.set(entry.call.key, entry.call);
     else this.applyStatus(entry);
   }
@@ -100,6 +101,11 @@ export class TaskRecord {
     this.previousState = this.state;
     this.state = entry.state;
     this.status = statusOf(entry);
+  }
+
+  private applyStep({ key, value, unnamed }: StepEntry): void {
+    this.steps.set(key, value);
+    if (unnamed) this.unnamedAfter.set(key, unnamed);
   }
 
   private applyArtifact({ artifact, append, lastChunk = false, checkpoint }: ArtifactEntry): void {

@@ -9,7 +9,8 @@ import { halt, type Run } from './run.js';
 
 /** Writes one run's artifacts so that a rerun neither repeats them nor splices two attempts. */
 export class Artifacts {
-  private unnamed = 0;
+  /** How many have been numbered for want of a name. */
+  unnamed = 0;
   private readonly used = new Set<string>();
   private readonly digests = new Map<string, Hash>();
 

@@ -18,14 +18,16 @@ import type {
 } from '../agent/task-context.js';
 import { Calls } from '../delegation/calls.js';
 import type { Delegator } from '../delegation/delegator.js';
-import type { StatusEntry, TurnEntry } from '../journal/entries.js';
+import type { StatusEntry } from '../journal/entries.js';
 import { keyOf } from '../journal/keys.js';
 import { statusEntry } from '../journal/status.js';
 import type { Message, Metadata, Part, Task } from '../protocol/model.js';
 import type { TaskQueries } from '../tasks/task-queries.js';
 import { Artifacts } from './artifacts.js';
 import { gatherInput } from './input.js';
+import { answerOf, Questions } from './questions.js';
 import { halt, type Run } from './run.js';
+import { Steps } from './steps.js';
 
 export interface RunServices {
   delegator: Delegator;
@@ -43,8 +45,8 @@ export class RunContext implements TaskContext<unknown> {
   calls?: Calls;
 
   private readonly artifacts: Artifacts;
-  private readonly stepKeys = new Set<string>();
-  private questions = 0;
+  private readonly steps: Steps;
+  private readonly questions: Questions;
   private closing?: Part[];
   /** The progress that earlier runs reported and this one has not passed yet. */
   private readonly reported = new Map<string, number>();
@@ -56,6 +58,8 @@ export class RunContext implements TaskContext<unknown> {
   ) {
     this.content = answerOf(run.record.opening);
     this.artifacts = new Artifacts(run);
+    this.steps = new Steps(run, this.artifacts);
+    this.questions = new Questions(run);
     for (const { parts } of run.record.reports) {
       const report = JSON.stringify(parts);
       this.reported.set(report, (this.reported.get(report) ?? 0) + 1);
@@ -116,38 +120,27 @@ export class RunContext implements TaskContext<unknown> {
     return statusEntry(this.run.record.row, 'completed', this.closing);
   }
 
-  async step<Result>(key: string, work: (idempotencyKey: string) => Result | Promise<Result>): Promise<Result> {
-    this.claimKey(key);
-    const { steps } = this.run.record;
-    if (!steps.has(key)) {
-      const record = async (): Promise<void> => {
-        const value = await this.span('step', { 'rookery.step': key }, () => work(keyOf(this.id, key)));
-        // A step that ends just after its run is still worth recording.
-        this.run.write({ type: 'step', key, value });
-        await this.run.committed();
-      };
-      await this.run.act(record).catch((error: unknown) => {
-        // Nothing was recorded, so the skill may try the step again.
-        this.stepKeys.delete(key);
-        this.run.failedStep = { key, error };
-        throw error;
-      });
-    }
-    return structuredClone(steps.get(key)) as Result;
+  step<Result>(key: string, work: (idempotencyKey: string) => Result | Promise<Result>): Promise<Result> {
+    return awaitableLater(
+      this.steps.take(key, () => this.span('step', { 'rookery.step': key }, () => work(keyOf(this.id, key)))),
+    );
   }
 
-  async call<Data>(skill: string, input: Output, options: CallOptions = {}): Promise<CallResult<Data>> {
-    if (options.key !== undefined) this.claimKey(options.key);
-    this.calls ??= new Calls({ run: this.run, task: this, artifacts: this.artifacts }, this.services.delegator);
-    return (await this.calls.call(skill, partsOf(input), options)) as CallResult<Data>;
+  call<Data>(skill: string, input: Output, options: CallOptions = {}): Promise<CallResult<Data>> {
+    const call = async (): Promise<CallResult> => {
+      if (options.key !== undefined) this.steps.claim(options.key);
+      this.calls ??= new Calls({ run: this.run, task: this, artifacts: this.artifacts }, this.services.delegator);
+      return this.calls.call(skill, partsOf(input), options);
+    };
+    return awaitableLater(call() as Promise<CallResult<Data>>);
   }
 
-  async ask(question: Output, { key = `ask#${++this.questions}`, state }: AskOptions = {}): Promise<Answer> {
+  async ask(question: Output, options?: AskOptions): Promise<Answer> {
     if ((this.skill.effects ?? 'unknown') === 'unknown') {
       const reason = `The skill "${this.skill.id}" cannot wait for an answer: that runs it again from the top, so it must declare its effects as "none" or "keyed"`;
       throw new TaskFailure(reason, { code: 'cannot_ask' });
     }
-    return this.answerTo(question, key, state);
+    return this.questions.ask(question, options);
   }
 
   async progress(status?: Output): Promise<void> {
@@ -169,7 +162,7 @@ export class RunContext implements TaskContext<unknown> {
     produce: (checkpoint: Checkpoint | undefined) => AsyncIterable<Output | Chunk<Checkpoint>>,
     about?: ArtifactOptions,
   ): Promise<Content> {
-    return this.artifacts.stream(produce, about);
+    return awaitableLater(this.artifacts.stream(produce, about));
   }
 
   closeWith(message: Output): void {
@@ -211,26 +204,6 @@ export class RunContext implements TaskContext<unknown> {
     return halt();
   }
 
-  private claimKey(key: string): void {
-    if (this.stepKeys.has(key)) throw new TaskFailure(`Two steps have the key "${key}"`, { code: 'duplicate_step' });
-    this.stepKeys.add(key);
-  }
-
-  private async answerTo(
-    question: Output,
-    key: string,
-    state: AskOptions['state'] = 'input-required',
-  ): Promise<Answer> {
-    const { answers, row } = this.run.record;
-    const answer = answers.get(key);
-    if (answer) return answerOf(answer);
-    const parts = partsOf(question);
-    // A bare message cannot wait, so its question is all that it says.
-    return this.run.suspend(() =>
-      row.hidden ? statusEntry(row, 'completed', parts) : { ...statusEntry(row, state, parts), asks: key },
-    );
-  }
-
   /** It comes before the skill's own code, so it may ask whatever the skill's effects. */
   private async gatherInput(): ReturnType<typeof gatherInput> {
     const { model } = this.services;
@@ -238,7 +211,7 @@ export class RunContext implements TaskContext<unknown> {
     const schema = this.skill.input!;
     return gatherInput(this.skill, this.content, {
       setting: { language, timeZone, previous: this.skill.remembers ? await this.previousResult() : undefined },
-      ask: (question, key) => this.answerTo(question, key),
+      ask: (question, key) => this.questions.ask(question, { key }),
       extract: model.available
         ? (key, text, { known, now }) =>
             this.step(key, () => model.extract({ schema, text, known, now, timeZone, signal: this.signal }))
@@ -256,8 +229,10 @@ export class RunContext implements TaskContext<unknown> {
   }
 }
 
-function answerOf({ message, at }: TurnEntry): Answer {
-  return Object.assign(new Content(message.parts), { message, receivedAt: new Date(at) });
+/** A skill may start several steps and await them in turn. One that fails before its turn must not end the process. */
+function awaitableLater<Result>(promise: Promise<Result>): Promise<Result> {
+  promise.catch(() => {});
+  return promise;
 }
 
 function isStream(output: unknown): output is AsyncIterable<Output> {

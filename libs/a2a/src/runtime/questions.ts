@@ -1,0 +1,38 @@
+import { Content, type Output, partsOf } from '../agent/content.js';
+import type { Answer, AskOptions } from '../agent/task-context.js';
+import type { TurnEntry } from '../journal/entries.js';
+import { keyOf } from '../journal/keys.js';
+import { statusEntry } from '../journal/status.js';
+import type { Part } from '../protocol/model.js';
+import type { Run } from './run.js';
+
+/** The questions of one run. One that has been answered gives its answer, and the first that has not ends the run. */
+export class Questions {
+  private readonly asked = new Map<string, { digest: string; times: number }>();
+
+  constructor(private readonly run: Run) {}
+
+  async ask(question: Output, { key, state = 'input-required' }: AskOptions = {}): Promise<Answer> {
+    const { answers, row } = this.run.record;
+    const parts = partsOf(question);
+    const asks = key ?? this.keyFor(parts);
+    const answer = answers.get(asks);
+    if (answer) return answerOf(answer);
+    // A bare message cannot wait, so its question is all that it says.
+    return this.run.suspend(() =>
+      row.hidden ? statusEntry(row, 'completed', parts) : { ...statusEntry(row, state, parts), asks },
+    );
+  }
+
+  /** The key comes from the words, so that a yes to one question is never taken for a yes to another. */
+  private keyFor(parts: Part[]): string {
+    const words = JSON.stringify(parts);
+    const asked = this.asked.get(words) ?? { digest: keyOf(words), times: 0 };
+    this.asked.set(words, asked);
+    return `${asked.digest}#${++asked.times}`;
+  }
+}
+
+export function answerOf({ message, at }: TurnEntry): Answer {
+  return Object.assign(new Content(message.parts), { message, receivedAt: new Date(at) });
+}
