@@ -91,6 +91,7 @@ describe('reading an angle', () => {
     '30度的正弦的整数部分',
     'sine of 30°, then add my age in years',
     'twice the sine',
+    'cube the sine of 30°',
     'sine of 30°, then round it to the nearest integer',
   ])('asks, and lets no model guess, at %s', (text) => {
     expect(parse(text)).toBeInstanceOf(Clarification);

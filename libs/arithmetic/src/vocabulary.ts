@@ -109,7 +109,7 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
   ["what(?:'?s)?|how much|calculate|calc|compute|evaluate|计算|算一?下|算算|请问|[。?!;:]|\\.(?!\\d)", ['stop']],
   // Operations with no entry above. Taken for idle words, they would be left out of the answer.
   [
-    'round(?:ed)?(?![ -]trip)|floor|ceil(?:ing)?|truncated?|powers?|roots?|percentage|remainder|halved|取整|四舍五入|余数|次?幂',
+    'round(?:ed)?(?![ -]trip)|floor|ceil(?:ing)?|truncated?|powers?|roots?|cube|percentage|remainder|halved|取整|四舍五入|余数|次?幂',
     ['unsupported'],
   ],
   ['of|between', ['of']],

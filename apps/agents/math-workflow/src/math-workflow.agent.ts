@@ -34,8 +34,6 @@ export class MathWorkflowAgent {
       '0.5*cos(3)',
       'sin(0.9) + 4',
       'cos(2) - 1',
-      'cos of 10^-4',
-      'tan(2/3)',
       'the square root of sin 1.3',
       'cosine of 20° minus 3',
       'Evaluate sqrt(1 - cos(π/5)^2) step by step',

@@ -41,6 +41,7 @@ export class ReceptionistAgent {
       '客服：解答产品的接口调用、集成接入、版本价格、试用和退款问题。',
     tags: ['customer support', 'API', 'SDK', 'integration', 'pricing', 'plans', '客服', '接口', '集成', '价格', '套餐'],
     examples: [
+      'Do you offer a free plan, tier or trial?',
       'How do I get started with your API?',
       'Where do I get an API key to authenticate with?',
       'Is there an SDK for Python or Node.js?',
