@@ -216,7 +216,7 @@ describe('a client that shows forms', () => {
   });
 });
 
-it('refuses a page of another origin, and a body that is not JSON', async () => {
+it('refuses a page of another origin, a batch, and a body that is not JSON', async () => {
   const body = { jsonrpc: '2.0', id: 1, method: 'ping' };
   const statusWith = async (headers: object) =>
     (await network.fetch('/mcp', { body, headers: { accept: 'application/json, text/event-stream', ...headers } }))
@@ -224,6 +224,7 @@ it('refuses a page of another origin, and a body that is not JSON', async () => 
   expect(await statusWith({ origin: network.url })).toBe(200);
   expect(await statusWith({ origin: 'https://elsewhere.test' })).toBe(403);
   expect(await statusWith({ 'content-type': 'text/plain' })).toBe(415);
+  expect((await network.fetch('/mcp', { body: [body] })).status).toBe(400);
 });
 
 it('gives every skill a name of its own that models accept', () => {

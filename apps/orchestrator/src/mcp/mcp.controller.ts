@@ -1,5 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { All, Controller, ForbiddenException, Get, NotFoundException, Req, Res } from '@nestjs/common';
+import { finished } from 'node:stream';
+import {
+  All,
+  BadRequestException,
+  Controller,
+  ForbiddenException,
+  Get,
+  NotFoundException,
+  Req,
+  Res,
+} from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Public, type RequestContext, RequireScopes, Settings } from '#a2a';
@@ -22,9 +32,12 @@ export class McpController {
   @RequireScopes('a2a')
   async serve(@ApiContext() context: RequestContext, @Req() request: FastifyRequest, @Res() reply: FastifyReply) {
     this.checkOrigin(request, reply);
+    // A batch would count as one request against the caller's rate limit.
+    if (Array.isArray(request.body)) throw new BadRequestException('Send one message to a request, and no batch');
     // The SDK is loaded on first use, so that an idle orchestrator does not pay for it.
     const { createHandler } = await import('./server.js');
-    const handler = createHandler({ ...context, binding: 'mcp' }, this.toolbox, this.calls, this.settings);
+    const { toolbox, calls, settings } = this;
+    const handler = createHandler({ ...context, binding: 'mcp' }, reply.raw, { toolbox, calls, settings });
     const response = await handler.fetch(this.webRequest(request, reply), { parsedBody: request.body });
     // The session holds nothing. It only tells apart the request ids that a client's cancellations name.
     if ((request.body as { method?: unknown } | undefined)?.method === 'initialize')
@@ -56,7 +69,7 @@ export class McpController {
   /** The body has been read and checked as JSON, like the REST API's, and is passed on beside this. */
   private webRequest({ method, headers }: FastifyRequest, reply: FastifyReply): Request {
     const gone = new AbortController();
-    reply.raw.once('close', () => gone.abort());
+    finished(reply.raw, () => gone.abort());
     const own = Object.entries(headers).filter(([name]) => name === 'accept' || name.startsWith('mcp-'));
     return new Request(`${publicUrl(this.settings)}/mcp`, {
       method,

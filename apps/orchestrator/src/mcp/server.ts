@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import type { Writable } from 'node:stream';
 import { HttpException, Logger } from '@nestjs/common';
 import {
   type CallToolRequest,
@@ -21,12 +22,17 @@ import type { Toolbox } from './toolbox.js';
 const { version } = createRequire(import.meta.url)('rookery/package.json') as { version: string };
 const logger = new Logger('Mcp');
 
+interface Services {
+  toolbox: Toolbox;
+  calls: ToolCalls;
+  settings: Settings;
+}
+
 /** Serves one request of one caller, in any revision of MCP. */
 export function createHandler(
   context: RequestContext,
-  toolbox: Toolbox,
-  calls: ToolCalls,
-  settings: Settings,
+  client: Writable,
+  { toolbox, calls, settings }: Services,
 ): McpHttpHandler {
   async function callTool({ params }: CallToolRequest, { mcpReq }: ServerContext, cancelsByLeaving: boolean) {
     const offered = (await toolbox.of(context.caller)).get(params.name);
@@ -45,7 +51,7 @@ export function createHandler(
       signal,
       cancelsByLeaving,
       key: reply?.key,
-      report: reporter(mcpReq),
+      report: reporter(mcpReq, client),
     });
     return canElicit(mcpReq, outcome) ? elicitation(outcome) : resultOf(outcome.run, offered.tool);
   }
@@ -71,11 +77,15 @@ export function createHandler(
   );
 }
 
-function reporter({ _meta, notify, signal }: ServerContext['mcpReq']): (message: string) => Promise<void> {
+/** The SDK queues without a limit, so a client that has fallen behind misses some progress. */
+function reporter(
+  { _meta, notify, signal }: ServerContext['mcpReq'],
+  client: Writable,
+): (message: string) => Promise<void> {
   const progressToken = _meta?.progressToken;
   let progress = 0;
   return async (message) => {
-    if (progressToken === undefined || signal.aborted) return;
+    if (progressToken === undefined || signal.aborted || client.writableNeedDrain) return;
     await notify({ method: 'notifications/progress', params: { progressToken, progress: ++progress, message } });
   };
 }
