@@ -3,7 +3,12 @@ import { z } from 'zod';
 /** A tenant, subject or issuer. It is stored and compared as text, so it must be text that survives both. */
 export const principalName = z
   .string()
-  .regex(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'expected 1 to 256 characters, none of them a control character');
+  // As a `pattern` in OpenAPI, the expression would lose its flag, and with that its meaning.
+  .refine(
+    (text) => /^[^\p{Cc}\p{Cs}]{1,256}$/u.test(text),
+    'expected 1 to 256 characters, none of them a control character',
+  )
+  .meta({ minLength: 1, maxLength: 256 });
 
 /** RFC 6749, section 3.3. */
 export const scopeName = z.string().regex(/^[!#-[\]-~]{1,256}$/, 'expected a scope, with no spaces or quotes');

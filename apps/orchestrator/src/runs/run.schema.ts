@@ -121,6 +121,19 @@ export const runEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('run'), run: runSchema }),
 ]);
 
+/** One server-sent event. OpenAPI 3.0 cannot give a schema for the JSON inside a string. */
+export const runFrameSchema = z.object({
+  id: z.string().optional().describe('Send it as `Last-Event-ID` to continue after this event.'),
+  event: z.string().optional().describe('`error` if the stream failed. Its data is then a problem document.'),
+  data: z
+    .string()
+    .describe(
+      `JSON, one of: ${runEventSchema.options
+        .map(({ shape: { type, ...fields } }) => `\`{ type: "${type.value}", ${Object.keys(fields).join(', ')} }\``)
+        .join(', ')}.`,
+    ),
+});
+
 export type RunView = z.infer<typeof runSchema>;
 export type StepView = z.infer<typeof stepSchema>;
 export type RoutingView = z.infer<typeof routingSchema>;

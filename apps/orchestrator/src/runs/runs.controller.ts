@@ -9,7 +9,7 @@ import { RequestRouter } from '../planning/request-router.js';
 import { ApiContext } from './api-context.js';
 import { type Ask, askSchema, retrySchema, routeSchema, runId } from './requests.schema.js';
 import { runEvents } from './run-events.js';
-import { routingSchema, type RoutingView, runEventSchema, runSchema, type RunView } from './run.schema.js';
+import { routingSchema, type RoutingView, runFrameSchema, runSchema, type RunView } from './run.schema.js';
 import { IDEMPOTENCY_KEY, RunsService } from './runs.service.js';
 
 export const Idempotent = () =>
@@ -71,7 +71,7 @@ export class RunsController {
     summary: 'Follow a run',
     description:
       'Server-sent events, from the start of the run. The last is of the type `run`, and comes when the run has ended or has a question.',
-    response: runEventSchema,
+    response: runFrameSchema,
   })
   async events(
     @ApiContext() context: RequestContext,

@@ -6,6 +6,7 @@ import { AgentAddresses } from '../cards/agent-addresses.js';
 import { CARD_PATH } from './http/cards.controller.js';
 import { type Route, ROUTES } from './http/routes.js';
 import { type Operation, streams } from './methods.js';
+import { SEND_BODY, WEBHOOK_BODY } from './openapi-bodies.js';
 
 type PathItem = OpenAPIObject['paths'][string];
 type Endpoint = NonNullable<PathItem['get']>;
@@ -42,8 +43,8 @@ const VERSION = {
   name: 'A2A-Version',
   in: 'header',
   required: true,
-  schema: { type: 'string', default: '1.0' },
-} as const;
+  schema: { type: 'string', enum: ['1.0'], default: '1.0' },
+} satisfies NonNullable<Endpoint['parameters']>[number];
 const TASK_ID = {
   description: "A task's `id`, from the answer to a message.",
   example: '01900000-0000-7000-8000-000000000000',
@@ -122,8 +123,13 @@ function restEndpoint(agent: HostedAgent, { path, method }: Route): Endpoint {
     description: `A2A's ${operation} over HTTP+JSON.${sends ? ` ${REPEATS}` : ''}`,
     security: [{ bearer: [] }],
     parameters: [VERSION, ...inPath, ...inQuery],
-    ...(sends && { requestBody: bodyOf(messageExamples(agent, (params) => params)) }),
-    ...(operation === 'CreateTaskPushNotificationConfig' && { requestBody: bodyOf({ webhook }) }),
+    ...(sends && {
+      requestBody: bodyOf(
+        messageExamples(agent, (params) => params),
+        SEND_BODY,
+      ),
+    }),
+    ...(operation === 'CreateTaskPushNotificationConfig' && { requestBody: bodyOf({ webhook }, WEBHOOK_BODY) }),
     responses: {
       200: { description: streams(method) ? 'Server-sent events.' : "The operation's result." },
       default: { description: 'A google.rpc.Status that names the cause.' },
@@ -140,6 +146,6 @@ function messageExamples(agent: HostedAgent, wrap: (params: object) => unknown):
   return Object.fromEntries(examples);
 }
 
-function bodyOf(examples: Examples): Endpoint['requestBody'] {
-  return { required: true, content: { 'application/json': { schema: { type: 'object' }, examples } } };
+function bodyOf(examples: Examples, schema: object = { type: 'object' }): Endpoint['requestBody'] {
+  return { required: true, content: { 'application/json': { schema, examples } } };
 }
