@@ -8,7 +8,7 @@ import type { MigrationInterface, QueryRunner } from 'typeorm';
  * Bodies come beside their rows, one to a line, which spares escaping and scanning them a second time.
  *
  * It is a function so that its plan is kept even behind a transaction pooler, and so that the plan can be pinned to
- * the indexes: one made while the tables were small would otherwise go on scanning them as they grew.
+ * indexes and hash joins: one made while the tables were small would otherwise go on scanning them as they grew.
  */
 export class CreateCommitWrites1798848000003 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
@@ -18,7 +18,7 @@ export class CreateCommitWrites1798848000003 implements MigrationInterface {
         audits json, webhooks json
       ) RETURNS TABLE (write integer, head integer) LANGUAGE plpgsql
       SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
-      SET lock_timeout = '1s'
+      SET enable_nestloop = off SET lock_timeout = '1s'
       AS $$
       #variable_conflict use_column
       BEGIN RETURN QUERY
