@@ -70,6 +70,8 @@ describe('mathematics', () => {
     expect((await network.send('calculator', '1.5', { taskId })).data).toEqual({ result: 3.5 });
     expect((await network.send('calculator', 'now times 4', { contextId })).data).toEqual({ result: 14 });
     expect((await network.send('calculator', 'now times 4')).state).toBe('rejected');
+    await network.send('sine', 'sin(1)', { contextId });
+    expect((await network.send('calculator', 'now times 4', { contextId })).state).toBe('rejected');
   });
 
   it('says what the calculator does', async () => {

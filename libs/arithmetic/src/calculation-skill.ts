@@ -85,7 +85,8 @@ export async function withExpressions<Result>(
 }
 
 async function previousResult(task: TaskContext<Calculation>): Promise<number> {
-  const parts = (await task.conversation(1)).flatMap(({ artifacts = [] }) => artifacts.flatMap((each) => each.parts));
+  const earlier = await task.conversation(1, { uninterrupted: true });
+  const parts = earlier.flatMap(({ artifacts = [] }) => artifacts.flatMap((each) => each.parts));
   const result = CalculationResult.safeParse(new Content(parts).data).data?.result;
   if (typeof result === 'number') return result;
   throw impossible(

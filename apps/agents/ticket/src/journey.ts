@@ -11,7 +11,8 @@ const city = z
   .trim()
   .regex(/^\P{Cc}{1,100}$/u, 'expected the name of a city');
 
-export const Journey = z.object({
+/** Strict, so that a field such as `passengers` is refused instead of getting one seat. */
+export const Journey = z.strictObject({
   from: city.describe('The city of departure'),
   to: city.describe('The city of arrival'),
   date: z.string().max(100).describe('The day of travel, as YYYY-MM-DD'),

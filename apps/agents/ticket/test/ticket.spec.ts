@@ -48,6 +48,11 @@ describe('the ticket agent', () => {
     expect((await bob.book(journey)).data).toMatchObject({ train: booked.train, seat: booked.seat });
   });
 
+  it('refuses a field that it cannot honour', async () => {
+    const { state, statusText } = await (await user('pair')).book({ ...journey, passengers: 2 });
+    expect([state, statusText]).toEqual(['rejected', expect.stringContaining('passengers')]);
+  });
+
   it('needs tickets:book to book or cancel, and not to list', async () => {
     const reader = await user('reader', 'a2a');
     await expect(reader.book(journey)).rejects.toThrow('tickets:book');

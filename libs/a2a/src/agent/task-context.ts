@@ -66,8 +66,11 @@ export interface TaskContext<Input = undefined> {
   /** Sets the status message with which the task will complete. */
   closeWith(message: Output): void;
 
-  /** The caller's earlier tasks with this agent in this conversation: the latest `limit` (20), oldest first. */
-  conversation(limit?: number): Promise<Task[]>;
+  /**
+   * The caller's earlier tasks with this agent in this conversation: the latest `limit` (20), oldest first.
+   * `uninterrupted` leaves out those from before the caller last turned to another agent, for words such as "that".
+   */
+  conversation(limit?: number, options?: { uninterrupted?: boolean }): Promise<Task[]>;
 
   /** The tasks that the message names in `referenceTaskIds`, as far as the caller may see them. */
   references(): Promise<Task[]>;

@@ -169,9 +169,9 @@ export class RunContext implements TaskContext<unknown> {
     this.closing = partsOf(message);
   }
 
-  async conversation(limit = 20): Promise<Task[]> {
+  async conversation(limit = 20, { uninterrupted = false } = {}): Promise<Task[]> {
     if (!this.message.contextId) return [];
-    return this.read(() => this.services.queries.earlier(this.run.record.row, this.caller, limit));
+    return this.read(() => this.services.queries.earlier(this.run.record.row, this.caller, limit, { uninterrupted }));
   }
 
   references(): Promise<Task[]> {

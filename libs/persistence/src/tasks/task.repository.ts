@@ -7,6 +7,8 @@ import { TaskEntity } from './task.entity.js';
 export interface TaskFilter {
   contextId?: string;
   skill?: string;
+  /** Only those since the same caller last turned to another agent in the conversation. */
+  uninterrupted?: boolean;
   state?: string;
   updatedSince?: Date;
 }
@@ -83,6 +85,11 @@ export class TaskRepository {
     if (visibility.actor !== undefined) query.andWhere('t.actor = :actor');
     if (filter.contextId !== undefined) query.andWhere('t.contextId = :contextId');
     if (filter.updatedSince) query.andWhere('t.updatedAt >= :updatedSince');
+    if (filter.uninterrupted) {
+      query.andWhere(`NOT EXISTS (
+        SELECT FROM rookery.tasks other WHERE other.context_id = t.context_id AND other.id > t.id
+          AND other.owner = t.owner AND other.actor = t.actor AND other.agent <> t.agent)`);
+    }
     if (filter.skill) query.andWhere('t.skill = :skill');
     if (filter.state) query.andWhere('t.state = :state');
     // Every working task has a lease, and saying so lets their index serve.
