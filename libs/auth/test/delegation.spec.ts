@@ -116,6 +116,18 @@ describe('a delegated token', () => {
     expect(await narrow.mayCall('weather', 'get_weather', 'acme')).toBe(false);
   });
 
+  it.each([
+    ['lister', ['list_bookings', 'weather/book_ticket'], ['a2a']],
+    ['booker', ['book_ticket'], ['a2a', 'tickets:book']],
+    ['clerk', ['ticket/*'], ['a2a', 'tickets:book']],
+  ])('from the %s keeps, by default, only the scopes that %j declare', async (from, calls, kept) => {
+    const tokens = await enrolled(from, { calls });
+    for (const scopes of [['*'], ['a2a', 'tickets:book', 'payroll']]) {
+      const token = await tokens.issue({ caller: { ...ann, scopes }, from, to: 'ticket' });
+      expect((await ticket.get('/agents/ticket', token)).body.scopes).toEqual(kept);
+    }
+  });
+
   it('never administers', async () => {
     const wide = await enrolled('wide');
     const caller = { ...ann, scopes: ['*', 'admin', 'operator'] };

@@ -20,6 +20,8 @@ class WhoAmIController {
   }
 }
 
+const SKILLS = [{ id: 'list_bookings' }, { id: 'book_ticket', scopes: ['tickets:book'] }];
+
 export interface Answer {
   status: number;
   headers: Headers;
@@ -42,7 +44,7 @@ export async function startGuardedApp(
   const providers = [
     { provide: Settings, useValue: loadSettings({ DATABASE_URL: 'postgres://unused', ...env }) },
     { provide: Database, useValue: database },
-    { provide: AppIdentity, useValue: { name, agents: [name] } },
+    { provide: AppIdentity, useValue: { name, agents: [name], skillsOf: () => SKILLS } },
   ];
   @Global()
   @Module({ imports: [AuthModule], controllers: [WhoAmIController], providers, exports: providers })

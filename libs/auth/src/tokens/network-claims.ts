@@ -1,5 +1,6 @@
 import type { JWTPayload } from 'jose';
 import { z } from 'zod';
+import type { AppIdentity } from '../app-identity.js';
 import { type Caller, DEFAULT_TENANT } from '../caller.js';
 import { Forbidden, InvalidToken } from '../guard/refusals.js';
 import { appName, principalName, splitScopes } from '../names.js';
@@ -49,7 +50,7 @@ export function readUserClaims(claims: JWTPayload, revokedClients: ReadonlySet<s
 }
 
 /** An app can sign anything, so it is believed only within its enrolment. */
-export function readAppClaims(claims: JWTPayload, enrolment: Enrolment): Identity {
+export function readAppClaims(claims: JWTPayload, enrolment: Enrolment, host: AppIdentity): Identity {
   const { name, agents } = enrolment;
   if (claims.iss !== APP_ISSUER) throw new InvalidToken('has the wrong issuer');
   if (claims.aud === REGISTRY_AUDIENCE) {
@@ -65,7 +66,8 @@ export function readAppClaims(claims: JWTPayload, enrolment: Enrolment): Identit
   if (!agents.includes(act.sub)) throw new Forbidden(`The app ${name} is not enrolled for the agent ${act.sub}`);
   if (!grantsTenant(enrolment, tenant)) throw new Forbidden(`The app ${name} is not enrolled for this tenant`);
   if (skills?.length === 0) throw new Forbidden(`The app ${name} is not enrolled to call ${target}`);
-  const scopes = grantedScopes(enrolment, scope);
+  const callable = host.skillsOf(target).filter(({ id }) => skills?.includes(id) ?? true);
+  const scopes = grantedScopes(enrolment, scope, callable);
   return { target, caller: { tenant, issuer: idp, subject: sub, scopes, actors: chainOf(act), skills } };
 }
 

@@ -2,6 +2,7 @@ import type { KeyObject } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { decodeJwt, decodeProtectedHeader, type JWTPayload, type ProtectedHeaderParameters } from 'jose';
 import { Settings } from '#config';
+import { AppIdentity } from '../app-identity.js';
 import { InvalidToken, KeysUnavailable } from '../guard/refusals.js';
 import { OidcProvider } from '../trust/oidc-provider.js';
 import { TrustStore } from '../trust/trust-store.js';
@@ -22,6 +23,7 @@ export class Signers {
   constructor(
     private readonly trust: TrustStore,
     private readonly provider: OidcProvider,
+    private readonly app: AppIdentity,
     private readonly settings: Settings,
   ) {}
 
@@ -44,7 +46,8 @@ export class Signers {
     if (!key) return undefined;
     return {
       key: key.object,
-      read: (claims) => (enrolment ? readAppClaims(claims, enrolment) : readUserClaims(claims, trust.revokedClients)),
+      read: (claims) =>
+        enrolment ? readAppClaims(claims, enrolment, this.app) : readUserClaims(claims, trust.revokedClients),
       isCurrent: () => this.trust.current === trust,
     };
   }

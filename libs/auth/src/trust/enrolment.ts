@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Certificate } from '#persistence';
+import type { ScopedSkill } from '../app-identity.js';
 import { ADMINISTRATIVE_SCOPES } from '../caller.js';
 import { PublicKey, type Purpose, type SigningKey } from '../keys/signing-key.js';
 import { appName, principalName, scopeName } from '../names.js';
@@ -13,7 +14,13 @@ export const enrolmentSchema = z.strictObject({
   keys: z.array(publicKey).min(1).max(4).describe('The public half of its AUTH_APP_KEY; several while that rotates.'),
   agents: z.array(appName).max(100).describe('The names that it may register and act under.'),
   calls: z.array(call).max(1000).default([]).describe('What it may call: `skill`, `agent/skill`, `agent/*` or `*`.'),
-  scopes: z.array(scopeName).max(1000).default(['*']).describe("The users' scopes that it may pass on, besides `a2a`."),
+  scopes: z
+    .array(scopeName)
+    .max(1000)
+    .optional()
+    .describe(
+      "The users' scopes that it may pass on, besides `a2a`. By default, those that its granted skills declare.",
+    ),
   tenants: z.array(principalName).max(1000).default(['*']).describe('The tenants whose users it may act for.'),
 });
 export type Enrolment = z.output<typeof enrolmentSchema>;
@@ -31,9 +38,15 @@ export function grantedSkills({ calls }: Enrolment, agent: string): string[] | u
   return skills.includes('*') ? undefined : skills;
 }
 
-/** What is left of the scopes that an app claims for a user. */
-export function grantedScopes({ scopes }: Enrolment, claimed: readonly string[]): string[] {
-  const granted = ['a2a', ...scopes];
+/** What is left of the scopes that an app claims for a user, at an agent where it was granted the skills `callable`. */
+export function grantedScopes(
+  { scopes, calls }: Enrolment,
+  claimed: readonly string[],
+  callable: readonly ScopedSkill[],
+): string[] {
+  // An app that may call every skill in the network needs every scope that any of them declares.
+  const declared = calls.includes('*') ? ['*'] : callable.flatMap((skill) => skill.scopes ?? []);
+  const granted = ['a2a', ...(scopes ?? declared)];
   const within = (allowed: readonly string[]) => (scope: string) => allowed.includes('*') || allowed.includes(scope);
   const common = new Set([...claimed.filter(within(granted)), ...granted.filter(within(claimed))]);
   return [...common].filter((scope) => !ADMINISTRATIVE_SCOPES.includes(scope));
