@@ -93,6 +93,25 @@ describe('an app', () => {
   });
 });
 
+it('records a webhook whether it comes with a message or later, and its removal, without its URL', async () => {
+  const token = await network.token({ sub: 'hooked' });
+  const call = <Result>(method: string, params: object) => network.call<Result>('desk', method, params, { token });
+  const url = 'https://hooks.test/';
+  const message = { messageId: 'hooked', role: 'ROLE_USER', parts: [{ text: 'Hold a seat' }] };
+  const request = { message, configuration: { taskPushNotificationConfig: { url } } };
+  const { task } = await call<{ task: { id: string } }>('SendMessage', request);
+  const webhook = { taskId: task.id, id: 'later' };
+  await call('CreateTaskPushNotificationConfig', { ...webhook, url });
+  // Repeats change nothing, so they add no row.
+  await call('SendMessage', request);
+  for (const _ of [1, 2]) await call('DeleteTaskPushNotificationConfig', webhook);
+
+  const row = { subject: 'hooked', agent: 'desk', traceId: expect.any(String), detail: null };
+  expect(await network.json(`/api/v1/audit?action=webhook&taskId=${task.id}`)).toMatchObject({
+    items: ['created', 'created', 'deleted'].map((change) => ({ ...row, action: `webhook.${change}` })),
+  });
+});
+
 it('leaves no token or secret in the database or the logs', async () => {
   const client = await network.json<{ id: string; secret: string }>('/api/v1/clients', { body: { name: 'crm' } });
   const [wrongSecret, hookToken, hookPassword] = [randomUUID(), randomUUID(), randomUUID()];

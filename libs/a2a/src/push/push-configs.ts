@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { v5 as uuidOf } from 'uuid';
-import { AuditLog, SecretBox } from '#auth';
+import { SecretBox } from '#auth';
 import { Settings } from '#config';
-import { type NewPushConfig, PushRepository, type TaskRow } from '#persistence';
+import { type NewPushConfig, PushRepository } from '#persistence';
 import type { ProtocolVersion } from '../protocol/card.js';
 import { A2aError, invalidParams } from '../protocol/errors.js';
 import type { TaskPushNotificationConfig } from '../protocol/model.js';
@@ -33,7 +33,6 @@ export class PushConfigs {
     private readonly repository: PushRepository,
     private readonly scheduler: PushScheduler,
     private readonly box: SecretBox,
-    private readonly audit: AuditLog,
   ) {}
 
   /** Readies a webhook to be committed with a message. `taskId` is the task that the message answers, if any. */
@@ -61,10 +60,10 @@ export class PushConfigs {
   ): Promise<PushConfig> {
     const task = await this.tasks.locate(context, config.taskId);
     const webhook = this.seal(config, version);
-    if (!(await this.repository.save(task.id, webhook, this.settings.MAX_PUSH_CONFIGS))) throw this.tooMany('taskId');
+    const saved = await this.repository.save(task.id, webhook, this.settings.MAX_PUSH_CONFIGS, context.caller.actors);
+    if (!saved) throw this.tooMany('taskId');
     this.scheduler.watch(task.id);
     this.scheduler.expectWork();
-    await this.record('webhook.created', context, task);
     return this.describe(task.id, webhook);
   }
 
@@ -91,7 +90,7 @@ export class PushConfigs {
     { taskId, id }: { taskId: string; id: string },
   ): Promise<Record<string, never>> {
     const task = await this.tasks.locate(context, taskId);
-    if (await this.repository.delete(task.id, id)) await this.record('webhook.deleted', context, task);
+    await this.repository.delete(task.id, id, context.caller.actors);
     return {};
   }
 
@@ -108,10 +107,6 @@ export class PushConfigs {
 
   private tooMany(field: string): A2aError {
     return invalidParams(field, `a task may have at most ${this.settings.MAX_PUSH_CONFIGS} webhooks`);
-  }
-
-  private record(action: string, { caller, agent }: RequestContext, task: TaskRow): Promise<void> {
-    return this.audit.record({ action, caller, agent, taskId: task.id, traceId: task.traceId });
   }
 
   private describe(taskId: string, { id, sealed }: NewPushConfig): PushConfig {

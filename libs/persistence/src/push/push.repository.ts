@@ -16,6 +16,12 @@ export interface PushClaim {
 
 const CLAIMED = 'task_id = $1 AND id = $2 AND claim = $3';
 
+/** Ends a statement whose `changed` gives a task's id, so that the audit row is committed with the change. */
+const audited = (action: string, actors: string) => `
+  INSERT INTO rookery.audit_logs (action, tenant, issuer, subject, actors, agent, task_id, trace_id)
+  SELECT '${action}', tenant, issuer, subject, ${actors}, agent, id, trace_id
+  FROM changed JOIN rookery.tasks ON id = task_id RETURNING id`;
+
 @Injectable()
 export class PushRepository {
   constructor(private readonly database: Database) {}
@@ -24,18 +30,25 @@ export class PushRepository {
    * Adds or replaces a webhook, unless the task has `limit` others. The lock on the task's row keeps a commit from
    * passing unseen. A task that has ended owes its last event, since its caller may have lost a race with it.
    */
-  async save(taskId: string, { id, version, sealed }: NewPushConfig, limit: number): Promise<boolean> {
+  async save(
+    taskId: string,
+    { id, version, sealed }: NewPushConfig,
+    limit: number,
+    actors: readonly string[],
+  ): Promise<boolean> {
     const saved = await this.database.query(
-      `INSERT INTO rookery.push_configs (task_id, id, agent, version, sealed, cursor, head)
-       SELECT id, $2, agent, $3, $4, seq - (state IN ('completed', 'failed', 'canceled', 'rejected'))::integer, seq
-       FROM rookery.tasks
-       WHERE id = $1 AND (SELECT rookery.has_room_for_webhook($1, $2, $5))
-       FOR SHARE
-       ON CONFLICT (task_id, id) DO UPDATE
-       SET version = excluded.version, sealed = excluded.sealed, failures = 0,
-         due_at = CASE WHEN push_configs.claim IS NULL THEN now() ELSE push_configs.due_at END
-       RETURNING id`,
-      [taskId, id, version, sealed, limit],
+      `WITH changed AS (
+         INSERT INTO rookery.push_configs (task_id, id, agent, version, sealed, cursor, head)
+         SELECT id, $2, agent, $3, $4, seq - (state IN ('completed', 'failed', 'canceled', 'rejected'))::integer, seq
+         FROM rookery.tasks
+         WHERE id = $1 AND (SELECT rookery.has_room_for_webhook($1, $2, $5))
+         FOR SHARE
+         ON CONFLICT (task_id, id) DO UPDATE
+         SET version = excluded.version, sealed = excluded.sealed, failures = 0,
+           due_at = CASE WHEN push_configs.claim IS NULL THEN now() ELSE push_configs.due_at END
+         RETURNING task_id
+       ) ${audited('webhook.created', '$6')}`,
+      [taskId, id, version, sealed, limit, actors.join(' ')],
     );
     return saved.length > 0;
   }
@@ -52,12 +65,12 @@ export class PushRepository {
     );
   }
 
-  async delete(taskId: string, id: string): Promise<boolean> {
-    const deleted = await this.database.query(
-      'DELETE FROM rookery.push_configs WHERE task_id = $1 AND id = $2 RETURNING id',
-      [taskId, id],
+  async delete(taskId: string, id: string, actors: readonly string[]): Promise<void> {
+    await this.database.query(
+      `WITH changed AS (DELETE FROM rookery.push_configs WHERE task_id = $1 AND id = $2 RETURNING task_id)
+       ${audited('webhook.deleted', '$3')}`,
+      [taskId, id, actors.join(' ')],
     );
-    return deleted.length > 0;
   }
 
   async claim(agents: string[], limit: number, leaseMs: number): Promise<PushClaim[]> {
