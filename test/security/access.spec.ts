@@ -198,3 +198,15 @@ it("has left all that is ann's as it was", async () => {
   expect(await network.json('/api/v1/clients', { token })).toMatchObject({ items: [{ revokedAt: null }] });
   expect((await network.fetch(`/api/v1/workflows/${owned.workflow}`, { token })).status).toBe(200);
 });
+
+it("erases a user's bookings, also once their tasks are gone, and nobody else's", async () => {
+  const journey = { from: 'Beijing', to: 'Shanghai', date: '2099-01-05' };
+  for (const tenant of ['acme', 'globex']) {
+    const token = await network.token({ sub: 'zoe', tenant, scope: 'a2a tickets:book' });
+    await network.send('ticket', journey, { token, skill: 'book_ticket' });
+  }
+  await network.database.query(`DELETE FROM rookery.tasks WHERE subject = 'zoe'`);
+  const erasure = await network.json('/api/v1/erasures', { token: ann, body: { subject: 'zoe' } });
+  expect(erasure).toEqual({ erased: 0, rows: 1, remaining: 0 });
+  expect(await network.database.query('SELECT tenant FROM ticket.bookings')).toEqual([{ tenant: 'globex' }]);
+});

@@ -234,6 +234,19 @@ describe('the audit log', () => {
 });
 
 describe('erasure', () => {
+  it('takes the name of a user who has no tasks off their workflows, and is always recorded', async () => {
+    const token = await network.token({ sub: 'yan', tenant: 'initech', scope: 'a2a admin' });
+    const body = { description: 'Notes', steps: [{ id: 'note', skill: 'diary/note', input: 'rain' }] };
+    await network.json('/api/v1/workflows/daily', { token, method: 'PUT', body });
+    const read = async () => (await network.fetch('/api/v1/workflows/daily', { token })).text();
+    expect(await read()).toContain('yan');
+
+    const erase = () => network.json('/api/v1/erasures', { token, body: { subject: 'yan' } });
+    expect([await erase(), await erase()]).toMatchObject([{ rows: 1 }, { rows: 0 }]);
+    expect(await audit('action=user.erased', token)).toHaveLength(2);
+    expect(await read()).toContain('"savedBy":""');
+  });
+
   it("removes one user's content from every app, waiting tasks too, and leaves the chain valid", async () => {
     const [zoe, namesake] = await Promise.all(
       ['acme', 'globex'].map((tenant) => network.token({ sub: 'zoe', tenant })),
@@ -246,6 +259,7 @@ describe('erasure', () => {
 
     expect(await network.json('/api/v1/erasures', { token: admin, body: { subject: 'zoe' } })).toEqual({
       erased: 4,
+      rows: 0,
       remaining: 0,
     });
     expect(await network.database.query(`SELECT FROM rookery.task_log WHERE body LIKE '%walruses%'`)).toEqual([]);

@@ -1,6 +1,6 @@
 export { type Caller, CurrentCaller, hasScope, JwtGuard, permissionOf, Public, RequireScopes } from '#auth';
 export { Settings } from '#config';
-export { migrate } from '#persistence';
+export { eraseWithUser, migrate } from '#persistence';
 export { Metrics, type Span, type SpanAttributes } from '#telemetry';
 export { A2aModule, type A2aModuleOptions } from './a2a.module.js';
 export { AgentCatalog } from './agent/agent-catalog.js';

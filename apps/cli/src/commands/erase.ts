@@ -11,7 +11,9 @@ interface EraseOptions extends ConnectionOptions {
 
 export const erase = clientCommand('erase')
   .summary("erase one user's content")
-  .description("Cancels and deletes a user's tasks in every app. The audit log, which holds no content, stays valid.")
+  .description(
+    "Cancels and deletes a user's tasks in every app, and their rows in agents' tables. The audit log, which holds no content, stays valid.",
+  )
   .argument('<subject>', "the `sub` of the user's tokens")
   .option('--tenant <tenant>', "the user's tenant (default: your own)")
   .option('--issuer <issuer>', 'needed only if several issuers have a user of that name')
@@ -19,11 +21,16 @@ export const erase = clientCommand('erase')
   .addHelpText('after', examples('erase ada --tenant acme --yes'))
   .action(async (subject: string, options: EraseOptions) => {
     const { tenant, issuer, yes, json } = options;
-    if (!yes) throw new Failure(`This deletes all tasks of ${subject} for good. Add --yes to do it.`, EXIT.usage);
+    if (!yes)
+      throw new Failure(`This deletes all tasks and records of ${subject} for good. Add --yes to do it.`, EXIT.usage);
     const api = await connect(options);
-    const result = await api.post<{ erased: number; remaining: number }>('/erasures', { subject, tenant, issuer });
+    const result = await api.post<{ erased: number; rows: number; remaining: number }>('/erasures', {
+      subject,
+      tenant,
+      issuer,
+    });
     if (json) printJson(result);
-    else print(`Erased ${result.erased} task(s) of ${subject}.`);
+    else print(`Erased ${result.erased} task(s) and ${result.rows} other record(s) of ${subject}.`);
     if (result.remaining > 0) {
       throw new Failure(`${result.remaining} more are still ending. Check that their agents run, and erase again.`);
     }

@@ -19,7 +19,8 @@ export class ErasuresController {
   @Post()
   @Operation({
     summary: "Erase one user's content",
-    description: 'Cancels and deletes their tasks in every app. The audit log, which holds no content, stays valid.',
+    description:
+      "Cancels and deletes their tasks in every app, and their rows in agents' tables. The audit log, which holds no content, stays valid.",
     response: erasureSchema,
   })
   erase(

@@ -17,6 +17,7 @@ export type ErasureRequest = z.output<typeof erasureRequestSchema>;
 
 export const erasureSchema = z.object({
   erased: z.int().describe('Tasks deleted, with their messages, artifacts, steps and webhooks.'),
+  rows: z.int().describe("Rows deleted from agents' own tables, and workflow versions that no longer name the user."),
   remaining: z
     .int()
     .describe('Tasks that could not be deleted yet, as their agents have children to cancel. Ask again.'),
@@ -36,16 +37,27 @@ export class ErasuresService {
     private readonly database: Database,
   ) {}
 
-  /** Unfinished tasks are canceled first, and given a moment to tell their children and subscribers. */
   async erase(caller: Caller, { subject, ...request }: ErasureRequest): Promise<Erasure> {
     const tenant = tenantFor(caller, request.tenant) ?? caller.tenant;
     const issuers = request.issuer ? [request.issuer] : await this.erasures.issuersOf(tenant, subject);
     if (issuers.length > 1)
       throw new ConflictException(`Name the issuer: ${issuers.join(' and ')} each have that user`);
     const [issuer] = issuers;
-    if (issuer === undefined) return { erased: 0, remaining: 0 };
+    const user = issuer === undefined ? undefined : { tenant, issuer, subject };
+    // Tasks go first, or one that still runs could write another row.
+    const tasks = user ? await this.eraseTasks(caller, user) : { erased: 0, remaining: 0 };
+    return this.database.dataSource.transaction(async (transaction) => {
+      const deleted = user ? await this.erasures.deleteAgentRows(user, transaction) : 0;
+      const rows = deleted + (await this.erasures.forgetAuthor(tenant, subject, transaction));
+      // Also when nothing was found: the row shows that the request was carried out.
+      const detail = { issuer, subject, rows, remaining: tasks.remaining };
+      await this.audit.record({ action: 'user.erased', caller, tenant, detail }, transaction);
+      return { ...tasks, rows };
+    });
+  }
 
-    const user = { tenant, issuer, subject };
+  /** Unfinished tasks are canceled first, and given a moment to tell their children and subscribers. */
+  private async eraseTasks(caller: Caller, user: ErasedUser): Promise<Omit<Erasure, 'rows'>> {
     const result = { erased: 0, remaining: 0 };
     for (let round = 0; round < ROUNDS; round++) {
       if ((await this.cancelUnfinished(user)) > 0 || round > 0) await sleep(ROUND_MS);

@@ -52,9 +52,10 @@ export class WorkflowCatalog implements OnModuleInit, OnModuleDestroy {
     const known = this.shelves.get(tenant) ?? this.shipped;
     const shelf = new Map(this.shipped);
     const changed: string[] = [];
-    for (const { name, version } of heads) {
+    for (const { name, version, savedBy } of heads) {
       const saved = known.get(name);
-      if (saved?.version === version) shelf.set(name, saved);
+      // A version never changes, except that erasing its author takes their name off it.
+      if (saved?.version === version && saved.savedBy === savedBy) shelf.set(name, saved);
       else changed.push(name);
     }
     if (changed.length > 0) {

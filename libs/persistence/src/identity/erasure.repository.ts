@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { EntityManager } from 'typeorm';
+import type { EntityManager, QueryRunner } from 'typeorm';
 import { Database } from '../database/database.js';
+import { WorkflowEntity } from '../workflows/workflow.entity.js';
 
 export interface ErasedUser {
   tenant: string;
@@ -11,13 +12,28 @@ export interface ErasedUser {
 const OF_USER = 'tenant = $1 AND issuer = $2 AND subject = $3';
 const FINISHED = `state IN ('completed', 'failed', 'canceled', 'rejected')`;
 
+const ERASABLE = 'Rookery deletes the rows of a user who is erased.';
+
+/**
+ * For an agent's migration: erasing a user then also deletes their rows of this table, which needs the columns
+ * `tenant`, `issuer` and `subject`. The mark is the table's comment, so it works while the agent is down.
+ */
+export async function eraseWithUser(runner: QueryRunner, table: string): Promise<void> {
+  // A missing column should fail now, and not at the first erasure.
+  await runner.query(`SELECT tenant, issuer, subject FROM ${table} LIMIT 0`);
+  await runner.query(`COMMENT ON TABLE ${table} IS '${ERASABLE}'`);
+}
+
 /** Erasure is rare, so it scans the tasks rather than make every commit keep another index. */
 @Injectable()
 export class ErasureRepository {
   constructor(private readonly database: Database) {}
 
+  /** An agent's rows outlast the tasks that made them, so they are searched too. */
   async issuersOf(tenant: string, subject: string): Promise<string[]> {
-    const sql = 'SELECT DISTINCT issuer FROM rookery.tasks WHERE tenant = $1 AND subject = $2 ORDER BY issuer';
+    const tables = ['rookery.tasks', ...(await this.agentTables())];
+    const rows = tables.map((table) => `SELECT issuer FROM ${table} WHERE tenant = $1 AND subject = $2`);
+    const sql = `SELECT DISTINCT issuer FROM (${rows.join(' UNION ALL ')}) theirs ORDER BY issuer`;
     return (await this.database.query<{ issuer: string }>(sql, [tenant, subject])).map(({ issuer }) => issuer);
   }
 
@@ -48,5 +64,30 @@ export class ErasureRepository {
       [user.tenant, user.issuer, user.subject, after, limit],
     );
     return rows.map(({ id }) => id);
+  }
+
+  /** One statement for all tables, so that foreign keys between them do not dictate an order. Gives the rows' count. */
+  async deleteAgentRows({ tenant, issuer, subject }: ErasedUser, transaction: EntityManager): Promise<number> {
+    const tables = await this.agentTables(transaction);
+    if (tables.length === 0) return 0;
+    const deletes = tables.map((table, n) => `t${n} AS (DELETE FROM ${table} WHERE ${OF_USER} RETURNING 1)`);
+    const counts = tables.map((_, n) => `(SELECT count(*) FROM t${n})`);
+    const sql = `WITH ${deletes.join(', ')} SELECT (${counts.join(' + ')})::integer AS count`;
+    const [{ count }] = await transaction.query<[{ count: number }]>(sql, [tenant, issuer, subject]);
+    return count;
+  }
+
+  /** The workflows are the tenant's, and stay. Gives the count of versions that named the user. */
+  async forgetAuthor(tenant: string, subject: string, transaction: EntityManager): Promise<number> {
+    return (await transaction.update(WorkflowEntity, { tenant, savedBy: subject }, { savedBy: '' })).affected ?? 0;
+  }
+
+  private async agentTables(transaction = this.database.dataSource.manager): Promise<string[]> {
+    const rows = await transaction.query<{ name: string }[]>(
+      `SELECT objoid::regclass::text AS name FROM pg_description
+       WHERE classoid = 'pg_class'::regclass AND objsubid = 0 AND description = $1`,
+      [ERASABLE],
+    );
+    return rows.map(({ name }) => name);
   }
 }

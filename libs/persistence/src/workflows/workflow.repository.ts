@@ -10,8 +10,8 @@ export class WorkflowRepository {
   constructor(private readonly database: Database) {}
 
   /** The current version of each of a tenant's workflows, without the definitions. */
-  heads(tenant: string): Promise<Pick<WorkflowEntity, 'name' | 'version'>[]> {
-    return this.rows.find({ select: { name: true, version: true }, where: { tenant, current: true } });
+  heads(tenant: string): Promise<Pick<WorkflowEntity, 'name' | 'version' | 'savedBy'>[]> {
+    return this.rows.find({ select: { name: true, version: true, savedBy: true }, where: { tenant, current: true } });
   }
 
   current(tenant: string, names: string[]): Promise<WorkflowEntity[]> {

@@ -1,3 +1,4 @@
+import { eraseWithUser } from 'rookery';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 export class CreateTicketTables1798848100000 implements MigrationInterface {
@@ -26,6 +27,7 @@ export class CreateTicketTables1798848100000 implements MigrationInterface {
       CREATE UNIQUE INDEX no_seat_sold_twice ON ticket.bookings (train, date, seat) WHERE NOT canceled;
       CREATE INDEX bookings_by_owner ON ticket.bookings (tenant, issuer, subject, date);
     `);
+    await eraseWithUser(runner, 'ticket.bookings');
     // The sample timetable: four trains a day between each two cities, priced by distance.
     await runner.query(`
       WITH cities (name, place) AS (VALUES
