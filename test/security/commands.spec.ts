@@ -1,7 +1,8 @@
 import { parseEnv } from 'node:util';
 import { eventually, freePorts, startNetwork, type TestNetwork } from 'rookery/testing';
-import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import type { Environment } from '#config';
+import { LocalNetwork } from '#local';
 import { report } from '../../apps/cli/src/failure.js';
 import { createProgram } from '../../apps/cli/src/program.js';
 import orchestrator from '../../apps/orchestrator/src/main.js';
@@ -60,20 +61,36 @@ it('enrols an app with one command, whose output lets it register and delegate',
   try {
     await app.registered;
     expect(await rookery(enrol)).toMatchObject({ stdout: '', stderr: expect.stringContaining('It keeps its key') });
-    expect((await rookery(`${enrol} --new-key`)).stdout).toContain('AUTH_APP_KEY=');
+    expect((await rookery('enrol concierge --new-key')).stdout).toContain('AUTH_APP_KEY=');
     const errand = async () => (await network.send('concierge', 'now', { url: app.url })).state;
     expect(await errand()).toBe('completed');
-    await rookery(`${enrol} --drop-old-keys`);
+    await rookery('enrol concierge --drop-old-keys');
     await eventually(async () => expect(await errand()).toBe('failed'));
   } finally {
     await app.close();
   }
 });
 
+it("keeps a narrowed grant when an app's key rotates", async () => {
+  await rookery('enrol trip --agents trip --calls weather/get_weather --tenant acme');
+  const rotated: unknown = JSON.parse((await rookery('enrol trip --new-key --json')).stdout);
+  expect(rotated).toMatchObject({ calls: ['weather/get_weather'], tenants: ['acme'], keys: { length: 2 } });
+});
+
+it('starts a local network although one of its apps was revoked', async () => {
+  await rookery('enrol concierge --agents concierge');
+  await rookery('enrol revoke concierge');
+  const env = { DATABASE_URL: network.databaseUrl, ORCHESTRATOR_URL: network.url, LOG_LEVEL: 'error' };
+  const local = await LocalNetwork.open(network.secrets, env);
+  onTestFinished(() => local.close());
+  await local.start([{ app: concierge, port: (await freePorts())[0]! }]);
+  expect((await rookery('agents')).stdout).not.toContain('concierge');
+});
+
 it('erases only when confirmed', async () => {
   await network.send('desk', 'a seat', { skill: 'hold', token: await network.token({ sub: 'zoe' }) });
   expect((await rookery('erase zoe')).code).toBe(2);
-  expect((await rookery('erase zoe --yes')).stdout).toBe('Erased 1 task(s) of zoe.');
+  expect((await rookery('erase zoe --yes')).stdout).toBe('Erased 1 task(s) and 0 other record(s) of zoe.');
   expect((await rookery('audit --action user --since 1h')).stdout).toContain('user.erased');
 });
 

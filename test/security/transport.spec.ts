@@ -7,9 +7,11 @@ import { Client, credentials } from '@grpc/grpc-js';
 import { BasicConstraintsExtension, SubjectAlternativeNameExtension, X509CertificateGenerator } from '@peculiar/x509';
 import { eventually, startNetwork, startTestPostgres, type TestNetwork } from 'rookery/testing';
 import { Agent, type buildConnector, request } from 'undici';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { loadSettings } from '#config';
+import { LocalNetwork } from '#local';
 import { Database } from '#persistence';
+import { send } from '../../apps/cli/src/client/http.js';
 import orchestrator from '../../apps/orchestrator/src/main.js';
 import { A2A_CALLS } from './a2a-calls.js';
 import { concierge, desk } from './booking-apps.js';
@@ -95,6 +97,15 @@ describe('with mutual TLS', () => {
     expect(text).toContain('booked for local through concierge');
   });
 
+  it('the CLI presents the certificate of its settings', async () => {
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const live = () => send(`${network.url}/health/live`, {});
+    await expect(live()).rejects.toThrow('Cannot reach');
+    for (const kind of ['ca', 'cert', 'key'])
+      vi.stubEnv(`TLS_${kind.toUpperCase()}_FILE`, join(folder, `ours.${kind}`));
+    expect((await live()).status).toBe(200);
+  });
+
   it("HTTP admits only the authority's certificates, and the card says so", async () => {
     const url = `${network.app('desk').url}/.well-known/agent-card.json`;
     const card = JSON.parse((await overTls(url, ours, { headers: { 'a2a-version': '1.0' } })).text) as object;
@@ -121,6 +132,11 @@ describe('with mutual TLS', () => {
     }
     expect(served).toEqual([true, false, false, false]);
   });
+});
+
+it('refuses at once a local network whose apps could not trust each other', async () => {
+  const env = { TLS_CERT_FILE: join(folder, 'ours.cert'), TLS_KEY_FILE: join(folder, 'ours.key') };
+  await expect(LocalNetwork.open(network.secrets, env)).rejects.toThrow('needs TLS_CA_FILE');
 });
 
 it('reaches PostgreSQL over TLS, and only one whose certificate it trusts', async () => {

@@ -31,6 +31,6 @@ export { DelegationTokens } from './tokens/delegation-tokens.js';
 export { NETWORK, userClaims } from './tokens/user-claims.js';
 export { applyBrowserPolicy } from './transport/browser-policy.js';
 export { type ClientTls, clientTls, type ServerTls, serverTls } from './transport/tls.js';
-export { applyEnrolments, enrolApp } from './trust/declared-enrolments.js';
+export { applyEnrolments, enrolApp, isEnrolled } from './trust/declared-enrolments.js';
 export { certify, type Enrolment, enrolmentSchema, isCertified } from './trust/enrolment.js';
 export { type Trust, TrustStore } from './trust/trust-store.js';

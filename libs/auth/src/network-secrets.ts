@@ -11,6 +11,7 @@ import { type Enrolment, enrolmentSchema } from './trust/enrolment.js';
 
 export { generateSecret } from './keys/secrets.js';
 export { chainHead, splitScopes } from './names.js';
+export { clientTls } from './transport/tls.js';
 
 /** All of a network's keys follow from these. Plain JSON, for whoever runs the network to keep. */
 export interface NetworkSecrets {
@@ -39,12 +40,6 @@ const ORCHESTRATOR = 'orchestrator';
 
 export function generateNetworkSecrets(): NetworkSecrets {
   return { rootKey: generateSecret(), dataKey: generateSecret() };
-}
-
-/** A new `AUTH_APP_KEY`, and the public half by which it is enrolled. */
-export function generateAppKey(): { secret: string; publicKey: string } {
-  const secret = generateSecret();
-  return { secret, publicKey: publicKeyOf(secret) };
 }
 
 export function publicKeyOf(secret: string): string {
@@ -101,7 +96,8 @@ export async function issueToken(
   );
 }
 
-function appSecretOf({ rootKey }: NetworkSecrets, name: string): string {
+/** The `AUTH_APP_KEY` of an app whose settings are made from the network's secrets. */
+export function appSecretOf({ rootKey }: NetworkSecrets, name: string): string {
   return deriveKey(rootKey, `app ${name}`).toString('base64url');
 }
 

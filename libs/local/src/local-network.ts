@@ -41,10 +41,16 @@ export class LocalNetwork<Started extends StartedApp = StartedApp> {
     secrets: NetworkSecrets,
     env: Environment,
   ): Promise<LocalNetwork<Started>> {
+    // Otherwise the apps would refuse each other until the wait for their registration ran out.
+    if (env.TLS_CERT_FILE?.trim() && !env.TLS_CA_FILE?.trim()) {
+      throw new LocalError(
+        'With TLS_CERT_FILE, a local network needs TLS_CA_FILE: the authority that issued it, or the same file if it is self-signed.',
+      );
+    }
     return new LocalNetwork<Started>(await openDatabase(env), secrets, env);
   }
 
-  /** Resolves once every agent is registered. The orchestrator goes first, so that no registration has to retry. */
+  /** Resolves once every enrolled agent is registered. The orchestrator goes first, so that no registration has to retry. */
   async start(placements: readonly Placement<Started>[], signal?: AbortSignal): Promise<void> {
     const isOrchestrator = ({ app }: Placement<Started>) => Number(app.name === ORCHESTRATOR);
     for (const placement of placements.toSorted((a, b) => isOrchestrator(b) - isOrchestrator(a))) {
@@ -52,8 +58,11 @@ export class LocalNetwork<Started extends StartedApp = StartedApp> {
       const env = await this.enrol(placement);
       this.apps[placement.app.name] = await placement.app.start({ env, database: this.database });
     }
+    const { isEnrolled } = await import('#auth');
     const overdue = setTimeout(REGISTRATION_TIMEOUT_MS, 'overdue', { ref: false });
     for (const [name, app] of Object.entries(this.apps)) {
+      // An app that an operator revoked must not keep the rest down. It logs why, and joins once it is enrolled again.
+      if (!(await isEnrolled(this.database, this.secrets, name))) continue;
       if ((await Promise.race([app.registered, overdue])) === 'overdue') {
         throw new LocalError(`The orchestrator has not accepted the app ${name}. The log says why.`);
       }

@@ -1,4 +1,7 @@
+import { clientTls } from '#auth/secrets';
+import { readEnvironment } from '#config';
 import { EXIT, Failure } from '../failure.js';
+import { localSettings } from '../local-settings.js';
 
 /** An RFC 9457 problem document, or an OAuth error. */
 interface Problem {
@@ -17,7 +20,7 @@ const ADVICE: Record<number, [advice: string, exitCode: number]> = {
 
 /** Gives a successful response. Anything else becomes a `Failure` in the server's own words. */
 export async function send(url: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, { ...init, redirect: 'manual' }).catch((error: unknown) => {
+  const response = await fetch(url, { ...init, ...(await tlsFor(url)), redirect: 'manual' }).catch((error: unknown) => {
     throw init.signal?.aborted ? error : unreachable(url, error);
   });
   if (response.ok) return response;
@@ -26,6 +29,14 @@ export async function send(url: string, init: RequestInit): Promise<Response> {
   const [advice, exitCode] = ADVICE[response.status] ?? [];
   const fallback = `${url} answered ${response.status} ${response.statusText}. Is that a Rookery network's URL?`;
   throw new Failure([typeof reason === 'string' ? reason : fallback, advice].filter(Boolean).join('\n'), exitCode);
+}
+
+/** The CLI trusts the authority, and presents the certificate, that an app with the same settings would. */
+async function tlsFor(url: string): Promise<object> {
+  const env = readEnvironment();
+  if (!url.startsWith('https:') || !(env.TLS_CA_FILE || env.TLS_CERT_FILE)) return {};
+  const { Agent } = await import('undici');
+  return { dispatcher: new Agent({ connect: clientTls(localSettings(env)) }) };
 }
 
 export async function jsonOf<Answer>(response: Response): Promise<Answer> {

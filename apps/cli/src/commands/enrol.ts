@@ -2,24 +2,22 @@ import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { Command } from 'commander';
 import type { App } from '#a2a';
-import { generateAppKey, splitScopes } from '#auth/secrets';
-import { builtAppNames, grantOf } from '#local';
+import { appSecretOf, generateSecret, publicKeyOf, splitScopes } from '#auth/secrets';
+import { readEnvironment } from '#config';
+import { builtAppNames, grantOf, Home } from '#local';
 import { importApp } from '../built-app.js';
 import { path } from '../client/api.js';
-import { connect } from '../client/connect.js';
+import { connect, remoteUrl } from '../client/connect.js';
 import { EXIT, Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
 import { print, printJson, printList, remark } from '../terminal/output.js';
 
-interface Grant {
+interface Enrolment {
   name: string;
   agents: string[];
   calls: string[];
-}
-
-interface Enrolment extends Grant {
   keys: string[];
-  scopes: string[];
+  scopes?: string[];
   tenants: string[];
   revokedAt: string | null;
   trustedKeys: string[];
@@ -36,25 +34,39 @@ interface EnrolOptions extends ConnectionOptions {
 
 const add = clientCommand('add')
   .description('enrol an app and print its settings, or update the grant of one that is enrolled')
-  .argument('<app>', "one of Rookery's apps, the compiled main file of yours, or any name with --agents")
+  .argument(
+    '<app>',
+    "one of Rookery's apps, the compiled main file of yours, an enrolled app's name, or any name with --agents",
+  )
   .option('--agents <names>', 'the names that it may register (default: those of its agents)', splitScopes)
   .option('--calls <skills>', 'what it may call (default: what its agents declare)', splitScopes)
-  .option('--scope <scopes>', "the users' scopes that it may pass on (default: any, or as before)", splitScopes)
+  .option(
+    '--scope <scopes>',
+    "the users' scopes that it may pass on (default: those of the skills that it may call, or as before)",
+    splitScopes,
+  )
   .option('--tenant <tenant...>', 'the tenants that it may act for (default: any, or as before)')
   .option('--new-key', 'give it a new key; the earlier ones go on working')
   .option('--drop-old-keys', 'stop trusting all but its newest key')
   .action(async (app: string, options: EnrolOptions) => {
-    const { name, agents, calls } = await grantFor(app, options);
+    const loaded = await load(app);
+    const name = loaded?.name ?? app;
     const api = await connect(options);
     const earlier = (await api.list<Enrolment>('/enrolments')).find((enrolment) => enrolment.name === name);
+    // Changing keys must not undo a grant that an operator narrowed.
+    const rotates = earlier && (options.newKey ?? options.dropOldKeys);
+    const base = loaded && !rotates ? grantOf(loaded) : earlier;
+    const { agents = base?.agents, calls = base?.calls ?? [] } = options;
+    if (!agents)
+      throw new Failure(`"${app}" is neither an app nor a .js file. To enrol it by name, add --agents.`, EXIT.usage);
     const kept = earlier?.revokedAt === null ? earlier.keys : [];
-    const key = kept.length === 0 || options.newKey ? generateAppKey() : undefined;
-    const keys = [...(key ? [key.publicKey] : []), ...kept].slice(0, options.dropOldKeys ? 1 : undefined);
+    const key = kept.length === 0 || options.newKey ? await keyFor(name, options) : undefined;
+    const keys = [...(key ? [publicKeyOf(key)] : []), ...kept].slice(0, options.dropOldKeys ? 1 : undefined);
     const { scope: scopes = earlier?.scopes, tenant: tenants = earlier?.tenants } = options;
     const body = { keys, agents, calls, scopes, tenants };
     const enrolment = await api.json<Enrolment>('PUT', path`/enrolments/${name}`, { body });
 
-    const settings = key && { AUTH_APP_KEY: key.secret, AUTH_TRUSTED_KEYS: enrolment.trustedKeys.join(',') };
+    const settings = key && { AUTH_APP_KEY: key, AUTH_TRUSTED_KEYS: enrolment.trustedKeys.join(',') };
     if (options.json) return printJson({ ...enrolment, settings });
     remark(`Enrolled ${name}. It may register ${agents.join(', ')} and call ${calls.join(', ') || 'nothing'}.`);
     if (!settings) return remark('It keeps its key.');
@@ -62,11 +74,11 @@ const add = clientCommand('add')
     for (const [setting, value] of Object.entries(settings)) print(`${setting}=${value}`);
   });
 
-async function grantFor(app: string, { agents, calls }: EnrolOptions): Promise<Grant> {
-  const loaded = await load(app);
-  const declared = loaded ? grantOf(loaded) : agents && { name: app, agents, calls: [] };
-  if (declared) return { name: declared.name, agents: agents ?? declared.agents, calls: calls ?? declared.calls };
-  throw new Failure(`"${app}" is neither an app nor a .js file. To enrol it by name, add --agents.`, EXIT.usage);
+/** `rookery up` gives its apps keys of its own, so one of those that was revoked can come back only under that key. */
+async function keyFor(name: string, options: EnrolOptions): Promise<string> {
+  const env = readEnvironment();
+  const isRunByUp = builtAppNames().includes(name) && !remoteUrl(options, env);
+  return isRunByUp && !options.newKey ? appSecretOf(await Home.find(env).secrets(), name) : generateSecret();
 }
 
 async function load(app: string): Promise<App | undefined> {
@@ -87,7 +99,7 @@ const list = clientCommand('list')
         app: (app) => app.name,
         agents: (app) => app.agents.join(' '),
         calls: (app) => app.calls.join(' ') || null,
-        scopes: (app) => app.scopes.join(' '),
+        scopes: (app) => (app.scopes ? ['a2a', ...app.scopes].join(' ') : 'as its calls need'),
         tenants: (app) => app.tenants.join(' '),
         revoked: (app) => app.revokedAt,
       },

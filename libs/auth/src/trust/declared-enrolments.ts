@@ -2,13 +2,20 @@ import { AuditRepository, type Database, EnrolmentRepository } from '#persistenc
 import { AuditLog } from '../audit/audit-log.js';
 import { platformCaller } from '../caller.js';
 import { SigningKey } from '../keys/signing-key.js';
-import { type AppGrant, enrolmentOf, type NetworkSecrets } from '../network-secrets.js';
+import { type AppGrant, appSecretOf, enrolmentOf, type NetworkSecrets, publicKeyOf } from '../network-secrets.js';
 import { certify, type Enrolment } from './enrolment.js';
 import { TRUST_CHANNEL } from './trust-store.js';
 
 /** Safe to repeat on every start: it undoes neither a revocation nor an enrolment made through the API. */
 export function enrolApp(database: Database, secrets: NetworkSecrets, grant: AppGrant): Promise<void> {
   return applyEnrolments(database, new SigningKey(secrets.rootKey), [enrolmentOf(secrets, grant)]);
+}
+
+/** Whether the key that these secrets give the app is trusted, which an operator may have ended. */
+export async function isEnrolled(database: Database, secrets: NetworkSecrets, name: string): Promise<boolean> {
+  const publicKey = publicKeyOf(appSecretOf(secrets, name));
+  const rows = await new EnrolmentRepository(database).list();
+  return rows.some(({ statement, revokedAt }) => !revokedAt && statement.includes(publicKey));
 }
 
 /** Applies enrolments that come from configuration. What an operator did through the API takes precedence. */

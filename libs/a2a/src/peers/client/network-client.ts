@@ -1,3 +1,4 @@
+import { createSecureContext } from 'node:tls';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Agent } from 'undici';
 import { clientTls } from '#auth';
@@ -10,7 +11,9 @@ export class NetworkClient implements OnApplicationShutdown {
   private readonly dispatcher: Agent;
 
   constructor(settings: Settings) {
-    this.dispatcher = new Agent({ connect: { timeout: settings.CONNECT_TIMEOUT, ...clientTls(settings) } });
+    // Made once, or each connection would parse every public authority's certificate again.
+    const secureContext = createSecureContext(clientTls(settings));
+    this.dispatcher = new Agent({ connect: { timeout: settings.CONNECT_TIMEOUT, secureContext } });
   }
 
   readonly send: Send = (request) => exchange(this.dispatcher, request);
