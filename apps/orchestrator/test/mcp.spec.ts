@@ -118,7 +118,7 @@ describe.each<Era>(['legacy', 'modern'])('a %s MCP client', (era) => {
       annotations: { readOnlyHint: true },
     });
     await expect(user.callTool({ name: 'bakery__close', arguments: { text: 'now' } })).rejects.toThrow('no such tool');
-    expect(wordsOf(await owner.callTool({ name: 'bakery__close', arguments: { text: 'now' } }))).toContain('Closed');
+    expect(wordsOf(await owner.callTool({ name: 'bakery__close' }))).toContain('Closed');
   });
 
   it('gets progress, text and data, from a run that is audited as MCP', async () => {

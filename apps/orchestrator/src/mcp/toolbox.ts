@@ -13,7 +13,7 @@ import { WorkflowCatalog } from '../workflows/workflow-catalog.js';
 export interface Offered {
   tool: Tool;
   /** @throws ZodError. A skill's own schema is left to its agent, which asks for what is missing. */
-  requestOf(args: Record<string, unknown>): Omit<Ask, 'wait'>;
+  requestOf: (args: Record<string, unknown>) => Omit<Ask, 'wait'>;
 }
 
 type ObjectSchema = Tool['inputSchema'];
@@ -80,14 +80,21 @@ function skillTool(offer: Offer & Partial<Pick<DirectorySkill, 'inputSchema' | '
     annotations: { readOnlyHint: effects === 'none' },
     outputSchema: isObjectSchema(outputSchema) ? outputSchema : undefined,
   };
-  if (!isObjectSchema(inputSchema)) return inWords(about, words, skill);
+  if (!isObjectSchema(inputSchema)) {
+    // It may take words or nothing at all, and a message needs at least one part.
+    const { tool, requestOf } = inWords(about, words.partial());
+    return {
+      tool,
+      requestOf: (args) => ({ ...requestOf(args), skill, data: (args.text ?? args.files) ? undefined : {} }),
+    };
+  }
   return { tool: { ...about, inputSchema }, requestOf: (data) => ({ skill, data }) };
 }
 
-function inWords(about: Omit<Tool, 'inputSchema'>, input: z.ZodType<Omit<Ask, 'wait'>>, skill?: string): Offered {
+function inWords(about: Omit<Tool, 'inputSchema'>, input: z.ZodType<Omit<Ask, 'wait'>>): Offered {
   return {
     tool: { ...about, inputSchema: z.toJSONSchema(input, { io: 'input' }) as ObjectSchema },
-    requestOf: (args) => ({ ...input.parse(args), skill }),
+    requestOf: (args) => input.parse(args),
   };
 }
 
