@@ -16,12 +16,10 @@ const since = z
   )
   .transform((text) => new Date(text));
 
-export const taskId = z
-  .guid()
-  .meta({
-    description: "A task's `id`, as `GET /api/v1/tasks` lists it.",
-    example: '01900000-0000-7000-8000-000000000000',
-  });
+export const taskId = z.guid().meta({
+  description: "A task's `id`, as `GET /api/v1/tasks` lists it.",
+  example: '01900000-0000-7000-8000-000000000000',
+});
 
 export const tasksQuery = z.strictObject({
   agent: name,
