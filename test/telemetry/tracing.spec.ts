@@ -21,6 +21,7 @@ import { type OtlpReceiver, pathsOf, startOtlpReceiver } from './otlp-receiver.j
 const CALLER = '00f067aa0ba902b7';
 const PRIVATE = 'a private matter';
 const MODEL_API_KEY = 'key-of-the-model';
+const BINDINGS = { JSONRPC: 'jsonrpc', 'HTTP+JSON': 'rest', GRPC: 'grpc' };
 const DELEGATED = ['desk', 'desk > call probe', 'desk > call probe > probe'];
 
 let otlp: OtlpReceiver;
@@ -94,7 +95,8 @@ describe('one connected trace', () => {
     const { traceId, traceparent } = newTrace();
     const client = await sdkClient(`${network.app('desk').url}/agents/desk`, wire, await network.token());
     await client.sendMessage(requestFor('forward'), { serviceParameters: { traceparent } });
-    await expectTrace(traceId, DELEGATED);
+    const entry = (await expectTrace(traceId, DELEGATED)).find(({ parentSpanId }) => parentSpanId === CALLER);
+    expect(entry?.attributes['rookery.binding']).toBe(BINDINGS[wire.binding]);
   });
 
   it("begins at the orchestrator, covers routing, and is the run's traceId", async () => {
@@ -151,7 +153,9 @@ describe('one connected trace', () => {
     await network.call('desk', 'CancelTask', { id });
     await eventually(() => inState('canceled'));
     await flushed();
-    await expectTrace(trace.traceId, DELEGATED);
+    const turns = (await expectTrace(trace.traceId, DELEGATED)).filter(({ kind }) => kind === 'server');
+    const ended = state === 'working' ? 'canceled' : state;
+    expect(turns.map(({ attributes }) => attributes['rookery.task.state'])).toEqual([ended, ended]);
   });
 
   it('survives kill -9 of the replica that was running a workflow', async () => {

@@ -7,8 +7,8 @@ tests:
     interval: 1m
     input_series:
       - { series: 'up{job="rookery", app="a", instance="1"}', values: 0x20 }
-      - { series: 'up{job="rookery", app="b", instance="2"}', values: 0x20 }
-      - { series: 'up{job="rookery", app="b", instance="3"}', values: 1x20 }
+      - { series: 'up{job="rookery", app="orchestrator", instance="2"}', values: 0x20 }
+      - { series: 'up{job="rookery", app="orchestrator", instance="3"}', values: 1x20 }
     alert_rule_test:
       - { alertname: RookeryAppDown, eval_time: 0m, exp_alerts: [] }
       - alertname: RookeryAppDown
@@ -17,6 +17,20 @@ tests:
           - exp_labels: { app: a, severity: critical }
             exp_annotations:
               summary: No replica of a answers.
+              dashboard: /d/rookery-runtime
+              runbook: docs/observability.md#rookeryappdown
+
+  - name: an orchestrator with no target at all fires
+    interval: 1m
+    input_series:
+      - { series: 'up{job="rookery", app="a"}', values: 1x20 }
+    alert_rule_test:
+      - alertname: RookeryAppDown
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { app: orchestrator, severity: critical }
+            exp_annotations:
+              summary: No replica of orchestrator answers.
               dashboard: /d/rookery-runtime
               runbook: docs/observability.md#rookeryappdown
 

@@ -3,7 +3,10 @@ groups:
   - name: rookery
     rules:
       - alert: RookeryAppDown
-        expr: max by (app) (up{job="rookery"}) == 0
+        # An app with no pod has no target. The orchestrator notices that of the others, and nothing notices it of itself.
+        expr: |
+          max by (app) (up{job="rookery"}) == 0
+          or max by (app) (absent(up{job="rookery", app="orchestrator"}))
         for: 2m
         labels: { severity: critical }
         annotations:
