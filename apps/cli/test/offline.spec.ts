@@ -49,7 +49,12 @@ describe.concurrent('with no network running', () => {
   it("creates an app in Rookery's repository, and never overwrites one", async () => {
     const checkout = newFolder();
     for (const path of ['apps/orchestrator', 'libs/a2a']) mkdirSync(join(checkout, path), { recursive: true });
-    for (const file of ['nest-cli.json', 'docker-compose.yml', 'k8s/base/apps/kustomization.yaml'])
+    for (const file of [
+      'nest-cli.json',
+      'docker-compose.yml',
+      'docker/prometheus.yaml',
+      'k8s/base/apps/kustomization.yaml',
+    ])
       cpSync(file, join(checkout, file));
     expect((await run(checkout, ['new', 'order-status'])).code).toBe(0);
 
@@ -60,6 +65,9 @@ describe.concurrent('with no network running', () => {
     });
     expect(parse(read('docker-compose.yml'), { maxAliasCount: -1 })).toMatchObject({
       services: { 'order-status': { command: 'order-status' } },
+    });
+    expect(parse(read('docker/prometheus.yaml'))).toMatchObject({
+      scrape_configs: [{ dns_sd_configs: [{ names: expect.arrayContaining(['order-status']) }] }],
     });
     expect(parse(read('k8s/base/apps/kustomization.yaml'))).toMatchObject({
       resources: expect.arrayContaining(['order-status']),

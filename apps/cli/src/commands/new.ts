@@ -12,10 +12,13 @@ import { print } from '../terminal/output.js';
 /** The name is also a class's, a Service's and an image's. */
 const NAME = /^(?=.{1,63}$)[a-z][a-z\d]*(-[a-z\d]+)*$/;
 
-/** Rookery's other projects and services, and the words that YAML does not read as text. */
-const RESERVED = 'rookery cli console app postgres prometheus grafana jaeger true false null yes no on off y n'.split(
-  ' ',
-);
+const RESERVED = [
+  // Rookery's other projects, and what else a deployment has.
+  'rookery cli console postgres prometheus jaeger gateway app address network settings secrets only-dns database-egress',
+  'grafana grafana-alerting grafana-dashboards grafana-datasources grafana-provider',
+  // YAML does not read these as text.
+  'true false null yes no on off y n',
+].flatMap((names) => names.split(' '));
 
 export const newAgent = new Command('new')
   .summary('create an agent of your own')

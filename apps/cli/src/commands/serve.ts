@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { port, readEnvironment } from '#config';
 import { importApp, requireKnown } from '../built-app.js';
+import { EXIT, Failure } from '../failure.js';
 import { examples, parsedBy } from '../options.js';
 
 export const serve = new Command('serve')
@@ -12,5 +13,8 @@ export const serve = new Command('serve')
   .action(async (name: string, options: { port?: number }) => {
     requireKnown([name]);
     const env = readEnvironment();
-    await (await importApp(name)).serve({ ...env, PORT: options.port?.toString() ?? env.PORT });
+    const [app, { DatabaseUnavailable }] = await Promise.all([importApp(name), import('#persistence')]);
+    await app.serve({ ...env, PORT: options.port?.toString() ?? env.PORT }).catch((error: unknown) => {
+      throw error instanceof DatabaseUnavailable ? new Failure(error.message, EXIT.unreachable) : error;
+    });
   });

@@ -27,7 +27,7 @@ export async function createMonorepoApp(root: string, name: string): Promise<voi
   await addToDeployments(name);
 }
 
-/** Both files end with their list of apps. */
+/** These files end with their list of apps. */
 async function addToDeployments(name: string): Promise<void> {
   await mkdir(`k8s/base/apps/${name}`, { recursive: true });
   await writeFile(
@@ -35,6 +35,7 @@ async function addToDeployments(name: string): Promise<void> {
     `components: [../../../components/app]\nconfigMapGenerator: [{ name: app, literals: [APP=${name}] }]\n`,
   );
   await appendFile('k8s/base/apps/kustomization.yaml', `  - ${name}\n`);
+  await appendFile('docker/prometheus.yaml', `          - ${name}\n`);
   const service = ['<<: *app', `command: ${name}`, `env_file: [*settings, *network, k8s/secrets/apps/${name}.env]`];
   await appendFile('docker-compose.yml', `  ${name}:\n${service.map((line) => `    ${line}\n`).join('')}`);
 }

@@ -1,8 +1,0 @@
-apiVersion: v1
-kind: Service
-metadata:
-  name: sample-name
-spec:
-  ports:
-    - { name: http, port: 8000, targetPort: http }
-    - { name: grpc, port: 8001, targetPort: grpc, appProtocol: kubernetes.io/h2c }
