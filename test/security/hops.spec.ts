@@ -112,6 +112,16 @@ it('records a webhook whether it comes with a message or later, and its removal,
   });
 });
 
+it("gives an administrative change its request's trace id", async () => {
+  const traceId = randomUUID().replaceAll('-', '');
+  const headers = { traceparent: `00-${traceId}-${traceId.slice(16)}-00` };
+  await network.json('/api/v1/clients', { headers, body: { name: 'traced' } });
+  await network.json('/api/v1/agents/desk', { headers, method: 'PATCH', body: { timeout: '50s' } });
+  await network.fetch('/api/v1/workflows/night', { headers, method: 'DELETE' });
+  const { items } = await network.json<{ items: { action: string }[] }>(`/api/v1/audit?traceId=${traceId}`);
+  expect(items.map(({ action }) => action.split('.')[0])).toEqual(['client', 'agent', 'workflow']);
+});
+
 it('leaves no token or secret in the database or the logs', async () => {
   const client = await network.json<{ id: string; secret: string }>('/api/v1/clients', { body: { name: 'crm' } });
   const [wrongSecret, hookToken, hookPassword] = [randomUUID(), randomUUID(), randomUUID()];

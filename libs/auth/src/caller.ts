@@ -10,6 +10,8 @@ export interface Caller {
   readonly skills?: readonly string[];
   /** Set when an enrolled app calls in its own name, as it does to register. */
   readonly app?: { readonly name: string; readonly agents: readonly string[] };
+  /** The trace of the request, for the audit log. Only `@TracedCaller()` sets it, on a copy. */
+  readonly traceId?: string;
 }
 
 export const DEFAULT_TENANT = 'default';

@@ -6,7 +6,7 @@ export { AuthModule } from './auth.module.js';
 export { type Caller, DEFAULT_TENANT, hasScope, platformCaller, UNIDENTIFIED } from './caller.js';
 export { CardSigner } from './cards/card-signer.js';
 export { type CardSecurity, type SecurityScheme, securitySchemesOf, TOKEN_PATH } from './cards/security-schemes.js';
-export { CurrentCaller, Public, RequireAnyScope, RequireApp, RequireScopes } from './guard/decorators.js';
+export { CurrentCaller, Public, RequireAnyScope, RequireApp, RequireScopes, TracedCaller } from './guard/decorators.js';
 export { callerOf } from './guard/exchange.js';
 export { JwtGuard } from './guard/jwt.guard.js';
 export { permissionOf } from './guard/permission.js';

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { Body, Controller, Get, Post, Query, Res } from '@nestjs/common';
 import { ApiProduces, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, type Verification } from '#auth';
+import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, type Verification, TracedCaller } from '#auth';
 import { Operation } from '../api/operation.js';
 import { type Page, pageSchema } from '../api/page.js';
 import {
@@ -43,7 +43,7 @@ export class AuditController {
   @ApiProduces('application/jsonl', 'text/csv')
   @Operation({ summary: 'Export the audit log', description: 'Every matching row, streamed as JSON Lines or CSV.' })
   async export(
-    @CurrentCaller() caller: Caller,
+    @TracedCaller() caller: Caller,
     @Query({ schema: exportQuerySchema }) query: ExportQuery,
     @Res() reply: FastifyReply,
   ): Promise<void> {

@@ -1,6 +1,6 @@
 import { Body, Controller, Delete, Get, Header, Param, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { type Caller, CurrentCaller, RequireAnyScope } from '#auth';
+import { type Caller, CurrentCaller, RequireAnyScope, TracedCaller } from '#auth';
 import { Operation } from '../api/operation.js';
 import { type Page, pageSchema } from '../api/page.js';
 import {
@@ -44,7 +44,7 @@ export class ClientsController {
     response: createdClientSchema,
   })
   create(
-    @CurrentCaller() caller: Caller,
+    @TracedCaller() caller: Caller,
     @Body({ schema: newClientSchema }) request: NewClient,
   ): Promise<CreatedClient> {
     return this.clients.create(caller, request);
@@ -56,7 +56,7 @@ export class ClientsController {
     description: 'Its secret and the tokens that it already has stop working.',
     status: 204,
   })
-  revoke(@CurrentCaller() caller: Caller, @Param('id', { schema: clientIdParam }) id: string): Promise<void> {
+  revoke(@TracedCaller() caller: Caller, @Param('id', { schema: clientIdParam }) id: string): Promise<void> {
     return this.clients.revoke(caller, id);
   }
 }

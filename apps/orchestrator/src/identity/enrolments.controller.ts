@@ -1,7 +1,7 @@
 import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { z } from 'zod';
-import { appName, type Caller, CurrentCaller, enrolmentSchema, RequireScopes } from '#auth';
+import { appName, type Caller, enrolmentSchema, RequireScopes, TracedCaller } from '#auth';
 import { Operation } from '../api/operation.js';
 import { type Page, pageSchema } from '../api/page.js';
 import { type EnrolledApp, enrolledAppSchema, EnrolmentsService } from './enrolments.service.js';
@@ -37,7 +37,7 @@ export class EnrolmentsController {
     response: enrolledAppSchema,
   })
   enrol(
-    @CurrentCaller() caller: Caller,
+    @TracedCaller() caller: Caller,
     @Param('name', NAME) name: string,
     @Body({ schema: grantSchema }) grant: z.output<typeof grantSchema>,
   ): Promise<EnrolledApp> {
@@ -50,7 +50,7 @@ export class EnrolmentsController {
     description: 'It can no longer register or delegate, and the tokens that it has made stop working.',
     status: 204,
   })
-  revoke(@CurrentCaller() caller: Caller, @Param('name', NAME) name: string): Promise<void> {
+  revoke(@TracedCaller() caller: Caller, @Param('name', NAME) name: string): Promise<void> {
     return this.enrolments.revoke(caller, name);
   }
 }

@@ -1,6 +1,6 @@
 import { Body, Controller, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { type Caller, CurrentCaller, RequireAnyScope } from '#auth';
+import { type Caller, RequireAnyScope, TracedCaller } from '#auth';
 import { Operation } from '../api/operation.js';
 import {
   type Erasure,
@@ -24,7 +24,7 @@ export class ErasuresController {
     response: erasureSchema,
   })
   erase(
-    @CurrentCaller() caller: Caller,
+    @TracedCaller() caller: Caller,
     @Body({ schema: erasureRequestSchema }) request: ErasureRequest,
   ): Promise<Erasure> {
     return this.erasures.erase(caller, request);

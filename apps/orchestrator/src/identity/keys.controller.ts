@@ -1,7 +1,7 @@
 import { Controller, Delete, Get, Param, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
-import { type Caller, CurrentCaller, RequireScopes } from '#auth';
+import { type Caller, RequireScopes, TracedCaller } from '#auth';
 import type { SigningKeyEntity } from '#persistence';
 import { Operation } from '../api/operation.js';
 import { type Page, pageSchema } from '../api/page.js';
@@ -44,7 +44,7 @@ export class KeysController {
     status: 201,
     response: keySchema,
   })
-  async rotate(@CurrentCaller() caller: Caller): Promise<Key> {
+  async rotate(@TracedCaller() caller: Caller): Promise<Key> {
     return describe(await this.keys.rotate(caller));
   }
 
@@ -54,7 +54,7 @@ export class KeysController {
     description: 'Its tokens stop working at once. If it is the key that signs, a new one takes its place.',
     status: 204,
   })
-  revoke(@CurrentCaller() caller: Caller, @Param('id', ID) id: string): Promise<void> {
+  revoke(@TracedCaller() caller: Caller, @Param('id', ID) id: string): Promise<void> {
     return this.keys.revoke(caller, id);
   }
 }

@@ -1,6 +1,6 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { appName, type Caller, CurrentCaller, RequireAnyScope } from '#auth';
+import { appName, type Caller, CurrentCaller, RequireAnyScope, TracedCaller } from '#auth';
 import { Operation } from '../api/operation.js';
 import { type Page, pageSchema } from '../api/page.js';
 import { AgentSearch } from './agent-search.js';
@@ -71,7 +71,7 @@ export class AgentsController {
     response: agentSchema,
   })
   register(
-    @CurrentCaller() caller: Caller,
+    @TracedCaller() caller: Caller,
     @Body({ schema: newAgentSchema }) request: NewAgent,
   ): Promise<AgentDescription> {
     return this.agents.register(caller, request);
@@ -85,7 +85,7 @@ export class AgentsController {
     response: agentSchema,
   })
   update(
-    @CurrentCaller() caller: Caller,
+    @TracedCaller() caller: Caller,
     @Param('name', NAME) name: string,
     @Body({ schema: agentChangesSchema }) changes: AgentChanges,
   ): Promise<AgentDescription> {
@@ -99,7 +99,7 @@ export class AgentsController {
     description: "An enrolled app's agent can be deleted once it is down.",
     status: 204,
   })
-  remove(@CurrentCaller() caller: Caller, @Param('name', FOREIGN_NAME) name: string): Promise<void> {
+  remove(@TracedCaller() caller: Caller, @Param('name', FOREIGN_NAME) name: string): Promise<void> {
     return this.agents.remove(caller, name);
   }
 
@@ -113,7 +113,7 @@ export class AgentsController {
     response: agentSchema,
   })
   addInstance(
-    @CurrentCaller() caller: Caller,
+    @TracedCaller() caller: Caller,
     @Param('name', FOREIGN_NAME) name: string,
     @Body({ schema: newInstanceSchema }) request: NewAgentInstance,
   ): Promise<AgentDescription> {
@@ -128,7 +128,7 @@ export class AgentsController {
     status: 204,
   })
   removeInstance(
-    @CurrentCaller() caller: Caller,
+    @TracedCaller() caller: Caller,
     @Param('name', FOREIGN_NAME) name: string,
     @Query({ schema: instanceQuerySchema }) { cardUrl }: InstanceQuery,
   ): Promise<void> {

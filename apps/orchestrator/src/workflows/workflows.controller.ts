@@ -2,7 +2,7 @@ import { applyDecorators, Body, Controller, Delete, Get, Param, Post, Put, Query
 import { ApiBody, ApiConsumes, ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
 import type { RequestContext } from '#a2a';
-import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes } from '#auth';
+import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, TracedCaller } from '#auth';
 import { BytesBody } from '../api/body.interceptor.js';
 import { Operation } from '../api/operation.js';
 import { pageOf, pageSchema } from '../api/page.js';
@@ -84,7 +84,7 @@ export class WorkflowsController {
     description: 'Checks a definition, in JSON or YAML, and makes it the next version. Runs under way keep theirs.',
     response: workflowSchema,
   })
-  async save(@CurrentCaller() caller: Caller, @Name() name: string, @Body() file: Uint8Array) {
+  async save(@TracedCaller() caller: Caller, @Name() name: string, @Body() file: Uint8Array) {
     return workflowView(await this.workflows.save(caller, name, file));
   }
 
@@ -146,7 +146,7 @@ export class WorkflowsController {
   @Delete(':name')
   @RequireScopes('admin')
   @Operation({ summary: 'Delete a workflow', description: 'No new run can start. Runs under way finish.', status: 204 })
-  delete(@CurrentCaller() caller: Caller, @Name() name: string): Promise<void> {
+  delete(@TracedCaller() caller: Caller, @Name() name: string): Promise<void> {
     return this.workflows.delete(caller, name);
   }
 }

@@ -38,8 +38,8 @@ export class AuditLog implements BeforeApplicationShutdown {
 
   /** Given the transaction that makes a change, the row is committed with it. */
   record({ caller, tenant = caller.tenant, detail, ...event }: AuditEvent, transaction?: EntityManager): Promise<void> {
-    const { issuer, subject, actors } = caller;
-    const row = { ...event, tenant, issuer, subject, actors: actors.join(' ') };
+    const { issuer, subject, actors, traceId } = caller;
+    const row = { traceId, ...event, tenant, issuer, subject, actors: actors.join(' ') };
     return this.repository.insert({ ...row, detail: detail && JSON.stringify(detail) }, transaction);
   }
 

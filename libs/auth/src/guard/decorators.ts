@@ -1,6 +1,6 @@
 import { applyDecorators, createParamDecorator, SetMetadata, UseGuards } from '@nestjs/common';
 import { ApiBearerAuth } from '@nestjs/swagger';
-import { callerOf, carrierOf } from './exchange.js';
+import { callerOf, carrierOf, exchangeOf, traceIdOf } from './exchange.js';
 import { JwtGuard } from './jwt.guard.js';
 import { PERMISSION, type Permission } from './permission.js';
 
@@ -26,6 +26,12 @@ export function RequireApp(): RouteDecorator {
 }
 
 export const CurrentCaller = createParamDecorator((_data: unknown, context) => callerOf(carrierOf(context)));
+
+/** For a route that administers: what it writes to the audit log then has the request's trace id. */
+export const TracedCaller = createParamDecorator((_data: unknown, context) => ({
+  ...callerOf(carrierOf(context)),
+  traceId: traceIdOf(exchangeOf(context, [])),
+}));
 
 function guarded(permission: Permission): RouteDecorator {
   return applyDecorators(SetMetadata(PERMISSION, permission), UseGuards(JwtGuard), ApiBearerAuth());

@@ -3,7 +3,7 @@ import { AppIdentity } from '../app-identity.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { type Caller, UNIDENTIFIED } from '../caller.js';
 import { Authenticator, type Credential } from './authenticator.js';
-import { admit, type Exchange, exchangeOf, isAdmitted } from './exchange.js';
+import { admit, type Exchange, exchangeOf, isAdmitted, traceIdOf } from './exchange.js';
 import { type Permission, permissionOf, refusalOf } from './permission.js';
 import { RateLimits } from './rate-limits.js';
 import { InvalidToken, RateLimited, Refusal } from './refusals.js';
@@ -55,7 +55,7 @@ export class JwtGuard implements CanActivate {
     this.audit.refused({
       caller: caller ?? UNIDENTIFIED,
       agent: this.app.agents.find((name) => name === exchange.agent()),
-      traceId: /^[\da-f]{2}-([\da-f]{32})-/.exec(exchange.header('traceparent') ?? '')?.[1],
+      traceId: traceIdOf(exchange),
       reason: refusal.message,
       detail: {
         status: refusal.getStatus(),
