@@ -84,7 +84,7 @@ it('starts a local network although one of its apps was revoked', async () => {
   const local = await LocalNetwork.open(network.secrets, env);
   onTestFinished(() => local.close());
   await local.start([{ app: concierge, port: (await freePorts())[0]! }]);
-  expect((await rookery('agents')).stdout).not.toContain('concierge');
+  await eventually(async () => expect((await rookery('agents')).stdout).not.toContain('concierge'));
 });
 
 it('erases only when confirmed', async () => {
