@@ -18,6 +18,12 @@ export interface AppDefinition extends Pick<ModuleMetadata, 'imports' | 'provide
   agents: [Type, ...Type[]];
 }
 
+/**
+ * On a large machine V8 lets garbage grow to three times the live heap. It also takes a request's objects for
+ * long-lived ones because they outlast a commit, and allocates them where they are dear to collect.
+ */
+const HEAP_FLAGS = '--heap-growing-percent=60 --no-allocation-site-pretenuring';
+
 @Module({ providers: [Health, MetricsServer], controllers: [HealthController] })
 class AppModule {}
 
@@ -45,8 +51,7 @@ export class App {
 
   /** Makes it this process's job, until SIGTERM or SIGINT. Settings that are missing come from the local network. */
   async serve(env: Environment = readEnvironment()): Promise<RunningApp> {
-    // On a large machine, V8 would let garbage grow to three times the live heap before collecting it.
-    setFlagsFromString('--heap-growing-percent=60');
+    setFlagsFromString(HEAP_FLAGS);
     const running = await this.start({ env: await joinLocalNetwork(this, env) });
     const logger = new Logger(this.name);
     logger.log(`Listening on ${running.url}`);

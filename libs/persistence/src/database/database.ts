@@ -12,7 +12,7 @@ import { DatabaseUnavailable, isUnavailable } from './unavailable.js';
 
 export type DatabaseSettings = Pick<Settings, 'DATABASE_URL' | 'DATABASE_POOL_SIZE' | 'CONNECT_TIMEOUT'>;
 
-/** Two lanes of the group commit, and the heartbeat. */
+/** For the group commit, whose bulky lane and second batch are seldom busy together, and the heartbeat. */
 const RESERVED_CONNECTIONS = 3;
 const QUERY_TIMEOUT_MS = 30_000;
 const CLOSE_TIMEOUT_MS = 2000;

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import pg from 'pg';
 import { CommitMetrics } from '#telemetry';
 import { DatabaseUnavailable, isUnavailable } from '../database/unavailable.js';
@@ -16,14 +17,17 @@ interface Waiting {
 
 interface Lane {
   waiting: Waiting[];
-  busy: boolean;
-  /** When the batch in flight was sent. */
-  sentAt?: number;
+  /** When each of the batches in flight was sent. */
+  senders: Set<{ sentAt: number }>;
+  readonly mostSenders: number;
+  readonly timeoutMs?: number;
 }
 
 const BULKY_SIZE = 128 * 1024;
 const BATCH_SIZE = 4 * 1024 * 1024;
-const BATCH_WRITES = 1000;
+const BATCH_WRITES = 500;
+/** So many writes are worth a statement of their own, which works while the other waits for the disk. */
+const SECOND_BATCH_WRITES = 16;
 const BACKLOG_SIZE = 256 * 1024 * 1024;
 /** Below the default number of runs, so that a flood of short tasks is refused rather than queued in the database. */
 const BACKLOG_WRITES = 1500;
@@ -34,8 +38,8 @@ const BACKLOG_WRITES = 1500;
  */
 export class GroupCommit {
   readonly metrics = new CommitMetrics();
-  private readonly small: Lane = { waiting: [], busy: false };
-  private readonly bulky: Lane = { waiting: [], busy: false };
+  private readonly small: Lane;
+  private readonly bulky: Lane = { waiting: [], senders: new Set(), mostSenders: 1 };
   private backlogSize = 0;
 
   /** Batches use `pool`. The writes of a batch that failed are sorted out on `sidePool`. */
@@ -44,13 +48,15 @@ export class GroupCommit {
     private readonly sidePool: pg.Pool,
     /** For a batch that is not bulky. */
     private readonly timeoutMs: number,
-  ) {}
+  ) {
+    this.small = { waiting: [], senders: new Set(), mostSenders: 2, timeoutMs };
+  }
 
   /** Whether so much is waiting, or for so long, that new work should be turned away. */
   get saturated(): boolean {
-    const { waiting, sentAt } = this.small;
-    const isStalled = sentAt !== undefined && performance.now() - sentAt > this.timeoutMs / 2;
-    return isStalled || this.backlogSize > BACKLOG_SIZE || waiting.length > BACKLOG_WRITES;
+    const { waiting, senders } = this.small;
+    for (const { sentAt } of senders) if (performance.now() - sentAt > this.timeoutMs / 2) return true;
+    return this.backlogSize > BACKLOG_SIZE || waiting.length > BACKLOG_WRITES;
   }
 
   /** Resolves once the write is durable, with the task's newest sequence number; with undefined if it was refused. */
@@ -58,23 +64,23 @@ export class GroupCommit {
     const size = sizeOf(write);
     const lane = size > BULKY_SIZE ? this.bulky : this.small;
     this.backlogSize += size;
-    if (!lane.busy) {
-      lane.busy = true;
-      // The other requests that this turn of the event loop has read get to join.
-      setImmediate(() => void this.drain(lane));
-    }
-    return new Promise((resolve, reject) => lane.waiting.push({ write, size, resolve, reject }));
+    const committed = new Promise<number | undefined>((resolve, reject) => lane.waiting.push({ write, size, resolve, reject }));
+    if (lane.senders.size < lane.mostSenders && isWorthSending(lane, lane.senders.size)) void this.drain(lane);
+    return committed;
   }
 
   private async drain(lane: Lane): Promise<void> {
-    while (lane.waiting.length > 0) {
-      lane.sentAt = performance.now();
-      const outage = await this.send(this.takeBatch(lane), this.pool, lane === this.small ? this.timeoutMs : undefined);
+    const sender = { sentAt: performance.now() };
+    lane.senders.add(sender);
+    // The other requests that this turn of the event loop has read get to join.
+    await nextTurn();
+    while (isWorthSending(lane, lane.senders.size - 1)) {
+      sender.sentAt = performance.now();
+      const outage = await this.send(this.takeBatch(lane), this.pool, lane.timeoutMs);
       // Those behind it would each wait as long, to learn the same.
       if (outage) while (lane.waiting.length > 0) rejectAll(this.takeBatch(lane), outage);
     }
-    lane.sentAt = undefined;
-    lane.busy = false;
+    lane.senders.delete(sender);
   }
 
   private takeBatch(lane: Lane): Waiting[] {
@@ -128,6 +134,10 @@ export class GroupCommit {
     void this.send(batch.slice(0, half), this.sidePool);
     void this.send(batch.slice(half), this.sidePool);
   }
+}
+
+function isWorthSending({ waiting }: Lane, otherSenders: number): boolean {
+  return waiting.length >= (otherSenders === 0 ? 1 : SECOND_BATCH_WRITES);
 }
 
 function rejectAll(batch: Waiting[], error: unknown): void {
