@@ -44,7 +44,7 @@ export class Run {
     id: string,
     work: () => Recorded[Kind] | Promise<Recorded[Kind]>,
   ): Promise<Recorded[Kind]> {
-    return this.inherited.get(kind, id) ?? this.task.step(keyOf(kind, id), work);
+    return this.inherited.get(kind, id) ?? this.task.step(keyOf(kind, id), work, { effects: 'none' });
   }
 
   /** The answer is recorded as a step too, which is how a retry comes by it. */

@@ -19,5 +19,6 @@ export {
   type CallOptions,
   type CallResult,
   Chunk,
+  type StepOptions,
   type TaskContext,
 } from './task-context.js';

@@ -34,7 +34,11 @@ export interface TaskContext<Input = undefined> {
   readonly signal: AbortSignal;
 
   /** Runs `work` and records its result as JSON. `work` gets an idempotency key that is the same in every run. */
-  step<Result>(key: string, work: (idempotencyKey: string) => Result | Promise<Result>): Promise<Result>;
+  step<Result>(
+    key: string,
+    work: (idempotencyKey: string) => Result | Promise<Result>,
+    options?: StepOptions,
+  ): Promise<Result>;
 
   /**
    * Delegates to `skill` or `agent/skill`. The child's questions go to this task's caller.
@@ -84,6 +88,11 @@ export interface TaskContext<Input = undefined> {
     attributes: SpanAttributes,
     work: (span: Span) => Result | Promise<Result>,
   ): Promise<Result>;
+}
+
+export interface StepOptions {
+  /** `none` goes on without waiting for the commit. The result is still durable before any later effect begins. */
+  effects?: 'none';
 }
 
 export interface AskOptions {

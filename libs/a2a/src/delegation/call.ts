@@ -19,6 +19,8 @@ import { isAt, Targets } from './targets.js';
 
 /** A replica that died is replaced, and its tasks taken over, within this many leases. */
 const PATIENCE_LEASES = 6;
+/** A child that ends this soon has its id stored with its outcome. Until then, its `messageId` would find it. */
+const QUICK_CHILD_MS = 100;
 
 /**
  * One `task.call`: a small state machine over its record, which is committed before every message that it sends.
@@ -30,6 +32,7 @@ export class Call {
   private retryAfterMs?: number;
   private exchange?: { leave(): void; done: Promise<unknown> };
   private troubledSince?: number;
+  private lateSave?: NodeJS.Timeout;
 
   constructor(
     readonly record: CallRecord,
@@ -37,7 +40,7 @@ export class Call {
     private readonly options: CallOptions,
     private readonly parent: Parent,
     private readonly delegator: Delegator,
-    private readonly save: (action?: string, detail?: Metadata) => void,
+    private readonly store: (action?: string, detail?: Metadata) => void,
   ) {
     this.targets = new Targets(record.skill, options, parent.run.caller, delegator.directory);
   }
@@ -67,6 +70,13 @@ export class Call {
   async detach(): Promise<void> {
     this.exchange?.leave();
     await this.exchange?.done.catch(() => {});
+    if (this.lateSave) this.save();
+  }
+
+  private save(action?: string, detail?: Metadata): void {
+    clearTimeout(this.lateSave);
+    this.lateSave = undefined;
+    this.store(action, detail);
   }
 
   private async advance(): Promise<void> {
@@ -174,7 +184,13 @@ export class Call {
     attempt.contextId ??= child.contextId;
     if (child.taskId && !attempt.taskId) {
       attempt.taskId = child.taskId;
-      this.save('call.accepted', { agent: attempt.agent, childTaskId: child.taskId });
+      this.parent.run.log.audit('call.accepted', {
+        step: this.record.key,
+        agent: attempt.agent,
+        childTaskId: child.taskId,
+      });
+      if (this.peer?.deduplicates) this.lateSave = setTimeout(() => this.save(), QUICK_CHILD_MS);
+      else this.save();
     }
     if (this.options.relay) return relay(this.parent, this.record.key, child, event);
   }

@@ -14,6 +14,7 @@ import type {
   CallOptions,
   CallResult,
   Chunk,
+  StepOptions,
   TaskContext,
 } from '../agent/task-context.js';
 import { Calls } from '../delegation/calls.js';
@@ -120,10 +121,13 @@ export class RunContext implements TaskContext<unknown> {
     return statusEntry(this.run.record.row, 'completed', this.closing);
   }
 
-  step<Result>(key: string, work: (idempotencyKey: string) => Result | Promise<Result>): Promise<Result> {
-    return awaitableLater(
-      this.steps.take(key, () => this.span('step', { 'rookery.step': key }, () => work(keyOf(this.id, key)))),
-    );
+  step<Result>(
+    key: string,
+    work: (idempotencyKey: string) => Result | Promise<Result>,
+    options?: StepOptions,
+  ): Promise<Result> {
+    const traced = () => this.span('step', { 'rookery.step': key }, () => work(keyOf(this.id, key)));
+    return awaitableLater(this.steps.take(key, traced, options));
   }
 
   call<Data>(skill: string, input: Output, options: CallOptions = {}): Promise<CallResult<Data>> {

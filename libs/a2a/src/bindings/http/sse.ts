@@ -19,7 +19,10 @@ export async function sendEvents(
     'cache-control': 'no-cache, no-transform',
     'x-accel-buffering': 'no',
   });
+  // A first event that is ready shares the headers' packet.
+  client.cork();
   client.flushHeaders();
+  process.nextTick(() => client.uncork());
 
   const keepAlive = setInterval(() => {
     if (!client.writableNeedDrain) client.write(': keep-alive\n\n');
