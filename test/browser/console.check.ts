@@ -225,6 +225,7 @@ describe('the other pages', () => {
     await expect.poll(textOf(page.getByRole('alert'))).toContain('url');
     await screenshot(page, 'register');
     await page.getByLabel('URL').fill(foreign.url);
+    expect(await page.getByLabel('Effects').inputValue()).toBe('unknown');
     await page.getByLabel('Effects').selectOption('none');
     await page.getByRole('button', { name: 'Register', exact: true }).click();
     await expect.poll(textOf(region(page, 'shout'))).toContain('Writes a text in capitals');

@@ -8,7 +8,7 @@ import { Problem } from '../ui/states.js';
 
 async function register({ url, name, token, effects }: Fields): Promise<void> {
   const credentials = token ? { type: 'bearer', token } : undefined;
-  const body = { url, name: name || undefined, credentials, effects: effects || undefined };
+  const body = { url, name: name || undefined, credentials, effects };
   go(`agents/${(await api<Agent>('agents', { body })).name}`);
 }
 
@@ -28,10 +28,9 @@ export function RegisterDialog({ onClose }: { onClose: () => void }) {
         </Field>
         <Field label="Effects" hint="Decides whether a call may be repeated, or sent to a fallback.">
           <select name="effects">
-            <option value="">As its card says</option>
+            <option value="unknown">Unknown: a repeat may do harm</option>
             <option value="none">None: it only reads</option>
             <option value="keyed">Keyed: a repeat does nothing twice</option>
-            <option value="unknown">Unknown</option>
           </select>
         </Field>
         <Problem message={error?.message} />
