@@ -35,6 +35,7 @@ export function report(error: unknown): number {
 function expectedExit(error: unknown): number | undefined {
   if (error instanceof Failure) return error.exitCode;
   if (error instanceof SettingsError) return EXIT.usage;
-  if (error instanceof LocalError) return EXIT.failed;
+  // What the system refuses, such as a folder or a port, is named in its message.
+  if (error instanceof LocalError || (error instanceof Error && 'syscall' in error)) return EXIT.failed;
   return undefined;
 }

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
-import type { z } from 'zod';
-import { httpUrl } from '#config';
+import { z } from 'zod';
+import { duration, httpUrl } from '#config';
 
 export interface ConnectionOptions {
   url?: string;
@@ -13,6 +13,12 @@ export function clientCommand(name: string): Command {
     .option('--url <url>', 'a deployed network (default: ROOKERY_URL, or else the local one)', parsedBy(httpUrl))
     .option('--json', 'print JSON, for scripts');
 }
+
+/** A duration means that long ago. Anything else is left for the server to read as a date. */
+export const moment = z.union([
+  duration.transform((ms) => new Date(Math.max(0, Date.now() - ms)).toISOString()),
+  z.string(),
+]);
 
 /** Reads an argument with the schema that reads the same kind of setting. */
 export function parsedBy<Value>(schema: z.ZodType<Value, string>): (text: string) => Value {

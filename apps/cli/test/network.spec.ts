@@ -42,7 +42,12 @@ describe('rookery up', () => {
     expect(Object.keys(addresses.apps)).toEqual(['orchestrator', 'echo', 'probe', 'sine']);
     expect(statSync(networkFile).mode & 0o777).toBe(0o600);
     expect(network.seen.stdout).toContain(`${url}/docs`);
+    expect(network.seen.stdout).toContain(`echo :${ports[3]}`);
     expect(network.seen.stdout).toContain('npx rookery token');
+  });
+
+  it('keeps its keys and data out of the repository that it runs in', () => {
+    expect(readFileSync(join(folder, '.rookery/.gitignore'), 'utf8')).toBe('*\n');
   });
 
   it('refuses a second network in the same home, and leaves the first alone', async () => {
@@ -103,6 +108,14 @@ describe.concurrent('a client', () => {
     chat.child.stdin.end('sin(0.5)\n');
     expect(await chat.outcome).toMatchObject({ code: 0, stdout: expect.stringContaining('0.479426') });
     await eventually(async () => (await json<Task[]>('tasks', '--agent', 'probe', '--state', 'canceled')).length === 1);
+  });
+
+  it('erases a half-typed line of a chat on Ctrl-C, and goes on', async (test) => {
+    const asTerminal = '--import=data:text/javascript,process.stdin.isTTY=process.stderr.isTTY=true';
+    const chat = new Invocation(folder, ['chat'], { NODE_OPTIONS: asTerminal });
+    test.onTestFinished(() => void chat.child.kill('SIGKILL'));
+    chat.child.stdin.write('What is the cos\u0003sin(0.5)\rquit\r');
+    expect(await chat.outcome).toMatchObject({ code: 0, stdout: 'The sine of 0.5 is 0.479426\n' });
   });
 
   it('saves a workflow as Windows wrote it, and runs it', async () => {

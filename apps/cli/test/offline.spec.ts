@@ -1,11 +1,14 @@
+import { once } from 'node:events';
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { createTestDatabase, freePorts } from '#testing';
 import { layOut } from '../src/layout.js';
-import { run } from './cli.js';
+import { createProgram } from '../src/program.js';
+import { Invocation, run } from './cli.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'rookery-cli-'));
 const newFolder = () => mkdtempSync(join(scratch, 'case-'));
@@ -38,6 +41,28 @@ describe.concurrent('with no network running', () => {
     const url = `http://127.0.0.1:${(await freePorts(1))[0]}`;
     const outcome = await run(newFolder(), ['ask', '--url', url, 'hi'], { env: { ROOKERY_TOKEN: 'a.b.c' } });
     expect(outcome).toMatchObject({ code: 4, stderr: expect.stringContaining(`Cannot reach ${url} (ECONNREFUSED)`) });
+  });
+
+  it('names a home that cannot be made, without a stack', async () => {
+    const folder = newFolder();
+    writeFileSync(join(folder, 'file'), '');
+    const { code, stderr } = await run(folder, ['up'], { env: { ROOKERY_HOME: 'file/home' } });
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: .*file\/home'\n$/)]);
+  });
+
+  it('leaves a chat on a second Ctrl-C, when the server does not answer', async (test) => {
+    const [port] = await freePorts(1);
+    const silent = createServer((socket) => socket.resume()).listen(port, '127.0.0.1');
+    const chat = new Invocation(newFolder(), ['chat', '--url', `http://127.0.0.1:${port}`], { ROOKERY_TOKEN: 'a.b.c' });
+    chat.child.stdin.write('Hello\n');
+    await once(silent, 'connection');
+    const presses = setInterval(() => chat.child.kill('SIGINT'), 600);
+    test.onTestFinished(() => {
+      clearInterval(presses);
+      chat.child.kill('SIGKILL');
+      silent.close();
+    });
+    expect((await chat.outcome).code).toBe(130);
   });
 
   it('migrates the database at DATABASE_URL', async () => {
@@ -87,6 +112,15 @@ it('starts every agent by default but those for tests, each on the same ports wh
   const deployed = readdirSync('apps/agents').filter((name) => name !== 'probe' && name !== 'conformance');
   expect(apps.map(({ name }) => name).sort()).toEqual(['orchestrator', ...deployed].sort());
   expect(apps).toEqual(expect.arrayContaining([...layOut(8000, ['tangent']).apps]));
+});
+
+it('has examples in the help of every command', () => {
+  const withoutExamples = createProgram().commands.filter((command) => {
+    let help = '';
+    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+    return !help.includes('Examples:');
+  });
+  expect(withoutExamples.map((command) => command.name())).toEqual([]);
 });
 
 it('lists every app in nest-cli.json', () => {

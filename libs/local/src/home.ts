@@ -42,7 +42,9 @@ export class Home {
 
   /** Takes the home for one network, creating it and its keys on first use. Returns the function that gives it up. */
   async occupy(): Promise<() => Promise<void>> {
-    await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    const isNew = await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    // It may be inside anyone's repository, where `git add .` must not take the keys.
+    if (isNew) await writeFile(join(this.folder, '.gitignore'), '*\n');
     const unlock = await acquireLock(this.folder);
     if (!unlock) {
       const network = await this.network();

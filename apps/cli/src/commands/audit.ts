@@ -1,11 +1,10 @@
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, Option } from 'commander';
-import { z } from 'zod';
-import { count, duration } from '#config';
+import { count } from '#config';
 import type { Api, Query } from '../client/api.js';
 import { connect } from '../client/connect.js';
-import { clientCommand, type ConnectionOptions, examples, parsedBy } from '../options.js';
+import { clientCommand, type ConnectionOptions, examples, moment, parsedBy } from '../options.js';
 import { print, printList, table } from '../terminal/output.js';
 import { verify } from './audit-verify.js';
 
@@ -34,9 +33,6 @@ const COLUMNS = {
   task: (entry: Entry) => entry.taskId,
   detail: (entry: Entry) => (entry.detail === null ? null : JSON.stringify(entry.detail)),
 };
-
-/** A duration means that long ago. The server judges anything else. */
-const moment = z.union([duration.transform((ms) => new Date(Date.now() - ms).toISOString()), z.string()]);
 
 function filtered(name: string): Command {
   return clientCommand(name)

@@ -1,4 +1,4 @@
-import { createInterface } from 'node:readline';
+import { createInterface, type Interface } from 'node:readline';
 import { connect } from '../client/connect.js';
 import { EXIT, report } from '../failure.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
@@ -31,7 +31,10 @@ export const chat = clientCommand('chat')
       if (isOpen) lines.prompt();
     };
     const onInterrupt = oncePerPress(() => {
+      // A server that does not answer must not keep the user here.
+      if (conversation.isCanceling) process.exit(EXIT.interrupted);
       if (conversation.interrupt()) return;
+      if (lines.line) return eraseLine(lines);
       if (!conversation.hasQuestion) return lines.close();
       void conversation
         .dropQuestion()
@@ -52,6 +55,10 @@ export const chat = clientCommand('chat')
     await conversation.dropQuestion();
     process.exit(isPerson ? EXIT.ok : process.exitCode);
   });
+
+function eraseLine(lines: Interface): void {
+  for (const name of ['e', 'u']) lines.write(null, { ctrl: true, name });
+}
 
 function oncePerPress(handle: () => void): () => void {
   let last = -Infinity;

@@ -1,15 +1,11 @@
 import { Command } from 'commander';
-import { z } from 'zod';
-import { count, duration } from '#config';
+import { count } from '#config';
 import { path, type Query } from '../client/api.js';
 import { connect } from '../client/connect.js';
 import type { Part, Run, Task } from '../client/resources.js';
-import { clientCommand, type ConnectionOptions, examples, parsedBy } from '../options.js';
+import { clientCommand, type ConnectionOptions, examples, moment, parsedBy } from '../options.js';
 import { followAndReport, type RunOptions, startAndReport } from '../runs/run-report.js';
 import { print, printJson, printList, table } from '../terminal/output.js';
-
-/** Anything but a duration is left for the server to read as a date. */
-const since = z.union([duration.transform((ms) => new Date(Math.max(0, Date.now() - ms)).toISOString()), z.string()]);
 
 type ListOptions = ConnectionOptions & Record<'context' | 'trace', string | undefined> & { limit: number };
 
@@ -21,7 +17,7 @@ const list = clientCommand('list')
   .option('--owner <subject>', "only this user's")
   .option('--context <id>', 'only those of this conversation')
   .option('--trace <id>', 'only those of this trace')
-  .option('--since <time>', 'only newer ones: a duration such as 2h, a date or an ISO time', parsedBy(since))
+  .option('--since <time>', 'only newer ones: a duration such as 2h, a date or an ISO time', parsedBy(moment))
   .option('--limit <count>', 'the most to list', parsedBy(count), 20)
   .action(async ({ url, json, limit, context, trace, ...filter }: ListOptions) => {
     const query: Query = { ...filter, contextId: context, traceId: trace, limit: Math.min(limit, 500) };

@@ -16,6 +16,7 @@ import { print, remark, table } from '../terminal/output.js';
 const OVERRIDES = { HOST: '', PORT: '', INTERNAL_URL: '', ORCHESTRATOR_URL: '', DRAIN_TIMEOUT: '3s' };
 const OWN_KEYS = ['AUTH_ROOT_KEY', 'AUTH_APP_KEY', 'AUTH_TRUSTED_KEYS', 'AUTH_DATA_KEY'] as const;
 const CLOSE_TIMEOUT_MS = 6000;
+const AGENTS_PER_ROW = 3;
 const SIGN_IN_LINK_MS = 12 * 3_600_000;
 
 export const up = new Command('up')
@@ -90,13 +91,20 @@ async function runUntil(signal: AbortSignal, layout: Layout, env: Environment): 
 }
 
 function welcome({ url, apps }: NetworkAddresses, home: Home, token: string): string {
-  const agents = Object.keys(apps).filter((name) => name !== ORCHESTRATOR);
+  const agents = Object.entries(apps)
+    .filter(([name]) => name !== ORCHESTRATOR)
+    .map(([name, app]) => `${name} :${new URL(app.url).port}`);
+  const agentRows = Array.from({ length: Math.ceil(agents.length / AGENTS_PER_ROW) || 1 }, (_, row) => [
+    row === 0 ? 'Agents' : '',
+    agents.slice(row * AGENTS_PER_ROW, (row + 1) * AGENTS_PER_ROW).join(', ') || 'none yet',
+  ]);
   const first = 'sine' in apps ? 'ask "What is the sine of 0.5?"' : 'agents';
   const facts = table([
     // In the fragment, the token reaches no server's log, and the console removes it from the address at once.
     ['Console', `${url}/console/#token=${token}`],
     ['API', `${url}/docs`],
-    ['Agents', agents.join(', ') || 'none yet'],
+    ['MCP', `${url}/mcp`],
+    ...agentRows,
     ['Data', home.folder],
     ['A token', 'npx rookery token'],
     ['Try', `npx rookery ${first}`],

@@ -18,6 +18,10 @@ export class Conversation {
     return this.asking !== undefined;
   }
 
+  get isCanceling(): boolean {
+    return this.working?.signal.aborted ?? false;
+  }
+
   async say(text: string): Promise<void> {
     const { asking, contextId } = this;
     const { signal } = (this.working = new AbortController());
