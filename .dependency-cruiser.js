@@ -19,12 +19,15 @@ export default {
     rule(
       'libs-are-entered-by-their-index',
       { path: PROJECT, pathNot: TESTS },
-      { path: '^libs/', pathNot: ['^$1/', '^libs/[^/]+/src/index\\.ts$', '^libs/auth/src/network-secrets\\.ts$'] },
+      {
+        path: '^libs/',
+        pathNot: ['^$1/', '^libs/[^/]+/src/(index|public)\\.ts$', '^libs/auth/src/network-secrets\\.ts$'],
+      },
     ),
     rule(
       'agents-use-only-the-exported-api',
       { path: '^apps/agents/', pathNot: TESTS },
-      { path: libs(['config', 'telemetry', 'persistence', 'auth', 'routing', 'local']) },
+      { path: [libs(['config', 'telemetry', 'persistence', 'auth', 'routing', 'local']), '^libs/a2a/src/index\\.ts$'] },
     ),
     rule(
       'only-tests-import-test-code',

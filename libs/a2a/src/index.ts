@@ -1,26 +1,14 @@
-export { type Caller, CurrentCaller, hasScope, JwtGuard, permissionOf, Public, RequireScopes } from '#auth';
-export { Settings } from '#config';
-export { eraseWithUser, migrate } from '#persistence';
-export { Metrics, type Span, type SpanAttributes } from '#telemetry';
-export { A2aModule, type A2aModuleOptions } from './a2a.module.js';
-export { AgentCatalog } from './agent/agent-catalog.js';
-export * from './agent/index.js';
-export { App, type AppDefinition, defineApp } from './app/app.js';
-export { RunningApp } from './app/running-app.js';
+// `#a2a`: the public API, and the internals that the orchestrator is built on. The package does not export this file.
+export * from './public.js';
+
 export * from './bindings/index.js';
-export type { Attempt, CallRecord, Entry } from './journal/entries.js';
-export type { Follower } from './journal/follower.js';
+export type { CallRecord, Entry } from './journal/entries.js';
 export { Journal } from './journal/journal.js';
-export { eventOf, type Logged, TaskRecord } from './journal/task-record.js';
+export { TaskRecord } from './journal/task-record.js';
 export { CALL_PREFIX } from './observers/run-trace.js';
 export * from './peers/index.js';
-export { A2aError, type A2aErrorKind } from './protocol/errors.js';
 export { checkJsonLimits } from './protocol/json-limits.js';
-export type * from './protocol/model.js';
 export { requestSchemas } from './protocol/requests.js';
-export { isAtRest, isTerminal, isWaiting, stateOf, type TaskState, WIRE_STATES } from './protocol/states.js';
-export { Routine } from './runtime/routine.js';
-export { LocalAgents } from './tasks/local-agents.js';
+export { WIRE_STATES } from './protocol/states.js';
 export type { RequestContext } from './tasks/request-context.js';
-export type { TaskStream } from './tasks/task-stream.js';
 export { TaskService } from './tasks/task.service.js';

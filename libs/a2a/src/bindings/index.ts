@@ -1,5 +1,3 @@
-export { AgentAddresses } from '../cards/agent-addresses.js';
-export { AgentCards } from '../cards/agent-cards.js';
 export { BindingsModule } from './bindings.module.js';
 export type { EventStream } from './event-stream.js';
 export { connectGrpc } from './grpc/server.js';
