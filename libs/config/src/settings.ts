@@ -28,13 +28,17 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export abstract class Settings {}
 export interface Settings extends Readonly<z.output<typeof settingsSchema>> {}
 
-export class SettingsError extends Error {}
+export class SettingsError extends Error {
+  /** Each problem begins with its setting's name. */
+  constructor(...problems: string[]) {
+    super(['Invalid settings:', ...problems].join('\n  '));
+  }
+}
 
 /** Errors name the setting and never its value, which may be a secret. A blank value counts as unset. */
 export function loadSettings(environment: Environment): Settings {
   const given = Object.entries(environment).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
   const result = settingsSchema.safeParse(Object.fromEntries(given));
   if (result.success) return result.data;
-  const problems = result.error.issues.map((issue) => `  ${String(issue.path[0])}: ${issue.message}`);
-  throw new SettingsError(`Invalid settings:\n${problems.join('\n')}`);
+  throw new SettingsError(...result.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`));
 }

@@ -93,6 +93,6 @@ function readDeclared(setting = '[]'): Enrolment[] {
   } catch (error) {
     const issue = error instanceof z.ZodError ? error.issues[0] : undefined;
     const problem = issue ? `${z.core.toDotPath(issue.path)}: ${issue.message}` : 'expected JSON';
-    throw new SettingsError(`Invalid settings:\n  AUTH_ENROLMENTS: ${problem}`);
+    throw new SettingsError(`AUTH_ENROLMENTS: ${problem}`);
   }
 }

@@ -16,7 +16,7 @@ export class RootKey {
 
   constructor({ AUTH_ROOT_KEY = [] }: Settings) {
     const [current] = AUTH_ROOT_KEY;
-    if (!current) throw new SettingsError('Invalid settings:\n  AUTH_ROOT_KEY: required; `rookery secrets` makes one');
+    if (!current) throw new SettingsError('AUTH_ROOT_KEY: required; `rookery secrets` makes one');
     this.signer = new SigningKey(current);
     this.box = new SecretBox(AUTH_ROOT_KEY);
     this.#hashKeys = AUTH_ROOT_KEY.map((secret) => deriveKey(secret, 'client secrets'));

@@ -15,7 +15,7 @@ export class Keyring {
 
   constructor(settings: Settings) {
     const problems = problemsOf(settings);
-    if (problems.length > 0) throw new SettingsError(`Invalid settings:\n  ${problems.join('\n  ')}`);
+    if (problems.length > 0) throw new SettingsError(...problems);
     const { AUTH_ROOT_KEY = [], AUTH_TRUSTED_KEYS = [], AUTH_APP_KEY, AUTH_DATA_KEY } = settings;
     const roots = AUTH_ROOT_KEY.map((secret) => new SigningKey(secret));
     const anchors = [

@@ -37,5 +37,5 @@ export function applyBrowserPolicy(server: FastifyInstance, settings: Settings):
 function originOf(entry: string): string {
   if (entry === '*') return entry;
   if (/^https?:\/\//i.test(entry) && URL.canParse(entry)) return new URL(entry).origin;
-  throw new SettingsError('Invalid settings:\n  CORS_ORIGINS: expected origins such as https://app.example.com, or *');
+  throw new SettingsError('CORS_ORIGINS: expected origins such as https://app.example.com, or *');
 }

@@ -42,10 +42,10 @@ export function clientTls(settings: TlsSettings): ClientTls {
 
 function read(settings: TlsSettings, name: TlsFile): Buffer {
   const path = settings[name];
-  if (!path) throw new SettingsError(`Invalid settings:\n  ${name}: required by the other TLS settings`);
+  if (!path) throw new SettingsError(`${name}: required by the other TLS settings`);
   try {
     return readFileSync(path);
   } catch (error) {
-    throw new SettingsError(`Invalid settings:\n  ${name}: cannot be read (${(error as NodeJS.ErrnoException).code})`);
+    throw new SettingsError(`${name}: cannot be read (${(error as NodeJS.ErrnoException).code})`);
   }
 }
