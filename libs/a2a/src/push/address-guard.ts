@@ -2,6 +2,7 @@ import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { Agent, buildConnector, type Dispatcher } from 'undici';
+import { portOf } from '#config';
 
 export interface AddressPolicy {
   /** `host` or `host:port` entries that may be reached whatever their address. */
@@ -38,7 +39,7 @@ export function guardedDispatcher({ allowHosts, allowPublic, connectTimeoutMs }:
   return new Agent({
     connect(target, callback) {
       const { hostname } = target;
-      const port = target.port || (target.protocol === 'https:' ? '443' : '80');
+      const port = portOf(target);
       if (isListed(allowHosts, hostname, port)) return toListed(target, callback);
       // Node looks up only names, so a literal address is judged here.
       if (allowPublic && (!isIP(hostname) || isPublicAddress(hostname))) return toPublic(target, callback);

@@ -1,6 +1,6 @@
 import { BlockList, isIPv6 } from 'node:net';
 import { Injectable } from '@nestjs/common';
-import { Settings, SettingsError } from '#config';
+import { hostOf, Settings, SettingsError } from '#config';
 import { deriveKey } from './secrets.js';
 import { PublicKey, SigningKey } from './signing-key.js';
 
@@ -50,8 +50,8 @@ function problemsOf(settings: Settings): string[] {
 
 /** Whether nobody on the way could alter what the URL answers. */
 export function isPrivateChannel(url: string): boolean {
-  const { protocol, hostname } = new URL(url);
-  return protocol === 'https:' || isLoopback(hostname.replace(/^\[|\]$/g, ''));
+  const parsed = new URL(url);
+  return parsed.protocol === 'https:' || isLoopback(hostOf(parsed));
 }
 
 const LOOPBACK = new BlockList();

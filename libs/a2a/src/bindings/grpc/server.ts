@@ -1,9 +1,8 @@
-import { isIPv6 } from 'node:net';
 import { ServerCredentials } from '@grpc/grpc-js';
 import type { INestApplication } from '@nestjs/common';
 import { type GrpcOptions, Transport } from '@nestjs/microservices';
 import { serverTls } from '#auth';
-import { Settings } from '#config';
+import { joinHostPort, Settings } from '#config';
 import { AgentAddresses } from '../../cards/agent-addresses.js';
 import { streams } from '../methods.js';
 import { GRPC_SERVICE } from '../v03/grpc.js';
@@ -39,7 +38,7 @@ export function connectGrpc(app: INestApplication): void {
   app.connectMicroservice<GrpcOptions>({
     transport: Transport.GRPC,
     options: {
-      url: `${isIPv6(HOST) ? `[${HOST}]` : HOST}:${PORT + 1}`,
+      url: joinHostPort(HOST, PORT + 1),
       package: SERVICES.map(({ name }) => name.slice(0, name.lastIndexOf('.'))),
       packageDefinition: Object.fromEntries(
         SERVICES.map((service) => {

@@ -3,7 +3,7 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Agent, type Dispatcher } from 'undici';
 import { clientTls, SecretBox } from '#auth';
-import { Settings } from '#config';
+import { hostOf, portOf, Settings } from '#config';
 import { guardedDispatcher, isListed, isPublicAddress } from '../../push/address-guard.js';
 import { exchange, type Send } from '../client/exchange.js';
 import { httpFailure } from '../client/failures.js';
@@ -119,11 +119,10 @@ export class ForeignClient implements OnApplicationShutdown {
    * HTTP is judged again as it connects. grpc-js resolves names itself, so it needs TLS, under which a name that then
    * resolves elsewhere gets no further than a handshake.
    */
-  private async passesGuard({ protocol, hostname, port }: URL, binding: ForeignAccess['binding']): Promise<boolean> {
-    const secure = protocol === 'https:';
-    const host = hostname.replace(/^\[|\]$/g, '');
-    if (isListed(this.settings.PUSH_ALLOW_HOSTS, host, port || (secure ? '443' : '80'))) return true;
-    if (!this.settings.PUSH_ALLOW_PUBLIC || (binding === 'GRPC' && !secure)) return false;
+  private async passesGuard(url: URL, binding: ForeignAccess['binding']): Promise<boolean> {
+    const host = hostOf(url);
+    if (isListed(this.settings.PUSH_ALLOW_HOSTS, host, portOf(url))) return true;
+    if (!this.settings.PUSH_ALLOW_PUBLIC || (binding === 'GRPC' && url.protocol !== 'https:')) return false;
     const found = await lookup(host, { all: true }).catch(() => []);
     return found.length > 0 && found.every(({ address }) => isPublicAddress(address));
   }

@@ -4,6 +4,7 @@ import * as a2a from '@a2a-js/sdk';
 import type { RequestOptions, Transport as SdkClient } from '@a2a-js/sdk/client';
 import { LegacyJsonRpcTransport, LegacyRestTransport } from '@a2a-js/sdk/compat/v0_3/client';
 import { isJsonRpcError } from '@a2a-js/sdk/errors';
+import { portOf } from '#config';
 import type { StreamResponse } from '../../protocol/model.js';
 import type { Send } from '../client/exchange.js';
 import { grpcFailure, httpFailure, rpcFailure } from '../client/failures.js';
@@ -96,10 +97,10 @@ function fetchThrough(send: Send): typeof fetch {
   };
 }
 
-async function grpcClient({ protocol: scheme, hostname, port }: URL, protocol: string): Promise<SdkClient> {
+async function grpcClient(url: URL, protocol: string): Promise<SdkClient> {
   const { credentials } = await import('@grpc/grpc-js');
-  const secure = scheme === 'https:';
-  const endpoint = `dns:///${hostname}:${port || (secure ? 443 : 80)}`;
+  const secure = url.protocol === 'https:';
+  const endpoint = `dns:///${url.hostname}:${portOf(url)}`;
   const grpcChannelCredentials = secure ? credentials.createSsl() : credentials.createInsecure();
   if (protocol === '0.3') {
     const { LegacyGrpcTransport } = await import('@a2a-js/sdk/compat/v0_3/client/grpc');

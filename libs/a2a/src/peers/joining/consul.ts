@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { hostOf, portOf } from '#config';
 import type { HttpReply, Send } from '../client/exchange.js';
 import { httpFailure } from '../client/failures.js';
 
@@ -34,13 +35,13 @@ export class Consul {
   ) {}
 
   async register(id: string, claim: ConsulClaim, check: { url: string; everyMs: number }, signal: AbortSignal) {
-    const { hostname, port, protocol } = new URL(claim.url);
+    const url = new URL(claim.url);
     await this.request('PUT', 'agent/service/register', signal, {
       ID: id,
       Name: SERVICE,
       Tags: [claim.agent],
-      Address: hostname.replace(/^\[|\]$/g, ''),
-      Port: Number(port) || (protocol === 'https:' ? 443 : 80),
+      Address: hostOf(url),
+      Port: Number(portOf(url)),
       Meta: claim,
       Check: {
         HTTP: check.url,
