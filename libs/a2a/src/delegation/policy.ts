@@ -1,3 +1,4 @@
+import { exponentialBackoffMs } from '../backoff.js';
 import type { Attempt, AttemptFailure } from '../journal/entries.js';
 import type { Peer } from '../peers/peer.js';
 
@@ -62,8 +63,7 @@ export function nextAfter(attempts: Attempt[], peer: Peer, policy: Policy): Next
   return mayFallBack ? 'fallback' : 'give-up';
 }
 
-/** Exponential, with jitter over its upper half. */
+/** A caller's own `baseMs` holds, however long. */
 export function backoffMs(failures: number, baseMs = 100): number {
-  const ceiling = Math.min(baseMs * 2 ** (failures - 1), Math.max(baseMs, LONGEST_BACKOFF_MS));
-  return ceiling / 2 + (Math.random() * ceiling) / 2;
+  return exponentialBackoffMs(failures, baseMs, Math.max(baseMs, LONGEST_BACKOFF_MS));
 }

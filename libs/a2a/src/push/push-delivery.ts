@@ -4,6 +4,7 @@ import { SecretBox } from '#auth';
 import { Settings } from '#config';
 import { type PushClaim, PushRepository } from '#persistence';
 import { idsOf, Metrics } from '#telemetry';
+import { exponentialBackoffMs } from '../backoff.js';
 import { guardedDispatcher } from './address-guard.js';
 import { type Notification, Notifications } from './notifications.js';
 import { credentialsOf, openWebhook } from './webhook.js';
@@ -76,7 +77,7 @@ export class PushDelivery {
       return this.repository.release(claim, { cursor: claim.task.seq, failures });
     }
     if (failures === 1) this.logger.warn(`A webhook failed, and will be tried again: ${problem}`, ids);
-    const waitMs = Math.min(PUSH_BACKOFF * 2 ** (failures - 1), MAX_BACKOFF_MS) * (1 - Math.random() / 2);
+    const waitMs = exponentialBackoffMs(failures, PUSH_BACKOFF, MAX_BACKOFF_MS);
     return this.repository.release(claim, { cursor, failures, waitMs });
   }
 }
