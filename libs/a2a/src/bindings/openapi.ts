@@ -3,7 +3,7 @@ import type { OpenAPIObject } from '@nestjs/swagger';
 import { AgentCatalog } from '../agent/agent-catalog.js';
 import type { HostedAgent } from '../agent/hosted-agent.js';
 import { AgentAddresses } from '../cards/agent-addresses.js';
-import { CARD_PATH } from './http/cards.controller.js';
+import { CARD_PATH } from '../protocol/card.js';
 import { type Route, ROUTES } from './http/routes.js';
 import { type Operation, streams } from './methods.js';
 import { SEND_BODY, WEBHOOK_BODY } from './openapi-bodies.js';
@@ -74,7 +74,7 @@ function pathsOf(agent: HostedAgent, base: string): Record<string, PathItem> {
     responses: { 200: { description: 'The card.' } },
   };
   const paths: Record<string, PathItem> = {
-    [`${base}/${CARD_PATH}`]: { get: card },
+    [base + CARD_PATH]: { get: card },
     [base]: { post: { tags, ...jsonRpcEndpoint(agent) } },
   };
   for (const route of ROUTES) {

@@ -3,9 +3,10 @@ import type { SkillOptions } from '../agent/decorators.js';
 import type { AgentExtension } from '../protocol/card.js';
 
 /** Says what A2A's card cannot: whether a skill is safe to repeat, and the shape of its data. */
-export const SKILLS_EXTENSION = 'urn:rookery:extension:skills:v1';
+const SKILLS_EXTENSION = 'urn:rookery:extension:skills:v1';
 
-const jsonSchema = z.record(z.string(), z.unknown());
+export const effectsSchema = z.enum(['none', 'keyed', 'unknown']);
+export const jsonSchema = z.record(z.string(), z.unknown());
 
 const paramsSchema = z.object({
   deduplicates: z.boolean().default(false),
@@ -13,7 +14,7 @@ const paramsSchema = z.object({
     .record(
       z.string(),
       z.object({
-        effects: z.enum(['none', 'keyed', 'unknown']).default('unknown'),
+        effects: effectsSchema.default('unknown'),
         scopes: z.array(z.string()).default([]),
         inputSchema: jsonSchema.optional(),
         outputSchema: jsonSchema.optional(),

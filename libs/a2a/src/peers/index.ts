@@ -5,7 +5,7 @@ export { underPolicy } from './directory/listing.js';
 export { byPreference } from './directory/versions.js';
 export { type Credentials, credentialsSchema, webUrl } from './foreign/credentials.js';
 export { ForeignClient } from './foreign/foreign-client.js';
-export { type Announcement, announcementSchema, CARD_PATH } from './joining/announcement.js';
+export { type Announcement, announcementSchema } from './joining/announcement.js';
 export { attestedText, Consul, type ConsulClaim } from './joining/consul.js';
 export { Registration } from './joining/registration.js';
 export { PeerConnector } from './peer-connector.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { readSkillsExtension } from '../cards/skills-extension.js';
+import { effectsSchema, jsonSchema, readSkillsExtension } from '../cards/skills-extension.js';
 
 /** One line of text that PostgreSQL can store and a log can show. */
 export const shortText = z
@@ -8,10 +8,6 @@ export const shortText = z
   .min(1)
   .max(256)
   .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'expected no control characters');
-
-export const effectsSchema = z.enum(['none', 'keyed', 'unknown']);
-
-const jsonSchema = z.record(z.string(), z.unknown());
 
 export const skillProfileSchema = z.object({
   id: shortText,

@@ -3,6 +3,11 @@ import type { Metadata } from './model.js';
 /** The versions of A2A that Rookery speaks. */
 export type ProtocolVersion = '1.0' | '0.3';
 
+/** Below an agent's URL. */
+export const CARD_PATH = '/.well-known/agent-card.json';
+/** Where a card was before 0.3. */
+export const FORMER_CARD_PATH = '/.well-known/agent.json';
+
 /** An A2A 1.0 agent card in its JSON form. */
 export interface AgentCard {
   name: string;

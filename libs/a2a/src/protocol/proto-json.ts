@@ -55,6 +55,9 @@ export function integer(min: number, max = 2 ** 31 - 1) {
   );
 }
 
+/** A field that a reader of 0.3 hands on as it is, for 1.0's schema to validate. */
+export const handedOn = z.unknown().optional();
+
 /** Passed through and not copied, since a copy would lose a `__proto__` key. */
 export const struct = z.custom<Metadata>(isObject, 'expected an object');
 

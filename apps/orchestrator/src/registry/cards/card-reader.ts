@@ -1,5 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { CARD_PATH, type Credentials, type ForeignAccess, ForeignClient, PeerError, type Profile } from '#a2a';
+import {
+  CARD_PATH,
+  type Credentials,
+  type ForeignAccess,
+  ForeignClient,
+  FORMER_CARD_PATH,
+  PeerError,
+  type Profile,
+} from '#a2a';
 import { type InstanceEntity, SHARED } from '#persistence';
 import { parseCard, UnusableCard } from './card.js';
 import { chooseEndpoint } from './endpoint.js';
@@ -22,8 +30,6 @@ export interface Reading {
   profile: Profile;
   access: StoredAccess;
 }
-
-const FORMER_CARD_PATH = '/.well-known/agent.json';
 
 export function accessOf(instance: InstanceEntity): StoredAccess {
   return JSON.parse(instance.access!) as StoredAccess;

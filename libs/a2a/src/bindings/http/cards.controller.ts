@@ -4,16 +4,13 @@ import { ApiExcludeController } from '@nestjs/swagger';
 import { Public } from '#auth';
 import { Settings } from '#config';
 import { AgentCards } from '../../cards/agent-cards.js';
+import { CARD_PATH, FORMER_CARD_PATH } from '../../protocol/card.js';
 import { Operations } from '../operations.js';
 import { Refusal } from '../refusal.js';
 import { writeCard } from '../v03/card.js';
 import { headerOf, type HttpRequest, type HttpResponse, requestedVersion, sendRefusal } from './exchange.js';
 import { RestExchange } from './rest.js';
 import { AGENT_ROUTE } from './server-setup.js';
-
-export const CARD_PATH = '.well-known/agent-card.json';
-/** Where clients from before 0.3 look. */
-const OLD_CARD_PATH = '.well-known/agent.json';
 
 @Controller({ version: VERSION_NEUTRAL })
 @Public()
@@ -25,7 +22,7 @@ export class CardsController {
     private readonly settings: Settings,
   ) {}
 
-  @Get([`${AGENT_ROUTE}/${CARD_PATH}`, `${AGENT_ROUTE}/${OLD_CARD_PATH}`, CARD_PATH, OLD_CARD_PATH])
+  @Get([`${AGENT_ROUTE}${CARD_PATH}`, `${AGENT_ROUTE}${FORMER_CARD_PATH}`, CARD_PATH, FORMER_CARD_PATH])
   async card(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     try {
       const { card, since } = await this.cards.publicCard(this.operations.agentNamed(request.params.agent));

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseParams, protoMessage } from '../../protocol/proto-json.js';
+import { handedOn, parseParams, protoMessage } from '../../protocol/proto-json.js';
 import type { PushConfig } from '../../push/push-configs.js';
 import { type Method, method } from '../methods.js';
 import { writeCard } from './card.js';
@@ -7,14 +7,12 @@ import { isFinal, messageSchema, writeEvent, writeTask } from './model.js';
 import { perLimit } from './per-limit.js';
 import { webhookSchema, writeWebhook } from './webhook.js';
 
-const given = z.unknown().optional();
-
 const readSend = perLimit((maxParts) =>
   protoMessage({
     message: messageSchema(maxParts),
     configuration: protoMessage({
-      acceptedOutputModes: given,
-      historyLength: given,
+      acceptedOutputModes: handedOn,
+      historyLength: handedOn,
       blocking: z.boolean().optional(),
       pushNotificationConfig: webhookSchema.optional(),
     })
@@ -24,12 +22,12 @@ const readSend = perLimit((maxParts) =>
         taskPushNotificationConfig: pushNotificationConfig,
       }))
       .optional(),
-    metadata: given,
+    metadata: handedOn,
   }),
 );
 
-const newWebhook = protoMessage({ taskId: given, pushNotificationConfig: webhookSchema });
-const webhookName = protoMessage({ id: z.string(), pushNotificationConfigId: given });
+const newWebhook = protoMessage({ taskId: handedOn, pushNotificationConfig: webhookSchema });
+const webhookName = protoMessage({ id: z.string(), pushNotificationConfigId: handedOn });
 
 function readNewWebhook(params: unknown) {
   const { taskId, pushNotificationConfig } = parseParams(newWebhook, params);

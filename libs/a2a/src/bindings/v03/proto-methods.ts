@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseParams, protoMessage } from '../../protocol/proto-json.js';
+import { handedOn, parseParams, protoMessage } from '../../protocol/proto-json.js';
 import type { PushConfig } from '../../push/push-configs.js';
 import { method } from '../methods.js';
 import { writeProtoCard } from './card.js';
@@ -8,8 +8,6 @@ import { perLimit } from './per-limit.js';
 import { protoMessageSchema, writeProtoEvent, writeProtoTask } from './proto-model.js';
 import { webhookSchema, writeWebhook } from './webhook.js';
 
-const given = z.unknown().optional();
-
 const readSend = perLimit((maxParts) =>
   z.preprocess(
     // The protobuf field is `request`, and its JSON name is `message`.
@@ -17,8 +15,8 @@ const readSend = perLimit((maxParts) =>
     protoMessage({
       message: protoMessageSchema(maxParts),
       configuration: protoMessage({
-        acceptedOutputModes: given,
-        historyLength: given,
+        acceptedOutputModes: handedOn,
+        historyLength: handedOn,
         blocking: z.boolean().optional(),
         pushNotification: webhookSchema.optional(),
       })
@@ -30,7 +28,7 @@ const readSend = perLimit((maxParts) =>
           taskPushNotificationConfig: pushNotification,
         }))
         .optional(),
-      metadata: given,
+      metadata: handedOn,
     }),
   ),
 );
@@ -45,11 +43,11 @@ const resource = z
     return { taskId, id };
   });
 
-const named = protoMessage({ name: resource, historyLength: given });
-const page = protoMessage({ parent: resource, pageSize: given, pageToken: given });
+const named = protoMessage({ name: resource, historyLength: handedOn });
+const page = protoMessage({ parent: resource, pageSize: handedOn, pageToken: handedOn });
 const newWebhook = protoMessage({
   parent: resource,
-  configId: given,
+  configId: handedOn,
   config: protoMessage({ pushNotificationConfig: webhookSchema }),
 });
 

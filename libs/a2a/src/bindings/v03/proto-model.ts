@@ -1,14 +1,12 @@
 import { z } from 'zod';
 import type { Artifact, Message, Part, StreamResponse, Task, TaskStatus, WireState } from '../../protocol/model.js';
-import { bytes, protoMessage, repeated, struct } from '../../protocol/proto-json.js';
+import { bytes, handedOn, protoMessage, repeated, struct } from '../../protocol/proto-json.js';
 import { boxData, isFinal, unboxData } from './model.js';
 
 /** The JSON form of A2A 0.3's protocol buffers, which its HTTP+JSON and gRPC bindings carry. */
 
-const given = z.unknown().optional();
-
 const part = protoMessage({
-  text: given,
+  text: handedOn,
   file: protoMessage({
     fileWithUri: z.string().optional(),
     fileWithBytes: bytes.optional(),

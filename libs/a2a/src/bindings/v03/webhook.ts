@@ -1,15 +1,13 @@
 import { z } from 'zod';
-import { protoMessage, repeated } from '../../protocol/proto-json.js';
+import { handedOn, protoMessage, repeated } from '../../protocol/proto-json.js';
 import type { PushConfig } from '../../push/push-configs.js';
-
-const given = z.unknown().optional();
 
 /** 0.3's `PushNotificationConfig`. It offers several schemes where 1.0 names one, and the first is used. */
 export const webhookSchema = protoMessage({
-  id: given,
-  url: given,
-  token: given,
-  authentication: protoMessage({ schemes: repeated(z.string(), 16).optional(), credentials: given })
+  id: handedOn,
+  url: handedOn,
+  token: handedOn,
+  authentication: protoMessage({ schemes: repeated(z.string(), 16).optional(), credentials: handedOn })
     .transform(({ schemes, credentials }) =>
       schemes?.[0] || credentials ? { scheme: schemes?.[0], credentials } : null,
     )

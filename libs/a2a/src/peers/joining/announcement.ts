@@ -3,8 +3,6 @@ import { appName } from '#auth';
 import { webUrl } from '../foreign/credentials.js';
 import { shortText, profileSchema } from '../profile.js';
 
-export const CARD_PATH = '/.well-known/agent-card.json';
-
 /** What a replica says of itself. Saying it again is its heartbeat. */
 export const announcementSchema = z.object({
   boot: shortText.describe('New with each process.'),

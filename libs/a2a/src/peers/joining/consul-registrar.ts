@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { DelegationTokens } from '#auth';
-import { type Announcement, CARD_PATH, type Registrar } from './announcement.js';
+import { CARD_PATH } from '../../protocol/card.js';
+import type { Announcement, Registrar } from './announcement.js';
 import { attestedText, type Consul } from './consul.js';
 
 const CLAIM_LIFETIME_MS = 20 * 60_000;
