@@ -1,12 +1,10 @@
 import { z } from 'zod';
 import { type Content, TaskFailure } from '#a2a';
 import type { ChatModel } from '#model';
-import type { InputDefinition } from '../workflows/definition/definition.schema.js';
-import { typeOf, type Workflow } from '../workflows/definition/workflow.js';
+import { type InputField, inputFieldsOf, typeOf, type Workflow } from '../workflows/definition/workflow.js';
 import { WORDING } from '../wording.js';
 import type { Run } from './run.js';
 
-type Field = [name: string, definition: Partial<InputDefinition>];
 type Fields = Record<string, unknown>;
 
 const SCHEMAS = {
@@ -31,14 +29,14 @@ interface Wanted {
  * that the data lacks, and the caller is asked for the rest. Data alone must be complete.
  */
 export async function workflowInput(wanted: Wanted, request: Content, chat: ChatModel): Promise<unknown> {
-  const { inputs, reads } = wanted.workflow;
+  const { inputs } = wanted.workflow;
   const { text, data = {}, files } = request;
   if (typeOf(data) !== 'object') {
     if (inputs) throw invalid(`input: expected an object, but got ${typeOf(data)}`);
     return data;
   }
   const input: Fields = { ...(text && { text }), ...(files.length > 0 && { files }), ...(data as Fields) };
-  const fields: Field[] = inputs ? Object.entries(inputs) : reads.map((name) => [name, {}]);
+  const fields = inputFieldsOf(wanted.workflow);
   const open = () => fields.filter(([name]) => !Object.hasOwn(input, name));
 
   if (text && open().length > 0) {
@@ -56,7 +54,7 @@ export async function workflowInput(wanted: Wanted, request: Content, chat: Chat
   return input;
 }
 
-async function read({ task }: Run, text: string, open: Field[], chat: ChatModel): Promise<Fields> {
+async function read({ task }: Run, text: string, open: InputField[], chat: ChatModel): Promise<Fields> {
   const shape = open.map(([name, { type, description = name }]) => [
     name,
     SCHEMAS[type ?? 'undeclared'].describe(description),
@@ -68,7 +66,10 @@ async function read({ task }: Run, text: string, open: Field[], chat: ChatModel)
   return only?.[1].type === 'string' && others.length === 0 ? { [only[0]]: text, ...found } : found;
 }
 
-async function askFor({ run, id, name: workflow }: Wanted, [name, { type, description }]: Field): Promise<unknown> {
+async function askFor(
+  { run, id, name: workflow }: Wanted,
+  [name, { type, description }]: InputField,
+): Promise<unknown> {
   const question = WORDING[run.task.language].inputNeeded(workflow, name, description ?? type);
   for (let round = 0; ; round++) {
     const { text, data } = await run.ask(`${id}/${name}/${round}`, question);

@@ -6,6 +6,7 @@ import type { Caller, DirectorySkill } from '#a2a';
 import { ORCHESTRATOR } from '../names.js';
 import { Menu, type Offer } from '../planning/menu.js';
 import { type Ask, filesField } from '../runs/requests.schema.js';
+import { inputFieldsOf } from '../workflows/definition/workflow.js';
 import type { SavedWorkflow } from '../workflows/saved-workflow.js';
 import { WorkflowCatalog } from '../workflows/workflow-catalog.js';
 
@@ -114,8 +115,8 @@ const objectSchema = z.looseObject({
 const isObjectSchema = (schema: unknown): schema is ObjectSchema => objectSchema.safeParse(schema).success;
 
 /** A workflow that reads no field of its input is given words. */
-function workflowSchema({ workflow: { inputs, reads } }: SavedWorkflow): DirectorySkill['inputSchema'] {
-  const fields: [string, { default?: unknown }][] = inputs ? Object.entries(inputs) : reads.map((name) => [name, {}]);
+function workflowSchema({ workflow }: SavedWorkflow): DirectorySkill['inputSchema'] {
+  const fields = inputFieldsOf(workflow);
   if (fields.length === 0) return undefined;
   const required = fields.filter(([, field]) => field.default === undefined).map(([name]) => name);
   return { type: 'object', properties: Object.fromEntries(fields), required };

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { paging } from '../api/page.js';
 import { filesField, startFields } from '../runs/requests.schema.js';
 import { workflowName } from './definition/definition.schema.js';
+import { inputFieldsOf } from './definition/workflow.js';
 import type { SavedWorkflow } from './saved-workflow.js';
 
 const LAST_VERSION = 2 ** 31 - 1;
@@ -55,12 +56,10 @@ export function summaryView(saved: SavedWorkflow): z.infer<typeof summarySchema>
 }
 
 export function workflowView(saved: SavedWorkflow): z.infer<typeof workflowSchema> {
-  const { inputs, reads, steps } = saved.workflow;
+  const { steps } = saved.workflow;
   return {
     ...summaryView(saved),
-    inputs: inputs
-      ? Object.entries(inputs).map(([name, input]) => ({ name, ...input }))
-      : reads.map((name) => ({ name })),
+    inputs: inputFieldsOf(saved.workflow).map(([name, field]) => ({ name, ...field })),
     steps: steps.map(({ id, target, needs }) => ({ id, skill: target, needs })),
     definition: saved.definition,
   };

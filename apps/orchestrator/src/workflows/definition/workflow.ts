@@ -1,6 +1,6 @@
 import type { Expression } from '../expressions/expression.js';
 import { compileTemplate, type Inspector, type Path, type Template } from '../expressions/template.js';
-import { type Definition, definitionSchema, type StepDefinition } from './definition.schema.js';
+import { type Definition, definitionSchema, type InputDefinition, type StepDefinition } from './definition.schema.js';
 import { type Graph, graphOf } from './graph.js';
 
 /** A definition that has been checked, ready to run. */
@@ -148,6 +148,13 @@ class Compilation {
     if (field === undefined || RESULT_FIELDS.includes(field)) return undefined;
     return `a step has no "${field}", only ${RESULT_FIELDS.join(', ')}`;
   }
+}
+
+export type InputField = [name: string, definition: Partial<InputDefinition>];
+
+/** The fields that a workflow declares, or else those that it reads. */
+export function inputFieldsOf({ inputs, reads }: Workflow): InputField[] {
+  return inputs ? Object.entries(inputs) : reads.map((name) => [name, {}]);
 }
 
 /** As `inputs` names types. */
