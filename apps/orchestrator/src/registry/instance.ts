@@ -1,11 +1,11 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import type { Profile } from '#a2a';
 import type { AgentKey, InstanceEntity, NewInstance } from '#persistence';
 import type { Reading } from './cards/card-reader.js';
 
 export function storedProfile(profile: Profile): Pick<InstanceEntity, 'profile' | 'digest'> {
   const text = JSON.stringify(profile);
-  return { profile: text, digest: createHash('sha256').update(text).digest('base64url') };
+  return { profile: text, digest: hash('sha256', text, 'base64url') };
 }
 
 export function storedReading({ url, profile, access }: Reading) {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
 import { AuditLog, type Caller } from '#auth';
 import { Settings } from '#config';
@@ -52,7 +52,7 @@ export class WorkflowsService {
         throw new ConflictException(`A tenant may have ${this.settings.MAX_WORKFLOWS} workflows (MAX_WORKFLOWS)`);
       }
       const row = await edit.add({ version: (latest?.version ?? 0) + 1, definition, savedBy: caller.subject });
-      const detail = { name, version: row.version, digest: createHash('sha256').update(definition).digest('hex') };
+      const detail = { name, version: row.version, digest: hash('sha256', definition, 'hex') };
       await this.audit.record({ action: 'workflow.saved', caller, detail }, edit.transaction);
       return row;
     });

@@ -1,4 +1,4 @@
-import { createECDH, createHash, createPrivateKey, createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
+import { createECDH, createPrivateKey, createPublicKey, hash, type KeyObject, sign, verify } from 'node:crypto';
 import { type JWK, type JWTPayload, SignJWT } from 'jose';
 import { deriveKey } from './secrets.js';
 
@@ -16,7 +16,7 @@ export class PublicKey {
   constructor(readonly object: KeyObject) {
     const { crv, kty, x, y } = object.export({ format: 'jwk' });
     if (crv !== 'P-256') throw new TypeError('Expected a P-256 key');
-    this.id = createHash('sha256').update(JSON.stringify({ crv, kty, x, y })).digest('base64url');
+    this.id = hash('sha256', JSON.stringify({ crv, kty, x, y }), 'base64url');
     this.jwk = { kty, crv, x, y, kid: this.id, alg: ALGORITHM, use: 'sig' };
   }
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { Controller, Get, Req, Res, VERSION_NEUTRAL } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import { Public } from '#auth';
@@ -28,7 +28,7 @@ export class CardsController {
       const { card, since } = await this.cards.publicCard(this.operations.agentNamed(request.params.agent));
       // A client that names no version may be of either generation.
       const body = JSON.stringify(requestedVersion(request)?.startsWith('1.') ? card : writeCard(card));
-      const etag = `"${createHash('sha256').update(body).digest('base64url')}"`;
+      const etag = `"${hash('sha256', body, 'base64url')}"`;
       response
         .header('cache-control', `public, max-age=${Math.floor(this.settings.CARD_MAX_AGE / 1000)}`)
         .header('vary', [response.getHeaders().vary ?? [], 'A2A-Version'].flat().join(', '))

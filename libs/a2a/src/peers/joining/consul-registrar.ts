@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { DelegationTokens } from '#auth';
 import { CARD_PATH } from '../../protocol/card.js';
 import type { Announcement, Registrar } from './announcement.js';
@@ -42,5 +42,5 @@ export class ConsulRegistrar implements Registrar {
 
 /** The same for the next process at this address, which so replaces a crashed one's entry. */
 function serviceId({ url, profile }: Announcement['agents'][number]): string {
-  return `${profile.name}-${createHash('sha256').update(url).digest('hex').slice(0, 16)}`;
+  return `${profile.name}-${hash('sha256', url, 'hex').slice(0, 16)}`;
 }
