@@ -17,7 +17,7 @@ import { PanelBuilder as GraphBuilder } from '@grafana/grafana-foundation-sdk/ti
 
 /** As `provisioning/datasources` declares them. */
 export const PROMETHEUS = { type: 'prometheus', uid: 'rookery-metrics' };
-export const POSTGRES = { type: 'grafana-postgresql-datasource', uid: 'rookery-database' };
+const POSTGRES = { type: 'grafana-postgresql-datasource', uid: 'rookery-database' };
 export const TRACES = { type: 'jaeger', uid: 'rookery-traces' };
 
 type Unit = 'short' | 'ops' | 's' | 'bytes' | 'percentunit';

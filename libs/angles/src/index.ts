@@ -1,2 +1,2 @@
-export { Angle, angleOf } from './angle.js';
-export { answerRatio, type RatioRequest, RatioResult, takesAngle } from './ratio-skill.js';
+export { angleOf } from './angle.js';
+export { answerRatio, type RatioRequest, takesAngle } from './ratio-skill.js';

@@ -1,21 +1,21 @@
 export { AppIdentity } from './app-identity.js';
-export { type AuditEvent, AuditLog, type RefusalEvent } from './audit/audit-log.js';
+export { AuditLog } from './audit/audit-log.js';
 export { AuditSealer } from './audit/audit-sealer.js';
-export { ChainVerifier, type Finding, type Verification } from './audit/chain-verifier.js';
+export { ChainVerifier, type Verification } from './audit/chain-verifier.js';
 export { AuthModule } from './auth.module.js';
 export { type Caller, DEFAULT_TENANT, hasScope, platformCaller, UNIDENTIFIED } from './caller.js';
 export { CardSigner } from './cards/card-signer.js';
-export { type CardSecurity, type SecurityScheme, securitySchemesOf, TOKEN_PATH } from './cards/security-schemes.js';
+export { securitySchemesOf, TOKEN_PATH } from './cards/security-schemes.js';
 export { CurrentCaller, Public, RequireAnyScope, RequireApp, RequireScopes, TracedCaller } from './guard/decorators.js';
 export { callerOf } from './guard/exchange.js';
 export { JwtGuard } from './guard/jwt.guard.js';
 export { permissionOf } from './guard/permission.js';
 export { RateLimits } from './guard/rate-limits.js';
-export { Forbidden, RateLimited, Refusal } from './guard/refusals.js';
+export { Forbidden } from './guard/refusals.js';
 export { Keyring } from './keys/keyring.js';
 export { SecretBox } from './keys/secret-box.js';
 export { deriveKey, generateSecret } from './keys/secrets.js';
-export { PublicKey, SigningKey } from './keys/signing-key.js';
+export { SigningKey } from './keys/signing-key.js';
 export { appName, chainHead, principalName, scopeName, splitScopes } from './names.js';
 export {
   type AppGrant,
@@ -25,12 +25,11 @@ export {
   generateNetworkSecrets,
   issueToken,
   type NetworkSecrets,
-  type TokenRequest,
 } from './network-secrets.js';
 export { DelegationTokens } from './tokens/delegation-tokens.js';
 export { NETWORK, userClaims } from './tokens/user-claims.js';
 export { applyBrowserPolicy } from './transport/browser-policy.js';
-export { type ClientTls, clientTls, type ServerTls, serverTls } from './transport/tls.js';
+export { clientTls, serverTls } from './transport/tls.js';
 export { applyEnrolments, enrolApp, isEnrolled } from './trust/declared-enrolments.js';
 export { certify, type Enrolment, enrolmentSchema, isCertified } from './trust/enrolment.js';
-export { type Trust, TrustStore } from './trust/trust-store.js';
+export { TrustStore } from './trust/trust-store.js';

@@ -3,7 +3,6 @@ import type { Settings } from '#config';
 import { bytes, integer, protoEnum, protoMessage, repeated, struct } from './proto-json.js';
 
 export type Limits = Pick<Settings, 'MAX_PARTS' | 'MAX_IDENTIFIER_LENGTH'>;
-export type RequestSchemas = ReturnType<typeof requestSchemas>;
 
 export const ROLES = ['ROLE_USER', 'ROLE_AGENT'] as const;
 
