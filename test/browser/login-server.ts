@@ -1,8 +1,7 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import Provider from 'oidc-provider';
+import { listen } from '../support/listen.js';
 
 export const AUDIENCE = 'https://rookery.test';
 
@@ -13,8 +12,7 @@ export class LoginServer {
   private readonly server = createServer();
 
   async listen(): Promise<void> {
-    await once(this.server.listen(0, '127.0.0.1'), 'listening');
-    this.issuer = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+    this.issuer = (await listen(this.server)).url;
   }
 
   admit(clientId: string, redirectUri: string): void {

@@ -1,12 +1,11 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import type { StreamResponse, Task } from 'rookery';
 import { createTestDatabase, eventually, startNetwork, type TestDatabase, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import probe from '../../apps/agents/probe/src/main.js';
 import { Database } from '#persistence';
+import { listen } from '../support/listen.js';
 import { chunksIn, collect, messageOf, openStream, script, times, upTo } from '../support/streams.js';
 import { startPgBouncer } from './pgbouncer.js';
 
@@ -26,8 +25,7 @@ let other: { url: string };
 let hookHost: string;
 
 beforeAll(async () => {
-  await once(receiver.listen(0, '127.0.0.1'), 'listening');
-  hookHost = `127.0.0.1:${(receiver.address() as AddressInfo).port}`;
+  hookHost = (await listen(receiver)).host;
   database = await createTestDatabase();
   pooler = await startPgBouncer(database.url);
 

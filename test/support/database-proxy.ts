@@ -1,5 +1,5 @@
-import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import { listen } from './listen.js';
 
 /** Stands between an app and PostgreSQL, and goes wrong on request. */
 export async function startDatabaseProxy(databaseUrl) {
@@ -28,8 +28,7 @@ export async function startDatabaseProxy(databaseUrl) {
     database.on('data', (data) => (dropsReply ? app.destroy() : app.write(data)));
     if (paused) app.pause();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  url.port = server.address().port;
+  url.port = (await listen(server)).port;
 
   return {
     url: url.href,

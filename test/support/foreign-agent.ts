@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import type { Message } from '#a2a';
+import { listen } from './listen.js';
 
 interface Params {
   id?: string;
@@ -52,8 +51,7 @@ export async function startForeignAgent(name: string, answer: Answerer, { skill 
     response.end();
   };
   const server = createServer((request: IncomingMessage, response: ServerResponse) => void serve(request, response));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const { url } = await listen(server);
   const card = {
     name,
     description: `The ${name} test agent`,

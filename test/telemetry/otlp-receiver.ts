@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { listen } from '../support/listen.js';
 
 type WireAttributes = { key: string; value: Record<string, unknown> }[];
 
@@ -41,9 +40,9 @@ export async function startOtlpReceiver() {
     };
     text(request).then(keep, () => response.destroy());
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { url } = await listen(server);
   const env = {
-    OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    OTEL_EXPORTER_OTLP_ENDPOINT: url,
     OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
     OTEL_BSP_SCHEDULE_DELAY: '10',
   };

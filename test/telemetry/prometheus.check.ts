@@ -1,8 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import pg from 'pg';
 import {
   eventually,
@@ -19,6 +17,7 @@ import echo from '../../apps/agents/echo/src/main.js';
 import probe from '../../apps/agents/probe/src/main.js';
 import orchestrator from '../../apps/orchestrator/src/main.js';
 import { alerts, MONITORING } from '../../monitoring/alerts.js';
+import { listen } from '../support/listen.js';
 import { messageOf, script, times } from '../support/streams.js';
 import { consultant, desk } from './desk-app.js';
 import { metricsHost, type Prometheus, startPrometheus } from './prometheus-server.js';
@@ -62,8 +61,7 @@ async function load(webhook: string): Promise<void> {
 
 beforeAll(async () => {
   [postgres, model] = await Promise.all([startTestPostgres(), startScriptedModel({ chat: consultant })]);
-  await once(downReceiver.listen(0, '127.0.0.1'), 'listening');
-  const receiver = `127.0.0.1:${(downReceiver.address() as AddressInfo).port}`;
+  const receiver = (await listen(downReceiver)).host;
   const admin = new pg.Client(postgres.url);
   await admin.connect();
   await admin.query("CREATE ROLE rookery_monitor LOGIN PASSWORD 'for-this-check'");

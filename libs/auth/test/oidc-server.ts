@@ -1,9 +1,8 @@
 import { generateKeyPairSync, type KeyObject, randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { type JWTPayload, SignJWT } from 'jose';
 import Provider from 'oidc-provider';
+import { listen } from '../../../test/support/listen.js';
 
 export const AUDIENCE = 'https://rookery.test';
 
@@ -28,8 +27,7 @@ export class OidcServer {
 
   /** The issuer ends in a slash, as Auth0's does. */
   async start(key: ProviderKey): Promise<void> {
-    await once(this.server.listen(0, '127.0.0.1'), 'listening');
-    this.issuer = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/`;
+    this.issuer = `${(await listen(this.server)).url}/`;
     this.publish(key);
   }
 

@@ -1,11 +1,10 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { type McpAddress, McpConnection } from '#model';
+import { listen } from '../../../test/support/listen.js';
 import { recordingTask } from './recording-task.js';
 
 const WIKI = fileURLToPath(new URL('wiki-server.js', import.meta.url));
@@ -56,9 +55,8 @@ it('calls a tool over Streamable HTTP with its headers, also after an outage', a
       response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
     });
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
-  const url: string = `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`;
+  const url = `${(await listen(server)).url}/mcp`;
 
   const clock = connect({ url, headers: { 'x-key': 'ours' } });
   expect(await clock.call('hour', {})).toMatchObject({ failed: true });

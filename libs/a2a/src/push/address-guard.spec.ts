@@ -1,8 +1,7 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { request } from 'undici';
 import { afterAll, expect, it } from 'vitest';
+import { listen } from '../../../../test/support/listen.js';
 import { AddressRefused, guardedDispatcher, isListed, isPublicAddress } from './address-guard.js';
 
 it.each([
@@ -41,8 +40,7 @@ it('matches a listed host on any port, and a listed port alone', () => {
 });
 
 const server = createServer((_request, response) => response.end('reached'));
-await once(server.listen(0, '127.0.0.1'), 'listening');
-const { port } = server.address() as AddressInfo;
+const { port } = await listen(server);
 afterAll(() => void server.close());
 
 async function reach(host: string, allowHosts: string[] = []): Promise<string> {

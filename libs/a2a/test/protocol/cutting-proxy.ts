@@ -1,6 +1,6 @@
-import { once } from 'node:events';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { onTestFinished } from 'vitest';
+import { listen } from '../../../../test/support/listen.js';
 
 /** A proxy that cuts a connection once it has carried nothing for `idleMs`, as load balancers do. Gives its URL. */
 export async function cuttingProxy(upstreamUrl: string, idleMs: number): Promise<string> {
@@ -17,7 +17,6 @@ export async function cuttingProxy(upstreamUrl: string, idleMs: number): Promise
       setImmediate(() => setImmediate(() => upstream.bytesRead === bytesRead && client.destroy()));
     });
   });
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void proxy.close());
-  return `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+  return (await listen(proxy)).url;
 }

@@ -1,6 +1,4 @@
-import { once } from 'node:events';
 import { createServer, request as httpRequest } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { AgentCard, verifyAgentCardSignature } from '@a2a-js/sdk';
 import { parseLegacyAgentCard } from '@a2a-js/sdk/compat/v0_3/client';
 import { Body, Controller, Module, Post } from '@nestjs/common';
@@ -12,6 +10,7 @@ import type { JSONWebKeySet } from 'jose';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { A2aModule, type Task, TaskService } from '#a2a';
 import { startNetwork, type TestNetwork } from '#testing';
+import { listen } from '../../../../test/support/listen.js';
 import type { Call } from '../../src/bindings/operations.js';
 import { readSkillsExtension } from '../../src/cards/skills-extension.js';
 import { cuttingProxy } from './cutting-proxy.js';
@@ -86,9 +85,8 @@ describe('a card', () => {
       );
       request.pipe(forward);
     });
-    await once(proxy.listen(0, '127.0.0.1'), 'listening');
     onTestFinished(() => void proxy.close());
-    const PUBLIC_URL = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}/edge`;
+    const PUBLIC_URL = `${(await listen(proxy)).url}/edge`;
     upstream = (await network.addReplica(mirror, { PUBLIC_URL })).url;
 
     const { supportedInterfaces } = await cardAt(PUBLIC_URL + CARD, {

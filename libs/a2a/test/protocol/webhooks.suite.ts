@@ -1,11 +1,10 @@
-import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import type { StreamResponse, Task } from '#a2a';
 import { PushRepository } from '#persistence';
 import { startNetwork, type TestNetwork } from '#testing';
+import { listen } from '../../../../test/support/listen.js';
 import { PushScheduler } from '../../src/push/push-scheduler.js';
 import { mirror } from './mirror.js';
 import { messageFor } from './sdk-client.js';
@@ -23,8 +22,7 @@ class Receiver {
   });
 
   async listen(): Promise<this> {
-    await once(this.server.listen(0, '127.0.0.1'), 'listening');
-    this.host = `127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+    this.host = (await listen(this.server)).host;
     return this;
   }
 

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { Agent } from 'undici';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { listen } from '../../../../../test/support/listen.js';
 import type { Message, StreamResponse } from '../../protocol/model.js';
 import { exchange } from './exchange.js';
 import { parseRetryAfter } from './failures.js';
@@ -26,13 +26,12 @@ async function peerThat(behave: Behaviour, signal = new AbortController().signal
   const server = createServer((request: IncomingMessage, response) => {
     void json(request).then((call) => behave(response, call as Parameters<Behaviour>[1]));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   const dispatcher = new Agent({ connections: 1 });
   onTestFinished(async () => {
     await dispatcher.destroy();
     server.close().closeAllConnections();
   });
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const { url } = await listen(server);
   const transport = new HttpTransport(JSON_RPC, url, (request) => exchange(dispatcher, { ...request, maxBytes: 4e6 }));
   return { server, session: new Session(transport, { headers: async () => ({}), signal }, true) };
 }
