@@ -16,6 +16,14 @@ export function pageSchema<Item extends z.ZodType>(item: Item) {
 export const blankless = <Schema extends z.ZodType>(schema: Schema) =>
   z.preprocess((value) => (value === '' ? undefined : value), schema.optional()).optional();
 
+/** A bound of a list in time. A date means its start, in UTC. */
+export const moment = z
+  .union(
+    [z.iso.datetime({ offset: true }), z.iso.date()],
+    'expected a date, or a time with its zone, such as 2030-01-31T09:00:00Z (send + as %2B)',
+  )
+  .transform((text) => new Date(text));
+
 /** The query parameters of a list whose cursor is the key of the last item seen. */
 export function paging<Cursor extends z.ZodType>(cursor: Cursor) {
   return {

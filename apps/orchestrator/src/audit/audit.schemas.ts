@@ -1,14 +1,8 @@
 import { z } from 'zod';
 import { chainHead, principalName } from '#auth';
-import { blankless, paging } from '../api/page.js';
+import { blankless, moment, paging } from '../api/page.js';
 
 const rowId = z.string().regex(/^\d{1,18}$/, "expected a row's id");
-const moment = z
-  .union(
-    [z.iso.datetime({ offset: true }), z.iso.date()],
-    'expected a date, or a time with its zone, such as 2030-01-31T09:00:00Z',
-  )
-  .transform((text) => new Date(text));
 
 const filters = {
   taskId: blankless(z.guid()).describe('A task, and every task that it delegated to.'),

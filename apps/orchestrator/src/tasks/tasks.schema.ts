@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { blankless, paging } from '../api/page.js';
+import { blankless, moment, paging } from '../api/page.js';
 import { partSchema, runSchema, stepSchema, taskState } from '../runs/run.schema.js';
 
 const name = blankless(
@@ -8,13 +8,6 @@ const name = blankless(
     .max(1024)
     .regex(/^[^\0]*$/, 'holds U+0000'),
 );
-
-const since = z
-  .union(
-    [z.iso.datetime({ offset: true }), z.iso.date()],
-    'expected a date, or a time such as 2026-05-01T08:00:00Z (send + as %2B)',
-  )
-  .transform((text) => new Date(text));
 
 export const taskId = z.guid().meta({
   description: "A task's `id`, as `GET /api/v1/tasks` lists it.",
@@ -29,7 +22,7 @@ export const tasksQuery = z.strictObject({
   tenant: name.describe('For operators, who otherwise see every tenant.'),
   contextId: name,
   traceId: name,
-  since: blankless(since).describe('Created then or later.'),
+  since: blankless(moment).describe('Created then or later.'),
   ...paging(z.guid('expected the `nextCursor` of a page')),
 });
 
