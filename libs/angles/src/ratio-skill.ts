@@ -12,8 +12,8 @@ const NAMES = {
   tan: { en: 'tangent', zh: '正切' },
 };
 
-export const RatioResult = z.object({ result: z.number().nullable().describe('Null where the ratio is undefined') });
-export type RatioResult = z.infer<typeof RatioResult>;
+const RatioResult = z.object({ result: z.number().nullable().describe('Null where the ratio is undefined') });
+type RatioResult = z.infer<typeof RatioResult>;
 
 export const RatioRequest = Angle.extend({
   within: z.string().nullish().describe('A calculation that the ratio is a part of. The result is then its value'),

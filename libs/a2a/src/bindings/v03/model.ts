@@ -48,14 +48,14 @@ export function messageSchema(maxParts: number) {
   return z.looseObject({ kind: z.literal('message').optional(), role, parts: repeated(part, maxParts) });
 }
 
-export function writePart(part: Part) {
+function writePart(part: Part) {
   const { text, raw, url, filename, mediaType, metadata } = part;
   if (text !== undefined) return { kind: 'text', text, metadata };
   if (raw === undefined && url === undefined) return { kind: 'data', ...boxData(part) };
   return { kind: 'file', file: { bytes: raw, uri: url, name: filename, mimeType: mediaType }, metadata };
 }
 
-export function writeMessage(message: Message) {
+function writeMessage(message: Message) {
   const role = message.role === 'ROLE_USER' ? 'user' : 'agent';
   return { kind: 'message', ...message, role, parts: message.parts.map(writePart) };
 }
