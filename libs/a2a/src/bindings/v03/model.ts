@@ -55,7 +55,7 @@ function writePart(part: Part) {
   return { kind: 'file', file: { bytes: raw, uri: url, name: filename, mimeType: mediaType }, metadata };
 }
 
-function writeMessage(message: Message) {
+export function writeMessage(message: Message) {
   const role = message.role === 'ROLE_USER' ? 'user' : 'agent';
   return { kind: 'message', ...message, role, parts: message.parts.map(writePart) };
 }
