@@ -64,7 +64,9 @@ export class GroupCommit {
     const size = sizeOf(write);
     const lane = size > BULKY_SIZE ? this.bulky : this.small;
     this.backlogSize += size;
-    const committed = new Promise<number | undefined>((resolve, reject) => lane.waiting.push({ write, size, resolve, reject }));
+    const committed = new Promise<number | undefined>((resolve, reject) =>
+      lane.waiting.push({ write, size, resolve, reject }),
+    );
     if (lane.senders.size < lane.mostSenders && isWorthSending(lane, lane.senders.size)) void this.drain(lane);
     return committed;
   }
