@@ -3,13 +3,16 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 
-const read = (file) => JSON.parse(readFileSync(file, 'utf8'));
-const isInstalled = (folder, version) =>
-  existsSync(`${folder}/package.json`) && read(`${folder}/package.json`).version === version;
+const packagesOf = (lockfile) => JSON.parse(readFileSync(lockfile, 'utf8')).packages;
+
+// npm writes this record last, and spells versions in it as the lockfile does. A package itself may say `v1.0.0`.
+const RECORD = 'node_modules/.package-lock.json';
+const installed = existsSync(RECORD) ? packagesOf(RECORD) : {};
+const isInstalled = (folder, version) => installed[folder]?.version === version && existsSync(folder);
 
 // A linked node_modules is another checkout's, which `npm ci` would empty.
 const isBorrowed = lstatSync('node_modules', { throwIfNoEntry: false })?.isSymbolicLink();
-const isCurrent = Object.entries(read('package-lock.json').packages).every(
+const isCurrent = Object.entries(packagesOf('package-lock.json')).every(
   ([folder, { version, optional, devOptional }]) => !folder || optional || devOptional || isInstalled(folder, version),
 );
 
