@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { decodeJwt } from 'jose';
+import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { busyPorts, type NetworkAddresses } from '#local';
 import { eventually, freePorts } from '#testing';
@@ -48,6 +49,14 @@ describe('rookery up', () => {
 
   it('keeps its keys and data out of the repository that it runs in', () => {
     expect(readFileSync(join(folder, '.rookery/.gitignore'), 'utf8')).toBe('*\n');
+  });
+
+  it('lets a SQL client name the tables without their schema', async () => {
+    const client = new pg.Client((JSON.parse(readFileSync(networkFile, 'utf8')) as NetworkAddresses).databaseUrl);
+    await client.connect();
+    onTestFinished(() => client.end());
+    const { rows } = await client.query('SELECT current_schema(), (SELECT count(*) FROM tasks) AS tasks');
+    expect(rows).toEqual([{ current_schema: 'public', tasks: '0' }]);
   });
 
   it('refuses a second network in the same home, and leaves the first alone', async () => {
@@ -130,6 +139,10 @@ describe.concurrent('a client', () => {
       save('broken.yaml', 'steps:\n  - { id: s, needs: [t], skill: x }'),
     );
     expect(broken).toMatchObject({ code: 1, stderr: expect.stringContaining('line 2') });
+  });
+
+  it('says that a task id was cut short', async () => {
+    expect((await rookery('tasks', 'show', '01a2d5b0')).stderr).toContain('A task id is a whole UUID');
   });
 
   it('acts as the user of a token that it is given', async () => {

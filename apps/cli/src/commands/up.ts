@@ -57,6 +57,8 @@ async function runUntil(signal: AbortSignal, layout: Layout, env: Environment): 
       const postgres = await EmbeddedPostgres.open({
         folder: join(home.folder, 'postgres'),
         port: layout.postgresPort,
+        // So that `psql` finds the tables unqualified. New tables still go to `public`.
+        settings: { search_path: 'public, rookery' },
       });
       cleanUps.push(() => postgres.close());
       postgres.keepRunning(remark);

@@ -9,7 +9,7 @@ const name = blankless(
     .regex(/^[^\0]*$/, 'holds U+0000'),
 );
 
-export const taskId = z.guid().meta({
+export const taskId = z.guid('A task id is a whole UUID').meta({
   description: "A task's `id`, as `GET /api/v1/tasks` lists it.",
   example: '01900000-0000-7000-8000-000000000000',
 });

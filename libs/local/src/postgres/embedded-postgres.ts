@@ -19,6 +19,13 @@ const SERVER_SETTINGS = {
   synchronous_commit: 'on',
 };
 
+interface ServerOptions {
+  readonly folder: string;
+  readonly port: number;
+  /** More of PostgreSQL's settings. */
+  readonly settings?: Readonly<Record<string, string>>;
+}
+
 const PREDECESSOR_WAIT_MS = 10_000;
 const RESTART_DELAY_MS = 1000;
 
@@ -32,13 +39,14 @@ export class EmbeddedPostgres {
     private readonly installation: Installation,
     private readonly cluster: Cluster,
     readonly port: number,
+    private readonly settings: ServerOptions['settings'],
   ) {}
 
   /** Starts a server on the data in `folder`, which is created on first use. */
-  static async open({ folder, port }: { folder: string; port: number }): Promise<EmbeddedPostgres> {
+  static async open({ folder, port, settings }: ServerOptions): Promise<EmbeddedPostgres> {
     const installation = await Installation.open();
     try {
-      const postgres = new EmbeddedPostgres(installation, await openCluster(installation, folder), port);
+      const postgres = new EmbeddedPostgres(installation, await openCluster(installation, folder), port, settings);
       await postgres.start();
       return postgres;
     } catch (error) {
@@ -55,7 +63,9 @@ export class EmbeddedPostgres {
   async start(): Promise<void> {
     if (this.running) return;
     await outlastPredecessor(this.cluster.dataFolder);
-    const flags = Object.entries({ ...SERVER_SETTINGS, port: this.port }).map(([name, value]) => `--${name}=${value}`);
+    const flags = Object.entries({ ...SERVER_SETTINGS, ...this.settings, port: this.port }).map(
+      ([name, value]) => `--${name}=${value}`,
+    );
     const server = this.installation.run('postgres', this.cluster.dataFolder, flags);
     await once(server, 'spawn');
     const watchdog = stopWhenOrphaned(server);
