@@ -2,10 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Settings } from '#config';
-import { Database, LogRepository, TaskRepository, type TaskRow } from '#persistence';
+import { Database, LogRepository, Routine, TaskRepository, type TaskRow } from '#persistence';
 import { AgentCatalog } from '../agent/agent-catalog.js';
 import { A2aError, taskNotFound } from '../protocol/errors.js';
-import { Routine } from '../runtime/routine.js';
 import { Follower } from './follower.js';
 import type { Logged } from './task-record.js';
 

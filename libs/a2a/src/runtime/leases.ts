@@ -2,10 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Settings } from '#config';
-import { type Held, type Lease, LeaseRepository } from '#persistence';
+import { type Held, type Lease, LeaseRepository, Routine } from '#persistence';
 import { Feed } from '../journal/feed.js';
 import { isTerminal, type TaskState } from '../protocol/states.js';
-import { Routine } from './routine.js';
 import type { Run } from './run.js';
 
 /** The runs of this replica, and the one heartbeat that keeps their leases and notices when one is lost. */

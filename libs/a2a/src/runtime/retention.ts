@@ -1,11 +1,10 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { v7 as uuidv7 } from 'uuid';
 import { Settings } from '#config';
-import { RetentionRepository } from '#persistence';
+import { RetentionRepository, Routine } from '#persistence';
 import { AgentCatalog } from '../agent/agent-catalog.js';
 import { draft, Journal } from '../journal/journal.js';
 import { statusEntry } from '../journal/status.js';
-import { Routine } from './routine.js';
 
 const BATCH = 1000;
 const LONGEST_PAUSE_MS = 60_000;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Settings } from '#config';
-import { Database, isUnavailable, type Lease, LeaseRepository, type StoredTask } from '#persistence';
+import { Database, isUnavailable, type Lease, LeaseRepository, Routine, type StoredTask } from '#persistence';
 import { AgentCatalog } from '../agent/agent-catalog.js';
 import type { SkillDefinition } from '../agent/decorators.js';
 import type { HostedAgent } from '../agent/hosted-agent.js';
@@ -15,7 +15,6 @@ import { unavailable } from '../protocol/errors.js';
 import { isTerminal } from '../protocol/states.js';
 import { callerOfTask } from '../tasks/ownership.js';
 import { Leases } from './leases.js';
-import { Routine } from './routine.js';
 import { Run } from './run.js';
 import { Runner } from './runner.js';
 import { Slots } from './slots.js';

@@ -1,5 +1,5 @@
 import { Logger } from '@nestjs/common';
-import { isUnavailable } from '#persistence';
+import { isUnavailable } from './database/unavailable.js';
 
 /** Background work that repeats at an interval, never overlaps itself, and outlives a database outage. */
 export class Routine {
