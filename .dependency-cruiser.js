@@ -1,5 +1,5 @@
 /** Each library may import those on earlier lines. Any library not listed is a subject's, and sits on top. */
-const LAYERS = [['config'], ['telemetry'], ['persistence'], ['auth'], ['model', 'routing', 'local'], ['a2a']];
+const LAYERS = [['config', 'api'], ['telemetry'], ['persistence'], ['auth'], ['model', 'routing', 'local'], ['a2a']];
 
 const TESTS = '(\\.spec\\.ts$|(^|/)test/)';
 const PROJECT = '^(apps/agents/[^/]+|apps/[^/]+|libs/[^/]+)/';
@@ -27,7 +27,12 @@ export default {
     rule(
       'agents-use-only-the-exported-api',
       { path: '^apps/agents/', pathNot: TESTS },
-      { path: [libs(['config', 'telemetry', 'persistence', 'auth', 'routing', 'local']), '^libs/a2a/src/index\\.ts$'] },
+      {
+        path: [
+          libs(['config', 'telemetry', 'persistence', 'auth', 'routing', 'local', 'api']),
+          '^libs/a2a/src/index\\.ts$',
+        ],
+      },
     ),
     rule(
       'only-tests-import-test-code',

@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { decodeJwt } from 'jose';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import type { Agent, Run, TaskSummary } from '#api';
 import { busyPorts, type NetworkAddresses } from '#local';
 import { eventually, freePorts } from '#testing';
-import type { Agent, Run, Task } from '../src/client/resources.js';
 import { Invocation, run } from './cli.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'rookery-cli-'));
@@ -116,7 +116,7 @@ describe.concurrent('a client', () => {
     await chat.says('Canceled.');
     chat.child.stdin.end('sin(0.5)\n');
     expect(await chat.outcome).toMatchObject({ code: 0, stdout: expect.stringContaining('0.479426') });
-    await eventually(async () => (await json<Task[]>('tasks', '--agent', 'probe', '--state', 'canceled')).length === 1);
+    await eventually(async () => (await json<TaskSummary[]>('tasks', '--agent', 'probe', '--state', 'canceled')).length === 1);
   });
 
   it('erases a half-typed line of a chat on Ctrl-C, and goes on', async (test) => {

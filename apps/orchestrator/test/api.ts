@@ -1,21 +1,20 @@
 import assert from 'node:assert/strict';
 import { createParser } from 'eventsource-parser';
 import type { RequestOptions, TestNetwork } from 'rookery/testing';
-import { type Problem, problemSchema } from '../src/api/problem.js';
-import { type RunEvent, runEventSchema, runSchema, type RunView } from '../src/runs/run.schema.js';
+import { type Problem, problemSchema, type Run, type RunEvent, runEventSchema, runSchema } from '#api';
 
 /** The REST API as a client sees it. Every answer is held against the schema that documents it. */
 export class Api {
   constructor(private readonly network: TestNetwork) {}
 
-  async run(path: string, options?: RequestOptions): Promise<RunView> {
+  async run(path: string, options?: RequestOptions): Promise<Run> {
     const answer = await this.network.json(`/api/v1/${path}`, options);
     const run = runSchema.parse(answer);
     assert.deepEqual(run, answer);
     return run;
   }
 
-  ask(body: object | string, options?: RequestOptions): Promise<RunView> {
+  ask(body: object | string, options?: RequestOptions): Promise<Run> {
     return this.run('ask', { ...options, body: typeof body === 'string' ? { text: body } : body });
   }
 
@@ -49,4 +48,4 @@ export async function problemIn(response: Response): Promise<Problem> {
 }
 
 /** Each step's state, by its id. */
-export const statesOf = ({ steps }: RunView) => Object.fromEntries(steps.map(({ id, state }) => [id, state]));
+export const statesOf = ({ steps }: Run) => Object.fromEntries(steps.map(({ id, state }) => [id, state]));

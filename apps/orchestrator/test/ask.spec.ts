@@ -2,13 +2,11 @@ import type { OpenAPIObject } from '@nestjs/swagger';
 import { Content } from 'rookery';
 import { eventually, startNetwork, startScriptedModel, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
+import { type Page, routingSchema, type TaskDetail, taskDetailSchema, type TaskSummary } from '#api';
 import cosine from '../../agents/cosine/src/main.js';
 import probe from '../../agents/probe/src/main.js';
 import sine from '../../agents/sine/src/main.js';
-import type { Page } from '../src/api/page.js';
 import orchestrator from '../src/main.js';
-import { routingSchema } from '../src/runs/run.schema.js';
-import { type TaskDetail, taskDetailSchema, type TaskSummary } from '../src/tasks/tasks.schema.js';
 import { Api, problemIn, statesOf } from './api.js';
 import { Greenhouse, greenhouse } from './greenhouse.js';
 

@@ -1,13 +1,6 @@
 import { startNetwork, type TestNetwork } from 'rookery/testing';
-import { afterAll, beforeAll, expect, expectTypeOf, it } from 'vitest';
-import type { z } from 'zod';
-import type * as Console from '../../console/src/api/resources.js';
-import type { AuditEntry } from '../src/audit/audit.schemas.js';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import orchestrator from '../src/main.js';
-import type { AgentDescription } from '../src/registry/agents.schemas.js';
-import type { RunEvent } from '../src/runs/run.schema.js';
-import type { TaskDetail } from '../src/tasks/tasks.schema.js';
-import type { workflowSchema } from '../src/workflows/workflows.schema.js';
 
 let network: TestNetwork;
 beforeAll(async () => void (network = await startNetwork({ apps: [orchestrator] })));
@@ -35,12 +28,4 @@ it('serves each file that the page names, once, and no other', async () => {
     expect([status, again.status]).toEqual([200, 304]);
   }
   expect((await fetch(`${network.url}/console/..%2F..%2F..%2Fpackage.json`)).status).toBe(404);
-});
-
-it('reads the API in the shapes that it has', () => {
-  expectTypeOf<RunEvent>().toExtend<Console.RunEvent>();
-  expectTypeOf<TaskDetail>().toExtend<Console.TaskDetail>();
-  expectTypeOf<AgentDescription>().toExtend<Console.Agent>();
-  expectTypeOf<AuditEntry>().toExtend<Console.AuditEntry>();
-  expectTypeOf<z.infer<typeof workflowSchema>>().toExtend<Console.Workflow>();
 });

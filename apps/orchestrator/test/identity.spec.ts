@@ -2,6 +2,7 @@ import { createRemoteJWKSet, decodeProtectedHeader, jwtVerify } from 'jose';
 import { Agent, defineApp, Skill, type TaskContext } from 'rookery';
 import { createTestDatabase, eventually, freePorts, startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import type { AuditEntry, CreatedClient, Page } from '#api';
 import {
   environmentFor,
   generateClientId,
@@ -11,9 +12,6 @@ import {
   SigningKey,
   TrustStore,
 } from '#auth';
-import type { Page } from '../src/api/page.js';
-import type { AuditEntry } from '../src/audit/audit.schemas.js';
-import type { CreatedClient } from '../src/identity/clients.schemas.js';
 import orchestrator from '../src/main.js';
 
 @Agent({ name: 'diary', description: 'Keeps a diary' })

@@ -1,9 +1,8 @@
 import { eventually, type RequestOptions, startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { type Page, workflowSchema } from '#api';
 import probe from '../../agents/probe/src/main.js';
-import type { Page } from '../src/api/page.js';
 import orchestrator from '../src/main.js';
-import { workflowSchema } from '../src/workflows/workflows.schema.js';
 import { Api, problemIn, statesOf } from './api.js';
 import { Greenhouse, greenhouse } from './greenhouse.js';
 

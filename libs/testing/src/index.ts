@@ -1,3 +1,4 @@
+export type { Run } from '#api';
 export { freePorts } from '#local';
 export { eventually } from './eventually.js';
 export { createTestDatabase, startTestPostgres, type TestDatabase, type TestPostgres } from './test-database.js';
@@ -9,7 +10,7 @@ export {
   startScriptedModel,
 } from './scripted-model.js';
 export { AppProcess } from './app-process.js';
-export { Reply, type Run } from './replies.js';
+export { Reply } from './replies.js';
 export {
   type CallerOptions,
   type NetworkOptions,

@@ -25,16 +25,3 @@ function partsIn(response: SendMessageResponse): Part[] {
   const { artifacts, status } = response.task;
   return artifacts?.length ? artifacts.flatMap(({ parts }) => joinChunks(parts)) : (status.message?.parts ?? []);
 }
-
-/** The orchestrator's answer to `POST /api/v1/ask`. */
-export interface Run {
-  taskId: string;
-  contextId: string;
-  traceId: string;
-  state: TaskState;
-  answer: string;
-  steps: { id: string; agent: string; skill: string; state: string; attempts: number; text?: string; data?: unknown }[];
-  output?: unknown;
-  suggestions?: unknown[];
-  error?: { code: string; message: string; agent?: string; step?: string };
-}

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { type App, type Output, partsOf, type RunningApp, type SendMessageResponse, type Task } from '#a2a';
+import type { Run } from '#api';
 import { generateNetworkSecrets, issueToken, type NetworkSecrets, type TokenRequest } from '#auth/secrets';
 import type { Environment } from '#config';
 import { builtAppEntry, freePorts, LocalNetwork, ORCHESTRATOR } from '#local';
 import type { Database } from '#persistence';
 import { AppProcess } from './app-process.js';
-import { Reply, type Run } from './replies.js';
+import { Reply } from './replies.js';
 import { createTestDatabase, type TestDatabase } from './test-database.js';
 
 export interface NetworkOptions {

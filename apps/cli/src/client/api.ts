@@ -1,3 +1,4 @@
+import type { Page } from '#api';
 import { jsonOf, send } from './http.js';
 
 export type Query = Record<string, string | number | boolean | undefined>;
@@ -8,11 +9,6 @@ export interface Call {
   body?: unknown;
   headers?: Record<string, string>;
   signal?: AbortSignal;
-}
-
-interface Page<Item> {
-  items: Item[];
-  nextCursor: string | null;
 }
 
 /** Builds a path in which each value stays one segment, whatever it holds: path`/runs/${id}`. */

@@ -1,15 +1,11 @@
+import type { Problem } from '#api';
 import { clientTls } from '#auth/secrets';
 import { readEnvironment } from '#config';
 import { EXIT, Failure } from '../failure.js';
 import { localSettings } from '../local-settings.js';
 
 /** An RFC 9457 problem document, or an OAuth error. */
-interface Problem {
-  title?: string;
-  detail?: string;
-  error?: string;
-  error_description?: string;
-}
+type Refusal = Partial<Problem & { error: string; error_description: string }>;
 
 const ADVICE: Record<number, [advice: string, exitCode: number]> = {
   401: ['Check ROOKERY_TOKEN, or ROOKERY_CLIENT_ID and ROOKERY_CLIENT_SECRET.', EXIT.refused],
@@ -24,7 +20,7 @@ export async function send(url: string, init: RequestInit): Promise<Response> {
     throw init.signal?.aborted ? error : unreachable(url, error);
   });
   if (response.ok) return response;
-  const problem = (await response.json().catch(() => ({}))) as Problem | null;
+  const problem = (await response.json().catch(() => ({}))) as Refusal | null;
   const reason = problem?.detail ?? problem?.error_description ?? problem?.title ?? problem?.error;
   const [advice, exitCode] = ADVICE[response.status] ?? [];
   const fallback = `${url} answered ${response.status} ${response.statusText}. Is that a Rookery network's URL?`;

@@ -1,8 +1,8 @@
 import { Command, Option } from 'commander';
+import type { Agent } from '#api';
 import { list as listOf } from '#config';
 import { path } from '../client/api.js';
 import { connect } from '../client/connect.js';
-import type { Agent } from '../client/resources.js';
 import { clientCommand, type ConnectionOptions, examples, parsedBy } from '../options.js';
 import { print, printJson, printList, table } from '../terminal/output.js';
 

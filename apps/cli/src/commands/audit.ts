@@ -1,6 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, Option } from 'commander';
+import type { AuditEntry, Page } from '#api';
 import { count } from '#config';
 import type { Api, Query } from '../client/api.js';
 import { connect } from '../client/connect.js';
@@ -8,30 +9,19 @@ import { clientCommand, type ConnectionOptions, examples, moment, parsedBy } fro
 import { print, printList, table } from '../terminal/output.js';
 import { verify } from './audit-verify.js';
 
-interface Entry {
-  id: string;
-  at: string;
-  action: string;
-  subject: string;
-  actors: string[];
-  agent: string | null;
-  taskId: string | null;
-  detail: unknown;
-}
-
 type FilterOptions = ConnectionOptions &
   Partial<Record<'task' | 'trace' | 'action' | 'agent' | 'sub' | 'tenant' | 'since' | 'until', string>>;
 
 const FOLLOW_EVERY_MS = 1000;
 
 const COLUMNS = {
-  id: (entry: Entry) => entry.id,
-  at: (entry: Entry) => entry.at,
-  action: (entry: Entry) => entry.action,
-  by: (entry: Entry) => [entry.subject, ...entry.actors.toReversed()].join(' > '),
-  agent: (entry: Entry) => entry.agent,
-  task: (entry: Entry) => entry.taskId,
-  detail: (entry: Entry) => (entry.detail === null ? null : JSON.stringify(entry.detail)),
+  id: (entry: AuditEntry) => entry.id,
+  at: (entry: AuditEntry) => entry.at,
+  action: (entry: AuditEntry) => entry.action,
+  by: (entry: AuditEntry) => [entry.subject, ...entry.actors.toReversed()].join(' > '),
+  agent: (entry: AuditEntry) => entry.agent,
+  task: (entry: AuditEntry) => entry.taskId,
+  detail: (entry: AuditEntry) => (entry.detail === null ? null : JSON.stringify(entry.detail)),
 };
 
 function filtered(name: string): Command {
@@ -58,19 +48,19 @@ const list = filtered('list')
     const api = await connect(options);
     const query = { ...queryOf(options), sealed: options.follow };
     const newest = { ...query, order: 'desc', limit: Math.min(options.limit, 500) };
-    const entries = (await api.list<Entry>('/audit', newest, options.limit)).reverse();
+    const entries = (await api.list<AuditEntry>('/audit', newest, options.limit)).reverse();
     if (options.follow) await follow(api, query, entries, options);
     else printList(entries, COLUMNS, options);
   });
 
-async function follow(api: Api, query: Query, first: Entry[], { json }: ConnectionOptions): Promise<never> {
-  const cells = (entry: Entry) => Object.values(COLUMNS).map((cellOf) => cellOf(entry));
+async function follow(api: Api, query: Query, first: AuditEntry[], { json }: ConnectionOptions): Promise<never> {
+  const cells = (entry: AuditEntry) => Object.values(COLUMNS).map((cellOf) => cellOf(entry));
   let cursor: string | undefined;
   for (let entries = first; ;) {
     for (const entry of entries) print(json ? JSON.stringify(entry) : table([cells(entry)]));
     cursor = entries.at(-1)?.id ?? cursor;
     if (entries.length === 0) await sleep(FOLLOW_EVERY_MS);
-    ({ items: entries } = await api.get<{ items: Entry[] }>('/audit', { ...query, cursor, limit: 500 }));
+    ({ items: entries } = await api.get<Page<AuditEntry>>('/audit', { ...query, cursor, limit: 500 }));
   }
 }
 

@@ -1,17 +1,10 @@
 import { Command } from 'commander';
+import type { Client, CreatedClient } from '#api';
 import { splitScopes } from '#auth/secrets';
 import { path } from '../client/api.js';
 import { connect } from '../client/connect.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
 import { print, printJson, printList, remark } from '../terminal/output.js';
-
-interface Client {
-  id: string;
-  name: string;
-  tenant: string;
-  scopes: string[];
-  revokedAt: string | null;
-}
 
 const list = clientCommand('list')
   .description('list the clients')
@@ -39,7 +32,7 @@ const create = clientCommand('create')
   .action(async (name: string, options: ConnectionOptions & { scope?: string[]; tenant?: string }) => {
     const api = await connect(options);
     const request = { name, scopes: options.scope, tenant: options.tenant };
-    const client = await api.post<Client & { secret: string }>('/clients', request);
+    const client = await api.post<CreatedClient>('/clients', request);
     if (options.json) return printJson(client);
     print(`ROOKERY_CLIENT_ID=${client.id}\nROOKERY_CLIENT_SECRET=${client.secret}`);
     remark('Keep the secret now. It cannot be shown again.');

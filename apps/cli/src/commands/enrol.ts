@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { Command } from 'commander';
 import type { App } from '#a2a';
+import type { EnrolledApp } from '#api';
 import { appSecretOf, generateSecret, publicKeyOf, splitScopes } from '#auth/secrets';
 import { readEnvironment } from '#config';
 import { builtAppNames, grantOf, Home } from '#local';
@@ -11,17 +12,6 @@ import { connect, remoteUrl } from '../client/connect.js';
 import { EXIT, Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
 import { print, printJson, printList, remark } from '../terminal/output.js';
-
-interface Enrolment {
-  name: string;
-  agents: string[];
-  calls: string[];
-  keys: string[];
-  scopes?: string[];
-  tenants: string[];
-  revokedAt: string | null;
-  trustedKeys: string[];
-}
 
 interface EnrolOptions extends ConnectionOptions {
   agents?: string[];
@@ -52,7 +42,7 @@ const add = clientCommand('add')
     const loaded = await load(app);
     const name = loaded?.name ?? app;
     const api = await connect(options);
-    const earlier = (await api.list<Enrolment>('/enrolments')).find((enrolment) => enrolment.name === name);
+    const earlier = (await api.list<EnrolledApp>('/enrolments')).find((enrolment) => enrolment.name === name);
     // Changing keys must not undo a grant that an operator narrowed.
     const rotates = earlier && (options.newKey ?? options.dropOldKeys);
     const base = loaded && !rotates ? grantOf(loaded) : earlier;
@@ -64,7 +54,7 @@ const add = clientCommand('add')
     const keys = [...(key ? [publicKeyOf(key)] : []), ...kept].slice(0, options.dropOldKeys ? 1 : undefined);
     const { scope: scopes = earlier?.scopes, tenant: tenants = earlier?.tenants } = options;
     const body = { keys, agents, calls, scopes, tenants };
-    const enrolment = await api.json<Enrolment>('PUT', path`/enrolments/${name}`, { body });
+    const enrolment = await api.json<EnrolledApp>('PUT', path`/enrolments/${name}`, { body });
 
     const settings = key && { AUTH_APP_KEY: key, AUTH_TRUSTED_KEYS: enrolment.trustedKeys.join(',') };
     if (options.json) return printJson({ ...enrolment, settings });
@@ -94,7 +84,7 @@ const list = clientCommand('list')
   .action(async (options: ConnectionOptions) => {
     const api = await connect(options);
     printList(
-      await api.list<Enrolment>('/enrolments'),
+      await api.list<EnrolledApp>('/enrolments'),
       {
         app: (app) => app.name,
         agents: (app) => app.agents.join(' '),

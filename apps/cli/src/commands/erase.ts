@@ -1,3 +1,4 @@
+import type { Erasure } from '#api';
 import { connect } from '../client/connect.js';
 import { EXIT, Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
@@ -24,11 +25,7 @@ export const erase = clientCommand('erase')
     if (!yes)
       throw new Failure(`This deletes all tasks and records of ${subject} for good. Add --yes to do it.`, EXIT.usage);
     const api = await connect(options);
-    const result = await api.post<{ erased: number; rows: number; remaining: number }>('/erasures', {
-      subject,
-      tenant,
-      issuer,
-    });
+    const result = await api.post<Erasure>('/erasures', { subject, tenant, issuer });
     if (json) printJson(result);
     else print(`Erased ${result.erased} task(s) and ${result.rows} other record(s) of ${subject}.`);
     if (result.remaining > 0) {

@@ -1,14 +1,9 @@
 import { Command } from 'commander';
+import type { Key } from '#api';
 import { path } from '../client/api.js';
 import { connect } from '../client/connect.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
 import { print, printJson, printList, remark } from '../terminal/output.js';
-
-interface Key {
-  id: string;
-  createdAt: string;
-  expiresAt: string | null;
-}
 
 const list = clientCommand('list')
   .description('list the keys that are trusted')

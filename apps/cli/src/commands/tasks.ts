@@ -1,8 +1,8 @@
 import { Command } from 'commander';
+import type { Part, Run, TaskDetail, TaskSummary } from '#api';
 import { count } from '#config';
 import { path, type Query } from '../client/api.js';
 import { connect } from '../client/connect.js';
-import type { Part, Run, Task } from '../client/resources.js';
 import { clientCommand, type ConnectionOptions, examples, moment, parsedBy } from '../options.js';
 import { followAndReport, type RunOptions, startAndReport } from '../runs/run-report.js';
 import { print, printJson, printList, table } from '../terminal/output.js';
@@ -22,7 +22,7 @@ const list = clientCommand('list')
   .action(async ({ url, json, limit, context, trace, ...filter }: ListOptions) => {
     const query: Query = { ...filter, contextId: context, traceId: trace, limit: Math.min(limit, 500) };
     printList(
-      await (await connect({ url })).list<Task>('/tasks', query, limit),
+      await (await connect({ url })).list<TaskSummary>('/tasks', query, limit),
       {
         id: (task) => task.id,
         created: (task) => task.createdAt.replace(/\.\d+/, ''),
@@ -39,7 +39,7 @@ const show = clientCommand('show')
   .description("show a task's messages, calls and artifacts")
   .argument('<id>')
   .action(async (id: string, options: ConnectionOptions) => {
-    const task = await (await connect(options)).get<Task>(path`/tasks/${id}`);
+    const task = await (await connect(options)).get<TaskDetail>(path`/tasks/${id}`);
     if (options.json) printJson(task);
     else print(describe(task));
   });
@@ -75,7 +75,7 @@ export const tasks = new Command('tasks')
   .addCommand(retry)
   .addHelpText('after', examples('tasks', 'tasks --state failed --since 2h --json', 'tasks show ID'));
 
-function describe({ history = [], calls = [], artifacts = [], ...task }: Task): string {
+function describe({ history = [], calls, artifacts = [], ...task }: TaskDetail): string {
   const facts = table([
     ['Task', task.id],
     ['Skill', `${task.agent}/${task.skill}`],

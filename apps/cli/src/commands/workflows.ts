@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { parse } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
+import type { Workflow, WorkflowSummary } from '#api';
 import { path } from '../client/api.js';
 import { connect } from '../client/connect.js';
-import type { Workflow } from '../client/resources.js';
 import { EXIT, Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
 import { type RunOptions, startAndReport } from '../runs/run-report.js';
@@ -13,7 +13,7 @@ const list = clientCommand('list')
   .description('list the workflows')
   .action(async (options: ConnectionOptions) => {
     printList(
-      await (await connect(options)).list<Workflow>('/workflows'),
+      await (await connect(options)).list<WorkflowSummary>('/workflows'),
       { name: (it) => it.name, version: (it) => it.version || 'shipped', description: (it) => it.description },
       options,
     );

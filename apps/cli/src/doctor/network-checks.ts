@@ -1,6 +1,6 @@
+import type { Agent } from '#api';
 import type { Api } from '../client/api.js';
 import { send } from '../client/http.js';
-import type { Agent } from '../client/resources.js';
 import { failed, ok, type Verdict, warning } from './finding.js';
 
 export async function checkOrchestrator({ url }: Api): Promise<Verdict> {

@@ -1,4 +1,4 @@
-import type { Run, RunEvent } from '../client/resources.js';
+import type { Run, RunEvent } from '#api';
 import { print, printable, remark } from '../terminal/output.js';
 
 /** Shows one turn of a run: progress on stderr, streamed text as it comes, and then the answer. */

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
+import type { Run, RunEvent } from '#api';
 import { type Api, path } from '../client/api.js';
-import type { Run, RunEvent } from '../client/resources.js';
 import { EXIT, Failure } from '../failure.js';
 
 const RECONNECT_EVERY_MS = 500;

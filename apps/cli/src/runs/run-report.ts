@@ -1,5 +1,5 @@
+import type { Run } from '#api';
 import type { Api } from '../client/api.js';
-import type { Run } from '../client/resources.js';
 import { EXIT } from '../failure.js';
 import { print, printJson, remark } from '../terminal/output.js';
 import { RunDisplay } from './run-display.js';

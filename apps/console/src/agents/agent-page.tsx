@@ -1,5 +1,5 @@
+import type { Agent } from '#api';
 import { api } from '../api/http.js';
-import type { Agent } from '../api/resources.js';
 import { OutsideLink } from '../content/link.js';
 import { Json } from '../content/parts.js';
 import { go, href, type Route } from '../route.js';

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
+import type { Agent, Page } from '#api';
 import { api } from '../api/http.js';
-import type { Agent, Page } from '../api/resources.js';
 import { href, type Route } from '../route.js';
 import { Filters } from '../ui/forms.js';
 import { always, useLoad } from '../ui/hooks.js';

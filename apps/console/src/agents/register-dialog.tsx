@@ -1,5 +1,5 @@
+import type { Agent } from '#api';
 import { api } from '../api/http.js';
-import type { Agent } from '../api/resources.js';
 import { go } from '../route.js';
 import { Field, type Fields, submitting } from '../ui/forms.js';
 import { useAction } from '../ui/hooks.js';

@@ -1,3 +1,4 @@
+import type { Problem } from '#api';
 import { currentToken, session, signOut } from '../session/session.js';
 
 /** The console is one folder below the orchestrator's root, wherever a proxy has put that. */
@@ -39,7 +40,7 @@ export async function request(path: string, { method, body, query = {}, headers,
   });
   if (response.ok) return response;
 
-  const problem = (await response.json().catch(() => ({}))) as { detail?: string };
+  const problem = (await response.json().catch(() => ({}))) as Partial<Problem>;
   const message = problem.detail ?? `The orchestrator answered ${response.status}`;
   if (response.status === 401 && token === currentToken()) signOut(`${message}. Sign in again.`);
   throw new ApiError(response.status, message);

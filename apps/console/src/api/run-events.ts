@@ -1,6 +1,6 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
+import type { RunEvent } from '#api';
 import { ApiError, request } from './http.js';
-import type { RunEvent } from './resources.js';
 
 const RECONNECT_MS = 1500;
 const MOST_FAILURES = 20;

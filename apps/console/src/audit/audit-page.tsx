@@ -1,5 +1,5 @@
+import type { AuditEntry, Page } from '#api';
 import { api, request } from '../api/http.js';
-import type { AuditEntry, Page } from '../api/resources.js';
 import type { Route } from '../route.js';
 import { type Fields, type Filter, Filters } from '../ui/forms.js';
 import { always, useAction, useLoad } from '../ui/hooks.js';

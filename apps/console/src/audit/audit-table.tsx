@@ -1,4 +1,4 @@
-import type { AuditEntry } from '../api/resources.js';
+import type { AuditEntry } from '#api';
 import { href } from '../route.js';
 import { Table } from '../ui/layout.js';
 import { Time } from '../ui/time.js';

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Part } from '../api/resources.js';
+import type { Part } from '#api';
 import { filePart } from '../content/files.js';
 import { submitting } from '../ui/forms.js';
 import { useAction } from '../ui/hooks.js';

@@ -1,5 +1,6 @@
+import type { Part, Routing, Run, RunEvent } from '#api';
 import { api } from '../api/http.js';
-import { isWaiting, type Part, type Routing, type Run, type RunEvent } from '../api/resources.js';
+import { isWaiting } from '../api/states.js';
 import { followRun } from '../api/run-events.js';
 import { session } from '../session/session.js';
 import { Store } from '../store.js';

@@ -1,4 +1,5 @@
-import { isWaiting, type Run } from '../api/resources.js';
+import type { Run } from '#api';
+import { isWaiting } from '../api/states.js';
 import { Parts } from '../content/parts.js';
 import { Prose } from '../content/prose.js';
 import { RoutingReasons, routingSummary } from '../content/routing-reasons.js';

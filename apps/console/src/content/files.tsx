@@ -1,5 +1,5 @@
 import { useEffect, useMemo } from 'preact/hooks';
-import type { Part } from '../api/resources.js';
+import type { Part } from '#api';
 import { OutsideLink } from './link.js';
 
 /** Not SVG, which can hold a script. */

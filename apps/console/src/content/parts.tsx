@@ -1,4 +1,4 @@
-import type { Part, Step } from '../api/resources.js';
+import type { Call, Part } from '#api';
 import { FileView } from './files.js';
 import { Prose } from './prose.js';
 
@@ -25,6 +25,6 @@ export function Parts({ parts }: { parts: Part[] }) {
   );
 }
 
-export function partsOf({ text, data, files = [] }: Step): Part[] {
+export function partsOf({ text, data, files = [] }: Call): Part[] {
   return [...(text ? [{ text }] : []), ...(data === undefined ? [] : [{ data }]), ...files];
 }

@@ -1,4 +1,4 @@
-import type { Choice, Routing } from '../api/resources.js';
+import type { Choice, Routing } from '#api';
 
 const nameOf = ({ agent, skill }: Choice) => `${agent}/${skill}`;
 

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Step } from '../api/resources.js';
+import type { Call } from '#api';
 import { Parts, partsOf } from '../content/parts.js';
 import { Graph, type GraphNode } from '../graph/graph.js';
 import { href } from '../route.js';
@@ -18,7 +18,7 @@ export function RunGraph({ story: { task, run, work } }: { story: TaskStory }) {
   const nodeOf = ({ key, step, needs, depth }: Work): GraphNode => ({
     id: key,
     needs: needs.length > 0 ? needs : [ROOT],
-    title: run?.workflow && depth === 0 ? step.id : (step.skill ?? step.id),
+    title: run?.workflow && depth === 0 ? step.id : step.skill,
     caption: [step.agent, remarkOn(step)].filter(Boolean).join(' · '),
     state: step.state,
     isCall: depth > 0,
@@ -36,13 +36,13 @@ export function RunGraph({ story: { task, run, work } }: { story: TaskStory }) {
   );
 }
 
-function remarkOn({ state, attemptLog }: Step): string {
+function remarkOn({ state, attemptLog }: Call): string {
   if (state !== 'completed') return state.replace('-', ' ');
   if (attemptLog.at(-1)?.fallback) return 'fallback';
   return attemptLog.length > 1 ? `${attemptLog.length} attempts` : 'completed';
 }
 
-function StepDetail({ step }: { step: Step }) {
+function StepDetail({ step }: { step: Call }) {
   return (
     <div class="stack" role="region" aria-label="Selected step">
       <div class="row">

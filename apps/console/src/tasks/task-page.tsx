@@ -1,5 +1,6 @@
+import type { Artifact, Run } from '#api';
 import { api } from '../api/http.js';
-import { type Artifact, isOpen, isWaiting, type Run } from '../api/resources.js';
+import { isOpen, isWaiting } from '../api/states.js';
 import { AuditTable } from '../audit/audit-table.js';
 import { Outcome } from '../chat/turn-view.js';
 import { Json, Parts, partsOf } from '../content/parts.js';

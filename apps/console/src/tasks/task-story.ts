@@ -1,12 +1,12 @@
+import type { AuditEntry, Call, Page, Run, Step, TaskDetail, TaskSummary } from '#api';
 import { api, ApiError, ifVisible } from '../api/http.js';
-import type { AuditEntry, Page, Run, Step, TaskDetail, TaskSummary } from '../api/resources.js';
 
 const MOST_CHILDREN_READ = 25;
 
 /** A step of the task, or a call that an agent made to a peer while it served one. */
 export interface Work {
   key: string;
-  step: Step;
+  step: Call;
   /** The keys of what comes before it. For a peer call, that is its caller. */
   needs: string[];
   depth: number;
@@ -47,7 +47,7 @@ export async function loadStory(id: string, signal: AbortSignal): Promise<TaskSt
 }
 
 /** The calls of the trace's other tasks, by task. Only agents that called someone are read. */
-async function peerCalls(id: string, trace: TaskSummary[], signal: AbortSignal): Promise<Map<string, Step[]>> {
+async function peerCalls(id: string, trace: TaskSummary[], signal: AbortSignal): Promise<Map<string, Call[]>> {
   const actors = new Set(trace.map(({ actor }) => actor));
   const callers = trace
     .filter((task) => task.id !== id && task.actor && actors.has(task.agent))
@@ -56,7 +56,7 @@ async function peerCalls(id: string, trace: TaskSummary[], signal: AbortSignal):
   return new Map(details.map((detail) => [detail.id, detail.calls]));
 }
 
-function workOf(steps: Step[], calls: Map<string, Step[]>): Work[] {
+function workOf(steps: (Call & Partial<Step>)[], calls: Map<string, Call[]>): Work[] {
   // A step that fanned out is present only as its items, so a need of it is a need of each of them.
   const members = new Map<string, string[]>();
   for (const { id, within = [] } of steps) {
@@ -68,7 +68,7 @@ function workOf(steps: Step[], calls: Map<string, Step[]>): Work[] {
   const withCalls = (work: Work): Work[] => {
     const children = new Set(work.step.attemptLog.flatMap(({ taskId }) => taskId ?? []));
     const made = [...children].flatMap((taskId) => calls.get(taskId) ?? []);
-    const below = (step: Step, index: number) => ({
+    const below = (step: Call, index: number) => ({
       key: `${work.key}>${index}`,
       step,
       needs: [work.key],

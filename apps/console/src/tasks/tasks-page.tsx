@@ -1,5 +1,6 @@
+import type { Page, Part, TaskSummary } from '#api';
 import { api, ApiError, request } from '../api/http.js';
-import { isOpen, type Page, type Part, TASK_STATES, type TaskSummary } from '../api/resources.js';
+import { isOpen, TASK_STATES } from '../api/states.js';
 import { href, type Route } from '../route.js';
 import { type Fields, type Filter, Filters } from '../ui/forms.js';
 import { always, useLoad } from '../ui/hooks.js';

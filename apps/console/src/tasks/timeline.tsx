@@ -1,4 +1,4 @@
-import type { Attempt, Step } from '../api/resources.js';
+import type { Attempt, Call } from '#api';
 import { duration, msOf } from '../ui/time.js';
 import type { Work } from './task-story.js';
 
@@ -8,7 +8,7 @@ export function attemptNote({ fallback, failure }: Attempt, index: number): stri
   return [fallback ? 'fallback' : index > 0 && `attempt ${index + 1}`, failure?.code].filter(Boolean).join(', ');
 }
 
-export const attemptState = ({ failure }: Attempt, step: Step) => (failure ? 'failed' : step.state);
+export const attemptState = ({ failure }: Attempt, step: Call) => (failure ? 'failed' : step.state);
 
 /** One bar for each attempt, on the task's own span of time. `to` is unset while the task is open. */
 export function Timeline({ work, from, to }: { work: Work[]; from: string; to?: string }) {

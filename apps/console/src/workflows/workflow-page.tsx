@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
+import type { Run, Workflow } from '#api';
 import { api } from '../api/http.js';
-import type { Run, Workflow, WorkflowInput } from '../api/resources.js';
 import { Json } from '../content/parts.js';
 import { Graph } from '../graph/graph.js';
 import { go, type Route } from '../route.js';
@@ -9,6 +9,8 @@ import { useAction, useLoad } from '../ui/hooks.js';
 import { Heading, Section } from '../ui/layout.js';
 import { Badge, Loaded, Problem } from '../ui/states.js';
 import { versionOf } from './workflows-page.js';
+
+type WorkflowInput = Workflow['inputs'][number];
 
 export function WorkflowPage({ id }: Route) {
   const loading = useLoad((signal) => api<Workflow>(`workflows/${id}`, { signal }), [id]);

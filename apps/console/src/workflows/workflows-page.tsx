@@ -1,5 +1,5 @@
+import type { Page, WorkflowSummary } from '#api';
 import { api } from '../api/http.js';
-import type { Page, WorkflowSummary } from '../api/resources.js';
 import { href, type Route } from '../route.js';
 import { useLoad } from '../ui/hooks.js';
 import { Heading, Pager, Table } from '../ui/layout.js';

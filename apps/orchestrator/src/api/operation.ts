@@ -1,7 +1,7 @@
 import { applyDecorators, HttpCode } from '@nestjs/common';
 import { ApiOperation, ApiResponse } from '@nestjs/swagger';
 import { z } from 'zod';
-import { problemSchema } from './problem.js';
+import { problemSchema } from '#api';
 
 export interface OperationOptions {
   summary: string;

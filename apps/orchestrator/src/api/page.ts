@@ -1,16 +1,5 @@
 import { z } from 'zod';
-
-export interface Page<Item> {
-  items: Item[];
-  nextCursor: string | null;
-}
-
-export function pageSchema<Item extends z.ZodType>(item: Item) {
-  return z.object({
-    items: z.array(item),
-    nextCursor: z.string().nullable().describe('Pass it as `cursor` for the next page. Null on the last.'),
-  });
-}
+import type { Page } from '#api';
 
 /** A form sends the fields that were left empty too. */
 export const blankless = <Schema extends z.ZodType>(schema: Schema) =>

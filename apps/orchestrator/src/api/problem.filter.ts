@@ -2,10 +2,11 @@ import { type ArgumentsHost, Catch, HttpException, Inject, Logger } from '@nestj
 import { BaseExceptionFilter } from '@nestjs/core';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { A2aError, type A2aErrorKind, Refusal } from '#a2a';
+import type { Problem } from '#api';
 import { isUnavailable } from '#persistence';
 import { Metrics } from '#telemetry';
 import { isApiPath } from './paths.js';
-import { InvalidRequest, type Problem, problemOf } from './problem.js';
+import { InvalidRequest, problemOf } from './problem.js';
 
 const STATUSES: Record<A2aErrorKind, number> = {
   TaskNotFound: 404,

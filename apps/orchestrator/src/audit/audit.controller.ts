@@ -2,17 +2,14 @@ import { Readable } from 'node:stream';
 import { Body, Controller, Get, Post, Query, Res } from '@nestjs/common';
 import { ApiProduces, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
+import { type AuditEntry, auditEntrySchema, type Page, pageSchema, verificationSchema } from '#api';
 import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, type Verification, TracedCaller } from '#auth';
 import { Operation } from '../api/operation.js';
-import { type Page, pageSchema } from '../api/page.js';
 import {
-  type AuditEntry,
-  auditEntrySchema,
   type AuditQuery,
   auditQuerySchema,
   type ExportQuery,
   exportQuerySchema,
-  verificationSchema,
   type VerifyRequest,
   verifyRequestSchema,
 } from './audit.schemas.js';

@@ -31,21 +31,6 @@ export type AuditQuery = z.output<typeof auditQuerySchema>;
 export const exportQuerySchema = z.strictObject({ ...filters, format: z.enum(['jsonl', 'csv']).default('jsonl') });
 export type ExportQuery = z.output<typeof exportQuerySchema>;
 
-export const auditEntrySchema = z.object({
-  id: z.string(),
-  at: z.iso.datetime(),
-  action: z.string(),
-  tenant: z.string(),
-  issuer: z.string(),
-  subject: z.string(),
-  actors: z.array(z.string()).describe('The agents that the request came through, nearest first.'),
-  agent: z.string().nullable(),
-  taskId: z.string().nullable(),
-  traceId: z.string().nullable(),
-  detail: z.unknown(),
-});
-export type AuditEntry = z.output<typeof auditEntrySchema>;
-
 export const verifyRequestSchema = z
   .strictObject({
     heads: z.array(chainHead).max(1000).default([]).describe('Heads from the logs, which the chain must still reach.'),
@@ -53,15 +38,3 @@ export const verifyRequestSchema = z
   .prefault({})
   .meta({ example: { heads: [] } });
 export type VerifyRequest = z.output<typeof verifyRequestSchema>;
-
-export const verificationSchema = z.object({
-  intact: z.boolean(),
-  findings: z.array(
-    z.object({ kind: z.string(), row: z.string().optional(), seal: z.int().optional(), message: z.string() }),
-  ),
-  seals: z.int(),
-  rows: z.int(),
-  unsealed: z.int().describe('Rows too new to have a seal.'),
-  prunedUpTo: z.string().nullable().describe('The last row that retention has deleted.'),
-  head: z.string().nullable(),
-});

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import type { AuditEntry, Page } from '#api';
 import { AuditLog, type Caller, ChainVerifier, Keyring, type Verification } from '#auth';
 import { type AuditFilter, type AuditLogEntity, AuditRepository, SealRepository } from '#persistence';
-import { type Page, pageOf } from '../api/page.js';
+import { pageOf } from '../api/page.js';
 import { tenantFor } from '../identity/tenancy.js';
-import type { AuditEntry, AuditQuery, ExportQuery } from './audit.schemas.js';
+import type { AuditQuery, ExportQuery } from './audit.schemas.js';
 import { EXPORT_FORMATS, type ExportFormat } from './export-formats.js';
 
 const EXPORT_PAGE = 2000;

@@ -1,4 +1,4 @@
-import { type AuditEntry, auditEntrySchema } from './audit.schemas.js';
+import { type AuditEntry, auditEntrySchema } from '#api';
 
 export interface ExportFormat {
   mediaType: string;

@@ -1,16 +1,12 @@
 import { Body, Controller, Delete, Get, Header, Param, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
+import { type Client, clientSchema, type CreatedClient, createdClientSchema, type Page, pageSchema } from '#api';
 import { type Caller, CurrentCaller, RequireAnyScope, TracedCaller } from '#auth';
 import { Operation } from '../api/operation.js';
-import { type Page, pageSchema } from '../api/page.js';
 import {
-  type Client,
   clientIdParam,
   type ClientQuery,
   clientQuerySchema,
-  clientSchema,
-  type CreatedClient,
-  createdClientSchema,
   type NewClient,
   newClientSchema,
 } from './clients.schemas.js';

@@ -19,16 +19,3 @@ export type NewClient = z.output<typeof newClientSchema>;
 
 export const clientQuerySchema = z.strictObject({ tenant: principalName.optional(), ...paging(clientId) });
 export type ClientQuery = z.output<typeof clientQuerySchema>;
-
-export const clientSchema = z.object({
-  id: z.string().describe('Its `client_id`, and the subject of its tokens.'),
-  name: z.string(),
-  tenant: z.string(),
-  scopes: z.array(z.string()),
-  createdAt: z.iso.datetime(),
-  revokedAt: z.iso.datetime().nullable(),
-});
-export type Client = z.output<typeof clientSchema>;
-
-export const createdClientSchema = clientSchema.extend({ secret: z.string().describe('Shown this once.') });
-export type CreatedClient = z.output<typeof createdClientSchema>;

@@ -1,4 +1,5 @@
 import { Injectable, NotFoundException, type OnModuleInit } from '@nestjs/common';
+import type { Client, CreatedClient, Page } from '#api';
 import {
   AuditLog,
   type Caller,
@@ -13,8 +14,8 @@ import {
 } from '#auth';
 import { Settings } from '#config';
 import { type ClientEntity, ClientRepository, Database } from '#persistence';
-import { type Page, pageOf } from '../api/page.js';
-import { type Client, clientId, type ClientQuery, type CreatedClient, type NewClient } from './clients.schemas.js';
+import { pageOf } from '../api/page.js';
+import { clientId, type ClientQuery, type NewClient } from './clients.schemas.js';
 import { RootKey } from './root-key.js';
 import { tenantFor } from './tenancy.js';
 

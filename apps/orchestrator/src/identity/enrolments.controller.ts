@@ -1,10 +1,10 @@
 import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { z } from 'zod';
+import { type EnrolledApp, enrolledAppSchema, type Page, pageSchema } from '#api';
 import { appName, type Caller, enrolmentSchema, RequireScopes, TracedCaller } from '#auth';
 import { Operation } from '../api/operation.js';
-import { type Page, pageSchema } from '../api/page.js';
-import { type EnrolledApp, enrolledAppSchema, EnrolmentsService } from './enrolments.service.js';
+import { EnrolmentsService } from './enrolments.service.js';
 
 const NAME = { schema: appName.describe("The app's name.").meta({ example: 'billing' }) };
 /** Its private half was thrown away, so trying the example lets nobody in. */

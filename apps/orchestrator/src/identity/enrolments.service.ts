@@ -1,5 +1,6 @@
 import { Injectable, NotFoundException, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
+import type { EnrolledApp } from '#api';
 import {
   applyEnrolments,
   AuditLog,
@@ -14,15 +15,6 @@ import {
 import { Settings, SettingsError } from '#config';
 import { Database, type EnrolmentEntity, EnrolmentRepository } from '#persistence';
 import { RootKey } from './root-key.js';
-
-export const enrolledAppSchema = z.object({
-  ...enrolmentSchema.shape,
-  declared: z.boolean().describe('From configuration, rather than the API.'),
-  updatedAt: z.iso.datetime(),
-  revokedAt: z.iso.datetime().nullable(),
-  trustedKeys: z.array(z.string()).describe("The app's `AUTH_TRUSTED_KEYS`."),
-});
-export type EnrolledApp = z.output<typeof enrolledAppSchema>;
 
 @Injectable()
 export class EnrolmentsService implements OnModuleInit {

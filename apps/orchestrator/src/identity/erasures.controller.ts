@@ -1,14 +1,10 @@
 import { Body, Controller, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
+import { type Erasure, erasureSchema } from '#api';
 import { type Caller, RequireAnyScope, TracedCaller } from '#auth';
 import { Operation } from '../api/operation.js';
-import {
-  type Erasure,
-  type ErasureRequest,
-  erasureRequestSchema,
-  erasureSchema,
-  ErasuresService,
-} from './erasures.service.js';
+import { type ErasureRequest, erasureRequestSchema } from './erasures.schemas.js';
+import { ErasuresService } from './erasures.service.js';
 
 @ApiTags('Erasures')
 @Controller('api/v1/erasures')

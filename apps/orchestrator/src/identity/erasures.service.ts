@@ -1,28 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ConflictException, Injectable } from '@nestjs/common';
-import { z } from 'zod';
 import { A2aError, TaskService } from '#a2a';
-import { AuditLog, type Caller, principalName } from '#auth';
+import type { Erasure } from '#api';
+import { AuditLog, type Caller } from '#auth';
 import { Database, ErasureRepository, type ErasedUser } from '#persistence';
+import type { ErasureRequest } from './erasures.schemas.js';
 import { tenantFor } from './tenancy.js';
-
-export const erasureRequestSchema = z
-  .strictObject({
-    subject: principalName.describe("The `sub` of the user's tokens."),
-    issuer: principalName.optional().describe('Needed only if several issuers have a user of that name.'),
-    tenant: principalName.optional().describe("By default, the caller's."),
-  })
-  .meta({ example: { subject: 'ada' } });
-export type ErasureRequest = z.output<typeof erasureRequestSchema>;
-
-export const erasureSchema = z.object({
-  erased: z.int().describe('Tasks deleted, with their messages, artifacts, steps and webhooks.'),
-  rows: z.int().describe("Rows deleted from agents' own tables, and workflow versions that no longer name the user."),
-  remaining: z
-    .int()
-    .describe('Tasks that could not be deleted yet, as their agents have children to cancel. Ask again.'),
-});
-export type Erasure = z.output<typeof erasureSchema>;
 
 const BATCH = 500;
 const ROUNDS = 10;

@@ -1,18 +1,11 @@
 import { Controller, Delete, Get, Param, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
+import { type Key, keySchema, type Page, pageSchema } from '#api';
 import { type Caller, RequireScopes, TracedCaller } from '#auth';
 import type { SigningKeyEntity } from '#persistence';
 import { Operation } from '../api/operation.js';
-import { type Page, pageSchema } from '../api/page.js';
 import { KeysService } from './keys.service.js';
-
-const keySchema = z.object({
-  id: z.string().describe('The `kid` of its tokens.'),
-  createdAt: z.iso.datetime(),
-  expiresAt: z.iso.datetime().nullable().describe('When it stops being trusted. Null for the key that signs.'),
-});
-type Key = z.output<typeof keySchema>;
 
 const ID = {
   schema: z

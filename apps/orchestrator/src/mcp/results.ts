@@ -1,6 +1,6 @@
 import type { CallToolResult, ContentBlock, Tool } from '@modelcontextprotocol/server';
 import { isWaiting, type Part } from '#a2a';
-import type { RunView } from '../runs/run.schema.js';
+import type { Run } from '#api';
 import { ANSWER_TOOL } from './toolbox.js';
 
 const text = (text: string): ContentBlock => ({ type: 'text', text });
@@ -8,7 +8,7 @@ const text = (text: string): ContentBlock => ({ type: 'text', text });
 export const failure = (reason: string): CallToolResult => ({ isError: true, content: [text(reason)] });
 
 /** A question is an error too: the call has no result yet, and a model must not take it for one. */
-export function resultOf(run: RunView, { outputSchema }: Tool): CallToolResult {
+export function resultOf(run: Run, { outputSchema }: Tool): CallToolResult {
   const { taskId, contextId, traceId, state, answer, steps, question, workflow, output } = run;
   const files = (question ?? steps.flatMap((step) => step.files ?? [])).flatMap((part, index) =>
     blockOf(part, `${taskId}/${index}`),

@@ -1,9 +1,9 @@
 import { hash, randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { A2aError, type RequestContext, TaskService } from '#a2a';
-import type { Ask } from '../runs/requests.schema.js';
+import type { Run, RunEvent } from '#api';
+import type { Ask } from '../runs/requests.schemas.js';
 import { runEvents } from '../runs/run-events.js';
-import type { RunEvent, RunView } from '../runs/run.schema.js';
 import { RunsService } from '../runs/runs.service.js';
 
 export const SESSION_HEADER = 'mcp-session-id';
@@ -22,7 +22,7 @@ export interface Call {
 
 /** A run that has ended or has a question, and its place in its log. */
 export interface Outcome {
-  run: RunView;
+  run: Run;
   seq: number;
 }
 

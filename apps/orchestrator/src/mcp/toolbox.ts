@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { Caller, DirectorySkill } from '#a2a';
 import { ORCHESTRATOR } from '../names.js';
 import { Menu, type Offer } from '../planning/menu.js';
-import { type Ask, filesField } from '../runs/requests.schema.js';
+import { type Ask, filesField } from '../runs/requests.schemas.js';
 import { inputFieldsOf } from '../workflows/definition/workflow.js';
 import type { SavedWorkflow } from '../workflows/saved-workflow.js';
 import { WorkflowCatalog } from '../workflows/workflow-catalog.js';

@@ -1,16 +1,7 @@
-import { z } from 'zod';
 import { type Language, languageOf, TaskRejection } from '#a2a';
+import type { Suggestion } from '#api';
 import type { RoutableSkill, SkillName } from '#routing';
 import { WORDING } from '../wording.js';
-
-export const suggestionSchema = z.object({
-  agent: z.string(),
-  skill: z.string(),
-  description: z.string(),
-  example: z.string().optional().describe("A request that the skill serves, in the caller's language if it has one."),
-});
-
-export type Suggestion = z.infer<typeof suggestionSchema>;
 
 const MOST_SUGGESTIONS = 5;
 

@@ -1,9 +1,10 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
 import { byPreference, type Profile, underPolicy } from '#a2a';
+import type { Agent, Page } from '#api';
 import { type Caller, hasScope } from '#auth';
 import { type InstanceEntity, type RegisteredAgent, RegistryRepository, SHARED } from '#persistence';
-import { type Page, pageOf } from '../api/page.js';
-import type { AgentDescription, AgentQuery } from './agents.schemas.js';
+import { pageOf } from '../api/page.js';
+import type { AgentQuery } from './agents.schemas.js';
 import { accessOf } from './cards/card-reader.js';
 
 /** The registry as the API shows it to one caller. */
@@ -11,7 +12,7 @@ import { accessOf } from './cards/card-reader.js';
 export class AgentSearch {
   constructor(private readonly registry: RegistryRepository) {}
 
-  async list(caller: Caller, query: AgentQuery): Promise<Page<AgentDescription>> {
+  async list(caller: Caller, query: AgentQuery): Promise<Page<Agent>> {
     const { cursor = '', limit } = query;
     const agents = await this.registry.visibleTo(caller.tenant);
     const found = agents
@@ -22,7 +23,7 @@ export class AgentSearch {
     return pageOf(found, limit, ({ name }) => name);
   }
 
-  async get(caller: Caller, name: string): Promise<AgentDescription> {
+  async get(caller: Caller, name: string): Promise<Agent> {
     const [agent] = await this.registry.visibleTo(caller.tenant, name);
     if (!agent) throw noSuchAgent(name);
     return describeAgent(agent, caller);
@@ -33,7 +34,7 @@ export function noSuchAgent(name: string): NotFoundException {
   return new NotFoundException(`No agent named ${name} is registered`);
 }
 
-export function describeAgent(agent: RegisteredAgent, caller: Caller): AgentDescription {
+export function describeAgent(agent: RegisteredAgent, caller: Caller): Agent {
   const administers = hasScope(caller, 'operator') || hasScope(caller, 'admin');
   const ranked = agent.instances
     .map((row) => ({ row, profile: JSON.parse(row.profile) as Profile, up: row.state === 'up' }))
@@ -80,10 +81,10 @@ function describeInstance(row: InstanceEntity, { version }: Profile, administers
     hasCredentials: access?.credentials !== undefined,
     joinedAt: row.joinedAt.toISOString(),
     checkedAt: row.checkedAt.toISOString(),
-  } satisfies AgentDescription['instances'][number];
+  } satisfies Agent['instances'][number];
 }
 
-function matches({ name, description, skills }: AgentDescription, { skill, tag, q }: AgentQuery): boolean {
+function matches({ name, description, skills }: Agent, { skill, tag, q }: AgentQuery): boolean {
   if (skill && !skills.some(({ id }) => [id, `${name}/${id}`].includes(skill.trim()))) return false;
   if (tag && !skills.some(({ tags }) => tags.map(fold).includes(fold(tag)))) return false;
   if (!q) return true;

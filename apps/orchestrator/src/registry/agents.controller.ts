@@ -1,16 +1,14 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
+import { type Agent, agentSchema, type Page, pageSchema } from '#api';
 import { appName, type Caller, CurrentCaller, RequireAnyScope, TracedCaller } from '#auth';
 import { Operation } from '../api/operation.js';
-import { type Page, pageSchema } from '../api/page.js';
 import { AgentSearch } from './agent-search.js';
 import {
   type AgentChanges,
   agentChangesSchema,
-  type AgentDescription,
   type AgentQuery,
   agentQuerySchema,
-  agentSchema,
   type InstanceQuery,
   instanceQuerySchema,
   type NewAgent,
@@ -41,10 +39,7 @@ export class AgentsController {
     description: "The shared agents, and the tenant's own.",
     response: pageSchema(agentSchema),
   })
-  list(
-    @CurrentCaller() caller: Caller,
-    @Query({ schema: agentQuerySchema }) query: AgentQuery,
-  ): Promise<Page<AgentDescription>> {
+  list(@CurrentCaller() caller: Caller, @Query({ schema: agentQuerySchema }) query: AgentQuery): Promise<Page<Agent>> {
     return this.search.list(caller, query);
   }
 
@@ -55,7 +50,7 @@ export class AgentsController {
     description: 'Its skills, its instances and their health.',
     response: agentSchema,
   })
-  get(@CurrentCaller() caller: Caller, @Param('name', NAME) name: string): Promise<AgentDescription> {
+  get(@CurrentCaller() caller: Caller, @Param('name', NAME) name: string): Promise<Agent> {
     return this.search.get(caller, name);
   }
 
@@ -70,10 +65,7 @@ export class AgentsController {
     status: 201,
     response: agentSchema,
   })
-  register(
-    @TracedCaller() caller: Caller,
-    @Body({ schema: newAgentSchema }) request: NewAgent,
-  ): Promise<AgentDescription> {
+  register(@TracedCaller() caller: Caller, @Body({ schema: newAgentSchema }) request: NewAgent): Promise<Agent> {
     return this.agents.register(caller, request);
   }
 
@@ -88,7 +80,7 @@ export class AgentsController {
     @TracedCaller() caller: Caller,
     @Param('name', NAME) name: string,
     @Body({ schema: agentChangesSchema }) changes: AgentChanges,
-  ): Promise<AgentDescription> {
+  ): Promise<Agent> {
     return this.agents.update(caller, name, changes);
   }
 
@@ -116,7 +108,7 @@ export class AgentsController {
     @TracedCaller() caller: Caller,
     @Param('name', FOREIGN_NAME) name: string,
     @Body({ schema: newInstanceSchema }) request: NewAgentInstance,
-  ): Promise<AgentDescription> {
+  ): Promise<Agent> {
     return this.agents.addInstance(caller, name, request);
   }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { credentialsSchema, effectsSchema, shortText, skillProfileSchema, webUrl } from '#a2a';
+import { credentialsSchema, effectsSchema, shortText, webUrl } from '#a2a';
 import { appName, scopeName } from '#auth';
 import { duration } from '#config';
 import { paging } from '../api/page.js';
@@ -82,41 +82,8 @@ export const instanceQuerySchema = z.object({
   }),
 });
 
-export const agentSchema = z.object({
-  name: z.string(),
-  description: z.string(),
-  version: z.string().describe('The highest that is running.'),
-  cardUrl: z.string(),
-  health: z.enum(['healthy', 'degraded', 'down']).describe('Whether all, some or none of its instances are healthy.'),
-  enabled: z.boolean(),
-  app: z.string().nullable().describe('The enrolled app that hosts it. A foreign agent has none.'),
-  tenant: z.string().nullable().describe('The one tenant that sees it, unless it is shared.'),
-  scopes: z.array(z.string()),
-  timeout: z.number().nullable().describe('In milliseconds.'),
-  effects: effectsSchema.nullable(),
-  fallbackFor: z.string().nullable(),
-  weights: z.record(z.string(), z.number()).nullable(),
-  skills: z.array(skillProfileSchema).describe('Those that the caller may use. An administrator sees all.'),
-  instances: z.array(
-    z.object({
-      url: z.string(),
-      cardUrl: z.string(),
-      version: z.string(),
-      health: z.enum(['healthy', 'down']),
-      problem: z.string().nullable().describe('Why its last check failed. Shown to administrators.'),
-      source: z.enum(['heartbeat', 'consul', 'api']),
-      binding: z.enum(BINDINGS),
-      protocol: z.enum(['1.0', '0.3']),
-      hasCredentials: z.boolean(),
-      joinedAt: z.iso.datetime(),
-      checkedAt: z.iso.datetime(),
-    }),
-  ),
-});
-
 export type NewAgent = z.output<typeof newAgentSchema>;
 export type NewAgentInstance = z.output<typeof newInstanceSchema>;
 export type AgentChanges = z.output<typeof agentChangesSchema>;
 export type AgentQuery = z.output<typeof agentQuerySchema>;
 export type InstanceQuery = z.output<typeof instanceQuerySchema>;
-export type AgentDescription = z.output<typeof agentSchema>;

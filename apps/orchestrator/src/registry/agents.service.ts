@@ -6,10 +6,11 @@ import {
   NotFoundException,
 } from '@nestjs/common';
 import { type Credentials, Directory } from '#a2a';
+import type { Agent } from '#api';
 import { AuditLog, type Caller, hasScope, SecretBox } from '#auth';
 import { type AgentKey, type RegisteredAgent, type RegistryEdit, RegistryRepository, SHARED } from '#persistence';
 import { describeAgent, noSuchAgent } from './agent-search.js';
-import type { AgentChanges, AgentDescription, NewAgent, NewAgentInstance } from './agents.schemas.js';
+import type { AgentChanges, NewAgent, NewAgentInstance } from './agents.schemas.js';
 import { UnusableCard } from './cards/card.js';
 import { accessOf, CardReader, type Instructions, type Reading } from './cards/card-reader.js';
 import { foreignInstance } from './instance.js';
@@ -27,7 +28,7 @@ export class AgentsService {
     private readonly secrets: SecretBox,
   ) {}
 
-  async register(caller: Caller, request: NewAgent): Promise<AgentDescription> {
+  async register(caller: Caller, request: NewAgent): Promise<Agent> {
     const { url, endpoint, binding, cardKey, credentials, name, timeout: timeoutMs, ...policy } = request;
     const tenant = hasScope(caller, 'operator') ? SHARED : caller.tenant;
     const reading = await this.read(tenant, url, { endpoint, binding, cardKey }, credentials);
@@ -46,7 +47,7 @@ export class AgentsService {
     return describeAgent(agent!, caller);
   }
 
-  async update(caller: Caller, name: string, changes: AgentChanges): Promise<AgentDescription> {
+  async update(caller: Caller, name: string, changes: AgentChanges): Promise<Agent> {
     const { url, endpoint, binding, cardKey, credentials, timeout: timeoutMs, ...policy } = changes;
     const known = await this.administered(caller, name);
     const connection = { url, endpoint, binding, cardKey, credentials };
@@ -74,7 +75,7 @@ export class AgentsService {
     await this.commit(caller, agent, 'agent.deleted', {}, (edit) => edit.remove(agent));
   }
 
-  async addInstance(caller: Caller, name: string, request: NewAgentInstance): Promise<AgentDescription> {
+  async addInstance(caller: Caller, name: string, request: NewAgentInstance): Promise<Agent> {
     const { url, credentials, ...instructions } = request;
     const known = foreignOnly(await this.administered(caller, name));
     const reading = await this.read(known.tenant, url, instructions, credentials);

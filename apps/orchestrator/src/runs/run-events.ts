@@ -7,9 +7,9 @@ import {
   type TaskService,
   type TaskState,
 } from '#a2a';
+import type { RunEvent } from '#api';
 import { invalidRequest } from '../api/validation.pipe.js';
 import { type Decision, keyOf, type Note, WHOLE } from '../execution/ledger.js';
-import type { RunEvent } from './run.schema.js';
 import { routingView, runStateOf, runView } from './run-view.js';
 import { callView, noteView } from './step-views.js';
 

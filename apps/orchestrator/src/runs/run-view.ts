@@ -1,15 +1,14 @@
 import { Content, type FailureDetails, isAtRest, isTerminal, isWaiting, type TaskRecord, type TaskState } from '#a2a';
+import type { Routing, Run, Suggestion } from '#api';
 import { type Decision, Ledger, OUTPUT_ARTIFACT, type StepError } from '../execution/ledger.js';
 import { joinAnswers, wordsOf } from '../execution/results.js';
-import type { Suggestion } from '../planning/suggestions.js';
-import type { RoutingView, RunView } from './run.schema.js';
 import { stepViews } from './step-views.js';
 
 /** What the orchestrator adds to a failure. `reason` is the cause alone, where the message is the whole answer. */
 type Details = FailureDetails & Partial<StepError> & { reason?: string; suggestions?: Suggestion[] };
 
 /** A run is nothing but this view of the orchestrator's task. */
-export function runView(record: TaskRecord): RunView {
+export function runView(record: TaskRecord): Run {
   const { row, state, status, opening } = record;
   const ledger = new Ledger(record.steps, record.calls);
   const said = new Content(status.message?.parts ?? []);
@@ -49,12 +48,12 @@ export function routingView({
   unserved,
   notes,
   missingScopes,
-}: Decision): RoutingView {
+}: Decision): Routing {
   return { selected, candidates, questions, declined, unserved, notes, missingScopes };
 }
 
 /** To a caller, a run in the queue is at work. */
-export function runStateOf(state: TaskState): RunView['state'] {
+export function runStateOf(state: TaskState): Run['state'] {
   return state === 'submitted' ? 'working' : state;
 }
 

@@ -2,14 +2,14 @@ import { applyDecorators, Body, Controller, Get, Param, Post, Res } from '@nestj
 import { ApiHeader, ApiProduces, ApiTags } from '@nestjs/swagger';
 import type { z } from 'zod';
 import { type HttpResponse, lastEventId, type RequestContext, sendEvents, Settings, TaskService } from '#a2a';
+import { type Routing, routingSchema, type Run, runFrameSchema, runSchema } from '#api';
 import { RequireScopes } from '#auth';
 import { Operation } from '../api/operation.js';
 import { problemOf } from '../api/problem.js';
 import { RequestRouter } from '../planning/request-router.js';
 import { ApiContext } from './api-context.js';
-import { type Ask, askSchema, retrySchema, routeSchema, runId } from './requests.schema.js';
+import { type Ask, askSchema, retrySchema, routeSchema, runId } from './requests.schemas.js';
 import { runEvents } from './run-events.js';
-import { routingSchema, type RoutingView, runFrameSchema, runSchema, type RunView } from './run.schema.js';
 import { IDEMPOTENCY_KEY, RunsService } from './runs.service.js';
 
 export const Idempotent = () =>
@@ -40,7 +40,7 @@ export class RunsController {
       'Routes a request and runs it, or with `taskId` answers a question. The status is 200 whatever the state of the run.',
     response: runSchema,
   })
-  ask(@ApiContext() context: RequestContext, @Body({ schema: askSchema }) ask: Ask): Promise<RunView> {
+  ask(@ApiContext() context: RequestContext, @Body({ schema: askSchema }) ask: Ask): Promise<Run> {
     return this.runs.ask(context, ask);
   }
 
@@ -53,7 +53,7 @@ export class RunsController {
   async route(
     @ApiContext() { caller }: RequestContext,
     @Body({ schema: routeSchema }) { text }: z.infer<typeof routeSchema>,
-  ): Promise<RoutingView> {
+  ): Promise<Routing> {
     const routing = await this.router.route({ caller }, text);
     const likeliest = routing.questions.flatMap(({ options }) => options.slice(0, 1));
     return { ...routing, selected: [...routing.selected, ...likeliest] };
@@ -61,7 +61,7 @@ export class RunsController {
 
   @Get('runs/:taskId')
   @Operation({ summary: 'Get a run', description: 'One of your own runs, as it stands.', response: runSchema })
-  get(@ApiContext() context: RequestContext, @Param('taskId', { schema: runId }) id: string): Promise<RunView> {
+  get(@ApiContext() context: RequestContext, @Param('taskId', { schema: runId }) id: string): Promise<Run> {
     return this.runs.get(context, id);
   }
 
@@ -93,7 +93,7 @@ export class RunsController {
     description: 'Also cancels its steps that are under way. A run that has ended gives 409.',
     response: runSchema,
   })
-  cancel(@ApiContext() context: RequestContext, @Param('taskId', { schema: runId }) id: string): Promise<RunView> {
+  cancel(@ApiContext() context: RequestContext, @Param('taskId', { schema: runId }) id: string): Promise<Run> {
     return this.runs.cancel(context, id);
   }
 
@@ -108,7 +108,7 @@ export class RunsController {
     @ApiContext() context: RequestContext,
     @Param('taskId', { schema: runId }) id: string,
     @Body({ schema: retrySchema }) { wait }: z.infer<typeof retrySchema>,
-  ): Promise<RunView> {
+  ): Promise<Run> {
     return this.runs.retry(context, id, wait);
   }
 }

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { ConflictException, Injectable, UnprocessableEntityException } from '@nestjs/common';
 import { z } from 'zod';
 import { A2aError, type Message, type Part, type RequestContext, requestSchemas, Settings, TaskService } from '#a2a';
+import type { Run } from '#api';
 import { invalidRequest } from '../api/validation.pipe.js';
-import type { Ask } from './requests.schema.js';
-import type { RunView } from './run.schema.js';
+import type { Ask } from './requests.schemas.js';
 import { runView } from './run-view.js';
 
 export const IDEMPOTENCY_KEY = 'Idempotency-Key';
@@ -28,7 +28,7 @@ export class RunsService {
     this.limits = z.object({ [IDEMPOTENCY_KEY]: name, taskId: name, contextId: name, files });
   }
 
-  async ask(context: RequestContext, { text, data, skill, agent, wait, ...rest }: Ask): Promise<RunView> {
+  async ask(context: RequestContext, { text, data, skill, agent, wait, ...rest }: Ask): Promise<Run> {
     const checked = this.limits.safeParse({ ...rest, [IDEMPOTENCY_KEY]: context.header('idempotency-key') });
     if (checked.error) throw invalidRequest(checked.error.issues);
     const { [IDEMPOTENCY_KEY]: key, taskId, contextId, files = [] } = checked.data;
@@ -47,17 +47,17 @@ export class RunsService {
     });
   }
 
-  async get(context: RequestContext, id: string): Promise<RunView> {
+  async get(context: RequestContext, id: string): Promise<Run> {
     return runView(await this.tasks.read(context, id));
   }
 
-  async cancel(context: RequestContext, id: string): Promise<RunView> {
+  async cancel(context: RequestContext, id: string): Promise<Run> {
     await this.tasks.cancel(context, { id });
     return this.get(context, id);
   }
 
   /** The message's id comes from the failed run's, so however often this is asked, the work is done once more. */
-  async retry(context: RequestContext, id: string, wait: boolean): Promise<RunView> {
+  async retry(context: RequestContext, id: string, wait: boolean): Promise<Run> {
     const { state, row, opening } = await this.tasks.read(context, id);
     if (state !== 'failed') throw new ConflictException(`Only a failed run can be retried, and this one is ${state}`);
     const { parts, metadata } = opening.message;
@@ -69,7 +69,7 @@ export class RunsService {
     return this.submit(context, { ...retry, role: 'ROLE_USER', parts }, wait);
   }
 
-  private async submit(context: RequestContext, message: Message, wait: boolean): Promise<RunView> {
+  private async submit(context: RequestContext, message: Message, wait: boolean): Promise<Run> {
     return runView(await this.tasks.submit(context, { message, configuration: { returnImmediately: !wait } }));
   }
 }

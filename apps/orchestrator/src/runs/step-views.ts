@@ -1,13 +1,13 @@
 import { type CallRecord, Content, isAtRest, isTerminal, type Part } from '#a2a';
+import type { Step } from '#api';
 import { itemId, type Ledger, type Note, type Outline, partId, WHOLE } from '../execution/ledger.js';
 import { namesIn } from '../names.js';
-import type { StepView } from './run.schema.js';
 
-type Progress = Omit<StepView, 'needs' | 'within' | 'skill'> & { skill?: string };
+type Progress = Omit<Step, 'needs' | 'within' | 'skill'> & { skill?: string };
 
 /** A run's steps, each after those that it needs. One that fans out is shown as its items or its workflow's steps. */
-export function stepViews(ledger: Ledger, ended: boolean): StepView[] {
-  function expand(outline: Outline, within: string[]): StepView[] {
+export function stepViews(ledger: Ledger, ended: boolean): Step[] {
+  function expand(outline: Outline, within: string[]): Step[] {
     const { id, agent, skill, needs } = outline;
     const [pin, note, call] = [ledger.get('workflow', id), ledger.get('note', id), ledger.calls.get(id)];
     const inside = id === WHOLE ? within : [...within, id];
@@ -16,7 +16,7 @@ export function stepViews(ledger: Ledger, ended: boolean): StepView[] {
         expand({ ...outline, id: itemId(id, index) }, inside),
       ).flat();
     }
-    const own = (): StepView => {
+    const own = (): Step => {
       const progress = call ? callView(call, ended) : noteView(id, note ?? (ended ? { kind: 'skipped' } : undefined));
       return { agent, skill, ...progress, needs, within: within.length > 0 ? within : undefined };
     };
@@ -65,7 +65,7 @@ export function noteView(id: string, note: Note | undefined): Progress {
   return { ...idle, state: note ? 'skipped' : 'pending' };
 }
 
-function contentView(parts: Part[]): Pick<StepView, 'text' | 'data' | 'files'> {
+function contentView(parts: Part[]): Pick<Step, 'text' | 'data' | 'files'> {
   const { text, data, files } = new Content(parts);
   return { text, data, files: files.length > 0 ? files : undefined };
 }

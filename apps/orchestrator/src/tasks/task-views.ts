@@ -1,9 +1,9 @@
 import { isTerminal, joinChunks, type TaskRecord, type TaskState } from '#a2a';
+import type { TaskDetail, TaskSummary } from '#api';
 import type { FoundTask } from '#persistence';
 import { ORCHESTRATOR } from '../names.js';
 import { runView } from '../runs/run-view.js';
 import { callView } from '../runs/step-views.js';
-import type { TaskDetail, TaskSummary } from './tasks.schema.js';
 
 export function summaryView(task: FoundTask): TaskSummary {
   const { id, agent, skill, tenant, subject, actor, contextId, traceId } = task;

@@ -1,21 +1,14 @@
 import { Controller, Get, NotFoundException, Param, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Journal } from '#a2a';
+import { type Page, pageSchema, type TaskDetail, taskDetailSchema, type TaskSummary, taskSummarySchema } from '#api';
 import { type Caller, CurrentCaller, hasScope, RequireAnyScope } from '#auth';
 import { TaskSearchRepository } from '#persistence';
 import { Operation } from '../api/operation.js';
-import { type Page, pageOf, pageSchema } from '../api/page.js';
+import { pageOf } from '../api/page.js';
 import { tenantFor } from '../identity/tenancy.js';
 import { detailView, summaryView, withoutContent } from './task-views.js';
-import {
-  type TaskDetail,
-  taskDetailSchema,
-  taskId,
-  tasksQuery,
-  type TasksQuery,
-  type TaskSummary,
-  taskSummarySchema,
-} from './tasks.schema.js';
+import { taskId, tasksQuery, type TasksQuery } from './tasks.schemas.js';
 
 @ApiTags('Tasks')
 @RequireAnyScope('admin', 'operator')

@@ -2,29 +2,19 @@ import { applyDecorators, Body, Controller, Delete, Get, Param, Post, Put, Query
 import { ApiBody, ApiConsumes, ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
 import type { RequestContext } from '#a2a';
+import { pageSchema, runSchema, workflowSchema, workflowSummarySchema, workflowVersionSchema } from '#api';
 import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, TracedCaller } from '#auth';
 import { BytesBody } from '../api/body.interceptor.js';
 import { Operation } from '../api/operation.js';
-import { pageOf, pageSchema } from '../api/page.js';
+import { pageOf } from '../api/page.js';
 import { ORCHESTRATOR } from '../names.js';
 import { ApiContext } from '../runs/api-context.js';
-import { runSchema } from '../runs/run.schema.js';
 import { Idempotent } from '../runs/runs.controller.js';
 import { RunsService } from '../runs/runs.service.js';
 import { definitionSchema, workflowName } from './definition/definition.schema.js';
 import { MOST_BYTES } from './definition/document.js';
-import {
-  listQuery,
-  startSchema,
-  summarySchema,
-  summaryView,
-  versionNumber,
-  versionSchema,
-  versionsQuery,
-  versionView,
-  workflowSchema,
-  workflowView,
-} from './workflows.schema.js';
+import { summaryView, versionView, workflowView } from './workflow-views.js';
+import { listQuery, startSchema, versionNumber, versionsQuery } from './workflows.schemas.js';
 import { WorkflowsService } from './workflows.service.js';
 
 const EXAMPLE = {
@@ -66,7 +56,7 @@ export class WorkflowsController {
   @Operation({
     summary: 'List workflows',
     description: "Your tenant's and the shipped ones, by name.",
-    response: pageSchema(summarySchema),
+    response: pageSchema(workflowSummarySchema),
   })
   async list(
     @CurrentCaller() caller: Caller,
@@ -117,7 +107,7 @@ export class WorkflowsController {
   @Operation({
     summary: "List a workflow's versions",
     description: 'The saved ones, newest first, also of a workflow that was deleted.',
-    response: pageSchema(versionSchema),
+    response: pageSchema(workflowVersionSchema),
   })
   async versions(
     @CurrentCaller() caller: Caller,

@@ -1,6 +1,6 @@
 import { Directory } from '#a2a';
+import type { Agent } from '#api';
 import type { TestNetwork } from '#testing';
-import type { AgentDescription } from '../../src/registry/agents.schemas.js';
 
 /** Quick enough that a test waits for a check without noticing. */
 export const QUICK = { HEARTBEAT_INTERVAL: '200ms', HEALTH_CHECK_INTERVAL: '200ms', INSTANCE_EXPIRY: '600ms' };
@@ -12,15 +12,15 @@ export class RegistryClient {
     private readonly token?: string,
   ) {}
 
-  register(body: object): Promise<AgentDescription> {
+  register(body: object): Promise<Agent> {
     return this.network.json('/api/v1/agents', { body, token: this.token });
   }
 
-  update(name: string, body: object): Promise<AgentDescription> {
+  update(name: string, body: object): Promise<Agent> {
     return this.network.json(`/api/v1/agents/${name}`, { method: 'PATCH', body, token: this.token });
   }
 
-  get(name: string): Promise<AgentDescription> {
+  get(name: string): Promise<Agent> {
     return this.network.json(`/api/v1/agents/${name}`, { token: this.token });
   }
 
@@ -29,7 +29,7 @@ export class RegistryClient {
   }
 
   async names(query = ''): Promise<string[]> {
-    const page = await this.network.json<{ items: AgentDescription[] }>(`/api/v1/agents?${query}`, {
+    const page = await this.network.json<{ items: Agent[] }>(`/api/v1/agents?${query}`, {
       token: this.token,
     });
     return page.items.map(({ name }) => name);

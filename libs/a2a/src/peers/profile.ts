@@ -9,7 +9,7 @@ export const shortText = z
   .max(256)
   .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'expected no control characters');
 
-export const skillProfileSchema = z.object({
+const skillProfileSchema = z.object({
   id: shortText,
   name: z.string(),
   description: z.string(),

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { describe, expect, it } from 'vitest';
-import { InvalidRequest, type Mistake } from '../../api/problem.js';
+import type { Mistake } from '#api';
+import { InvalidRequest } from '../../api/problem.js';
 import { readWorkflow } from './document.js';
 
 const read = (file: string | Uint8Array) => readWorkflow('test', typeof file === 'string' ? Buffer.from(file) : file);

@@ -1,5 +1,6 @@
 import { Composer, type Document, isNode, isScalar, Lexer, LineCounter, Parser, visit } from 'yaml';
-import { InvalidRequest, type Mistake } from '../../api/problem.js';
+import type { Mistake } from '#api';
+import { InvalidRequest } from '../../api/problem.js';
 import type { Path } from '../expressions/template.js';
 
 export const MOST_LEVELS = 50;

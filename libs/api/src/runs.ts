@@ -1,8 +1,15 @@
 import { z } from 'zod';
-import { type TaskState, WIRE_STATES } from '#a2a';
-import { suggestionSchema } from '../planning/suggestions.js';
 
-export const taskState = z.enum(Object.keys(WIRE_STATES) as [TaskState, ...TaskState[]]);
+export const taskState = z.enum([
+  'submitted',
+  'working',
+  'input-required',
+  'auth-required',
+  'completed',
+  'failed',
+  'canceled',
+  'rejected',
+]);
 const runState = taskState.exclude(['submitted']);
 const time = z.iso.datetime();
 
@@ -17,6 +24,12 @@ export const partSchema = z
     metadata: z.looseObject({}).optional(),
   })
   .meta({ id: 'ContentPart', description: 'An A2A part: one of `text`, `data`, `raw` and `url`.' });
+
+export const artifactSchema = z.object({
+  artifactId: z.string(),
+  name: z.string().optional(),
+  parts: z.array(partSchema),
+});
 
 const choiceSchema = z.object({
   agent: z.string(),
@@ -88,6 +101,16 @@ export const stepSchema = z
   })
   .meta({ id: 'Step' });
 
+/** A step without its place in a graph: what any task delegated. */
+export const callSchema = stepSchema.omit({ needs: true, within: true });
+
+const suggestionSchema = z.object({
+  agent: z.string(),
+  skill: z.string(),
+  description: z.string(),
+  example: z.string().optional().describe("A request that the skill serves, in the caller's language if it has one."),
+});
+
 export const runSchema = z
   .object({
     taskId: z.string(),
@@ -110,10 +133,10 @@ export const runSchema = z
 
 export const runEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('routing'), routing: routingSchema }),
-  z.object({ type: z.literal('step'), step: stepSchema.omit({ needs: true, within: true }).partial({ skill: true }) }),
+  z.object({ type: z.literal('step'), step: callSchema.partial({ skill: true }) }),
   z.object({
     type: z.literal('artifact'),
-    artifact: z.object({ artifactId: z.string(), name: z.string().optional(), parts: z.array(partSchema) }),
+    artifact: artifactSchema,
     append: z.boolean().describe('False replaces whatever the artifact held.'),
     lastChunk: z.boolean(),
   }),
@@ -134,7 +157,14 @@ export const runFrameSchema = z.object({
     ),
 });
 
-export type RunView = z.infer<typeof runSchema>;
-export type StepView = z.infer<typeof stepSchema>;
-export type RoutingView = z.infer<typeof routingSchema>;
-export type RunEvent = z.infer<typeof runEventSchema>;
+export type TaskState = z.output<typeof taskState>;
+export type Part = z.output<typeof partSchema>;
+export type Artifact = z.output<typeof artifactSchema>;
+export type Choice = z.output<typeof choiceSchema>;
+export type Routing = z.output<typeof routingSchema>;
+export type Attempt = z.output<typeof attemptSchema>;
+export type Step = z.output<typeof stepSchema>;
+export type Call = z.output<typeof callSchema>;
+export type Suggestion = z.output<typeof suggestionSchema>;
+export type Run = z.output<typeof runSchema>;
+export type RunEvent = z.output<typeof runEventSchema>;

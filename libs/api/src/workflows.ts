@@ -1,0 +1,34 @@
+import { z } from 'zod';
+
+export const workflowVersionSchema = z.object({
+  name: z.string(),
+  version: z.int().describe('0 is a workflow that is shipped as a file.'),
+  savedBy: z.string().optional(),
+  savedAt: z.iso.datetime().optional(),
+});
+
+export const workflowSummarySchema = workflowVersionSchema.extend({
+  description: z.string(),
+  tags: z.array(z.string()),
+});
+
+export const workflowSchema = workflowSummarySchema
+  .extend({
+    inputs: z
+      .array(
+        z.object({
+          name: z.string(),
+          type: z.string().optional(),
+          description: z.string().optional(),
+          default: z.unknown().optional(),
+        }),
+      )
+      .describe('As declared, or else the fields of `input` that its expressions need.'),
+    steps: z.array(z.object({ id: z.string(), skill: z.string(), needs: z.array(z.string()) })).describe('Its graph.'),
+    definition: z.unknown().describe('As it was saved, in JSON.'),
+  })
+  .meta({ id: 'Workflow' });
+
+export type WorkflowVersion = z.output<typeof workflowVersionSchema>;
+export type WorkflowSummary = z.output<typeof workflowSummarySchema>;
+export type Workflow = z.output<typeof workflowSchema>;
