@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Artifact, Task } from '#a2a';
+import { serverSentEvents } from '#testing';
 
 export const script = (steps: object) => ({ script: steps });
 
@@ -21,9 +21,7 @@ export async function openStream(network, agent, method, params, { url = network
   });
   if (!response.headers.get('content-type').startsWith('text/event-stream')) throw new Error(await response.text());
   return (async function* () {
-    for await (const { id, data } of response.body
-      .pipeThrough(new TextDecoderStream())
-      .pipeThrough(new EventSourceParserStream())) {
+    for await (const { id, data } of serverSentEvents(response)) {
       const { result, error } = JSON.parse(data);
       if (error) throw new Error(error.message);
       yield { id, ...result };

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { createParser } from 'eventsource-parser';
-import type { RequestOptions, TestNetwork } from 'rookery/testing';
+import { type RequestOptions, serverSentEvents, type TestNetwork } from 'rookery/testing';
 import { type Problem, problemSchema, type Run, type RunEvent, runEventSchema, runSchema } from '#api';
 
 /** The REST API as a client sees it. Every answer is held against the schema that documents it. */
@@ -26,10 +25,8 @@ export class Api {
     const headers = after ? { 'last-event-id': after } : undefined;
     const response = await this.network.fetch(`/api/v1/runs/${taskId}/events`, { headers });
     const events: (RunEvent & { id?: string })[] = [];
-    const parser = createParser({
-      onEvent: ({ id, data }) => events.push({ ...runEventSchema.parse(JSON.parse(data)), id }),
-    });
-    parser.feed(await response.text());
+    for await (const { id, data } of serverSentEvents(response))
+      events.push({ ...runEventSchema.parse(JSON.parse(data)), id });
     return events;
   }
 

@@ -11,6 +11,7 @@ export {
 } from './scripted-model.js';
 export { AppProcess } from './app-process.js';
 export { Reply } from './replies.js';
+export { serverSentEvents } from './server-sent-events.js';
 export {
   type CallerOptions,
   type NetworkOptions,
