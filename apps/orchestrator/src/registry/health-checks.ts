@@ -1,7 +1,7 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { AuditLog, platformCaller, TrustStore } from '#auth';
 import { Settings } from '#config';
-import { type InstanceEntity, RegistryRepository } from '#persistence';
+import { type InstanceEntity, RegistryRepository, Routine } from '#persistence';
 import { CardReader } from './cards/card-reader.js';
 import { ReplicaCards } from './cards/replica-cards.js';
 import { storedProfile, storedReading } from './instance.js';
@@ -18,8 +18,7 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly logger = new Logger(HealthChecks.name);
   /** A slow instance is not checked twice at once, and delays no other. */
   private readonly checking = new Set<string>();
-  private timer?: NodeJS.Timeout;
-  private sweeping?: Promise<void>;
+  private readonly sweeping: Routine;
   private stopped = false;
 
   constructor(
@@ -30,33 +29,30 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly trust: TrustStore,
     private readonly audit: AuditLog,
     private readonly settings: Settings,
-  ) {}
+  ) {
+    this.sweeping = new Routine('Checking health', settings.HEALTH_CHECK_INTERVAL / 4, () => this.sweep());
+  }
 
   onApplicationBootstrap(): void {
-    this.timer = setInterval(() => {
-      this.sweeping ??= this.sweep()
-        .catch((error: unknown) => this.report(error))
-        .finally(() => (this.sweeping = undefined));
-    }, this.settings.HEALTH_CHECK_INTERVAL / 4).unref();
+    this.sweeping.start();
   }
 
   async onModuleDestroy(): Promise<void> {
     this.stopped = true;
-    clearInterval(this.timer);
-    await this.sweeping;
+    await this.sweeping.stop();
   }
 
   private async sweep(): Promise<void> {
     const { HEALTH_CHECK_INTERVAL, INSTANCE_EXPIRY } = this.settings;
-    for (const instance of await this.registry.claimChecks(
-      HEALTH_CHECK_INTERVAL,
-      MAX_CHECKS_AT_ONCE - this.checking.size,
-    )) {
+    const due = await this.registry.claimChecks(HEALTH_CHECK_INTERVAL, MAX_CHECKS_AT_ONCE - this.checking.size);
+    for (const instance of due) {
       const key = JSON.stringify([instance.tenant, instance.agent, instance.cardUrl]);
       if (this.checking.has(key)) continue;
       this.checking.add(key);
       void this.check(instance)
-        .catch((error: unknown) => this.report(error))
+        .catch((error: unknown) =>
+          this.logger.warn(`A check of ${instance.agent} could not be recorded: ${String(error)}`),
+        )
         .finally(() => this.checking.delete(key));
     }
     await this.replicas.remove(await this.registry.expired(INSTANCE_EXPIRY));
@@ -73,15 +69,19 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
     if (this.stopped || !(cardChanged || differs('state'))) return;
 
     const { agent, url } = instance;
-    await this.registry.edit(async (edit) => {
-      if (!(await edit.amend(instance, findings)) || !cardChanged) return;
+    const isCurrent = await this.registry.edit(async (edit) => {
+      const amended = await edit.amend(instance, findings);
+      if (!amended || !cardChanged) return amended;
       // Filed under the agent's own tenant, if it has one, since no other may learn of it.
       const caller = { ...REGISTRY, tenant: instance.tenant || REGISTRY.tenant };
       await this.audit.record(
         { action: 'card.changed', caller, agent, detail: { digest: findings.digest } },
         edit.manager,
       );
+      return true;
     });
+    // The instance may have been replaced meanwhile, and then nothing is known of its successor.
+    if (!isCurrent) return;
     if (findings.state === 'down') this.logger.warn(`${agent} at ${new URL(url).origin} is down: ${findings.problem}`);
     else if (differs('state')) this.logger.log(`${agent} at ${new URL(url).origin} is healthy again`);
   }
@@ -109,10 +109,6 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
         await this.audit.record({ action: 'agent.dropped', caller: REGISTRY, agent: agent.name }, edit.manager);
       });
     }
-  }
-
-  private report(error: unknown): void {
-    if (!this.stopped) this.logger.warn(`A round of health checks failed: ${String(error)}`);
   }
 }
 

@@ -1,6 +1,6 @@
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
 import { Settings } from '#config';
-import { isUnavailable, SealRepository } from '#persistence';
+import { Routine, SealRepository } from '#persistence';
 import { Keyring } from '../keys/keyring.js';
 import { SealKeys } from './seal-keys.js';
 
@@ -13,7 +13,7 @@ const ROWS_PER_STEP = 20_000;
 export class AuditRetention implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly logger = new Logger('Audit');
   private readonly keys: SealKeys;
-  private timer?: NodeJS.Timeout;
+  private pruning?: Routine;
   private stopped = false;
 
   constructor(
@@ -26,13 +26,16 @@ export class AuditRetention implements OnApplicationBootstrap, BeforeApplication
 
   onApplicationBootstrap(): void {
     const { RETAIN_AUDIT } = this.settings;
-    if (RETAIN_AUDIT)
-      this.timer = setTimeout(() => void this.takeTurn(RETAIN_AUDIT), Math.min(RETAIN_AUDIT, EVERY_MS)).unref();
+    if (!RETAIN_AUDIT) return;
+    this.pruning = new Routine('Pruning the audit log', Math.min(RETAIN_AUDIT, EVERY_MS), () =>
+      this.prune(RETAIN_AUDIT),
+    );
+    this.pruning.start();
   }
 
-  beforeApplicationShutdown(): void {
+  async beforeApplicationShutdown(): Promise<void> {
     this.stopped = true;
-    clearTimeout(this.timer);
+    await this.pruning?.stop();
   }
 
   async prune(ageMs: number): Promise<void> {
@@ -44,12 +47,5 @@ export class AuditRetention implements OnApplicationBootstrap, BeforeApplication
         return this.logger.error(`Pruning stops at seal ${seal.seq}, which does not verify`);
       await this.seals.prune(this.keys.startAfter(seal));
     }
-  }
-
-  private async takeTurn(ageMs: number): Promise<void> {
-    await this.prune(ageMs).catch((error: unknown) => {
-      if (!isUnavailable(error) && !this.stopped) this.logger.error(error);
-    });
-    if (!this.stopped) this.timer?.refresh();
   }
 }

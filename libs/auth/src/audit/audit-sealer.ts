@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
-import { isUnavailable, type SealHead, SealRepository } from '#persistence';
+import { isUnavailable, Routine, type SealHead, SealRepository } from '#persistence';
 import { Keyring } from '../keys/keyring.js';
 import { formatHead, GENESIS, SealKeys } from './seal-keys.js';
 
@@ -18,12 +18,11 @@ const LAST_SEAL_MS = 1000;
 export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly logger = new Logger('Audit');
   private readonly keys: SealKeys;
+  private readonly sealing = new Routine('Sealing the audit log', EVERY_MS, () => this.takeTurn());
   /** The newest seal that this replica has seen. */
   private known = GENESIS;
   private unlogged?: SealHead;
   private loggedAt = 0;
-  private timer?: NodeJS.Timeout;
-  private busy = false;
   private stopped = false;
 
   constructor(
@@ -35,16 +34,17 @@ export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShu
 
   onApplicationBootstrap(): void {
     if (!this.keys.available) return this.logger.warn('The audit log is not sealed, because AUTH_DATA_KEY is not set');
-    this.timer = setInterval(() => {
-      if (this.busy) return;
-      this.busy = true;
-      void this.takeTurn(EVERY_MS / 2).finally(() => (this.busy = false));
-    }, EVERY_MS).unref();
+    this.sealing.start();
   }
 
   async beforeApplicationShutdown(): Promise<void> {
-    clearInterval(this.timer);
-    await Promise.race([this.takeTurn(0), sleep(LAST_SEAL_MS, undefined, { ref: false })]);
+    const lastSeal = this.sealing
+      .stop()
+      .then(() => this.seal())
+      .catch((error: unknown) => {
+        if (!isUnavailable(error) && !this.stopped) this.logger.error(error);
+      });
+    await Promise.race([lastSeal, sleep(LAST_SEAL_MS, undefined, { ref: false })]);
     this.stopped = true;
     this.logHead();
   }
@@ -79,10 +79,8 @@ export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShu
     }
   }
 
-  private async takeTurn(restMs: number): Promise<void> {
-    await this.seal(restMs).catch((error: unknown) => {
-      if (!isUnavailable(error) && !this.stopped) this.logger.error(error);
-    });
+  private async takeTurn(): Promise<void> {
+    await this.seal(EVERY_MS / 2);
     if (Date.now() - this.loggedAt >= LOG_EVERY_MS) this.logHead();
   }
 
