@@ -1,12 +1,11 @@
-import type { Match } from './classifier/ranking.js';
-import { gistOf, normalize } from './classifier/terms.js';
 import { languageOf } from './language.js';
 import { stepId } from './plan.js';
 import { questionAbout } from './questions.js';
-import type { Wish } from './request/intents.js';
+import type { Wish } from './request/reading.js';
 import { INQUIRES } from './request/wording.js';
 import type { Choice, Intent, Method, Question, Routing } from './routing.js';
-import { hasEffects, textsOf } from './skill.js';
+import { hasEffects, type Ranked, textsOf } from './skill.js';
+import { plainOf } from './text.js';
 
 export type Decision = Pick<Routing, 'selected' | 'questions'>;
 
@@ -22,7 +21,7 @@ const REASONS: Record<Exclude<Method, 'model'>, string> = {
   'follow-up': 'The request carries on from the last one, which this skill served',
 };
 
-const inquires = (text: string) => INQUIRES.test(normalize(gistOf(text)));
+const inquires = (text: string) => INQUIRES.test(plainOf(text));
 
 export function isSure({ match: { confidence, named }, rivals: [rival] }: Wish): boolean {
   return (
@@ -36,7 +35,7 @@ export function merelyInquires({ words, match }: Wish): boolean {
   return examples.length >= 3 && inquires(words) && !examples.some(inquires);
 }
 
-export function choiceOf({ skill: { agent, skill }, confidence }: Match, method: keyof typeof REASONS): Choice {
+export function choiceOf({ skill: { agent, skill }, confidence }: Ranked, method: keyof typeof REASONS): Choice {
   return { agent, skill, confidence, method, reason: REASONS[method] };
 }
 

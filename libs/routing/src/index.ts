@@ -5,3 +5,4 @@ export { readAnswer } from './questions.js';
 export { Router, type RouterOptions } from './router.js';
 export type * from './routing.js';
 export type { Ranked, RoutableSkill, SkillName } from './skill.js';
+export { readYesOrNo } from './yes-or-no.js';

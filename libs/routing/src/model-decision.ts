@@ -3,7 +3,7 @@ import { languageOf } from './language.js';
 import { stepId } from './plan.js';
 import { questionAbout } from './questions.js';
 import { hasMoreClauses } from './request/clauses.js';
-import type { Wish } from './request/intents.js';
+import type { Wish } from './request/reading.js';
 import type { Intent } from './routing.js';
 import { hasEffects, type RoutableSkill } from './skill.js';
 import type { Verdict } from './stages/chat-stage.js';

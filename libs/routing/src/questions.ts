@@ -1,7 +1,9 @@
-import { normalize, subjectOf } from './classifier/terms.js';
+import { subjectOf } from './classifier/terms.js';
 import { clausesOf, declines } from './request/clauses.js';
 import type { Intent, Question } from './routing.js';
 import { referenceOf, textsOf, type RoutableSkill } from './skill.js';
+import { plainOf } from './text.js';
+import { bareReply, readYesOrNo } from './yes-or-no.js';
 
 const WORDING = {
   en: {
@@ -14,11 +16,11 @@ const WORDING = {
   },
 };
 
-const YES =
-  /^(?:(?:y|yes|yeah|yep|yup|ok|okay|sure|right|correct|confirmed|confirm|go ahead|go on|proceed|do it|do|that's right|of course|是|好|对|行|要|嗯|可以|确认|确定|继续|执行|没错|没问题) ?)+$/u;
-const NO =
-  /^(?:n|no|nope|nah|none|neither|cancel|stop|never mind|(?:none|neither) (?:one|of \w+)|not now|否|都?不[是要用对]?了?|先不|取消)$/u;
-const COURTESY = /\b(?:please|thanks|thank you)\b|谢谢|请|[的吧啊]/gu;
+/** What else answers this question, though not every question, with a yes or a no. */
+const GOES_AHEAD =
+  /\b(?:y|that's right|right|correct|confirm(?:ed)?|go ahead|go on|proceed|do it|do)\b|确认|确定|继续|执行/gu;
+const TAKES_NONE =
+  /^(?:n|none|neither|cancel|stop|never mind|(?:none|neither) (?:one|of \w+)|not now|都不[是要用对]?了?|先不|取消)$/u;
 const ORDINALS = [
   /^(?:1|1st|first|one|former|一|前者)$/u,
   /^(?:2|2nd|second|two|latter|二|后者)$/u,
@@ -41,15 +43,16 @@ export function questionAbout(
 
 /** The option that a reply picks, `declined` for a refusal, or undefined when it is neither. */
 export function readAnswer({ options }: Question, reply: string): Intent | 'declined' | undefined {
-  const spoken = normalize(reply.trim().slice(0, 200));
-  const text = normalize(spoken.replace(/(?!')\p{P}/gu, ' ').replace(COURTESY, ''));
-  if (YES.test(text)) return options.length === 1 ? options[0] : undefined;
+  const text = bareReply(reply);
+  const agrees = readYesOrNo(text.replace(GOES_AHEAD, 'yes'));
+  if (agrees) return options.length === 1 ? options[0] : undefined;
   const bare = text.replace(AROUND_ORDINAL, '').trim();
   const counted = options[ORDINALS.findIndex((ordinal) => ordinal.test(bare))];
   if (counted) return counted;
-  if (NO.test(text)) return 'declined';
+  if (agrees === false || TAKES_NONE.test(text)) return 'declined';
   // "No ticket" turns one option down. With more to it, or more options, it is a new request.
-  if (declines({ text })) return options.length === 1 && clausesOf(spoken).length === 1 ? 'declined' : undefined;
+  if (declines({ text }))
+    return options.length === 1 && clausesOf(plainOf(reply)).length === 1 ? 'declined' : undefined;
 
   // A reply names an option when it has no other words: "the weather" does, "the weather in Paris" is a new request.
   const words = subjectOf(bare);

@@ -1,11 +1,11 @@
 import { ClassifierCache } from './classifier/classifier-cache.js';
 import type { Ranking } from './classifier/ranking.js';
-import { gistOf } from './classifier/terms.js';
 import { choiceOf, decide } from './decision.js';
 import { decideByModel } from './model-decision.js';
-import { clausesOf, headOf } from './request/clauses.js';
+import { divide } from './request/divide.js';
 import { followUp, skillsOf } from './request/follow-up.js';
-import { readIntents, type Reading } from './request/intents.js';
+import { readIntents } from './request/intents.js';
+import type { Reading } from './request/reading.js';
 import { unservedIn } from './request/unserved.js';
 import type { RouteOptions, Routing } from './routing.js';
 import type { RoutableSkill } from './skill.js';
@@ -13,6 +13,7 @@ import type { Embedder } from './stages/card-vectors.js';
 import { ChatStage, type Chat } from './stages/chat-stage.js';
 import { EmbeddingStage } from './stages/embedding-stage.js';
 import { StageError } from './stages/stage.js';
+import { gistOf } from './text.js';
 
 export interface RouterOptions {
   readonly embeddings?: Embedder;
@@ -26,8 +27,6 @@ export interface RouterOptions {
 
 const CANDIDATES = 5;
 const SHORTLIST = 10;
-/** How sure an instruction such as "Translate:" must be for what follows to count as mere material. */
-const CLEAR_HEAD = 0.7;
 
 /** Decides which skills serve a request: by words, then by embeddings, then by a chat model. Keep one per app. */
 export class Router {
@@ -58,11 +57,7 @@ export class Router {
     };
 
     const classifier = await this.classifiers.for(skills);
-    const head = headOf(text);
-    const instructor = head ? classifier.classify(head).best : undefined;
-    const instruction = instructor?.named && instructor.confidence >= CLEAR_HEAD ? head : undefined;
-    const clauses = instruction ? [{ text: instruction, joint: '' }] : clausesOf(text);
-    const whole = gistOf(instruction ?? text);
+    const { whole, clauses } = divide(text, classifier);
     const texts = new Set([whole, ...clauses.map((clause) => gistOf(clause.text))]);
     const byWords = new Map(Array.from(texts, (part) => [part, classifier.classify(part)]));
 
@@ -75,8 +70,9 @@ export class Router {
     const reading = previous ? followUp(alone, text, previous, skills) : alone;
 
     const byModel = await attempt('chat', async () => {
-      const shortlist = this.chat && shortlistOf(reading, [...rankings.values()], { skills, previous });
-      if (!this.chat || !shortlist?.length) return undefined;
+      if (!this.chat) return undefined;
+      const shortlist = shortlistOf(reading, [...rankings.values()], { skills, previous });
+      if (shortlist.length === 0) return undefined;
       return decideByModel(text, reading.wishes, await this.chat.consult(text, shortlist, { previous, signal }));
     });
     const decision = byModel ?? decide(text, reading.wishes, method);
@@ -97,7 +93,7 @@ export class Router {
 function candidatesOf({ matches }: Ranking, skills: readonly RoutableSkill[]) {
   const best = matches.slice(0, CANDIDATES);
   const others = skills.slice(0, CANDIDATES).filter((skill) => !best.some((match) => match.skill === skill));
-  return [...best, ...others.map((skill) => ({ skill, score: 0, named: false, confidence: 0 }))].slice(0, CANDIDATES);
+  return [...best, ...others.map((skill) => ({ skill, confidence: 0 }))].slice(0, CANDIDATES);
 }
 
 /** The likeliest skills for the request or any part of it, without those that the user declined. */

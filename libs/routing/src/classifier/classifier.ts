@@ -1,8 +1,9 @@
 import { textsOf, type Ranked, type RoutableSkill } from '../skill.js';
+import { gistOf } from '../text.js';
 import { CardIndex, NAMES, type IndexedCard } from './card-index.js';
 import { rankingOf, type Ranking } from './ranking.js';
 import { TermSpace, type WordEvidence } from './term-space.js';
-import { gistOf, subjectOf } from './terms.js';
+import { labelsOf, subjectOf } from './terms.js';
 
 /** For a request that is a card's very name or tag, which tells little in a regression because it is rare. */
 const EXACT_CREDIT = 1.5;
@@ -75,11 +76,9 @@ export class Classifier<Skill extends RoutableSkill = RoutableSkill> {
 
   /** Whether the text opens with the skill's name or a tag, as some of its examples do. */
   private opensWith(text: string, skill: Skill): boolean {
-    const { name, tags, examples } = textsOf(skill);
-    const opens = (words: string[], label: string[]) =>
-      label.length > 0 && label.every((word, at) => word === words[at]);
+    const opens = (words: string[], label: string[]) => label.every((word, at) => word === words[at]);
     const words = subjectOf(text);
-    const label = [name, ...tags].map(subjectOf).find((label) => opens(words, label));
-    return label !== undefined && examples.some((example) => opens(subjectOf(example), label));
+    const label = labelsOf(skill).find((label) => opens(words, label));
+    return label !== undefined && textsOf(skill).examples.some((example) => opens(subjectOf(example), label));
   }
 }

@@ -1,4 +1,6 @@
 import { stemmer } from 'stemmer';
+import { type RoutableSkill, textsOf } from '../skill.js';
+import { gistOf, normalize } from '../text.js';
 
 const NUMBER = '0';
 const OPERATOR = '+';
@@ -29,18 +31,6 @@ const FRAMING = new Set(
     /\s+/,
   ),
 );
-
-/** Undoes what keyboards vary: width, case, accents on Latin letters, invisible characters and runs of spaces. */
-export function normalize(text: string): string {
-  return text
-    .normalize('NFKD')
-    .replace(/[\u0300-\u036f]|\p{Cf}/gu, '')
-    .normalize('NFC')
-    .toLowerCase()
-    .replace(/[‘’]/g, "'")
-    .replace(/\s+/g, ' ')
-    .trim();
-}
 
 function tokensOf(text: string): string[] {
   return Array.from(normalize(text).matchAll(TOKEN), ({ 0: token, groups }) => {
@@ -102,14 +92,11 @@ export function termsOf(text: string): Map<string, Term> {
   return terms;
 }
 
-const OPENING = 700;
-const CLOSING = 300;
-
-/** The part of a long text that says what is wanted: people ask before what they paste, or after it. */
-export function gistOf(text: string): string {
-  const trimmed = text.trim();
-  return trimmed.length > OPENING + CLOSING ? `${trimmed.slice(0, OPENING)}\n${trimmed.slice(-CLOSING)}` : trimmed;
-}
-
 /** The words of a text that say what it is about. */
 export const subjectOf = (text: string): string[] => tokensOf(gistOf(text)).filter((token) => !isFraming(token));
+
+/** The words of a skill's name, and of each of its tags. */
+export function labelsOf(skill: RoutableSkill): string[][] {
+  const { name, tags } = textsOf(skill);
+  return [name, ...tags].map(subjectOf).filter((label) => label.length > 0);
+}

@@ -1,4 +1,5 @@
-import { normalize, subjectOf } from '../classifier/terms.js';
+import { subjectOf } from '../classifier/terms.js';
+import { normalize } from '../text.js';
 import { DECLINES, USES_RESULTS } from './wording.js';
 
 export interface Clause {

@@ -1,10 +1,11 @@
-import { gistOf, normalize, subjectOf } from '../classifier/terms.js';
+import { labelsOf, subjectOf } from '../classifier/terms.js';
 import { textsOf, type RoutableSkill } from '../skill.js';
+import { gistOf, plainOf } from '../text.js';
 import { DAY, POINTS_BACK } from './wording.js';
 
 /** Whether a text points elsewhere for its details ("the weather there") or has none ("and the cosine"). */
 export function lacksDetails(text: string, skill: RoutableSkill): boolean {
-  const gist = normalize(gistOf(text));
+  const gist = plainOf(text);
   if (POINTS_BACK.test(gist)) return true;
   const { name, tags, description } = textsOf(skill);
   const topic = new Set([name, ...tags, ...description].flatMap(subjectOf));
@@ -13,14 +14,11 @@ export function lacksDetails(text: string, skill: RoutableSkill): boolean {
 
 /** Whether a text has all the words of a skill's name, or of one of its tags. */
 export function names(text: string, skill: RoutableSkill): boolean {
-  const { name, tags } = textsOf(skill);
   const words = subjectOf(text);
-  return [name, ...tags]
-    .map(subjectOf)
-    .some((label) => label.length > 0 && label.every((word) => words.includes(word)));
+  return labelsOf(skill).some((label) => label.every((word) => words.includes(word)));
 }
 
-const dayIn = (text: string) => DAY.exec(normalize(gistOf(text)))?.[0];
+const dayIn = (text: string) => DAY.exec(plainOf(text))?.[0];
 
 /** People name a day once, for all that they ask. A text with none borrows it, if its skill's examples have days. */
 export function withDayOf(source: string, text: string, skill: RoutableSkill): string {

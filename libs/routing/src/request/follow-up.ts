@@ -1,8 +1,9 @@
-import { gistOf, normalize, subjectOf } from '../classifier/terms.js';
+import { subjectOf } from '../classifier/terms.js';
 import type { PreviousTurn } from '../routing.js';
 import { referenceOf, type RoutableSkill } from '../skill.js';
+import { gistOf, plainOf } from '../text.js';
 import { lacksDetails, withDayOf } from './details.js';
-import type { Reading, Wish } from './intents.js';
+import type { Reading, Wish } from './reading.js';
 import { CONTINUES, POINTS_BACK } from './wording.js';
 
 /** More words than this make a request of its own, however it opens. */
@@ -16,7 +17,7 @@ export function followUp(
   previous: PreviousTurn,
   skills: readonly RoutableSkill[],
 ): Reading {
-  const gist = normalize(gistOf(text));
+  const gist = plainOf(text);
   const continues = CONTINUES.test(gist);
   if (!continues && !POINTS_BACK.test(gist)) return reading;
 

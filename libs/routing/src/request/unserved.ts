@@ -1,6 +1,7 @@
-import { gistOf, normalize, subjectOf } from '../classifier/terms.js';
+import { subjectOf } from '../classifier/terms.js';
+import { normalize, plainOf } from '../text.js';
 import { declines } from './clauses.js';
-import type { RankedClause } from './intents.js';
+import type { RankedClause } from './reading.js';
 import { ADDS, OPENS_ERRAND } from './wording.js';
 
 /**
@@ -11,7 +12,7 @@ export function unservedIn(clauses: readonly RankedClause[]): string[] {
   return clauses.flatMap((clause, at) => {
     if (clause.ranking.best || declines(clause)) return [];
     const joint = clause.joint + (clauses[at + 1]?.joint ?? '');
-    const words = normalize(gistOf(clause.text));
+    const words = plainOf(clause.text);
     const isErrand = OPENS_ERRAND.test(words) && subjectOf(words).length > 0;
     return isErrand && ADDS.test(normalize(`${joint} ${words}`)) ? [clause.text] : [];
   });

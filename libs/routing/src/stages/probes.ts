@@ -1,3 +1,4 @@
+import type { Language } from '../language.js';
 import { dot } from './vectors.js';
 
 /** Sentences about nothing that an agent does. Models differ widely in how alike they find unrelated texts. */
@@ -50,7 +51,7 @@ export function traitsOf(vectors: readonly Float32Array[]) {
     dimensions: en[0]?.length,
     readsChinese: paired.length > REWORDED.length / 2,
     /** The cosine that this request has with texts that are nothing to do with it. */
-    floorOf: (request: Float32Array, language: 'en' | 'zh') =>
+    floorOf: (request: Float32Array, language: Language) =>
       ({ en, zh })[language].reduce((sum, vector, _, all) => sum + dot(vector, request) / all.length, 0),
   };
 }

@@ -1,0 +1,32 @@
+import type { Match, Ranking } from '../classifier/ranking.js';
+import type { Clause } from './clauses.js';
+
+/** A request and its parts, each ranked against the cards. */
+export interface RankedRequest {
+  readonly text: string;
+  readonly whole: Ranking;
+  readonly clauses: readonly RankedClause[];
+}
+
+export interface RankedClause extends Clause {
+  readonly ranking: Ranking;
+}
+
+/** One thing that the user seems to want. */
+export interface Wish {
+  readonly match: Match;
+  /** The other skills that the same words might mean, best first. */
+  readonly rivals: readonly Match[];
+  /** The words that ask for it, and the `text` that its agent needs, which may be more. */
+  readonly words: string;
+  readonly text: string;
+  /** Whether the request also speaks against it. */
+  readonly contested?: boolean;
+  /** Whether it comes from the last turn and not from this one's words. */
+  readonly carried?: boolean;
+}
+
+export interface Reading {
+  readonly wishes: readonly Wish[];
+  readonly declined: readonly Match[];
+}

@@ -1,0 +1,23 @@
+/** Undoes what keyboards vary: width, case, accents on Latin letters, invisible characters and runs of spaces. */
+export function normalize(text: string): string {
+  return text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]|\p{Cf}/gu, '')
+    .normalize('NFC')
+    .toLowerCase()
+    .replace(/[‘’]/g, "'")
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
+const OPENING = 700;
+const CLOSING = 300;
+
+/** The part of a long text that says what is wanted: people ask before what they paste, or after it. */
+export function gistOf(text: string): string {
+  const trimmed = text.trim();
+  return trimmed.length > OPENING + CLOSING ? `${trimmed.slice(0, OPENING)}\n${trimmed.slice(-CLOSING)}` : trimmed;
+}
+
+/** A text as the patterns of `request/wording.ts` expect it. */
+export const plainOf = (text: string): string => normalize(gistOf(text));
