@@ -3,6 +3,7 @@ import { type Content, TaskFailure } from '#a2a';
 import type { ChatModel } from '#model';
 import { type InputField, inputFieldsOf, typeOf, type Workflow } from '../workflows/definition/workflow.js';
 import { WORDING } from '../wording.js';
+import { valueIn } from './answer-value.js';
 import type { Run } from './run.js';
 
 type Fields = Record<string, unknown>;
@@ -74,25 +75,8 @@ async function askFor(
   for (let round = 0; ; round++) {
     const { text, data } = await run.ask(`${id}/${name}/${round}`, question);
     const named = typeOf(data) === 'object' && Object.hasOwn(data as Fields, name) ? (data as Fields)[name] : data;
-    const value = named ?? (type === 'string' ? text : valueIn(text));
+    const value = named ?? valueIn(text, type);
     if (value !== '' && (!type || typeOf(value) === type)) return value;
-  }
-}
-
-/** What a bare answer stands for: a number, a yes or no, JSON, or just its words. */
-function valueIn(answer: string): unknown {
-  const text = answer
-    .normalize('NFKC')
-    .trim()
-    .replace('−', '-')
-    .replace(/[.。!]$/, '');
-  if (/^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(text) && Number.isFinite(Number(text))) return Number(text);
-  if (/^(yes|true|是)$/i.test(text)) return true;
-  if (/^(no|false|否)$/i.test(text)) return false;
-  try {
-    return JSON.parse(answer);
-  } catch {
-    return answer.trim();
   }
 }
 
