@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { agents } from './commands/agents.js';
-import { audit } from './commands/audit.js';
-import { clients } from './commands/clients.js';
 import { ask } from './commands/ask.js';
+import { audit } from './commands/audit.js';
 import { chat } from './commands/chat.js';
+import { clients } from './commands/clients.js';
 import { doctor } from './commands/doctor.js';
 import { enrol } from './commands/enrol.js';
 import { erase } from './commands/erase.js';
@@ -31,6 +31,8 @@ export function createProgram(): Command {
   const program = new Command('rookery')
     .description(String(description))
     .version(String(version))
+    // A command then reads all that follows its name, which `CommandGroup` needs.
+    .enablePositionalOptions()
     .addHelpText('after', examples('up', 'ask "What is the sine of 0.5?"', 'help ask'));
   for (const [heading, commands] of Object.entries(COMMANDS)) {
     for (const command of commands) program.addCommand(command.helpGroup(heading));

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { createTestDatabase, freePorts } from '#testing';
+import { CommandGroup } from '../src/command-group.js';
 import { layOut } from '../src/layout.js';
 import { createProgram } from '../src/program.js';
 import { Invocation, run } from './cli.js';
@@ -24,6 +25,9 @@ describe.concurrent('with no network running', () => {
     [['new', 'My Agent'], 2, 'lower-case letters'],
     [['new', 'echo'], 2, 'already uses the name'],
     [['agnets'], 2, 'Did you mean agents?'],
+    [['tasks', 'lst', '--json'], 2, 'Did you mean list?'],
+    [['enrol', 'revok', 'crm'], 2, 'Did you mean revoke?'],
+    [['tasks', '--stat', 'failed'], 2, 'Did you mean --state?'],
   ])('rookery %j exits with %i and says what to do', async (args, code, advice) => {
     const outcome = await run(newFolder(), args);
     expect(outcome).toEqual({ code, stdout: '', stderr: expect.stringContaining(advice) });
@@ -121,6 +125,11 @@ it('has examples in the help of every command', () => {
     return !help.includes('Examples:');
   });
   expect(withoutExamples.map((command) => command.name())).toEqual([]);
+});
+
+it('takes an unknown word after any group of commands for a mistyped command', () => {
+  const groups = createProgram().commands.filter(({ commands }) => commands.length > 0);
+  expect(groups.filter((group) => !(group instanceof CommandGroup)).map((group) => group.name())).toEqual([]);
 });
 
 it('lists every app in nest-cli.json', () => {

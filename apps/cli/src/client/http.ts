@@ -36,7 +36,6 @@ async function tlsFor(url: string): Promise<object> {
 }
 
 export async function jsonOf<Answer>(response: Response): Promise<Answer> {
-  if (response.status === 204) return undefined as Answer;
   try {
     return (await response.json()) as Answer;
   } catch {

@@ -1,10 +1,11 @@
-import { Command, Option } from 'commander';
+import { Option } from 'commander';
 import type { Agent } from '#api';
 import { list as listOf } from '#config';
 import { path } from '../client/api.js';
 import { connect } from '../client/connect.js';
+import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples, parsedBy } from '../options.js';
-import { print, printJson, printList, table } from '../terminal/output.js';
+import { print, printJson, printList, printResult, table } from '../terminal/output.js';
 
 const list = clientCommand('list')
   .description('list the agents, with their health and skills')
@@ -50,9 +51,8 @@ const remove = clientCommand('remove')
   .description('delete an agent from the registry')
   .argument('<name>')
   .action(async (name: string, options: ConnectionOptions) => {
-    await (await connect(options)).json('DELETE', path`/agents/${name}`);
-    if (options.json) printJson({ name, removed: true });
-    else print(`Removed ${name}.`);
+    await (await connect(options)).request('DELETE', path`/agents/${name}`);
+    printResult({ name, removed: true }, `Removed ${name}.`, options);
   });
 
 const toggle = (verb: string, enabled: boolean, description: string) =>
@@ -64,14 +64,11 @@ const toggle = (verb: string, enabled: boolean, description: string) =>
       printAgent(await api.json<Agent>('PATCH', path`/agents/${name}`, { body: { enabled } }), options);
     });
 
-export const agents = new Command('agents')
+const disable = toggle('disable', false, 'send an agent no new calls');
+const enable = toggle('enable', true, 'send it calls again');
+
+export const agents = new CommandGroup('agents', [list, show, add, disable, enable, remove])
   .description('list, register and remove agents')
-  .addCommand(list, { isDefault: true })
-  .addCommand(show)
-  .addCommand(add)
-  .addCommand(toggle('disable', false, 'send an agent no new calls'))
-  .addCommand(toggle('enable', true, 'send it calls again'))
-  .addCommand(remove)
   .addHelpText(
     'after',
     examples('agents', 'agents --skill compute_sine --json', 'agents show sine', 'agents add http://127.0.0.1:9101'),

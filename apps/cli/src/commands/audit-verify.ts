@@ -6,7 +6,7 @@ import { connect, remoteUrl } from '../client/connect.js';
 import { withDatabase } from '../client/database.js';
 import { Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, parsedBy } from '../options.js';
-import { print, printJson } from '../terminal/output.js';
+import { printResult } from '../terminal/output.js';
 
 export const verify = clientCommand('verify')
   .summary('check that no sealed row was edited, removed or inserted')
@@ -24,8 +24,7 @@ export const verify = clientCommand('verify')
     const result = remoteUrl(options, env)
       ? await (await connect(options, env)).post<Verification>('/audit/verify', { heads: options.head })
       : await verifyDirectly(env, options.head);
-    if (options.json) printJson(result);
-    else print(summaryOf(result));
+    printResult(result, summaryOf(result), options);
     if (!result.intact) throw new Failure('The audit log was tampered with.');
   });
 

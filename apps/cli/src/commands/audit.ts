@@ -1,10 +1,11 @@
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Command, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { AuditEntry, Page } from '#api';
 import { count } from '#config';
 import type { Api, Query } from '../client/api.js';
 import { connect } from '../client/connect.js';
+import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples, moment, parsedBy } from '../options.js';
 import { print, printList, table } from '../terminal/output.js';
 import { verify } from './audit-verify.js';
@@ -75,11 +76,8 @@ const exportRows = filtered('export')
     if (body) await pipeline(body, process.stdout, { end: false });
   });
 
-export const audit = new Command('audit')
+export const audit = new CommandGroup('audit', [list, exportRows, verify])
   .summary('read, export and verify the audit log')
-  .addCommand(list, { isDefault: true })
-  .addCommand(exportRows)
-  .addCommand(verify)
   .addHelpText(
     'after',
     examples(

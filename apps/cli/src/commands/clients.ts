@@ -1,10 +1,10 @@
-import { Command } from 'commander';
 import type { Client, CreatedClient } from '#api';
 import { splitScopes } from '#auth/secrets';
 import { path } from '../client/api.js';
 import { connect } from '../client/connect.js';
+import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
-import { print, printJson, printList, remark } from '../terminal/output.js';
+import { print, printJson, printList, printResult, remark } from '../terminal/output.js';
 
 const list = clientCommand('list')
   .description('list the clients')
@@ -43,12 +43,9 @@ const revoke = clientCommand('revoke')
   .argument('<id>', "the client's id")
   .action(async (id: string, options: ConnectionOptions) => {
     await (await connect(options)).request('DELETE', path`/clients/${id}`);
-    remark(`Revoked ${id}.`);
+    printResult({ id, revoked: true }, `Revoked ${id}.`, options);
   });
 
-export const clients = new Command('clients')
+export const clients = new CommandGroup('clients', [list, create, revoke])
   .summary('create and revoke OAuth clients')
-  .addCommand(list, { isDefault: true })
-  .addCommand(create)
-  .addCommand(revoke)
   .addHelpText('after', examples('clients create billing --scope "a2a tickets:book"', 'clients revoke ID'));

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { Command } from 'commander';
 import type { App } from '#a2a';
 import type { EnrolledApp } from '#api';
 import { appSecretOf, generateSecret, publicKeyOf, splitScopes } from '#auth/secrets';
@@ -9,9 +8,10 @@ import { builtAppNames, grantOf, Home } from '#local';
 import { importApp } from '../built-app.js';
 import { path } from '../client/api.js';
 import { connect, remoteUrl } from '../client/connect.js';
+import { CommandGroup } from '../command-group.js';
 import { EXIT, Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
-import { print, printJson, printList, remark } from '../terminal/output.js';
+import { print, printJson, printList, printResult, remark } from '../terminal/output.js';
 
 interface EnrolOptions extends ConnectionOptions {
   agents?: string[];
@@ -47,8 +47,10 @@ const add = clientCommand('add')
     const rotates = earlier && (options.newKey ?? options.dropOldKeys);
     const base = loaded && !rotates ? grantOf(loaded) : earlier;
     const { agents = base?.agents, calls = base?.calls ?? [] } = options;
-    if (!agents)
-      throw new Failure(`"${app}" is neither an app nor a .js file. To enrol it by name, add --agents.`, EXIT.usage);
+    if (!agents) {
+      const problem = `"${app}" is not an app, a .js file or a command (add, list, revoke).`;
+      throw new Failure(`${problem} To enrol it by name, add --agents.`, EXIT.usage);
+    }
     const kept = earlier?.revokedAt === null ? earlier.keys : [];
     const key = kept.length === 0 || options.newKey ? await keyFor(name, options) : undefined;
     const keys = [...(key ? [publicKeyOf(key)] : []), ...kept].slice(0, options.dropOldKeys ? 1 : undefined);
@@ -61,6 +63,8 @@ const add = clientCommand('add')
     remark(`Enrolled ${name}. It may register ${agents.join(', ')} and call ${calls.join(', ') || 'nothing'}.`);
     if (!settings) return remark('It keeps its key.');
     remark("Give it these, and the network's DATABASE_URL, ORCHESTRATOR_URL and AUTH_DATA_KEY:");
+    // Appended to a file whose last line has no end, the first setting would join that line.
+    print('');
     for (const [setting, value] of Object.entries(settings)) print(`${setting}=${value}`);
   });
 
@@ -102,15 +106,12 @@ const revoke = clientCommand('revoke')
   .argument('<app>', "the app's name")
   .action(async (name: string, options: ConnectionOptions) => {
     await (await connect(options)).request('DELETE', path`/enrolments/${name}`);
-    remark(`Revoked ${name}.`);
+    printResult({ name, revoked: true }, `Revoked ${name}.`, options);
   });
 
-export const enrol = new Command('enrol')
+export const enrol = new CommandGroup('enrol', [add, list, revoke])
   .alias('enroll')
   .summary('admit an app to the network')
-  .addCommand(add, { isDefault: true })
-  .addCommand(list)
-  .addCommand(revoke)
   .addHelpText(
     'after',
     examples('enrol dist/main.js >> .env', 'enrol crm --agents crm --calls get_weather', 'enrol revoke crm'),

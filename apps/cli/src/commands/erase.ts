@@ -2,7 +2,7 @@ import type { Erasure } from '#api';
 import { connect } from '../client/connect.js';
 import { EXIT, Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
-import { print, printJson } from '../terminal/output.js';
+import { printResult } from '../terminal/output.js';
 
 interface EraseOptions extends ConnectionOptions {
   tenant?: string;
@@ -21,13 +21,12 @@ export const erase = clientCommand('erase')
   .option('--yes', 'confirm: it cannot be undone')
   .addHelpText('after', examples('erase ada --tenant acme --yes'))
   .action(async (subject: string, options: EraseOptions) => {
-    const { tenant, issuer, yes, json } = options;
+    const { tenant, issuer, yes } = options;
     if (!yes)
       throw new Failure(`This deletes all tasks and records of ${subject} for good. Add --yes to do it.`, EXIT.usage);
     const api = await connect(options);
     const result = await api.post<Erasure>('/erasures', { subject, tenant, issuer });
-    if (json) printJson(result);
-    else print(`Erased ${result.erased} task(s) and ${result.rows} other record(s) of ${subject}.`);
+    printResult(result, `Erased ${result.erased} task(s) and ${result.rows} other record(s) of ${subject}.`, options);
     if (result.remaining > 0) {
       throw new Failure(`${result.remaining} more are still ending. Check that their agents run, and erase again.`);
     }

@@ -1,9 +1,9 @@
-import { Command } from 'commander';
 import type { Key } from '#api';
 import { path } from '../client/api.js';
 import { connect } from '../client/connect.js';
+import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
-import { print, printJson, printList, remark } from '../terminal/output.js';
+import { printList, printResult } from '../terminal/output.js';
 
 const list = clientCommand('list')
   .description('list the keys that are trusted')
@@ -24,8 +24,7 @@ const rotate = clientCommand('rotate')
   .description("sign with a new key; the old one's tokens work until they expire")
   .action(async (options: ConnectionOptions) => {
     const key = await (await connect(options)).post<Key>('/keys');
-    if (options.json) printJson(key);
-    else print(`The key ${key.id} signs from now on.`);
+    printResult(key, `The key ${key.id} signs from now on.`, options);
   });
 
 const revoke = clientCommand('revoke')
@@ -35,12 +34,9 @@ const revoke = clientCommand('revoke')
   .allowUnknownOption()
   .action(async (id: string, options: ConnectionOptions) => {
     await (await connect(options)).request('DELETE', path`/keys/${id}`);
-    remark(`Revoked ${id}.`);
+    printResult({ id, revoked: true }, `Revoked ${id}.`, options);
   });
 
-export const keys = new Command('keys')
+export const keys = new CommandGroup('keys', [list, rotate, revoke])
   .summary("rotate the token endpoint's signing key")
-  .addCommand(list, { isDefault: true })
-  .addCommand(rotate)
-  .addCommand(revoke)
   .addHelpText('after', examples('keys', 'keys rotate'));

@@ -1,11 +1,11 @@
-import { Command } from 'commander';
 import type { Part, Run, TaskDetail, TaskSummary } from '#api';
 import { count } from '#config';
 import { path, type Query } from '../client/api.js';
 import { connect } from '../client/connect.js';
+import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples, moment, parsedBy } from '../options.js';
 import { followAndReport, type RunOptions, startAndReport } from '../runs/run-report.js';
-import { print, printJson, printList, table } from '../terminal/output.js';
+import { printList, printResult, table } from '../terminal/output.js';
 
 type ListOptions = ConnectionOptions & Record<'context' | 'trace', string | undefined> & { limit: number };
 
@@ -40,8 +40,7 @@ const show = clientCommand('show')
   .argument('<id>')
   .action(async (id: string, options: ConnectionOptions) => {
     const task = await (await connect(options)).get<TaskDetail>(path`/tasks/${id}`);
-    if (options.json) printJson(task);
-    else print(describe(task));
+    printResult(task, describe(task), options);
   });
 
 const watch = clientCommand('watch')
@@ -54,8 +53,7 @@ const cancel = clientCommand('cancel')
   .argument('<id>')
   .action(async (id: string, options: ConnectionOptions) => {
     const run = await (await connect(options)).post<Run>(path`/runs/${id}/cancel`);
-    if (options.json) printJson(run);
-    else print(`Canceled ${run.taskId}.`);
+    printResult(run, `Canceled ${run.taskId}.`, options);
   });
 
 const retry = clientCommand('retry')
@@ -66,13 +64,8 @@ const retry = clientCommand('retry')
     startAndReport(await connect(options), path`/runs/${id}/retry`, {}, options),
   );
 
-export const tasks = new Command('tasks')
+export const tasks = new CommandGroup('tasks', [list, show, watch, cancel, retry])
   .description('list, inspect, cancel and retry tasks')
-  .addCommand(list, { isDefault: true })
-  .addCommand(show)
-  .addCommand(watch)
-  .addCommand(cancel)
-  .addCommand(retry)
   .addHelpText('after', examples('tasks', 'tasks --state failed --since 2h --json', 'tasks show ID'));
 
 function describe({ history = [], calls, artifacts = [], ...task }: TaskDetail): string {

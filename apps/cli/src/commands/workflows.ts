@@ -1,13 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import { parse } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import type { Workflow, WorkflowSummary } from '#api';
 import { path } from '../client/api.js';
 import { connect } from '../client/connect.js';
+import { CommandGroup } from '../command-group.js';
 import { EXIT, Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
 import { type RunOptions, startAndReport } from '../runs/run-report.js';
-import { print, printJson, printList } from '../terminal/output.js';
+import { print, printJson, printList, printResult } from '../terminal/output.js';
 
 const list = clientCommand('list')
   .description('list the workflows')
@@ -43,8 +44,7 @@ const put = clientCommand('put')
       body,
       headers,
     });
-    if (options.json) printJson(saved);
-    else print(`Saved ${saved.name}, version ${saved.version}.`);
+    printResult(saved, `Saved ${saved.name}, version ${saved.version}.`, options);
   });
 
 const run = clientCommand('run')
@@ -65,18 +65,12 @@ const remove = clientCommand('remove')
   .description('delete a workflow; runs under way finish')
   .argument('<name>')
   .action(async (name: string, options: ConnectionOptions) => {
-    await (await connect(options)).json('DELETE', path`/workflows/${name}`);
-    if (options.json) printJson({ name, removed: true });
-    else print(`Removed ${name}.`);
+    await (await connect(options)).request('DELETE', path`/workflows/${name}`);
+    printResult({ name, removed: true }, `Removed ${name}.`, options);
   });
 
-export const workflows = new Command('workflows')
+export const workflows = new CommandGroup('workflows', [list, show, put, run, remove])
   .description('list, save and run workflows')
-  .addCommand(list, { isDefault: true })
-  .addCommand(show)
-  .addCommand(put)
-  .addCommand(run)
-  .addCommand(remove)
   .addHelpText(
     'after',
     examples(

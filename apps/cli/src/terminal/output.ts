@@ -20,6 +20,12 @@ export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2));
 }
 
+/** Prints what a command did, as JSON or in words. */
+export function printResult(result: unknown, words: string, { json }: { json?: boolean }): void {
+  if (json) printJson(result);
+  else print(words);
+}
+
 type Cell = string | number | boolean | null | undefined;
 
 /** Prints `items` as JSON, or as a table with a column for each entry of `columns`. */
