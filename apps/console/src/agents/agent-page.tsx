@@ -4,7 +4,7 @@ import { OutsideLink } from '../content/link.js';
 import { Json } from '../content/parts.js';
 import { go, href, type Route } from '../route.js';
 import { always, useAction, useLoad } from '../ui/hooks.js';
-import { Heading, Section, Table } from '../ui/layout.js';
+import { Facts, Heading, Section, Table } from '../ui/layout.js';
 import { Badge, Loaded, Problem } from '../ui/states.js';
 import { Time } from '../ui/time.js';
 import { AgentBadge } from './agents-page.js';
@@ -38,28 +38,14 @@ export function AgentPage({ id }: Route) {
             )}
           </Heading>
           <Problem message={(enable.error ?? remove.error)?.message} />
-          <dl class="facts">
-            <div>
-              <dt>Version</dt>
-              <dd>{agent.version}</dd>
-            </div>
-            <div>
-              <dt>Hosted by</dt>
-              <dd>{agent.app ? `the app ${agent.app}` : 'a foreign server'}</dd>
-            </div>
-            {agent.fallbackFor && (
-              <div>
-                <dt>Fallback for</dt>
-                <dd>{agent.fallbackFor}</dd>
-              </div>
-            )}
-            <div>
-              <dt>Card</dt>
-              <dd>
-                <OutsideLink url={agent.cardUrl} />
-              </dd>
-            </div>
-          </dl>
+          <Facts
+            of={{
+              Version: agent.version,
+              'Hosted by': agent.app ? `the app ${agent.app}` : 'a foreign server',
+              'Fallback for': agent.fallbackFor,
+              Card: <OutsideLink url={agent.cardUrl} />,
+            }}
+          />
           <Instances agent={agent} />
           {agent.skills.map((skill) => (
             <Skill key={skill.id} skill={skill} />

@@ -14,6 +14,9 @@ export class ApiError extends Error {
   }
 }
 
+/** Whether asking again cannot help. */
+export const isRefusal = (error: unknown) => error instanceof ApiError && error.status >= 400 && error.status < 429;
+
 export interface Options {
   method?: string;
   body?: unknown;

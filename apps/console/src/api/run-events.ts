@@ -1,6 +1,6 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { RunEvent } from '#api';
-import { ApiError, request } from './http.js';
+import { ApiError, isRefusal, request } from './http.js';
 
 const RECONNECT_MS = 1500;
 const MOST_FAILURES = 20;
@@ -18,7 +18,7 @@ export async function followRun(taskId: string, after: string, onEvent: (event: 
         if (event.type === 'run') return after;
       }
     } catch (error) {
-      if (error instanceof ApiError && error.status >= 400 && error.status < 429) throw error;
+      if (isRefusal(error)) throw error;
     }
     await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
   }

@@ -1,4 +1,4 @@
-import type { Artifact, Run } from '#api';
+import type { Artifact, Part, Run } from '#api';
 import { api } from '../api/http.js';
 import { isOpen, isWaiting } from '../api/states.js';
 import { AuditTable } from '../audit/audit-table.js';
@@ -8,7 +8,7 @@ import { RoutingReasons } from '../content/routing-reasons.js';
 import { go, href, type Route } from '../route.js';
 import { Field, submitting } from '../ui/forms.js';
 import { useAction, useLoad } from '../ui/hooks.js';
-import { Heading, Section } from '../ui/layout.js';
+import { Facts, Heading, Section } from '../ui/layout.js';
 import { Badge, Loaded, Problem } from '../ui/states.js';
 import { duration, Time } from '../ui/time.js';
 import { RunGraph } from './run-graph.js';
@@ -54,48 +54,17 @@ function Story({ id, story, reload }: Props) {
         {isOwn && task.state === 'failed' && <button onClick={() => retry.run()}>Retry unfinished steps</button>}
       </Heading>
       <Problem message={(cancel.error ?? retry.error)?.message} />
-      <dl class="facts">
-        <div>
-          <dt>Started</dt>
-          <dd>
-            <Time at={task.createdAt} />
-          </dd>
-        </div>
-        <div>
-          <dt>Took</dt>
-          <dd>{duration(task.createdAt, endedAt)}</dd>
-        </div>
-        {task.owner && (
-          <div>
-            <dt>User</dt>
-            <dd>{task.owner}</dd>
-          </div>
-        )}
-        {task.actor && (
-          <div>
-            <dt>Called by</dt>
-            <dd>{task.actor}</dd>
-          </div>
-        )}
-        <div>
-          <dt>Task</dt>
-          <dd>{id}</dd>
-        </div>
-        <div>
-          <dt>Trace</dt>
-          <dd>
-            <a href={href('tasks', { traceId: task.traceId })}>{task.traceId}</a>
-          </dd>
-        </div>
-        {run?.retryOf && (
-          <div>
-            <dt>Retries</dt>
-            <dd>
-              <a href={href(`tasks/${run.retryOf}`)}>an earlier run</a>
-            </dd>
-          </div>
-        )}
-      </dl>
+      <Facts
+        of={{
+          Started: <Time at={task.createdAt} />,
+          Took: duration(task.createdAt, endedAt),
+          User: task.owner,
+          'Called by': task.actor,
+          Task: id,
+          Trace: <a href={href('tasks', { traceId: task.traceId })}>{task.traceId}</a>,
+          Retries: run?.retryOf && <a href={href(`tasks/${run.retryOf}`)}>an earlier run</a>,
+        }}
+      />
       {run && isWaiting(run.state) && (
         <Section title="Question">
           <Outcome run={run} />
@@ -126,24 +95,14 @@ function Story({ id, story, reload }: Props) {
       {task.history && (
         <Section title="Messages">
           {task.history.map(({ messageId, role, parts }) => (
-            <div key={messageId} class="labelled">
-              <small>{role === 'ROLE_USER' ? 'Caller' : 'Agent'}</small>
-              <div class="stack">
-                <Parts parts={parts} />
-              </div>
-            </div>
+            <Labelled key={messageId} label={role === 'ROLE_USER' ? 'Caller' : 'Agent'} parts={parts} />
           ))}
         </Section>
       )}
       {artifacts.length > 0 && (
         <Section title="Artifacts">
           {artifacts.map(({ artifactId, name, parts }) => (
-            <div key={artifactId} class="labelled">
-              <small>{name ?? artifactId}</small>
-              <div class="stack">
-                <Parts parts={parts} />
-              </div>
-            </div>
+            <Labelled key={artifactId} label={name ?? artifactId} parts={parts} />
           ))}
         </Section>
       )}
@@ -154,6 +113,17 @@ function Story({ id, story, reload }: Props) {
         </Section>
       )}
     </>
+  );
+}
+
+function Labelled({ label, parts }: { label: string; parts: Part[] }) {
+  return (
+    <div class="labelled">
+      <small>{label}</small>
+      <div class="stack">
+        <Parts parts={parts} />
+      </div>
+    </div>
   );
 }
 

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { ApiError } from '../api/http.js';
+import { isRefusal } from '../api/http.js';
 
 const POLL_MS = 2000;
 
@@ -31,8 +31,7 @@ export function useLoad<Value>(
       );
       if (stop.signal.aborted) return;
       setResult((last) => ({ ...(last.key === key && last), ...next, key }));
-      const isRefused = next.error instanceof ApiError && next.error.status >= 400 && next.error.status < 429;
-      if (!isRefused && isLive(next.value)) poll();
+      if (!isRefusal(next.error) && isLive(next.value)) poll();
     }
     void refresh();
     return () => {

@@ -36,6 +36,22 @@ export function Section({ title, children }: { title: string; children: Componen
   );
 }
 
+/** A row of labelled values. One that has no value is left out. */
+export function Facts({ of }: { of: Record<string, ComponentChildren> }) {
+  return (
+    <dl class="facts">
+      {Object.entries(of)
+        .filter(([, value]) => value)
+        .map(([label, value]) => (
+          <div key={label}>
+            <dt>{label}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
 export function Table({ columns, children }: { columns: string[]; children: ComponentChildren }) {
   return (
     <div class="table">

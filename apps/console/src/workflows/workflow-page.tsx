@@ -82,6 +82,8 @@ function Control({ input: { name, type, default: fallback } }: { input: Workflow
 function valueOf({ name, type }: WorkflowInput, text: string): unknown {
   if (type === 'string') return text;
   if (type === 'number') return Number(text);
+  // As a number, a long id would silently lose its last digits.
+  if (type === undefined && /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text))) return text;
   try {
     return JSON.parse(text);
   } catch (cause) {
