@@ -36,7 +36,8 @@ export interface TokenRequest {
   ttl?: number | string;
 }
 
-const ORCHESTRATOR = 'orchestrator';
+/** The one app that holds the root key. */
+export const ORCHESTRATOR = 'orchestrator';
 
 export function generateNetworkSecrets(): NetworkSecrets {
   return { rootKey: generateSecret(), dataKey: generateSecret() };
@@ -56,10 +57,9 @@ export function generateClientId(): string {
  */
 export function environmentFor(
   secrets: NetworkSecrets,
-  app: string | { name: string },
+  name: string,
   declared: readonly AppGrant[] = [],
 ): Record<string, string> {
-  const name = typeof app === 'string' ? app : app.name;
   const own = {
     AUTH_APP_KEY: appSecretOf(secrets, name),
     AUTH_TRUSTED_KEYS: publicKeyOf(secrets.rootKey),

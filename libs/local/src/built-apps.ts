@@ -1,8 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-
-export const ORCHESTRATOR = 'orchestrator';
+import { ORCHESTRATOR } from '#auth/secrets';
 
 /** Rookery's own folder: a checkout, or the installed package. */
 export const packageRoot = dirname(createRequire(import.meta.url).resolve('rookery/package.json'));

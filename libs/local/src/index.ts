@@ -1,4 +1,5 @@
-export { builtAppEntry, builtAppNames, ORCHESTRATOR, packageRoot } from './built-apps.js';
+export { ORCHESTRATOR } from '#auth/secrets';
+export { builtAppEntry, builtAppNames, packageRoot } from './built-apps.js';
 export { Home, type NetworkAddresses } from './home.js';
 export { LocalError } from './local-error.js';
 export { LocalNetwork, type Placement, type StartableApp, type StartedApp } from './local-network.js';

@@ -1,8 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
-import type { NetworkSecrets } from '#auth/secrets';
+import { type NetworkSecrets, ORCHESTRATOR } from '#auth/secrets';
 import { type Environment, internalUrl, loadSettings } from '#config';
 import type { Database } from '#persistence';
-import { ORCHESTRATOR } from './built-apps.js';
 import { LocalError } from './local-error.js';
 import { admit, type AppOutline, openDatabase, withDefaults } from './membership.js';
 import { LOOPBACK } from './ports.js';

@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
-/** One version of a tenant's workflow. Only `current` ever changes. */
+/** One version of a tenant's workflow. Its definition never changes. */
 @Entity('workflows')
 export class WorkflowEntity {
   @PrimaryColumn('text') tenant!: string;
