@@ -3,7 +3,8 @@ import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { Failure } from '../failure.js';
 
-const ASSIGNMENT = /^([A-Za-z_]\w*)=(?!["'])/;
+/** Compose drops quotes, and a comment after a value. Kubernetes keeps both. */
+const ASSIGNMENT = /^[A-Za-z_]\w*=(?!["']|.*\s#)/;
 
 /** Settings that Kustomize and Compose read alike. Whatever an operator has added to the file stays as it is. */
 export class EnvFile {
@@ -14,10 +15,13 @@ export class EnvFile {
   constructor(readonly path: string) {
     this.existed = existsSync(path);
     const text = this.existed ? new TextDecoder().decode(readFileSync(path)).trimEnd() : '';
+    if (/\r(?!\n)/.test(text)) throw new Failure(`${path}: its lines end in CR alone. Save it with LF or CRLF.`);
     this.lines = text ? text.split('\n').map((line) => line.trim()) : [];
     const odd = this.lines.findIndex((line) => line && !line.startsWith('#') && !ASSIGNMENT.test(line));
     if (odd >= 0) {
-      throw new Failure(`${path}, line ${odd + 1}: expected NAME=value, without quotes, which Kubernetes would keep.`);
+      throw new Failure(
+        `${path}, line ${odd + 1}: expected NAME=value, without quotes or a comment, which Kubernetes would keep.`,
+      );
     }
   }
 
