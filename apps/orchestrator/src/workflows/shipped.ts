@@ -15,6 +15,8 @@ export async function readShippedWorkflows(folder = OWN_FOLDER): Promise<SavedWo
       const path = join(folder, file);
       const { data: name, error } = workflowName.safeParse(parse(file).name);
       if (error) throw new Error(`${path}: the file's name: ${error.issues[0]?.message}`);
+      const twin = files.find((other) => other !== file && parse(other).name === name);
+      if (twin) throw new Error(`${path}: ${twin} defines the workflow "${name}" too. Remove one of them`);
       try {
         return { name, version: 0, ...readWorkflow(name, await readFile(path)) };
       } catch (cause) {

@@ -18,6 +18,14 @@ const skill = z.string().trim().min(1).max(256);
 const oneOrMany = (item: z.ZodString) =>
   z.union([z.array(item), item.transform((one) => [one])], 'expected a name, or a list of names').default([]);
 
+/** A key with nothing after it is null in YAML, and counts as left out. Only `input` and `output` can mean null. */
+const withoutBlanks = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((given) => {
+    if (!z.core.util.isPlainObject(given)) return given;
+    const kept = Object.entries(given).filter(([key, value]) => value !== null || key === 'input' || key === 'output');
+    return Object.fromEntries(kept);
+  }, schema);
+
 /** A bare number could be seconds or milliseconds. */
 const span = z
   .string('expected a duration with a unit, such as 500ms, 30s or 5m')
@@ -57,7 +65,7 @@ const stepSchema = z.strictObject({
   timeout: span.optional().describe('For one attempt.'),
   retry: retry.optional(),
   fallback: oneOrMany(skill).describe('Skills to try in its place.'),
-  optional: z.boolean().default(false).describe('The run goes on if it fails.'),
+  optional: z.boolean('expected true or false').default(false).describe('The run goes on if it fails.'),
 });
 
 const inputSchema = z.strictObject({
@@ -66,19 +74,21 @@ const inputSchema = z.strictObject({
   default: z.unknown().optional(),
 });
 
-export const definitionSchema = z.strictObject(
+const workflowSchema = z.strictObject(
   {
     name: z.string().optional().describe('If given, it must be the name under which the workflow is saved.'),
     description: z.string().max(2000).default('').describe('What it does. The router reads it.'),
     tags: z.array(z.string().max(100)).max(50).default([]),
     examples: z.array(z.string().max(500)).max(100).default([]).describe('Requests as people would word them.'),
-    inputs: z.record(identifier, inputSchema).optional(),
-    steps: z.array(stepSchema, 'expected a list of steps').min(1).max(MOST_STEPS),
+    inputs: z.record(identifier, withoutBlanks(inputSchema)).optional(),
+    steps: z.array(withoutBlanks(stepSchema), 'expected a list of steps').min(1).max(MOST_STEPS),
     output: z.unknown().optional().describe('The result, for programs.'),
     answer: z.string().optional().describe('The result, for people.'),
   },
   { error: (issue) => (issue.code === 'invalid_type' ? 'expected a workflow: a mapping with `steps`' : undefined) },
 );
+
+export const definitionSchema = withoutBlanks(workflowSchema);
 
 export type Definition = z.output<typeof definitionSchema>;
 export type StepDefinition = z.output<typeof stepSchema>;

@@ -34,6 +34,16 @@ describe('a workflow file', () => {
     expect(read(file).definition).toEqual(definition);
   });
 
+  it('may leave a key empty', () => {
+    const file =
+      'description:\ntags:\ninputs:\nsteps:\n  - id: a\n    skill: s\n    needs:\n    timeout:\n    files:\n';
+    expect(read(file).workflow).toMatchObject({
+      description: '',
+      tags: [],
+      steps: [{ needs: [], files: undefined }],
+    });
+  });
+
   it('may share keys through anchors', () => {
     const copies = Array.from({ length: 200 }, (_, index) => `  - { <<: *a, id: s${index} }`);
     const { steps } = read(['steps:', '  - &a { id: a, skill: s, timeout: 2s }', ...copies].join('\n')).workflow;
@@ -92,6 +102,7 @@ describe('a mistake', () => {
     ['timeout: 30', 'steps[1].timeout', 'with a unit'],
     ['version: 1.10', 'steps[1].version', 'in quotes'],
     ['retry: often', 'steps[1].retry', 'number of retries'],
+    ['optional: yes', 'steps[1].optional', 'true or false'],
     ['skill: t', 'skill', 'given twice'],
     ['input: ${input.a}', '', 'in quotes'],
   ])('in `%s` is named with its line', (keys, path, message) => {
