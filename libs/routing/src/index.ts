@@ -4,5 +4,5 @@ export { textOf } from './plan.js';
 export { readAnswer } from './questions.js';
 export { Router, type RouterOptions } from './router.js';
 export type * from './routing.js';
-export type { Ranked, RoutableSkill, SkillName } from './skill.js';
+export type { RoutableSkill, SkillName } from './skill.js';
 export { readYesOrNo } from './yes-or-no.js';

@@ -1,2 +1,2 @@
 export { WorkflowEntity } from './workflow.entity.js';
-export { type WorkflowEdit, WorkflowRepository } from './workflow.repository.js';
+export { WorkflowRepository } from './workflow.repository.js';
