@@ -26,7 +26,7 @@ beforeAll(async () => {
   network = await startNetwork({
     apps: [orchestrator, sine, cosine, tangent, calculator, mathWorkflow, weather, ticket, trip, contractor, requester],
     env: { TIME_ZONE },
-    appEnv: { calculator: model.env, ticket: model.env, trip: model.env },
+    appEnv: { cosine: model.env, calculator: model.env, ticket: model.env, trip: model.env },
   });
 });
 beforeEach(() => {
@@ -76,6 +76,15 @@ describe('mathematics', () => {
 
   it('says what the calculator does', async () => {
     expect((await network.send('calculator', '你能做什么？')).text).toContain('阶乘');
+  });
+
+  it('asks before it uses an angle that the model read', async () => {
+    model.chat = () => ({ json: { number: 60, unit: 'degrees' } });
+    const ask = () => network.send('cosine', 'cosine of the complement of 30°');
+    const { text, taskId } = await ask();
+    expect(text).toBe('Do you mean the cosine of 60°? (yes or no)');
+    expect((await network.send('cosine', 'yes', { taskId })).data).toEqual({ result: 0.5 });
+    expect((await network.send('cosine', 'no', { taskId: (await ask()).taskId })).state).toBe('rejected');
   });
 
   it('lets the model write out a word problem, and does the sum itself', async () => {

@@ -1,11 +1,14 @@
 import { z } from 'zod';
-import { contains, evaluate, type Expression, needsBrackets, type Ratio, rewrite } from '#arithmetic';
+import { contains, evaluate, type Expression, impossible, needsBrackets, type Ratio, rewrite } from '#arithmetic';
 
 export const Angle = z.object({
   number: z.number().describe('The size of the angle'),
   unit: z.enum(['radians', 'degrees']).optional().describe('Radians, unless it says degrees'),
 });
 export type Angle = z.infer<typeof Angle>;
+
+/** Rounding a larger angle to a double would show in its ratio. */
+const MAX_ROUNDED = 1e5;
 
 /** The angle that an expression such as `π/6`, `90°/2` or `π + 30°` stands for. */
 export function angleOf(expression: Expression): Angle {
@@ -18,7 +21,11 @@ export function angleOf(expression: Expression): Angle {
     const size = rewrite(node.of, withoutUnits);
     return node.kind === 'degrees' && inRadians ? { kind: '*', left: size, right: DEGREE } : size;
   };
-  const number = evaluate(rewrite(expression, withoutUnits)).toNumber();
+  const size = evaluate(rewrite(expression, withoutUnits));
+  const number = size.toNumber();
+  if (Math.abs(number) > MAX_ROUNDED && !(size.isInteger() && Number.isSafeInteger(number))) {
+    throw impossible('That angle is too large for an accurate result.', '这个角太大，算不出准确的结果。');
+  }
   if (inRadians) return { number, unit: 'radians' };
   return inDegrees ? { number, unit: 'degrees' } : { number };
 }

@@ -1,2 +1,4 @@
 export { angleOf } from './angle.js';
-export { answerRatio, type RatioRequest, takesAngle } from './ratio-skill.js';
+export { computeRatio, takesAngle } from './ratio-skill.js';
+export type { RatioRequest } from './read-request.js';
+export { withoutNoise } from './value.js';

@@ -1,8 +1,10 @@
+import fc from 'fast-check';
 import { Clarification, TaskRejection } from 'rookery';
 import { describe, expect, it } from 'vitest';
 import type { Ratio } from '#arithmetic';
 import { Angle, ratioOf } from './angle.js';
-import { answerRatio, RatioRequest, takesAngle } from './ratio-skill.js';
+import { answerRatio, takesAngle } from './ratio-skill.js';
+import { RatioRequest } from './read-request.js';
 
 const { PI } = Math;
 const degrees = (count: number) => (count * PI) / 180;
@@ -57,7 +59,10 @@ describe('reading an angle', () => {
     ['sine of 0.5 for my homework', 0.5],
     ['sine of 0.5 and cosine of 1', 0.5],
     ['sine of 0.5 and cosine of 1', 1, 'cos'],
-    ['sine of 0.5 and cosine of 1,5', 0.5],
+    ['whats teh sine of 0.5 thx', 0.5],
+    ['老师让我算sin30°', degrees(30)],
+    ['sine of half of 1', 0.5],
+    ['sine of twice pi', 2 * PI],
     ['sine, cosine and tangent of 2', 2],
     ['30度的正弦和余弦', degrees(30), 'cos'],
     ['30度的正弦和60度的余弦', degrees(60), 'cos'],
@@ -91,10 +96,38 @@ describe('reading an angle', () => {
     '30度的正弦的整数部分',
     'sine of 30°, then add my age in years',
     'twice the sine',
+    'sin 2x',
+    'sine of 30 degres',
+    'cosine of 1',
+    'sin 30° rounded up',
+    '30度的正弦取整',
     'cube the sine of 30°',
     'sine of 30°, then round it to the nearest integer',
   ])('asks, and lets no model guess, at %s', (text) => {
     expect(parse(text)).toBeInstanceOf(Clarification);
+  });
+
+  it('gives no figure for a request with a word that it does not know, wherever that stands', () => {
+    const words = fc.constantFrom('floor', 'hyperbolc', 'differentiate', 'sqaured', 'exp', 'co', '求导', '舍入', '|');
+    const requests = fc.constantFrom(
+      ['what is', 'the', 'sine of', '2', '?'],
+      ['sin(2)', ',', 'then', 'it'],
+      ['30度', '的正弦', '，', '再'],
+      ['sin 2', 'and', 'the weather in Wuhan', ';'],
+    );
+    fc.assert(
+      fc.property(words, requests, fc.nat(), (word, parts, place) => {
+        const at = place % (parts.length + 1);
+        // A clause on the weather may say anything.
+        fc.pre(parts[2] !== 'the weather in Wuhan' || (at !== 2 && at !== 3));
+        expect(parse(parts.toSpliced(at, 0, word).join(' '))).not.toHaveProperty('number');
+      }),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+
+  it('names the words that it does not know', () => {
+    expect(parse('hyperbolc sine of 1')).toMatchObject({ question: expect.stringContaining('"hyperbolc"') });
   });
 
   it.each([
@@ -107,18 +140,17 @@ describe('reading an angle', () => {
     'sinh 1',
     'sine of 50 gradians',
     'sin(1e999)',
-    'sin 30° rounded up',
-    '30度的正弦取整',
+    "sin'(1)",
+    'find the angle if its sine is 0.5',
+    'sin 1000000000π',
+    'sin 1000000000000000000000001',
   ])('refuses %s', (text) => {
     expect(() => parse(text)).toThrow(TaskRejection);
   });
 
-  it.each(['sin 2x', 'sine of 30 degres', 'cosine of 1', 'sine of the complement of 30°', '30度的余角的正弦'])(
-    'finds no angle in %s',
-    (text) => {
-      expect(parse(text)).toEqual({ within: null });
-    },
-  );
+  it.each(['sine of the complement of 30°', '30度的余角的正弦'])('leaves the angle of %s to a model', (text) => {
+    expect(parse(text)).toEqual({ within: null });
+  });
 
   it.each<[string, number | null]>([
     ['sine of 30° minus 1', -0.5],
@@ -134,6 +166,10 @@ describe('reading an angle', () => {
     ['30度正弦的两倍是多少', 1],
     ['30度的正弦值再加1', 1.5],
     ['30度的正弦的倒数', 2],
+    ['1加30度的正弦', 1.5],
+    ['negate the sine of 30°', -0.5],
+    ['cube root of sin 90°', 1],
+    ['sin 45° - cos 45°', 0],
   ])('works out all of %s, not the sine alone', (text, result) => {
     expect(answerRatio('sin', RatioRequest.parse(parse(text)), 'en').data).toEqual({ result });
   });

@@ -1,10 +1,19 @@
-import { Clarification, type Content, type Language, reply, type SkillOptions, TaskRejection } from 'rookery';
+import {
+  Clarification,
+  type Content,
+  type Language,
+  reply,
+  type SkillOptions,
+  type TaskContext,
+  TaskRejection,
+} from 'rookery';
 import { z } from 'zod';
-import { contains, MathProblem, print, type Ratio, readCalculation, tokenize } from '#arithmetic';
+import { contains, MathProblem, print, type Ratio, readCalculation, tokenize, unread } from '#arithmetic';
+import { readYesOrNo } from '#dialogue';
 import { formatNumber } from '#numbers';
-import { Angle, ratioOf, twelfthsOfPi } from './angle.js';
-import { readAngle } from './read-angle.js';
-import { calculationAround, firstAngleIn, valueOf } from './whole-calculation.js';
+import { type Angle, ratioOf, twelfthsOfPi } from './angle.js';
+import { RatioRequest, readRequest } from './read-request.js';
+import { valueOf } from './value.js';
 
 const NAMES = {
   sin: { en: 'sine', zh: '正弦' },
@@ -14,11 +23,6 @@ const NAMES = {
 
 const RatioResult = z.object({ result: z.number().nullable().describe('Null where the ratio is undefined') });
 type RatioResult = z.infer<typeof RatioResult>;
-
-export const RatioRequest = Angle.extend({
-  within: z.string().nullish().describe('A calculation that the ratio is a part of. The result is then its value'),
-});
-export type RatioRequest = z.infer<typeof RatioRequest>;
 
 /** The options of a skill that takes an angle, as data or in words, and gives one ratio of it. */
 export function takesAngle(ratio: Ratio): Pick<SkillOptions<RatioRequest>, 'input' | 'output' | 'parse' | 'question'> {
@@ -33,20 +37,45 @@ export function takesAngle(ratio: Ratio): Pick<SkillOptions<RatioRequest>, 'inpu
     question,
     parse(text, { language }) {
       try {
-        const whole = calculationAround(text, ratio);
-        if (whole) return { ...firstAngleIn(whole, ratio), within: print(whole) };
-        const angle = readAngle(text, ratio);
-        if (angle) return angle;
-        // A model may read a number that the parser cannot place. Given none, it would make one up.
-        const numbered = tokenize(text).tokens.some(({ kind }) => kind === 'number' || kind === 'pi');
-        return numbered ? { within: null } : new Clarification(question({ language }));
+        return readRequest(text, ratio) ?? new Clarification(question({ language }));
       } catch (error) {
         if (!(error instanceof MathProblem)) throw error;
         if (error.kind === 'impossible') throw new TaskRejection(error.wording[language]);
-        return error.kind === 'unread' ? { within: null } : new Clarification(error.wording[language]);
+        if (error.kind === 'ambiguous') return new Clarification(error.wording[language]);
+        const kinds = tokenize(text)
+          .tokens.map(({ kind }) => kind)
+          .join(' ');
+        // Given no number, a model would make one up.
+        if (!/number|pi/.test(kinds)) return new Clarification(question({ language }));
+        return isDescribed(kinds, ratio) ? { within: null } : new Clarification(writeItOut(ratio, error)[language]);
       }
     },
   };
+}
+
+const writeItOut = (ratio: Ratio, { wording }: MathProblem) => ({
+  en: `${wording.en} Please write it as an angle or one expression, such as 2 * ${ratio}(30°) + 1.`,
+  zh: `${wording.zh}请写成一个角或一个完整的算式，例如 2 * ${ratio}(30°) + 1。`,
+});
+
+/** Whether words stand between the ratio and a number, as in "the sine of the complement of 30°". A model may read that. */
+const isDescribed = (kinds: string, ratio: Ratio): boolean =>
+  new RegExp(`${ratio} (?:of )?word .*(?:number|pi)|(?:number|pi) .*word 的 ${ratio}`).test(kinds);
+
+/** An angle that a model read is put to the user first: the words that the parser lacked may have been an operation. */
+export async function computeRatio(ratio: Ratio, task: TaskContext<RatioRequest>): Promise<Content<RatioResult>> {
+  const { input, language } = task;
+  if (task.inferred.length > 0) {
+    const [name, angle] = [NAMES[ratio][language], printAngle(input)];
+    const question = {
+      en: `Do you mean the ${name} of ${angle}? (yes or no)`,
+      zh: `是要算 ${angle} 的${name}值吗？（是/否）`,
+    };
+    if (!readYesOrNo((await task.ask(question[language])).text)) {
+      throw new TaskRejection(writeItOut(ratio, unread())[language]);
+    }
+  }
+  return answerRatio(ratio, input, language);
 }
 
 export function answerRatio(

@@ -86,6 +86,15 @@ describe('arithmetic in words and symbols', () => {
     ['12的三倍加4的倒数', 36.25],
     ['add 5 and 3, then triple it', 24],
     ['the reciprocal of 8', 0.125],
+    ['12 / twice 3', 2],
+    ['2 ^ twice 3', 64],
+    ['12 divided by the reciprocal of 4', 48],
+    ['100 divided by 50% of 10', 20],
+    ['square root of half of 8', 2],
+    ['one and a half million plus one', 1_500_001],
+    ['3 x -2', -6],
+    ['a third of 9', 3],
+    ['quick one: 45*3, thanks in advance', 135],
     ['计算6*7并查一下上海的天气', 42],
   ])('%s', (text, result) => {
     expect(evaluate(only(expressionOf(text))).toNumber()).toBe(result);
@@ -123,6 +132,12 @@ describe('arithmetic in words and symbols', () => {
     'Add 5 and 3!',
     '负三的平方',
     '-2的4次方',
+    '100除以10的两倍',
+    '9/4的平方根',
+    '2/3 squared',
+    'square root of 1/4',
+    'square of 3 plus 4',
+    'a million and a half plus 1',
   ])('asks about %s', (text) => {
     expect(parse(text)).toBeInstanceOf(Clarification);
   });
@@ -140,6 +155,11 @@ describe('arithmetic in words and symbols', () => {
     '6 * 7, then divide by the days in a leap year',
     '6乘7，再加上我的年龄',
     'I have 5 red apples, add 3',
+    'flor, 3.5 + 4',
+    'in hex: 10 + 10',
+    '7/2 and drop everything after the point',
+    '2 + 2, then multiply it by the temperature in Wuhan',
+    '二十几加三',
     'process.exit(1)',
   ])('leaves %s unread', (text) => {
     expect(parse(text)).toEqual({ expression: undefined });

@@ -1,3 +1,4 @@
+import { ownTokens, SEPARATORS, unknownIn } from './clauses.js';
 import { contains, type Expression, isRatio, literal, type Operator, rewrite } from './expression.js';
 import { join, Parser } from './parser.js';
 import { ambiguous, needsBrackets, unread } from './problem.js';
@@ -14,29 +15,26 @@ const OPERATORS: Record<Gathering, Operator> = {
   quotient: '/',
 };
 const GATHERINGS = Object.keys(OPERATORS) as Gathering[];
-const CONTINUATIONS = [...GATHERINGS, '+', '-', '*', '/', '^', 'mod', 'sqrt', 'cbrt', 'squares', 'squared'] as const;
-const SEPARATORS = ['and', 'then', 'stop'] as const;
 
 /**
  * The expressions that a text asks for. With `among`, it may also ask for other things, in clauses of their own.
+ * Every other word must be in the vocabulary, since one that is not may be an operation.
  * @throws MathProblem
  */
 export function readCalculation(text: string, { among = false } = {}): Expression[] {
-  const { tokens, withUnit } = tokenize(text);
+  const sentence = tokenize(text);
+  const { tokens, withUnit } = sentence;
   if (among && mayExclaim(text, tokens)) {
     throw ambiguous(
       'Is the last "!" a factorial? Please send it again with that in brackets, as in (3!), or without it.',
       '末尾的“!”是阶乘吗？是的话请加上括号，如 (3!)；不是的话请去掉后再说一次。',
     );
   }
-  const own =
-    among && !refersBack(text)
-      ? clausesOf(tokens)
-          .filter((clause, place) => !isAboutSomethingElse(clause, place))
-          .flat()
-      : tokens;
+  const own = among ? ownTokens(sentence) : tokens;
+  const unknown = unknownIn(own, sentence.text);
+  if (unknown) throw unread(unknown);
   const expressions = new Calculation(new Parser(own)).read();
-  // In "I have 5 apples, add 3", the part that was set aside is what to add to.
+  // In "the ticket was 50, add 3", the part that was set aside is what to add to.
   const dangling = own.length < tokens.length && expressions.some((each) => contains(each, 'ans'));
   if (expressions.length === 0 || dangling) throw unread();
 
@@ -53,34 +51,6 @@ function mayExclaim(text: string, tokens: Token[]): boolean {
     tokens.at(-1)?.kind === '!' &&
     tokens.filter(({ kind }) => kind === 'number').length > 1
   );
-}
-
-/** Whether a later instruction works on a result, as in "…, then round it to the nearest ten". */
-export const refersBack = (text: string): boolean =>
-  /\b(?:then|and) (?!will|is|does|would)[a-z]+ (?:it|that|them|the (?:result|answer))\b|(?:再|然后|并)[把将对](?:它|其|结果|答案)/i.test(
-    text,
-  );
-
-/** Whether a clause, after its separator, opens with an operation. */
-export const isContinuation = ([, first]: Token[]): boolean => CONTINUATIONS.some((kind) => kind === first?.kind);
-
-export function clausesOf(tokens: Token[]): Token[][] {
-  const clauses: Token[][] = [[]];
-  for (const token of tokens) {
-    if (SEPARATORS.some((kind) => kind === token.kind)) clauses.push([]);
-    clauses.at(-1)!.push(token);
-  }
-  return clauses;
-}
-
-/** Several unknown words, or an opening with no number. One unknown word, as in "then floor", is ours to ask about. */
-function isAboutSomethingElse(clause: Token[], place: number): boolean {
-  const unknown = clause.filter(({ kind }) => kind === 'word').length;
-  const numbers = clause.filter(({ kind }) => kind === 'number').length;
-  if (clause.some(({ kind }) => kind === 'unsupported' || kind === 'inverse')) return false;
-  // "…, then divide by the days in a leap year" goes on with the calculation, and leaving it out would be a wrong answer.
-  if (place > 0 && isContinuation(clause)) return false;
-  return unknown > numbers + 1 || (place === 0 && unknown > 0 && numbers === 0);
 }
 
 /** Reads instructions in order. Each starts a new expression or works on those so far: "…, then add their squares". */
@@ -122,7 +92,7 @@ class Calculation {
 
   private square(): void {
     this.parser.take('of');
-    if (this.atList) this.results.push(...this.list().map(squareOf));
+    if (this.atList) this.results.push(...this.list(this.lastOperand()).map(squareOf));
     else this.results = (this.results.length > 0 ? this.results : [this.takeLast()]).map(squareOf);
   }
 
@@ -167,10 +137,10 @@ class Calculation {
     return complete && !target ? operands : [this.takeLast(), ...operands];
   }
 
-  private list(): Expression[] {
+  private list(first = this.parser.expression()): Expression[] {
     const { parser } = this;
-    const operands = [parser.expression()];
-    const simple = !('left' in operands[0]!);
+    const operands = [first];
+    const simple = !('left' in first);
     for (let start = parser.position; parser.take('and'); start = parser.position) {
       parser.take('and');
       if (!parser.atOperand || parser.sees('+')) {

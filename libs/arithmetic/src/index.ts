@@ -5,7 +5,7 @@ export {
   takesCalculation,
   withExpressions,
 } from './calculation-skill.js';
-export { clausesOf, isContinuation, readCalculation, refersBack } from './calculation.js';
+export { readCalculation } from './calculation.js';
 export { equation, evaluate } from './evaluate.js';
 export {
   contains,
@@ -19,5 +19,5 @@ export {
   rewrite,
 } from './expression.js';
 export { Parser } from './parser.js';
-export { ambiguous, impossible, MathProblem, needsBrackets } from './problem.js';
-export { type Token, tokenize } from './tokens.js';
+export { ambiguous, impossible, MathProblem, needsBrackets, unread } from './problem.js';
+export { tokenize } from './tokens.js';

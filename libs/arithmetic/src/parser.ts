@@ -5,7 +5,7 @@ import type { Token } from './tokens.js';
 type Kind = Token['kind'];
 
 const FUNCTIONS: Kind[] = ['sin', 'cos', 'tan', 'sqrt', 'cbrt', 'factorial'];
-const OPERANDS: Kind[] = ['number', 'pi', 'e', 'ans', '(', '-', '+', ...FUNCTIONS];
+const OPERANDS: Kind[] = ['number', 'pi', 'e', 'ans', '(', '-', '+', 'multiple', 'reciprocal', ...FUNCTIONS];
 
 export const join = (kind: Operator, left: Expression, right: Expression): Expression => ({ kind, left, right });
 
@@ -58,7 +58,7 @@ export class Parser {
   }
 
   /** A ratio's angle, in brackets or bare: `π/2`, `-30°`, `2 * π / 3`. */
-  angle(): Expression {
+  private angle(): Expression {
     if (this.sees('(') && !this.atBracketedFraction) {
       const angle = this.primary();
       const unit = this.take('degrees', 'radians');
@@ -79,7 +79,7 @@ export class Parser {
 
   /** "Half pi" and `(1/2)π`, whose brackets hold only the first factor. */
   private get atBracketedFraction(): boolean {
-    return this.seesAt(4, ')') && (this.seesAt(5, 'pi') || (this.seesAt(5, 'of') && this.seesAt(6, 'pi')));
+    return this.seesAt(4, ')') && this.seesAt(5, 'pi', 'of');
   }
 
   /** Whether the operand after the next operator is a ratio, perhaps with a coefficient. */
@@ -96,20 +96,20 @@ export class Parser {
       }
       const operator = this.take('*', '/', 'mod');
       if (operator) left = join(operator, left, operator === '*' ? this.signed() : this.divisor());
-      else if (this.seesAt(2, '倍') && this.take('的')) left = join('*', left, this.multiple());
-      else if (this.atImpliedFactor || this.takePortion()) left = join('*', left, this.signed());
+      else if (this.atImpliedFactor) left = join('*', left, this.signed());
+      else if (this.atPortion) left = join('*', left, this.portion());
       else return left;
     }
   }
 
-  /** "15% of 80", "half of 10" and 80的15%. */
-  private takePortion(): boolean {
-    if (this.seesAt(-1, '%', ')') && this.take('of')) return true;
-    return (this.seesAt(2, '%', '分之') || this.seesAt(1, '(')) && this.take('的') !== undefined;
+  /** 80的15%, 10的一半 and 12的三倍. */
+  private get atPortion(): boolean {
+    return this.sees('的') && (this.seesAt(2, '%', '分之', '倍') || this.seesAt(1, '('));
   }
 
-  private multiple(): Expression {
-    const factor = this.primary();
+  private portion(): Expression {
+    this.take('的');
+    const factor = this.signed();
     this.take('倍');
     return factor;
   }
@@ -119,10 +119,16 @@ export class Parser {
   }
 
   private divisor(): Expression {
+    // In "2/3 squared" and 9/4的平方根, the words may be about the whole fraction.
+    if (this.atSlash(-1) && this.sees('number') && this.seesAt(1, 'squared', 'cubed', '的')) throw needsBrackets();
     const divisor = this.signed();
-    // People disagree on 6/2(1+2) and 1/2π.
-    if (this.atImpliedFactor) throw needsBrackets();
+    // People disagree on 6/2(1+2), 1/2π and 100除以10的两倍.
+    if (this.atImpliedFactor || this.atPortion) throw needsBrackets();
     return divisor;
+  }
+
+  private atSlash(offset: number): boolean {
+    return this.tokens[this.position + offset]?.source === '/';
   }
 
   signed(): Expression {
@@ -141,6 +147,7 @@ export class Parser {
   private suffixed(of: Expression): Expression {
     if (this.sees('!') && this.seesAt(1, '!')) throw needsBrackets();
     const suffix = this.take('!', '%', 'radians');
+    if (suffix === '%' && this.sees('of')) return this.withWhole({ kind: suffix, of });
     if (suffix) return this.suffixed({ kind: suffix, of });
     if (this.take('degrees')) return { kind: 'degrees', of: this.withMinutes(of) };
     if (this.take('squared')) return this.suffixed(join('^', of, literal(2)));
@@ -190,19 +197,33 @@ export class Parser {
       case 'sqrt':
       case 'cbrt':
       case 'factorial':
-        this.take('of');
-        return {
-          kind: token.kind === 'factorial' ? '!' : token.kind,
-          of: this.sees('-') ? this.signed() : this.primary(),
-        };
+        return { kind: token.kind === 'factorial' ? '!' : token.kind, of: this.argument() };
+      case 'multiple':
+        return join('*', this.primary(), this.signed());
+      case 'reciprocal':
+        return join('/', literal(1), this.argument({ suffixed: true }));
       case '(': {
         const inner = this.expression();
         if (!this.take(')')) throw unread();
-        return inner;
+        return this.withWhole(inner);
       }
       default:
         throw unread();
     }
+  }
+
+  /** "15% of 80" and "half of 10" are one operand, wherever they stand. */
+  private withWhole(part: Expression): Expression {
+    return this.seesAt(1, ...OPERANDS) && this.take('of') ? join('*', part, this.signed()) : part;
+  }
+
+  private argument({ suffixed = false } = {}): Expression {
+    const worded = this.take('of');
+    const bracketed = this.sees('(');
+    const argument = suffixed || this.sees('-') ? this.signed() : this.primary();
+    // √3/2 is half of a root, but "the square root of 1/4" seldom is.
+    if (!bracketed && (this.sees('%', '分之') || (worded && this.atSlash(0)))) throw needsBrackets();
+    return argument;
   }
 
   private ratio(kind: Ratio): Expression {
@@ -231,13 +252,6 @@ export class Parser {
     // Sharing an angle that holds ratios would double the expression at each level.
     if (!angle || contains(angle, ...RATIOS)) throw unread();
     return angle;
-  }
-
-  /** The angle of the ratio at this position. */
-  angleOfRatio(lastAngle?: Expression): Expression {
-    this.lastAngle = lastAngle;
-    this.primary();
-    return this.lastAngle!;
   }
 }
 

@@ -9,7 +9,13 @@ export class MathProblem extends Error {
   }
 }
 
-export const unread = () => new MathProblem('unread', { en: 'I could not read that.', zh: '我没有看懂这个算式。' });
+export const unread = (words?: string) =>
+  new MathProblem(
+    'unread',
+    words
+      ? { en: `I do not know what "${words}" means here.`, zh: `我不明白这里的“${words}”是什么意思。` }
+      : { en: 'I could not read that.', zh: '我没有看懂这个算式。' },
+  );
 export const ambiguous = (en: string, zh: string) => new MathProblem('ambiguous', { en, zh });
 export const impossible = (en: string, zh: string) => new MathProblem('impossible', { en, zh });
 

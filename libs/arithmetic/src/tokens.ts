@@ -1,14 +1,15 @@
 import { normalize, type Numeral, numeralAt } from '#numbers';
 import { contains, type Expression, isRatio } from './expression.js';
-import { ambiguous, impossible } from './problem.js';
+import { ambiguous, impossible, needsBrackets } from './problem.js';
 import { type Sign, VOCABULARY } from './vocabulary.js';
 
 /** A `word` is one that the vocabulary lacks. */
-export type Token = (({ kind: 'number' } & Numeral) | { kind: 'word'; written: string } | { kind: Sign }) & {
+export type Token = (({ kind: 'number' } & Numeral) | { kind: Sign | 'word' }) & {
+  /** Where it stands in the sentence's text, and how it is written there. */
+  at?: number;
+  source?: string;
   /** Words were skipped before it. */
   apart?: boolean;
-  /** A ratio that was written after its angle. */
-  moved?: boolean;
 };
 
 /** It also bounds the depth of brackets and the work of evaluating. */
@@ -17,6 +18,8 @@ const WORD = /[a-z]+(?:'[a-z]+)?|./suy;
 const PARTS: Record<string, number> = { third: 3, quarter: 4, fourth: 4, fifth: 5, sixth: 6, eighth: 8, tenth: 10 };
 
 export interface Sentence {
+  /** Normalized. */
+  text: string;
   tokens: Token[];
   /** Gives an angle the unit that the sentence states for all, as in "sin 30 + cos 60, in degrees". */
   withUnit: (angle: Expression) => Expression;
@@ -38,13 +41,15 @@ export function tokenize(input: string): Sentence {
       continue;
     }
     const [length, found] = tokensAt(text, index);
-    tokens.push(...found.map((token, place) => ({ ...token, apart: apart && place === 0 })));
+    const where = { at: index, source: text.slice(index, index + length) };
+    tokens.push(...found.map((token, place) => ({ ...token, ...where, apart: apart && place === 0 })));
     apart = found.length === 0;
     index += length;
   }
   const [inDegrees, inRadians] = ['in-degrees', 'in-radians'].map((unit) => tokens.some(({ kind }) => kind === unit));
   if (inDegrees && inRadians) throw ambiguous('Please put the unit after each angle.', '请在每个角的后面写上单位。');
   return {
+    text,
     tokens: prefixRatios(tokens.filter(({ kind }) => kind !== 'in-degrees' && kind !== 'in-radians')),
     withUnit: (angle) =>
       inDegrees && !contains(angle, 'degrees', 'radians', 'pi') ? { kind: 'degrees', of: angle } : angle,
@@ -77,8 +82,7 @@ function tokensAt(text: string, index: number): [length: number, tokens: Token[]
     ];
   }
   WORD.lastIndex = index;
-  const [written] = WORD.exec(text)!;
-  return [written.length, [{ kind: 'word', written }]];
+  return [WORD.exec(text)![0].length, [{ kind: 'word' }]];
 }
 
 function tokenOf(meaning: Sign | number): Token {
@@ -96,17 +100,18 @@ function prefixRatios(tokens: Token[]): Token[] {
     const end = result.length - Number(possessive);
     const start = isRatio(token.kind) && (possessive || measured) ? startOfAngle(result, end) : end;
     if (start === end) result.push(token);
-    else
-      result.splice(
-        start,
-        Infinity,
-        { ...token, moved: true },
-        tokenOf('('),
-        ...result.slice(start, end),
-        tokenOf(')'),
-      );
+    else if (mayStartEarlier(result, start, end)) throw needsBrackets();
+    else result.splice(start, Infinity, token, tokenOf('('), ...result.slice(start, end), tokenOf(')'));
   }
   return result;
+}
+
+/** In 1加2的正弦 the angle may begin before the number beside the ratio's name. In 1加30度的正弦 it does not. */
+function mayStartEarlier(tokens: Token[], start: number, end: number): boolean {
+  const kindAt = (index: number) => tokens[index]?.kind ?? '';
+  const measured = (index: number) => ['degrees', 'radians', 'pi'].includes(kindAt(index));
+  if (!['+', '-', '*'].includes(kindAt(start - 1))) return false;
+  return measured(start - 2) || (kindAt(start - 2) === 'number' && !measured(end - 1) && kindAt(end - 1) !== ')');
 }
 
 const IN_ANGLE = ['number', 'pi', 'e', 'degrees', 'radians', 'minutes', 'seconds', 'sqrt', '分之', '/', '^', '%'];

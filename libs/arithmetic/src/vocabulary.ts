@@ -1,4 +1,5 @@
 import type { Operator, Ratio } from './expression.js';
+import { IDLE_WORDS } from './idle-words.js';
 
 export type Gathering = 'add' | 'sum' | 'product' | 'subtract' | 'difference' | 'quotient' | 'mean';
 
@@ -6,7 +7,7 @@ export type Sign =
   | Operator
   | Ratio
   | Gathering
-  | ('(' | ')' | '!' | '%' | 'sqrt' | 'cbrt' | 'pi' | 'e' | 'ans' | 'squared' | 'cubed')
+  | ('(' | ')' | '!' | '%' | 'sqrt' | 'cbrt' | 'pi' | 'e' | 'ans' | 'squared' | 'cubed' | 'multiple' | 'reciprocal')
   | ('degrees' | 'radians' | 'minutes' | 'seconds' | 'in-degrees' | 'in-radians')
   | ('and' | 'or' | 'then' | 'stop' | 'of' | 'by' | 'to' | 'from' | 'factorial' | 'squares' | 'th-root')
   | ('的' | '分之' | '次方' | '除' | '倍')
@@ -18,10 +19,10 @@ const OPERAND = '[\\d(π零一二两三四五六七八九十负根]|sin|cos|tan'
 /** An operand that is spelled out, unlike the "it" of "double it". */
 const NAMED = '(?:the )?(?:\\d|pi|sin|cos|tan)';
 
-/** What words and symbols stand for; a number stands for itself. The first match wins, and `[]` is just politeness. */
+/** What words and symbols stand for; a number stands for itself. The first match wins, and `[]` changes nothing. */
 const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
   [
-    '(?:arc ?|a|inverse (?:of (?:the )?)?|hyperbolic )(?:sine?|cos(?:ine)?|tan(?:gent)?)|sinh|cosh|tanh|(?:反|双曲)(?:正弦|余弦|正切)',
+    "(?:arc[ -]?|a|inverse (?:of (?:the )?)?|hyperbolic )(?:sine?|cos(?:ine)?|tan(?:gent)?)|sinh|cosh|tanh|(?:sin|cos|tan)'+ ?(?=[\\d(])|(?:反|双曲)(?:正弦|余弦|正切)",
     ['unsupported'],
   ],
   [
@@ -34,7 +35,7 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
     [],
   ],
   [
-    '(?:what|which) angle|whose (?:sine?|cos(?:ine)?|tan(?:gent)?)|(?:sin|cos|tan) ?=|(?:正弦|余弦|正切)值?(?:为|是|等于) ?(?=-?\\d)',
+    '(?:what|which) angle|whose (?:sine?|cos(?:ine)?|tan(?:gent)?)|angle (?:of|for|with) (?:an? |the )?(?:sine?|cos(?:ine)?|tan(?:gent)?)|(?:sine?|cos(?:ine)?|tan(?:gent)?) ?(?:=|(?:is|equals) (?=-?[\\d.]))|(?:正弦|余弦|正切)值?(?:为|是|等于) ?(?=-?\\d)',
     ['inverse'],
   ],
   ['(?:the|those|these) two(?= (?:values|numbers|results|together)|$|[.,?])|这?两个(?:数值?|值|结果)|away', []],
@@ -79,13 +80,16 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
   ['mod(?:ulo)?|取模|取余', ['mod']],
   ['halve', ['/', 2]],
   ['(?:an? |one[ -])?half(?: an?)?|一半', ['(', 1, '/', 2, ')']],
-  [`twice|double(?= ${NAMED})`, [2, '*']],
+  ['a third', ['(', 1, '/', 3, ')']],
+  ['a quarter', ['(', 1, '/', 4, ')']],
+  [`twice|double(?= ${NAMED})`, ['multiple', 2]],
   ['doubled?|翻倍', ['*', 2]],
-  [`thrice|triple(?= ${NAMED})`, [3, '*']],
+  [`thrice|triple(?= ${NAMED})`, ['multiple', 3]],
   ['tripled?', ['*', 3]],
-  [`quadruple(?= ${NAMED})`, [4, '*']],
+  [`quadruple(?= ${NAMED})`, ['multiple', 4]],
   ['quadrupled?', ['*', 4]],
-  ['reciprocal of', [1, '/']],
+  ['reciprocal(?= of)', ['reciprocal']],
+  [`negate(?= ${NAMED})`, ['-']],
   ['的倒数', ['^', '(', '-', 1, ')']],
   ['negated?|的相反数', ['*', '(', '-', 1, ')']],
   ['倍', ['倍']],
@@ -98,7 +102,7 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
   ['average|mean|的?平均[值数]?', ['mean']],
   ['plus|added to|\\+|➕|加上?', ['+']],
   ['minus|negative|less(?! than)|-|减去?|减掉|负的?|負', ['-']],
-  ['times|multiplied by|[*×✕✖·⋅∗]|(?<=[\\d)] ?)x(?= ?[\\d(])|乘[以上]?', ['*']],
+  ['times|multiplied by|[*×✕✖·⋅∗]|(?<=[\\d)] ?)x(?= ?[\\d(]| -\\d)|乘[以上]?', ['*']],
   ['divided by|over|[/÷➗]|除以', ['/']],
   ['除', ['除']],
   ['[([{【]|open (?:bracket|parenthesis)|左括号', ['(']],
@@ -107,30 +111,12 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
   ['or|或者?|还是|~', ['or']],
   ['and|with|[,、&]|以及|并且?|和|与|跟|及', ['and']],
   ["what(?:'?s)?|how much|calculate|calc|compute|evaluate|计算|算一?下|算算|请问|[。?!;:]|\\.(?!\\d)", ['stop']],
-  // Operations with no entry above. Taken for idle words, they would be left out of the answer.
-  [
-    'round(?:ed)?(?![ -]trip)|floor|ceil(?:ing)?|truncated?|powers?|roots?|cube|percentage|remainder|halved|取整|四舍五入|余数|次?幂',
-    ['unsupported'],
-  ],
   ['of|between', ['of']],
   ['by', ['by']],
   ['to', ['to']],
   ['from', ['from']],
   ['的(?!值|结果)', ['的']],
-  [
-    'how|about|is|are|was|be|does|do|equal to|equals?|makes?|the|an?(?! (?:hundred|thousand|[mb]illion))|' +
-      "i(?:'d|'m)?|me|my|we|us|you|it(?:'?s)?|that|this|these|those|them|their|both|each|please|pls|plz|thanks?|hi|hello|hey|" +
-      'ok(?:ay)?|now|also|just|so|if|when|for|at|can|could|would|will|need|want|like|know|tell|give|show|get|find|take|help|' +
-      'work|figure|out|solve|determine|values?|results?|answer|numbers?|angle|function|' +
-      'expression|exactly|exact|approximately|roughly|quick|quickly|question|together|up|step by step|steps?|first|working|again|instead|kindly|meant?',
-    [],
-  ],
-  [
-    '请|首?先|麻烦|[帮给替]我|帮忙|告诉我|我?想知道|我想?要?|你好|您好|谢谢|[你您]|能不能|可以|能|一下|一个|一共|总共|出来?|算|求出?|得出?|' +
-      '等于|是|为|多少|多大|几|什么|的?结果|答案|的?值|角度?|那么?|如果|换成|改成|[它他]们的?|[它其]|两者|二者|这个|这|分别|把|将|用|按|' +
-      '大约|(?:写出|给出|显示)?(?:步骤|过程)|分步|[呢吗啊呀吧了]|[="\'`「」$]',
-    [],
-  ],
+  [IDLE_WORDS, []],
 ];
 
 /** An entry in Latin letters matches whole words only. */

@@ -1,2 +1,4 @@
 export { type Clauses, clausesAbout } from './clauses.js';
+export { refuseIfLong } from './length.js';
+export { SUBJECTS } from './subjects.js';
 export { readYesOrNo } from './yes-or-no.js';

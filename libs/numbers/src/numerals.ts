@@ -12,17 +12,22 @@ const DIGITS = new RegExp(
   'uy',
 );
 
+const AND_A_HALF = new RegExp(` and a half\\b(?: (${Object.keys(SCALES).join('|')})\\b)?`, 'y');
+
 /** The unsigned number that starts at `index` of normalized text, in digits, English words or Chinese numerals. */
 export function numeralAt(text: string, index: number): Numeral | undefined {
   const numeral = plainNumeralAt(text, index);
-  if (!numeral || !text.startsWith(AND_A_HALF, index + numeral.written.length)) return numeral;
+  if (!numeral) return undefined;
+  AND_A_HALF.lastIndex = index + numeral.written.length;
+  const [half, scale = ''] = AND_A_HALF.exec(text) ?? [];
+  if (!half) return numeral;
+  // "A million and a half" is not 1000000.5.
+  const readings = numeral.written.split(' ').at(-1)! in SCALES ? [] : numeral.readings;
   return {
-    written: numeral.written + AND_A_HALF,
-    readings: numeral.readings.map((value) => String(Number(value) + 0.5)),
+    written: numeral.written + half,
+    readings: readings.map((value) => String((Number(value) + 0.5) * 10 ** (SCALES[scale] ?? 0))),
   };
 }
-
-const AND_A_HALF = ' and a half';
 
 function plainNumeralAt(text: string, index: number): Numeral | undefined {
   for (const [pattern, valueOf] of [

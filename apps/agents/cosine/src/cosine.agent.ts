@@ -1,5 +1,5 @@
 import { Agent, Skill, type TaskContext } from 'rookery';
-import { answerRatio, type RatioRequest, takesAngle } from '#angles';
+import { computeRatio, type RatioRequest, takesAngle } from '#angles';
 
 @Agent({ name: 'cosine', description: 'Computes the cosine of an angle', version: '1.0.0' })
 export class CosineAgent {
@@ -26,6 +26,6 @@ export class CosineAgent {
     ...takesAngle('cos'),
   })
   compute(task: TaskContext<RatioRequest>) {
-    return answerRatio('cos', task.input, task.language);
+    return computeRatio('cos', task);
   }
 }

@@ -1,6 +1,6 @@
 import { type TaskContext, TaskRejection } from 'rookery';
-import { angleOf } from '#angles';
-import { CalculationResult, type Expression, isRatio, literal, print } from '#arithmetic';
+import { angleOf, withoutNoise } from '#angles';
+import { CalculationResult, contains, type Expression, isRatio, literal, print, RATIOS } from '#arithmetic';
 import { formatNumber } from '#numbers';
 
 const SKILLS = { sin: 'compute_sine', cos: 'compute_cosine', tan: 'compute_tangent' };
@@ -28,8 +28,7 @@ export class Working {
     }
     const arithmetic = await this.withoutRatios(expression);
     const result = arithmetic && (await this.call('calculate', arithmetic, { expression: print(arithmetic) }));
-    // The terms are doubles, so later digits are noise: sin² + cos² should be 1, not 1.0000000000000002.
-    return result && Number(result.toPrecision(15));
+    return result && contains(expression, ...RATIOS) ? withoutNoise(result, arithmetic!) : result;
   }
 
   explain(expressions: Expression[], results: (number | null)[]): string {

@@ -1,5 +1,5 @@
 import { Agent, Skill, type TaskContext } from 'rookery';
-import { answerRatio, type RatioRequest, takesAngle } from '#angles';
+import { computeRatio, type RatioRequest, takesAngle } from '#angles';
 
 @Agent({ name: 'sine', description: 'Computes the sine of an angle', version: '1.0.0' })
 export class SineAgent {
@@ -26,6 +26,6 @@ export class SineAgent {
     ...takesAngle('sin'),
   })
   compute(task: TaskContext<RatioRequest>) {
-    return answerRatio('sin', task.input, task.language);
+    return computeRatio('sin', task);
   }
 }

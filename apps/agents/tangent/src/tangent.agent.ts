@@ -1,5 +1,5 @@
 import { Agent, Skill, type TaskContext } from 'rookery';
-import { answerRatio, type RatioRequest, takesAngle } from '#angles';
+import { computeRatio, type RatioRequest, takesAngle } from '#angles';
 
 @Agent({ name: 'tangent', description: 'Computes the tangent of an angle', version: '1.0.0' })
 export class TangentAgent {
@@ -26,6 +26,6 @@ export class TangentAgent {
     ...takesAngle('tan'),
   })
   compute(task: TaskContext<RatioRequest>) {
-    return answerRatio('tan', task.input, task.language);
+    return computeRatio('tan', task);
   }
 }

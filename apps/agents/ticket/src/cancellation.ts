@@ -1,6 +1,7 @@
-import type { TaskContext } from 'rookery';
+import type { Language, TaskContext } from 'rookery';
 import { z } from 'zod';
 import { readDay } from '#dates';
+import { refuseIfLong } from '#dialogue';
 import { normalize } from '#numbers';
 import { findPlaces } from '#places';
 import type { Ticket } from './ticket.js';
@@ -18,8 +19,9 @@ export type Cancellation = z.infer<typeof Cancellation>;
 const HESITATES = /\b(?:don'?t|not|never|keep|if|how|what|should|can i)\b|不|别|保留|如果|怎么|能.*吗|可以.*吗/;
 
 /** The booking that the text surely says to cancel: it names just one, and does not hesitate. */
-export function readBookingId(text: string): string | undefined {
-  const said = normalize(text.slice(0, 2000));
+export function readBookingId(text: string, language: Language): string | undefined {
+  refuseIfLong(text, language);
+  const said = normalize(text);
   const [id, other] = new Set(said.match(/(?<![a-z])bk[\da-z]{4,20}/g));
   return other || HESITATES.test(said) ? undefined : id?.toUpperCase();
 }
@@ -30,9 +32,8 @@ export function bookingsDescribed(
   bookings: Ticket[],
   { receivedAt: now, timeZone, language }: TaskContext<unknown>,
 ): Ticket[] {
-  const said = text.slice(0, 2000);
-  const day = readDay(said, { now, timeZone, language });
-  const cities = findPlaces(said).filter(({ listed }) => listed);
+  const day = readDay(text, { now, timeZone, language });
+  const cities = findPlaces(text).filter(({ listed }) => listed);
   return bookings.filter(
     (booking) =>
       (typeof day !== 'string' || booking.date === day) &&

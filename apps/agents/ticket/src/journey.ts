@@ -1,7 +1,7 @@
 import { Clarification, type Reading, TaskRejection } from 'rookery';
 import { z } from 'zod';
 import { readDay } from '#dates';
-import { clausesAbout } from '#dialogue';
+import { clausesAbout, refuseIfLong, SUBJECTS } from '#dialogue';
 import { findPlaces, type Mention } from '#places';
 import { isPlainOrder } from './plain-order.js';
 import { WORDING } from './wording.js';
@@ -24,11 +24,6 @@ export const Journey = z.strictObject({
 });
 export type Journey = z.infer<typeof Journey>;
 
-const SUBJECTS = {
-  own: /\b(?:book|reserve|buy|ticket|train|seat)|[订定买]|票|高铁|火车|动车/,
-  foreign:
-    /weather|forecast|temperature|\b(?:rain|snow|umbrella|calculate|sine?\b|cos\b|cosine|tan\b)|天气|气温|温度|下[雨雪]|带伞|[冷热]|计算|正弦|余弦|正切/,
-};
 const TIMES = [
   ['morning', /\bmorning\b|[上早]午|早[上晨]|[今明一]早/],
   ['afternoon', /\b(?:after)?noon\b|[下中]午/],
@@ -43,7 +38,8 @@ const CONDITION = /\b(?:if|unless|provided|as long as|in case)\b|如果|要是|�
 
 export function readJourney(text: string, reading: Reading<Journey>): Partial<Journey> | Clarification<Journey> {
   const { known, answering, language } = reading;
-  const { own, shared, foreign } = clausesAbout(text, SUBJECTS);
+  refuseIfLong(text, language);
+  const { own, shared, foreign } = clausesAbout(text, SUBJECTS.tickets);
   const said = [own, shared].filter(Boolean).join(', ');
   if (NOT_BY_TRAIN.test(said) && !BY_TRAIN.test(said)) throw new TaskRejection(WORDING[language].onlyTrains);
   const places = findPlaces(said);

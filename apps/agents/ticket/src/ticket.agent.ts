@@ -99,7 +99,7 @@ export class TicketAgent {
     scopes: ['tickets:book'],
     input: Cancellation,
     output: Ticket,
-    parse: (text) => ({ bookingId: readBookingId(text) }),
+    parse: (text, { language }) => ({ bookingId: readBookingId(text, language) }),
   })
   async cancel(task: TaskContext<Cancellation>) {
     const id = task.input.bookingId ?? (await this.askWhichBooking(task));
@@ -130,7 +130,9 @@ export class TicketAgent {
     const question = second ? `${words.bookings(bookings)}\n${words.whichBooking}` : words.confirmCancel(first);
     const { text, data } = await task.ask(reply(question, { bookings }));
     const agrees = !second && (data === true || readYesOrNo(text.replace(/cancel(?: it)?|取消|退/i, '')) === true);
-    const id = agrees ? first.bookingId : (Cancellation.safeParse(data).data?.bookingId ?? readBookingId(text));
+    const id = agrees
+      ? first.bookingId
+      : (Cancellation.safeParse(data).data?.bookingId ?? readBookingId(text, task.language));
     if (id) return id;
     const fewer = bookingsDescribed(text, bookings, task);
     if (fewer.length > 0 && fewer.length < bookings.length) return this.chooseAmong(task, fewer);

@@ -10,6 +10,7 @@ describe('advice without a model', () => {
     ['野餐', 'snowy', -2, 'put off'],
     ['running', 'sunny', 36, 'very hot'],
     ['博物馆', 'rainy', 10, 'indoors'],
+    ['indoor climbing', 'rainy', 10, 'be indoors'],
     ['Skiing', 'snowy', -8, 'cold enough'],
     ['skiing', 'sunny', 18, 'too mild'],
   ])('for %s when it is %s at %i°C', (activity, condition, temperature, advice) => {

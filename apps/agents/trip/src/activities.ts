@@ -5,6 +5,7 @@ type Setting = 'outdoors' | 'indoors' | 'snow';
 
 /** The activities that are recognized without a model. Any other is advised on as if it were outdoors. */
 const ACTIVITIES: [Setting, RegExp][] = [
+  ['indoors', /\bindoors?\b(?: [a-z]+ing\b)?|室内(?:游泳|滑[雪冰]|攀岩|打球|跑步|活动)?/],
   ['snow', /\b(?:ski(?:ing)?|snowboard(?:ing)?|sledding)\b|滑雪|看雪|赏雪/],
   [
     'indoors',

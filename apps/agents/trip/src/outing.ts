@@ -1,6 +1,6 @@
 import { Clarification, type Reading } from 'rookery';
 import { z } from 'zod';
-import { clausesAbout } from '#dialogue';
+import { clausesAbout, refuseIfLong, SUBJECTS } from '#dialogue';
 import { Forecast, PlaceAndDay, readPlaceAndDay } from '#forecast';
 import { normalize } from '#numbers';
 import { findActivity, withoutActivities } from './activities.js';
@@ -13,16 +13,14 @@ export type Outing = z.infer<typeof Outing>;
 export const Plan = z.object({ request: Outing, weather_info: Forecast, recommendation: z.string() });
 export type Plan = z.infer<typeof Plan>;
 
-const SUBJECTS = {
-  own: /\b(?:plan|advi[cs]e|should i|good (?:day|idea))|适合|建议|计划|规划/,
-  foreign: /\b(?:book|reserve|ticket|train)|[订买]|票/,
-};
+const OUTING = /\b(?:plan|advi[cs]e|should i|good (?:day|idea))|适合|建议|计划|规划/;
 /** With no activity named, a trip is taken to be for seeing the place. */
 const JUST_A_TRIP = /\b(?:trip|outing|visit|tour|day out)\b|旅游|旅行|出游|出行|游玩|行程|[一1]日游|玩/;
 
 export function readOuting(text: string, reading: Reading<Outing>): Partial<Outing> | Clarification<Outing> {
   const { known, missing, answering, language, previous } = reading;
-  const said = normalize(text.slice(0, 2000));
+  refuseIfLong(text, language);
+  const said = normalize(text);
   const earlier = Plan.safeParse(previous?.data).data?.request;
   const named = findActivity(said);
   // The answer to "what would you like to do?" may be anything.
@@ -32,7 +30,7 @@ export function readOuting(text: string, reading: Reading<Outing>): Partial<Outi
   const followsUp = /^(?:那|and\b|what about|how about)|呢|instead/.test(said);
   const activity = named ?? known.activity ?? (followsUp ? earlier?.activity : undefined) ?? trip;
   const where = readPlaceAndDay(
-    clausesAbout(withoutActivities(said), SUBJECTS),
+    clausesAbout(withoutActivities(said), OUTING, [SUBJECTS.tickets]),
     { ...reading, missing: [] },
     followsUp ? { location: earlier?.location, date: earlier?.date } : {},
   );
