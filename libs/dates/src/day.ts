@@ -19,7 +19,7 @@ export const weekdayOf = (day: Day): number => new Date(day).getUTCDay() || 7;
 /** Undefined for a day that does not exist, such as 30 February. */
 export function dayFrom(year: number, month: number, date: number): Day | undefined {
   const moment = new Date(Date.UTC(year, month - 1, date));
-  const exists = moment.getUTCMonth() === month - 1 && moment.getUTCDate() === date;
+  const exists = moment.getUTCFullYear() === year && moment.getUTCMonth() === month - 1 && moment.getUTCDate() === date;
   return exists ? moment.toISOString().slice(0, 10) : undefined;
 }
 

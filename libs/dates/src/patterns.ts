@@ -17,7 +17,7 @@ const MONTHS = [
 const WEEKDAYS = [
   'mon(?:day)?',
   'tue(?:s|sday)?',
-  'wed(?:nesday)?',
+  'wed(?:s|nesday)?',
   'thu(?:rs?|rsday)?',
   'fri(?:day)?',
   'sat(?:urday)?',
@@ -25,10 +25,13 @@ const WEEKDAYS = [
 ];
 export const MONTH = `(${MONTHS.join('|')})\\b\\.?`;
 const WEEKDAY = `(${WEEKDAYS.join('|')})\\b`;
+const TOMORROW = '(?:tomm?orr?ow|tmrw?|2mor+ow?)\\b';
+/** After one of these, 后天 and 前天 are the end of a span and the start of 天气. */
+const UNITS = '时天周期拜月年';
 const DATE = '(\\d{1,2})(?:st|nd|rd|th)?\\b(?!:| ?[ap]m)';
-/** 3/4 or 3.4, unless it is part of a calculation or a time. */
+/** 3/4 or 3.4, unless it is part of a calculation, a time or a measure. */
 export const TWO_NUMBERS =
-  '(?<![\\d.(+*/^-]|[+*^] )([1-9]|[0-2]\\d|3[01])[/.-]([1-9]|[0-2]\\d|3[01])(?![\\d)]|[/.-]\\d| ?(?:[+*^]|[ap]m))';
+  '(?<![\\d.(+*/^-]|[+*^] )([1-9]|[0-2]\\d|3[01])[/.-]([1-9]|[0-2]\\d|3[01])(?![\\d)]|[/.-]\\d| ?(?:[+*^°度%元]|[ap]m|(?:day|week|hour|degree)s?\\b))';
 const SPAN = '(?:st|nd|rd|th)? ?(?:-|~|to|or|and|到|至|或|和) ?\\d{1,2}(?!\\d)';
 const YEARS: Record<string, number> = { 去年: -1, 今年: 0, 明年: 1, 'last year': -1, 'this year': 0, 'next year': 1 };
 /** Two digits that cannot be an hour. */
@@ -47,7 +50,7 @@ type Reader = (groups: (string | undefined)[], today: Day) => (Day | undefined)[
  */
 const FORMS: [pattern: string, read: Reader][] = [
   [
-    '(\\d{4}) ?[-/.年] ?(\\d{1,2}) ?[-/.月] ?(\\d{1,2})(?!\\d) ?[日号]?',
+    '(\\d{4}) ?(?:[-/.]|年的?) ?(\\d{1,2}) ?[-/.月] ?(\\d{1,2})(?!\\d) ?[日号]?',
     ([year, month, date], today) => [inYear(today, month, date, year)],
   ],
   ['(20\\d\\d)(\\d\\d)(\\d\\d)(?!\\d)', ([year, month, date], today) => [inYear(today, month, date, year)]],
@@ -55,15 +58,16 @@ const FORMS: [pattern: string, read: Reader][] = [
     '(\\d{1,2})[-/.](\\d{1,2})[-/.](\\d{4})',
     ([a, b, year], today) => [inYear(today, a, b, year), inYear(today, b, a, year)],
   ],
-  // Spans of days, and two-digit years.
+  [`(\\d{4}),? ${MONTH} ?${DATE}`, ([year, month, date], today) => [inYear(today, monthNumber(month), date, year)]],
+  // Spans of days, two-digit years, and lunar months.
   [`\\d{1,2}${SPAN} ?(?:[日号]|th\\b|${MONTH})|(?:${MONTH} ?|月)\\d{1,2}${SPAN}`, () => []],
-  ['\\d{1,2}[-/.]\\d{1,2}[-/.]\\d{1,2}|\\d{2}年(?=\\d)', () => []],
+  ['\\d{1,2}[-/.]\\d{1,2}[-/.]\\d{1,2}|\\d{2}年(?=的?\\d)|(?:今明|(?<!昆)明后)2?天|[正腊冬]月', () => []],
   [
-    '(?:the )?day after (?:tomorrow|tmrw?)|(?<![然之以最])(大*)后天',
+    `(?:the )?day after ${TOMORROW}|(?<![然之以最${UNITS}])(大*)后[天儿]`,
     ([further = ''], today) => [addDays(today, 2 + further.length)],
   ],
   [
-    '(?:the )?day before yesterday|(?<![目当之以提])(大*)前天',
+    `(?:the )?day before yesterday|(?<![目当之以提${UNITS}])(大*)前天`,
     ([further = ''], today) => [addDays(today, -2 - further.length)],
   ],
   [
@@ -72,12 +76,13 @@ const FORMS: [pattern: string, read: Reader][] = [
   ],
   // Counted from a day that is not today.
   [
-    `(?:day|week|night)s? (?:after|before|from)(?= (?:tomorrow|next|this|the|\\d|${WEEKDAY}|${MONTH}))|[前后]\\d天`,
+    `(?:day|week|night|month|year)s? (?:after|before|from)(?= (?:today|now|yesterday|${TOMORROW}|next|this|the|\\d|${WEEKDAY}|${MONTH}))|[前后]\\d天`,
     () => [],
   ],
   ['in (\\d{1,3}|a) (day|week)s?', ([count, unit], today) => [after(today, count, unit)]],
   ['(\\d{1,3}) ?个?(天|周|星期)[以之]?后', ([count, unit], today) => [after(today, count, unit)]],
-  ['(\\d{1,3}) ?(?:days? ago|天[以之]?前)', ([count], today) => [addDays(today, -Number(count))]],
+  ['(\\d{1,3}|a) (day|week)s? ago', ([count, unit], today) => [after(today, count, unit, -1)]],
+  ['(\\d{1,3}) ?个?(天|周|星期)[以之]?前', ([count, unit], today) => [after(today, count, unit, -1)]],
   [
     '([去今明]年)?的?(\\d{1,2}) ?月 ?(\\d{1,2})(?!\\d) ?[日号]?',
     ([year, month, date], today) => [inYear(today, month, date, year)],
@@ -115,8 +120,8 @@ const FORMS: [pattern: string, read: Reader][] = [
   [`last ${WEEKDAY}`, ([name], today) => [coming(addDays(today, -7), weekdayNumber(name))]],
   [`this (?:coming )?${WEEKDAY}`, ([name], today) => [coming(today, weekdayNumber(name))]],
   [WEEKDAY, ([name], today) => onWeekday(today, weekdayNumber(name))],
-  ['(?:tomm?orr?ow|tmrw?)\\b|(?<![昆说])明[天日早晚儿]', (_, today) => [addDays(today, 1)]],
-  ['yesterday|昨[天日晚]', (_, today) => [addDays(today, -1)]],
+  [`${TOMORROW}|(?<![昆说])明[天日早晚儿]`, (_, today) => [addDays(today, 1)]],
+  ['yesterday|last night|昨[天日晚]', (_, today) => [addDays(today, -1)]],
   ['today|tonight|this (?:morning|afternoon|evening)|right now|今[天日早晚儿]', (_, today) => [today]],
   ["new year'?s day|元旦", (_, today) => [inYear(today, 1, 1)]],
   ['christmas(?: day)?(?! eve)|圣诞节?', (_, today) => [inYear(today, 12, 25)]],
@@ -130,8 +135,11 @@ const FORMS: [pattern: string, read: Reader][] = [
       '[农阴]历|[下上本这]+个?(?:周|星期|礼拜|月)|[明去后]年|\\d+个?月|月[初中底末]|(?:未来|最近|这|过)[几\\d]+(?:天|周)|春节|除夕|清明|端午|中秋|国庆|劳动节',
     () => [],
   ],
-  // What is left around a day that was found, as in "after Friday" and 明天以后.
-  ['(?:after|before|until|since) ?,|,[以之][前后]', () => []],
+  // What is left around a day that was found, as in "after Friday", "not tomorrow", "March 5 in 2028" and 明天以后.
+  [
+    '(?:after|before|until|since|not|except)(?: on)? ?,|, ?(?:week|fortnight)\\b|,[以之][前后]|除了,|in 20\\d\\d\\b|20\\d\\d年',
+    () => [],
+  ],
 ];
 
 export const PATTERNS = FORMS.map(([pattern, read]) => ({
@@ -144,8 +152,8 @@ function shiftOf(word = ''): number {
   return word.startsWith('下') ? word.length : word.startsWith('上') ? -word.length : 0;
 }
 
-const after = (today: Day, count = '', unit = '') =>
-  addDays(today, (count === 'a' ? 1 : Number(count)) * (unit === 'day' || unit === '天' ? 1 : 7));
+const after = (today: Day, count = '', unit = '', direction = 1) =>
+  addDays(today, direction * (count === 'a' ? 1 : Number(count)) * (unit === 'day' || unit === '天' ? 1 : 7));
 
 const coming = (from: Day, weekday: number) => addDays(from, (weekday - weekdayOf(from) + 7) % 7);
 

@@ -30,11 +30,23 @@ describe('readDay', () => {
     ],
     [
       '2027-03-21',
-      ['下周日', 'the twenty-first of March', '二〇二七年三月二十一日', '2027/3/21', '20270321', 'Mar. 21, 2027'],
+      [
+        '下周日',
+        'the twenty-first of March',
+        '二〇二七年三月二十一日',
+        '2027/3/21',
+        '20270321',
+        'Mar. 21, 2027',
+        '21MAR',
+        '21-Mar-2027',
+        '2027 March 21',
+        '2027年的3月21日',
+      ],
     ],
     ['2027-03-24', ['下下周三', 'in 2 weeks']],
     ['2027-04-05', ['下个月5号', '查一下下个月5号', 'the 5th of next month', '5号', '5 April at 3pm']],
     ['2027-03-09', ['yesterday', '昨天', '本周二', 'March 9', 'last Tuesday']],
+    ['2027-02-24', ['two weeks ago', '两周前天气']],
     ['2028-01-01', ['1 January', '元旦', '明年1月1日']],
   ])('reads %s', (day, texts) => {
     expect(texts.map((text) => [text, read(text)])).toEqual(texts.map((text) => [text, day]));
@@ -68,6 +80,13 @@ describe('readDay', () => {
     '明天以后',
     'the Friday after next',
     'the first Monday of April',
+    'a year from today',
+    'tomorrow week',
+    'not tomorrow',
+    'in 2028 on March 25',
+    '0027-03-21',
+    '正月十五号',
+    '明后天',
   ])('asks about %s', (text) => {
     expect(read(text)).toBeInstanceOf(Clarification);
   });
@@ -80,6 +99,7 @@ describe('readDay', () => {
     '目前天气',
     'a month-old monitor',
     '订一张票',
+    'below 5.5 degrees',
   ])('finds no day in %s', (text) => {
     expect(read(text)).toBeUndefined();
   });

@@ -19,19 +19,19 @@ export function readDay(text: string, { now, timeZone, language }: Clock): Day |
 
   const days = mentions.some((each) => each.length === 0) ? [] : [...new Set(mentions.flat())].sort();
   const choices = days.slice(0, 4).map((day) => describeDay(day, language));
+  if (choices.length === 0) return whichDay(language);
   return new Clarification(
-    {
-      en:
-        days.length > 0
-          ? `Which day do you mean: ${choices.join(' or ')}?`
-          : 'Which day exactly? Please give a date that exists, as YYYY-MM-DD.',
-      zh:
-        days.length > 0
-          ? `请问是哪一天：${choices.join('还是 ')}？`
-          : '请问具体是哪一天？请给出一个有效的日期（年-月-日）。',
-    }[language],
+    { en: `Which day do you mean: ${choices.join(' or ')}?`, zh: `请问是哪一天：${choices.join('还是 ')}？` }[language],
   );
 }
+
+export const whichDay = (language: Language): Clarification<object> =>
+  new Clarification(
+    {
+      en: 'Which day exactly? Please give a date that exists, as YYYY-MM-DD.',
+      zh: '请问具体是哪一天？请给出一个有效的日期（年-月-日）。',
+    }[language],
+  );
 
 /** The day in a field of a data part, which may be in words too. Anything but one day rejects the task. */
 export function dayOf(field: string, task: Omit<Clock, 'now'> & { receivedAt: Date }): Day {
@@ -59,8 +59,9 @@ function scan(text: string, today: Day): { mentions: Day[][]; rest: string } {
   let rest = weekdays
     // 查一下周三 is about Wednesday, not 下周三.
     .replaceAll('一下', ' ')
+    .replace(JOINED_MONTH, (written) => written.replace(/(?<=\d)-?(?=[a-z])|(?<=[a-z])-?(?=\d)/g, ' '))
     .replace(
-      /[零〇一二两三四五六七八九十]+(?=个?(?:[年月日号天周]|星期))|(?<=月)[一二三十][一二三四五六七八九十]*/g,
+      /[零〇一二两三四五六七八九十百]+(?=个?(?:[年月日号天周]|星期))|(?<=月)[一二三十][一二三四五六七八九十]*/g,
       withDigits,
     )
     .replace(/\b[a-z]+(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?(?= (?:day|week)s?\b)/g, withDigits)
@@ -76,6 +77,9 @@ function scan(text: string, today: Day): { mentions: Day[][]; rest: string } {
   }
   return { mentions, rest };
 }
+
+/** As tickets and spreadsheets write it: 05JAN, 5-Jan-2028. */
+const JOINED_MONTH = new RegExp(`\\b\\d{1,2}-?${MONTH}(?:-\\d{4})?|\\b${MONTH}-\\d`, 'g');
 
 const ORDINALS =
   'first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth'.split(

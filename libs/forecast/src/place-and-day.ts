@@ -1,6 +1,6 @@
 import { Clarification, type Reading } from 'rookery';
 import { z } from 'zod';
-import { readDay } from '#dates';
+import { readDay, speaksOfTime, whichDay } from '#dates';
 import type { Clauses } from '#dialogue';
 import { findPlaces, type Mention, placeName } from '#places';
 
@@ -27,9 +27,13 @@ export function readPlaceAndDay(
   // A name that is not listed beats a listed city only from the request's own clause.
   const places = found.find((each, index) => each.some(({ listed }) => listed || index === 0)) ?? found[1]!;
   const names = [...new Set(places.map(({ name }) => name))];
+  const dayIn = (text: string) => readDay(text, reading) ?? (speaksOfTime(text) ? whichDay(language) : undefined);
   // A clause on another subject lends its date only if it is about a place too.
   const day =
-    readDay(own, reading) ?? readDay(shared, reading) ?? (found[2]!.length > 0 ? readDay(foreign, reading) : undefined);
+    dayIn(own) ??
+    readDay(shared, reading) ??
+    (found[2]!.length > 0 ? readDay(foreign, reading) : undefined) ??
+    dayIn(shared);
 
   const followsUp = !own || /^(?:那|and\b|what about|how about)|呢|there|那[里边儿]|当地/.test(own);
   const kept = { ...(followsUp && !answering ? earlier : {}), ...known };

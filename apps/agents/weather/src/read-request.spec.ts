@@ -33,6 +33,7 @@ describe('reading a request for weather', () => {
     ['sine of 0.5 and the weather in Chengdu', 'Chengdu'],
     ['weather in Chengdu and cos(0.5)', 'Chengdu'],
     ['成都天气怎么样，再算一下 3.5 + 2', 'Chengdu'],
+    ['Is it a sunny day in Wuhan?', 'Wuhan'],
     ["What's the weather like?", undefined],
     ['今天天气怎么样', undefined, '2027-03-10'],
   ])('%s', (text, location, date) => {
@@ -50,7 +51,25 @@ describe('reading a request for weather', () => {
     expect(read(text, reply('', { location: 'Shanghai', date: '2027-03-11' }))).toEqual({ location, date });
   });
 
-  it.each(['北京和上海的天气', 'weather in Wuhan next week'])('asks about %s', (text) => {
+  it.each([
+    '北京和上海的天气',
+    'weather in Wuhan next week',
+    'weather in Wuhan on Fridya',
+    'weather in Wuhan tomorrwo',
+    'weather in Wuhan in 48 hours',
+    "weather in Wuhan on Valentine's day",
+    'weather in Wuhan on the fifth',
+    '5 day forecast for Wuhan',
+    'I am in Wuhan in summer, is it hot?',
+    '北京48小时后天气',
+    '北京半个月后天气',
+    '北京情人节天气',
+    '北京五一天气',
+  ])('asks about %s', (text) => {
     expect(read(text)).toBeInstanceOf(Clarification);
+  });
+
+  it('refuses a text past the limit, whose end it would not read', () => {
+    expect(() => read(`weather in Wuhan${' '.repeat(2000)}tomorrow`)).toThrow('2000 characters');
   });
 });
