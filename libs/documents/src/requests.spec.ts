@@ -9,6 +9,7 @@ it.each([
   ['research the history of Rome, with sources', 'the history of Rome'],
   ['Research tides and write an article about them', 'tides'],
   ['先调研潮汐，然后写一篇文章', '潮汐'],
+  ['write an artical about tides', 'tides'],
   ['content moderation', 'content moderation'],
   ['帮我写一篇AI在教育领域的应用的文章', 'AI在教育领域的应用'],
   ['以潮汐为题写一篇文章', '潮汐'],

@@ -18,6 +18,8 @@ const WORDING = [
     String.raw`^(?:(?:${VERB}) )?(?:me )?(?:an? |some )?(?:(?:short|quick|first|rough|new|blog) )*(?:${PIECE}|${MATERIAL})$`,
     'i',
   ),
+  // Whatever the piece is called, or however that is spelled.
+  /^(?:write|draft|compose) (?:me )?an? (?:[\w-]+ ){1,2}(?:about|on)\b/i,
   /^what (?:do|does|is|have) .{0,30}?\b(?:say|known?|have|got) (?:about|on)\b/i,
   /^(?:research|investigate|look (?:up|into)|read up on|dig into|search(?: for)?|find(?: out)?(?: about)?|write(?: about| on| up)?)\b:?/i,
   new RegExp(

@@ -1,2 +1,3 @@
 export { Counter, describeOutcome, MAX_ROUNDS, Outcome, Proposal, Terms } from './proposal.js';
-export { askForTerms, readResponse, readTerms } from './read-terms.js';
+export { readResponse } from './read-response.js';
+export { askForTerms, readTerms } from './read-terms.js';

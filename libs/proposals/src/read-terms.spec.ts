@@ -1,9 +1,18 @@
 import { Clarification, Content } from 'rookery';
 import { describe, expect, it } from 'vitest';
-import { readResponse, readTerms } from './read-terms.js';
+import type { Proposal } from './proposal.js';
+import { readResponse } from './read-response.js';
+import { readTerms } from './read-terms.js';
 
-const read = (text: string) =>
-  readTerms(text, { known: {}, missing: [], answering: false, language: 'en', now: new Date(), timeZone: 'UTC' });
+const read = (text: string, known?: Partial<Proposal>) =>
+  readTerms(text, {
+    known: known ?? {},
+    missing: [],
+    answering: Boolean(known),
+    language: 'en',
+    now: new Date(),
+    timeZone: 'UTC',
+  });
 
 describe('reading terms', () => {
   it.each<[string, string | undefined, number | undefined, number?]>([
@@ -21,6 +30,9 @@ describe('reading terms', () => {
     ['协商一个任务，5天内完成报告', '完成报告', 5],
     ['协商做官网，5天以内，不能再多了', '做官网', 5, 5],
     ['negotiate with the contractor', undefined, undefined],
+    ['build a shed in 3 days, 5 at most', 'build a shed', 3, 5],
+    ['三天做完官网，顶多五天', '做完官网', 3, 5],
+    ['build 3d models in 1,000 days', 'build 3d models', 1000],
     ['can you do it in 3 days?', undefined, 3],
   ])('%s', (text, task, deadline, maxDeadline) => {
     expect(read(text)).toEqual({ task, deadline, maxDeadline });
@@ -31,10 +43,24 @@ describe('reading terms', () => {
     'paint it in 1,5 weeks',
     'paint it in 2 months',
     'paint it in 0 days',
+    'paint it in a week and a half',
+    'paint it in under 7 days',
+    'paint it in 3 days, no later than Wednesday',
+    'paint it in 3 days, at most 5 dyas',
     '三五天做完官网',
     'paint it in 3 days or 9 days',
   ])('asks about %s', (text) => {
     expect(read(text)).toBeInstanceOf(Clarification);
+  });
+
+  it('takes the answer about a limit as the limit', () => {
+    const known = { task: 'paint it', deadline: 3 };
+    expect([read('5 days', known), read('five', known), read('no limit', known)]).toEqual([
+      { maxDeadline: 5 },
+      { maxDeadline: 5 },
+      {},
+    ]);
+    expect(read('hmm', known)).toBeInstanceOf(Clarification);
   });
 
   it.each<[string, boolean | number | undefined]>([
@@ -50,6 +76,16 @@ describe('reading terms', () => {
     ['7天太久了，最多六天', 6],
     ['how about six?', 6],
     ['ok, 7 days', 7],
+    ['7 days is too long, make it 5 days', 5],
+    ['5 days, not 7 days', 5],
+    ['8 days is fine', 8],
+    ['不错，就这样', true],
+    ['7 days is unacceptable', false],
+    ['I reject 7 days', false],
+    ['7 days? forget it', false],
+    ['七天？算了', false],
+    ['7 days, you must be joking', undefined],
+    ['less than 7 days', undefined],
     ['not sure', undefined],
     ['yes if it is cheaper', undefined],
     ['why 7 days?', undefined],
