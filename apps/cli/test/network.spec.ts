@@ -116,7 +116,9 @@ describe.concurrent('a client', () => {
     await chat.says('Canceled.');
     chat.child.stdin.end('sin(0.5)\n');
     expect(await chat.outcome).toMatchObject({ code: 0, stdout: expect.stringContaining('0.479426') });
-    await eventually(async () => (await json<TaskSummary[]>('tasks', '--agent', 'probe', '--state', 'canceled')).length === 1);
+    await eventually(
+      async () => (await json<TaskSummary[]>('tasks', '--agent', 'probe', '--state', 'canceled')).length === 1,
+    );
   });
 
   it('erases a half-typed line of a chat on Ctrl-C, and goes on', async (test) => {
