@@ -60,11 +60,10 @@ export class DocumentFolder {
     for (const query of queries) {
       const words = wordsOf(query.slice(0, MAX_QUERY_LENGTH));
       const results = ((language ?? languageOf(query)) === 'zh' ? [zh, en] : [en, zh]).map((each) =>
-        each.search(words),
+        each.search(words, limit, cutoff),
       );
-      const found = results.find(({ matches }) => matches.length > 0);
-      const best = found?.matches.filter(({ score }) => score >= cutoff).slice(0, limit) ?? [];
-      for (const { passage } of best.sort((a, b) => a.position - b.position)) passages.set(passage.text, passage);
+      const found = results.find((result) => result.passages.length > 0);
+      for (const passage of found?.passages ?? []) passages.set(passage.text, passage);
       for (const word of found?.unmentioned ?? []) {
         if (results.every((result) => result.unmentioned.includes(word))) unmentioned.add(word);
       }

@@ -1,6 +1,5 @@
 import { extname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import type { FormatCallback } from 'html-to-text';
 import { type Section, sectionsOf } from './markdown.js';
 import { Unreadable } from './unreadable.js';
 
@@ -58,36 +57,20 @@ async function decode(bytes: Buffer, defaultEncoding: string): Promise<string> {
 
 /** Takes out what editors, terminals and web pages leave in a text unseen. */
 function clean(text: string): string {
-  return stripVTControlCharacters(text)
-    .normalize('NFC')
-    .replace(/\r\n?|[\f\u2028\u2029]/g, '\n')
-    .replace(/[\u00A0\u202F]/g, ' ')
-    .replace(/[^\P{Cc}\n\t]|[\u00AD\u200B\uFEFF]/gu, '')
-    .split('\n')
-    .map((line) => line.trimEnd())
-    .join('\n');
+  return (
+    stripVTControlCharacters(text)
+      // No script piles up more marks, and sorting them takes the square of their number.
+      .replace(/(\p{M}{30})\p{M}+/gu, '$1')
+      .normalize('NFC')
+      .replace(/\r\n?|[\f\u2028\u2029]/g, '\n')
+      .replace(/[\u00A0\u202F]/g, ' ')
+      .replace(/[^\P{Cc}\n\t]|[\u00AD\u200B\uFEFF]/gu, '')
+      .split('\n')
+      .map((line) => line.trimEnd())
+      .join('\n')
+  );
 }
 
 async function sectionsOfHtml(html: string): Promise<Section[]> {
-  const { convert } = await import('html-to-text');
-  const wrapped =
-    (before: string, after = '', isPre = false): FormatCallback =>
-    (element, walk, builder) => {
-      builder.openBlock({ leadingLineBreaks: 2, isPre });
-      walk(element.children, builder);
-      builder.closeBlock({ trailingLineBreaks: 2, blockTransform: (text) => `${before}${text.trim()}${after}` });
-    };
-  const headings = [1, 2, 3, 4, 5, 6].map((level) => [`h${level}`, wrapped(`${'#'.repeat(level)} `)] as const);
-  const formatters = { ...Object.fromEntries(headings), pre: wrapped('```\n', '\n```', true) };
-  const markdown = convert(html, {
-    wordwrap: false,
-    formatters,
-    selectors: [
-      ...Object.keys(formatters).map((tag) => ({ selector: tag, format: tag })),
-      ...['title', 'nav', 'img', 'hr'].map((selector) => ({ selector, format: 'skip' })),
-      { selector: 'a', options: { ignoreHref: true } },
-      { selector: 'table', format: 'dataTable', options: { uppercaseHeaderCells: false, maxColumnWidth: 1000 } },
-    ],
-  });
-  return sectionsOf(clean(markdown));
+  return sectionsOf(clean((await import('./html.js')).markdownOf(html)));
 }

@@ -21,7 +21,7 @@ const FrontMatter = z.object({
   sample: z.boolean().optional().catch(false),
 });
 
-const FRONT_MATTER = /^---\n(\w+:[^]*?)\n---(?:\n|$)/;
+const FRONT_MATTER = /^---\n(\w+:[^]{0,10000}?)\n---(?:\n|$)/;
 const FENCE = /^\s*(`{3,}|~{3,})/;
 const HEADING = /^ {0,3}(#{1,6})(?: |(?=\p{Script=Han}))(.{1,300})$/u;
 const UNDERLINE = /^(={3,}|-{3,})$/;
@@ -31,7 +31,11 @@ const KEYWORDS = /^(?:keywords|关键词|关键字) ?[:：](.{1,1000})$/i;
 export function sectionsOf(markdown: string): Section[] {
   const [header = '', yaml = ''] = FRONT_MATTER.exec(markdown) ?? [];
   const { title, keywords, tags, sample } = frontMatterOf(yaml);
-  const root = { level: 0, name: title[0], about: [...title, ...keywords, ...tags] };
+  const root = {
+    level: 0,
+    name: title[0]?.slice(0, 300),
+    about: [[...title, ...keywords, ...tags].join('\n').slice(0, 1000)],
+  };
   const outline = [root];
   const sections: Section[] = [];
   let lines: string[] = [];

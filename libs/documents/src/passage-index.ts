@@ -3,10 +3,17 @@ import type { IndexedPassage, Passage } from './passage.js';
 import { type QueryWord, termsOf } from './terms.js';
 
 export interface Matches {
-  /** Best first. A score is relative to the best one's. */
-  matches: { passage: Passage; score: number; position: number }[];
+  /** The best, in the order of their documents. */
+  passages: Passage[];
   /** The query's words that no passage has. */
   unmentioned: string[];
+}
+
+interface Candidate {
+  position: number;
+  score: number;
+  /** A bit for each of the query's words that it has. */
+  set: bigint;
 }
 
 /** How much more a word counts in a heading than in the text below it. */
@@ -37,7 +44,7 @@ export class PassageIndex {
     return built;
   }
 
-  search(words: QueryWord[]): Matches {
+  search(words: QueryWord[], limit: number, cutoff: number): Matches {
     const tallies = new Map<number, { had: number; credit: number; rank: number; set: bigint }>();
     const unmentioned: string[] = [];
     let total = 0;
@@ -58,18 +65,28 @@ export class PassageIndex {
         });
       }
     }
-    const relevant = [...tallies].filter(([, { had, credit }]) => credit > total - had);
-    const sets = [...new Set(relevant.map(([, { set }]) => set))];
-    // "Risks in schools" is no match for "risks of AI in medicine" beside a passage that has all of its words and more.
-    const fullest = new Set(sets.filter((set) => !sets.some((other) => other !== set && (other & set) === set)));
-    const ranked = relevant
-      .filter(([, { set }]) => fullest.has(set))
-      .map(([position, { credit, rank }]) => ({ position, score: credit * Math.sqrt(rank) }))
+    const ranked = [...tallies]
+      .filter(([, { had, credit }]) => credit > total - had)
+      .map(([position, { credit, rank, set }]) => ({ position, set, score: credit * Math.sqrt(rank) }))
       .sort((a, b) => b.score - a.score);
-    const matches = ranked.map(({ position, score }) => {
-      const { about: _about, ...passage } = this.passages[position]!;
-      return { passage, position, score: score / ranked[0]!.score };
-    });
-    return { matches, unmentioned };
+    const passages = bestOf(ranked, limit, cutoff)
+      .sort((a, b) => a.position - b.position)
+      .map(({ position }) => {
+        const { about: _about, ...passage } = this.passages[position]!;
+        return passage;
+      });
+    return { passages, unmentioned };
   }
+}
+
+/** "Risks in schools" is no match for "risks of AI in medicine" beside a passage that has all of its words and more. */
+function bestOf(ranked: Candidate[], limit: number, cutoff: number): Candidate[] {
+  const sets = [...new Set(ranked.map(({ set }) => set))];
+  const best: Candidate[] = [];
+  for (const candidate of ranked) {
+    const { set, score } = candidate;
+    if (best.length >= limit || score < (best[0]?.score ?? 0) * cutoff) break;
+    if (!sets.some((other) => other !== set && (other & set) === set)) best.push(candidate);
+  }
+  return best;
 }

@@ -9,6 +9,9 @@ export const Passage = z.object({
 });
 export type Passage = z.infer<typeof Passage>;
 
+/** Of one file. Each takes about 2 kB in the index, however short it is. */
+export const MAX_PASSAGES = 100_000;
+
 /** A passage with the words that say what it is about: its file's name, its headings and their keywords. */
 export interface IndexedPassage extends Passage {
   about: string;

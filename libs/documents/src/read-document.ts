@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { readerOf } from './formats.js';
-import type { IndexedPassage } from './passage.js';
-import { Unreadable } from './unreadable.js';
+import { type IndexedPassage, MAX_PASSAGES } from './passage.js';
+import { tooManyPassages, Unreadable } from './unreadable.js';
 
 export interface DocumentFile {
   path: string;
@@ -36,6 +36,7 @@ export async function readDocument({ path, source, size }: DocumentFile, encodin
       };
       return split(section.text).map((text) => ({ text, ...place }));
     });
+    if (passages.length > MAX_PASSAGES) throw tooManyPassages();
     if (passages.length === 0) throw new Unreadable('it holds no text');
     return { passages };
   } catch (error) {

@@ -89,6 +89,27 @@ describe('documents as people save them', () => {
     ]);
   });
 
+  it('a table in a page, row by row, whatever its cells span', async () => {
+    const page = '<table><tr><th>kind<th>price<tr><td colspan=99999 rowspan=99999>Tea<td>3</table>';
+    expect((await search({ 'a.html': page }, 'tea')).passages).toMatchObject([
+      { text: '| kind | price |\n| Tea | 3 |' },
+    ]);
+  });
+
+  it('names the limit that a file is past', async () => {
+    const files = { 'a.html': `${'<div>'.repeat(501)}tea`, 'b.csv': 't,1\n'.repeat(100_001) };
+    expect((await search(files, 'tea')).skipped).toEqual([
+      { source: 'a.html', problem: 'its tags are nested more than 500 deep' },
+      { source: 'b.csv', problem: 'it has more than 100000 rows or passages' },
+    ]);
+  });
+
+  it('bounds what is repeated in each passage', async () => {
+    const long = 'x'.repeat(5000);
+    const { passages } = await search({ 'a.md': `---\ntitle: ${long}\n---\ntea`, 'b.csv': `${long},b\ntea,1` }, 'tea');
+    expect(passages).toMatchObject([{ section: 'x'.repeat(300) }, { text: `${'x'.repeat(100)}: tea\nb: 1` }]);
+  });
+
   it('does not take a comment in code for a heading', async () => {
     const code = '```sh\n# install\n\nmake\n```';
     expect((await search({ 'a.md': `# Building\n\n${code}` }, 'building')).passages).toMatchObject([{ text: code }]);
