@@ -1,3 +1,5 @@
+import { anyOf } from '#dialogue';
+
 const ENGLISH = `
   how about is are was be does do equal equals make makes the teh a an i i'd i'm me my we us you u it its it's that this
   these those them their both each please pls plz thank thanks thx ty hi hello hey yo there ok okay sorry well actually
@@ -18,13 +20,6 @@ const CHINESE = `
   查 看看 问 老师 孩子 让 作业 数学题 数学 题目 已知 现在 到底 呢 吗 啊 呀 吧 了 哈 嘛 啦 哦
   应该 下 快点 快 赶紧 知道 不会 不知道 忘了 教 解答 回答 说 给 帮 有 这里 这是 就 还 会 来 试试 好的 好 嗨 哈喽 在吗 拜托 辛苦 感谢
   早上好 晚上好 考试 同学 朋友 儿子 女儿 具体 究竟 数值 多少钱 元 怎么`;
-
-const anyOf = (words: string) =>
-  words
-    .trim()
-    .split(/\s+/)
-    .sort((one, other) => other.length - one.length)
-    .join('|');
 
 /** A pattern for what may stand around a calculation and leave its value as it is. Any other word stops the reading. */
 export const IDLE_WORDS = [

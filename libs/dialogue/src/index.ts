@@ -1,3 +1,4 @@
+export { anyOf } from './any-of.js';
 export { type Clauses, clausesAbout } from './clauses.js';
 export { refuseIfLong } from './length.js';
 export { SUBJECTS } from './subjects.js';

@@ -11,7 +11,6 @@ export interface Extraction {
   /** What "tomorrow" is counted from, and where. The zone defaults to `TIME_ZONE`. */
   now?: Date;
   timeZone?: string;
-
   signal?: AbortSignal;
 }
 

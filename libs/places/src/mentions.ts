@@ -1,4 +1,5 @@
 import { withoutDays } from '#dates';
+import { anyOf } from '#dialogue';
 import { CITIES, cityNamed } from './cities.js';
 
 export interface Mention {
@@ -32,7 +33,7 @@ const CHINESE = `
   下午 晚上 早上 中午 傍晚 查询 一下 一张 看看 告诉 知道 请问 麻烦 帮忙 谢谢 你好 需要 打算 准备 计划 适合
   建议 可以 什么 多少 哪里 随便 换成 改成 还是 时候 日期 不`;
 const COMMON = new RegExp(
-  `(?<![a-z'])(?:${ENGLISH.trim().split(/\s+/).join('|')})(?![a-z'])|${CHINESE.trim().split(/\s+/).join('|')}|[我你帮请给想要查看问订买坐票的了吗呢吧啊呀那是在从到去至往回和与或会有能冷热好玩]`,
+  `(?<![a-z'])(?:${anyOf(ENGLISH)})(?![a-z'])|${anyOf(CHINESE)}|[我你帮请给想要查看问订买坐票的了吗呢吧啊呀那是在从到去至往回和与或会有能冷热好玩]`,
   'g',
 );
 const NAME =
