@@ -94,6 +94,8 @@ describe('arithmetic in words and symbols', () => {
     ['one and a half million plus one', 1_500_001],
     ['3 x -2', -6],
     ['a third of 9', 3],
+    ['2 + 2, and order me a pizza', 4],
+    ['2 + 2, and keep it short', 4],
     ['quick one: 45*3, thanks in advance', 135],
     ['计算6*7并查一下上海的天气', 42],
   ])('%s', (text, result) => {

@@ -23,7 +23,7 @@ const CHINESE = `
 
 /** A pattern for what may stand around a calculation and leave its value as it is. Any other word stops the reading. */
 export const IDLE_WORDS = [
-  '(?:question|problem|exercise) \\d+(?=[:,]| i )|(?:quick|another) one(?= ?[:,])|equal to|step by step',
+  '(?:question|problem|exercise) \\d+(?=[:,]| i )|(?:quick|another) one(?= ?[:,])|keep it (?:short|brief)|briefly|equal to|step by step',
   `(?!an? (?:hundred|thousand|[mb]illion))(?:${anyOf(ENGLISH)})`,
   anyOf(CHINESE),
   // Not in 十几 and 几百, which are rough numbers.
