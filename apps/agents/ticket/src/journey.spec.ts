@@ -98,6 +98,10 @@ describe('reading a journey', () => {
     expect(read(text)).toEqual({ ...journey, ...(text.includes('下午') && { time: 'afternoon' }), confirm: true });
   });
 
+  it('tells what is not a train from a journey that it cannot book, by the code', () => {
+    expect(() => read('Book a hotel')).toThrow(expect.objectContaining({ details: { code: 'out_of_scope' } }));
+  });
+
   it.each(['算了', 'never mind', '订明天北京到上海的机票', 'Book a hotel in Shanghai', 'a plane ticket from Beijing'])(
     'books nothing for %s',
     (text) => {

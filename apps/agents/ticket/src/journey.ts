@@ -41,7 +41,9 @@ export function readJourney(text: string, reading: Reading<Journey>): Partial<Jo
   refuseIfLong(text, language);
   const { own, shared, foreign } = clausesAbout(text, SUBJECTS.tickets);
   const said = [own, shared].filter(Boolean).join(', ');
-  if (NOT_BY_TRAIN.test(said) && !BY_TRAIN.test(said)) throw new TaskRejection(WORDING[language].onlyTrains);
+  if (NOT_BY_TRAIN.test(said) && !BY_TRAIN.test(said)) {
+    throw new TaskRejection(WORDING[language].onlyTrains, { code: 'out_of_scope' });
+  }
   const places = findPlaces(said);
   if (answering && GIVES_UP.test(said) && places.length === 0) throw new TaskRejection(WORDING[language].nothingBooked);
 
