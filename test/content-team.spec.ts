@@ -112,6 +112,11 @@ describe('writer', () => {
     expect(await network.send('writer', 'Draft a post about volcanoes')).toMatchObject({ state: 'rejected' });
   });
 
+  it('refuses notes past its limit, and does not write without them', async () => {
+    const { state, text } = await network.send('writer', `Draft a post on AI in schools: ${'x'.repeat(100_001)}`);
+    expect([state, text]).toEqual(['rejected', expect.stringContaining('100000 characters')]);
+  });
+
   it("warns of a model's own figures", async () => {
     model.chat = () => 'There are 2 tides, each 14 metres high [1].';
     const { text, data } = await network.send('writer', { topic, findings });

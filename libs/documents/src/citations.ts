@@ -81,5 +81,8 @@ export function unsupported(text: string, passages: Passage[], topic = ''): stri
 }
 
 function claimsIn(text: string): string[] {
-  return Array.from(text.normalize('NFKC').matchAll(LINK_OR_FIGURE), ([claim]) => claim.replaceAll(',', ''));
+  // Marks go first, because normalizing a run of them takes the square of its length.
+  return Array.from(text.replace(/\p{M}/gu, '').normalize('NFKC').matchAll(LINK_OR_FIGURE), ([claim]) =>
+    claim.replaceAll(',', ''),
+  );
 }

@@ -20,10 +20,13 @@ const Article = z.object({
   unsupported: z.array(z.string()).describe('Figures, links and citations that the findings do not have'),
 });
 
+const MAX_NOTES = Passage.shape.text.maxLength!;
+
 const WORDS = {
   en: {
     question: 'What should the article be about?',
     notes: 'your notes',
+    tooLong: `The notes are too long: the limit is ${MAX_NOTES} characters.`,
     nothing: (topic: string) =>
       `I have no findings on "${topic}", and will not make them up. Send me notes to write from.`,
     doubt: 'Not in the sources, so check before use: ',
@@ -31,6 +34,7 @@ const WORDS = {
   zh: {
     question: '请问文章的主题是什么？',
     notes: '你提供的笔记',
+    tooLong: `笔记太长，最多 ${MAX_NOTES} 个字符。`,
     nothing: (topic: string) => `没有关于“${topic}”的资料，我不会凭空编写。请提供笔记或素材。`,
     doubt: '以下内容在来源中找不到，使用前请核实：',
   },
@@ -38,6 +42,8 @@ const WORDS = {
 
 function parse(text: string, { language }: Reading<Request>): Partial<Request> | Clarification<Request> {
   const { request, material } = splitRequest(text);
+  // Left to the schema, the notes would be dropped, and the article written without them.
+  if (material && material.length > MAX_NOTES) throw new TaskRejection(WORDS[language].tooLong, { code: 'too_long' });
   const topic = topicOf(request);
   const known = material ? { findings: [{ text: material, source: WORDS[language].notes }] } : {};
   // Asked here, so that no model is invited to fill in findings.
