@@ -5,10 +5,15 @@ export const SEPARATORS = ['and', 'then', 'stop'] as const;
 
 /** What a clause on another subject may hold: no operation, so nothing that could work on a result. */
 const PROSE: Token['kind'][] = [...SEPARATORS, 'word', 'number', 'degrees', 'or', 'of', 'to', 'from', 'by', '的'];
+/** What a request for several things may open with. */
 const PLANS = /\b(?:today|tomorrow|trip|going to)\b|[今明后]天|出差/;
 /** Errands whose verb cannot be an operation. The router leaves those that no agent fits beside the calculation. */
 const ERRANDS =
   /\b(?:(?:order|call|play|sing|rent) (?:me|us|an?|some|my)|remind me to|a joke)\b|笑话|外卖|[叫打]个?车|放首|放点|打电话|提醒我/;
+
+/** As in "…, and round it for the ticket", but not "will it rain". */
+const REFERS_BACK =
+  /\b(?!(?:will|would|is|does|if|whether|book|buy) )[a-z]+ (?:it|that|them)\b|\b(?:result|answer)|它|结果|答案/;
 
 /**
  * The tokens without the clauses that are plainly on another subject. A clause is not set aside for being unknown:
@@ -22,9 +27,11 @@ export function ownTokens({ text, tokens }: Sentence): Token[] {
   }
   return clauses.flatMap((clause, place) => {
     const said = text.slice(place === 0 ? 0 : clause[0]?.at, clauses[place + 1]?.[0]?.at);
-    const elsewhere = [SUBJECTS.weather, SUBJECTS.tickets, PLANS, ERRANDS].some((subject) => subject.test(said));
+    const elsewhere =
+      [SUBJECTS.weather, SUBJECTS.tickets, ERRANDS].some((subject) => subject.test(said)) ||
+      (place === 0 && PLANS.test(said));
     const prose = clause.some(({ kind }) => kind === 'word') && clause.every(({ kind }) => PROSE.includes(kind));
-    return elsewhere && prose ? [] : clause;
+    return elsewhere && prose && !REFERS_BACK.test(said) ? [] : clause;
   });
 }
 

@@ -11,7 +11,7 @@ const ENGLISH = `
   said should shall may might been am did dear sir good morning afternoon evening night cheers advance asap fast
   really very much lot stuck confused forgot remember trying try look looking see think guess mind your our some
   something someone anyone quiz test exam class school lesson tonight today simple easy little final correct btw um uh
-  hmm oh lol gimme wanna dollars`;
+  hmm oh lol gimme wanna dollars all love report project`;
 
 const CHINESE = `
   请 首先 先 麻烦 帮我 给我 替我 帮忙 告诉我 想知道 我 想 要 需要 你好 您好 谢谢 多谢 你 您 能不能 可以 能 一下 一个 一共 总共
@@ -19,7 +19,7 @@ const CHINESE = `
   它 其 两者 二者 这个 这道题 这 分别 把 将 用 按 大约 大概 写出步骤 给出步骤 显示步骤 写出过程 给出过程 显示过程 步骤 过程 分步
   查 看看 问 老师 孩子 让 作业 数学题 数学 题目 已知 现在 到底 呢 吗 啊 呀 吧 了 哈 嘛 啦 哦
   应该 下 快点 快 赶紧 知道 不会 不知道 忘了 教 解答 回答 说 给 帮 有 这里 这是 就 还 会 来 试试 好的 好 嗨 哈喽 在吗 拜托 辛苦 感谢
-  早上好 晚上好 考试 同学 朋友 儿子 女儿 具体 究竟 数值 多少钱 元 怎么`;
+  早上好 晚上好 考试 同学 朋友 儿子 女儿 具体 究竟 数值 多少钱 元 怎么 那个 来着`;
 
 /** A pattern for what may stand around a calculation and leave its value as it is. Any other word stops the reading. */
 export const IDLE_WORDS = [
