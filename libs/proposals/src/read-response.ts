@@ -22,6 +22,8 @@ const MAX_LENGTH = 500;
 export function readResponse({ text, data }: Content): boolean | number | undefined {
   if (data !== undefined) return Response.safeParse(data).data;
   if (text.length > MAX_LENGTH || /\bwhy\b|为什么|为何|怎么要/i.test(text)) return undefined;
+  // With no comma, "no 5 days" may propose them or turn them down.
+  if (/^(?:no|nah|nope) \d/.test(withDigits(normalize(text)))) return undefined;
   const clauses = normalize(text).split(/(?<=[;。!?])|(?<=[,.])(?!\d)|(?<=\D[,.])|(?=\bbut\b)/);
   // In "7 days is too long, make it 5 days", only the second is proposed.
   const [offer, other] = clauses.filter(isOffer);

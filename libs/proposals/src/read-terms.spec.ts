@@ -86,6 +86,7 @@ describe('reading terms', () => {
     ['七天？算了', false],
     ['7 days, you must be joking', undefined],
     ['less than 7 days', undefined],
+    ['nah 5 days', undefined],
     ['not sure', undefined],
     ['yes if it is cheaper', undefined],
     ['why 7 days?', undefined],
