@@ -46,6 +46,7 @@ export class CalculatorAgent implements AgentHooks {
       '2的16次方是多少',
       '81的平方根',
       '十五乘十三',
+      '负二点五加零点八',
       '七的平方',
       '6的阶乘等于几',
       '求12和30的和',

@@ -27,6 +27,7 @@ export class TripAgent {
       'I want to go camping near Beijing on 3 May, any advice?',
       "We're thinking of sightseeing in Shanghai, what should we take?",
       'Shall we go skiing or skating near Beijing on Sunday?',
+      'Is Monday good for skiing in Tianjin?',
       'Help me plan a day out in Wuhan',
       'Would running in Shenzhen today be a good idea?',
       '明天去杭州爬山合适吗',
