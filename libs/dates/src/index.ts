@@ -1,4 +1,4 @@
-export { addDays, type Day, dayIn, describeDay, timeIn } from './day.js';
+export { addDays, dayIn, describeDay, timeIn } from './day.js';
 export { type Duration, findDurations } from './durations.js';
 export { dayOf, readDay, whichDay, withoutDays } from './read-day.js';
 export { speaksOfTime } from './time-words.js';

@@ -1,2 +1,2 @@
-export { type City, cityNamed, placeName } from './cities.js';
+export { cityNamed, placeName } from './cities.js';
 export { findPlaces, type Mention, withoutCities } from './mentions.js';
