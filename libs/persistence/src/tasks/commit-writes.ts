@@ -1,6 +1,8 @@
 import type pg from 'pg';
 import { type Append, type Opening, sizeOf, type TaskWrite } from './writes.js';
 
+type Row = (string | number | boolean | undefined)[];
+
 /**
  * Runs `rookery.commit_writes`, which its migration explains. Gives each write's newest sequence number, or undefined
  * where it was refused. A batch holds at most one write for a task.
@@ -12,10 +14,10 @@ export async function commitWrites(
 ): Promise<(number | undefined)[]> {
   const openings: [Opening, n: number][] = [];
   const appends: [Append, n: number][] = [];
-  const entries: object[] = [];
+  const entries: Row[] = [];
   const entryBodies: string[] = [];
-  const audits: object[] = [];
-  const webhooks: object[] = [];
+  const audits: Row[] = [];
+  const webhooks: Row[] = [];
 
   writes.forEach((write, n) => {
     if (write.kind === 'opening') {
@@ -23,12 +25,12 @@ export async function commitWrites(
     } else {
       appends.push([write, n]);
       write.entries.forEach(({ type, body, messageKey, artifactId }, index) => {
-        entries.push({ n, place: index + 1, type, messageKey, artifactId });
+        entries.push([n, index + 1, type, messageKey, artifactId]);
         entryBodies.push(body);
       });
     }
-    write.audit.forEach(({ action, detail }, place) => audits.push({ n, place, action, detail }));
-    if (write.webhook) webhooks.push({ n, ...write.webhook });
+    for (const { action, detail } of write.audit) audits.push([n, action, detail]);
+    if (write.webhook) webhooks.push([n, write.webhook.id, write.webhook.version, write.webhook.sealed]);
   });
   openings.sort(([a], [b]) => compare(a.messageKey ?? '', b.messageKey ?? ''));
   appends.sort(([a], [b]) => compare(a.id, b.id));
@@ -38,28 +40,60 @@ export async function commitWrites(
     text: 'SELECT write, head FROM rookery.commit_writes($1, $2, $3, $4, $5, $6, $7, $8)',
     rowMode: 'array' as const,
     values: [
-      JSON.stringify(openings.map(openingRow)),
-      openings.map(([{ body }]) => body).join('\n'),
-      JSON.stringify(appends.map(appendRow)),
+      appends.map(appendRow),
       appends.map(([{ id }]) => id),
-      JSON.stringify(entries),
+      entries,
       entryBodies.join('\n'),
-      JSON.stringify(audits),
-      JSON.stringify(webhooks),
+      openings.map(openingRow),
+      openings.map(([{ body }]) => body).join('\n'),
+      audits,
+      webhooks,
     ],
   };
   const heads = new Map((await client.query<[number, number]>(query)).rows);
   return writes.map((_, n) => heads.get(n));
 }
 
-function openingRow([{ task, state, at, actors, worker, leaseMs, messageKey }, n]: [Opening, number]): object {
-  return Object.assign({ n, state, at, actors, worker, leaseMs, messageKey }, task);
+function appendRow([write, n]: [Append, number]): Row {
+  const { fence, entries, state, at, openCalls, lease, worker, leaseMs, actors } = write;
+  return [
+    n,
+    fence?.run,
+    fence?.seq,
+    entries.length,
+    sizeOf(write),
+    state,
+    at,
+    openCalls,
+    lease,
+    worker,
+    leaseMs,
+    actors,
+  ];
 }
 
-function appendRow([write, n]: [Append, number]): object {
-  const { id, fence, state, at, openCalls, lease, worker, leaseMs, actors } = write;
-  const [count, size] = [write.entries.length, sizeOf(write)];
-  return { n, id, run: fence?.run, seq: fence?.seq, count, size, state, at, openCalls, lease, worker, leaseMs, actors };
+function openingRow([{ task, state, at, worker, leaseMs, messageKey, actors }, n]: [Opening, number]): Row {
+  const { id, agent, skill, contextId, hidden, owner, tenant, issuer, subject, actor, traceId } = task;
+  return [
+    n,
+    id,
+    agent,
+    skill,
+    contextId,
+    hidden,
+    owner,
+    tenant,
+    issuer,
+    subject,
+    actor,
+    traceId,
+    state,
+    at,
+    worker,
+    leaseMs,
+    messageKey,
+    actors,
+  ];
 }
 
 function compare(a: string, b: string): number {

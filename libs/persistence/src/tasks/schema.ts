@@ -1,6 +1,6 @@
-import { CreateCommitWrites1798848000003 } from './commit-writes.migration.js';
+import { CreateCommitWrites1798848000004 } from './commit-writes.migration.js';
 import { CreateTasks1798848000000 } from './create-tasks.migration.js';
 import { TaskEntity } from './task.entity.js';
 
 export const entities = [TaskEntity];
-export const migrations = [CreateTasks1798848000000, CreateCommitWrites1798848000003];
+export const migrations = [CreateTasks1798848000000, CreateCommitWrites1798848000004];
