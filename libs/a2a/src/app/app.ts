@@ -20,9 +20,10 @@ export interface AppDefinition extends Pick<ModuleMetadata, 'imports' | 'provide
 
 /**
  * On a large machine V8 lets garbage grow to three times the live heap. It also takes a request's objects for
- * long-lived ones because they outlast a commit, and allocates them where they are dear to collect.
+ * long-lived ones because they outlast a commit, and allocates them where they are dear to collect. So few survive
+ * that waking threads to move them costs more than it saves.
  */
-const HEAP_FLAGS = '--heap-growing-percent=60 --no-allocation-site-pretenuring';
+const HEAP_FLAGS = '--heap-growing-percent=60 --no-allocation-site-pretenuring --no-parallel-scavenge';
 
 @Module({ providers: [Health, MetricsServer], controllers: [HealthController] })
 class AppModule {}

@@ -84,7 +84,8 @@ export class TaskRecord {
   private applyStatus(entry: TurnEntry | StatusEntry): void {
     if (entry.type === 'turn') {
       this.turns.push(entry);
-      this.history.push({ ...entry.message, taskId: this.row.id, contextId: this.row.contextId });
+      // Adding to a spread would make V8 build a hidden class for each message.
+      this.history.push(Object.assign({}, entry.message, { taskId: this.row.id, contextId: this.row.contextId }));
       if (this.question !== undefined) this.answers.set(this.question, entry);
     } else if (entry.message) {
       this.history.push(entry.message);

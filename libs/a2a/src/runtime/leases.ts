@@ -10,11 +10,13 @@ import type { Run } from './run.js';
 /** The runs of this replica, and the one heartbeat that keeps their leases and notices when one is lost. */
 @Injectable()
 export class Leases implements OnApplicationBootstrap {
-  readonly runs = new Set<Run>();
-
   private readonly replica = `${hostname()}/${randomBytes(4).toString('hex')}`;
   private grants = 0;
-  private readonly byTask = new Map<string, Run>();
+  /**
+   * The newest is last, behind any that lost the task and are still ending. Each list is emptied in place: the tables
+   * that a busy Map outgrows linger until a full collection, and would keep every run in them alive with all it holds.
+   */
+  private readonly byTask = new Map<string, Run[]>();
   private readonly heartbeat: Routine;
   private readonly check = new Routine('Checking changed tasks', 60_000, () => this.checkSuspects());
   private readonly suspects = new Set<Run>();
@@ -27,7 +29,11 @@ export class Leases implements OnApplicationBootstrap {
   ) {
     this.heartbeat = new Routine('Renewing leases', settings.LEASE / 5, () => this.beat());
     // Another replica writes to a running task only to cancel it or to take it over.
-    feed.onRemoteChange = (taskId) => this.suspect(this.byTask.get(taskId));
+    feed.onRemoteChange = (taskId) => this.suspect(this.runOf(taskId));
+  }
+
+  get runs(): Run[] {
+    return [...this.byTask.values()].flat();
   }
 
   onApplicationBootstrap(): void {
@@ -41,18 +47,20 @@ export class Leases implements OnApplicationBootstrap {
   }
 
   add(run: Run): void {
-    this.byTask.get(run.id)?.end('lost');
-    this.byTask.set(run.id, run);
-    this.runs.add(run);
+    const runs = this.byTask.get(run.id);
+    runs?.at(-1)?.end('lost');
+    if (runs) runs.push(run);
+    else this.byTask.set(run.id, [run]);
   }
 
   remove(run: Run): void {
-    this.runs.delete(run);
-    if (this.byTask.get(run.id) === run) this.byTask.delete(run.id);
+    const runs = this.byTask.get(run.id)!;
+    runs.splice(runs.indexOf(run), 1);
+    if (runs.length === 0) this.byTask.delete(run.id);
   }
 
   runOf(taskId: string): Run | undefined {
-    return this.byTask.get(taskId);
+    return this.byTask.get(taskId)?.at(-1);
   }
 
   /** Returns to the queue, as soon as the database answers, a task that this replica may hold but has not started. */
@@ -71,7 +79,7 @@ export class Leases implements OnApplicationBootstrap {
       this.unwanted.delete(held);
     }
     // Most runs are over before their first renewal is due.
-    const due = [...this.runs].filter((run) => performance.now() - run.leasedAt > this.settings.LEASE / 10);
+    const due = this.runs.filter((run) => performance.now() - run.leasedAt > this.settings.LEASE / 10);
     // One locked row must not hold up all the others.
     for (const run of await this.renew(due, 'skip')) this.suspect(run);
   }
