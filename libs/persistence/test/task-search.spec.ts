@@ -22,6 +22,9 @@ beforeAll(async () => {
            CASE n WHEN 3 THEN 'failed' ELSE 'completed' END, CASE n WHEN 4 THEN 'rare' ELSE 'default' END,
            CASE n WHEN 5 THEN 'rare' ELSE 'ann' END, n, n, n = 6, gen_random_uuid(), '', '', 1, 1, 1, 1, now(), now()
     FROM generate_series(1, ${ROWS}) n`);
+  await database.query(
+    `UPDATE rookery.tasks SET state = 'working', lease_until = now(), subject = 'rare', skill = 'rare' WHERE trace_id = '8'`,
+  );
   await database.query('ANALYZE rookery.tasks');
 });
 
@@ -38,11 +41,12 @@ it.each<[TaskSearch, number[]]>([
   [{ tenant: 'default', agent: 'rare' }, [1]],
   [{ agent: 'echo', state: 'completed', before: idOf(5) }, [4, 2]],
   [{ agent: 'nobody' }, []],
-  [{ skill: 'rare' }, [2]],
+  [{ skill: 'rare' }, [8, 2]],
   [{ tenant: 'default', state: 'failed' }, [3]],
-  [{ tenant: 'default', state: 'working' }, []],
+  [{ tenant: 'default', state: 'working' }, [8]],
+  [{ before: idOf(10) }, [9, 8, 7]],
   [{ tenant: 'rare' }, [4]],
-  [{ tenant: 'default', subject: 'rare' }, [5]],
+  [{ tenant: 'default', subject: 'rare' }, [8, 5]],
   [{ tenant: 'default', traceId: '9' }, [9]],
   [{ tenant: 'default', contextId: '9' }, [9]],
 ])('finds %j without reading the table through', async (search, rows) => {

@@ -39,6 +39,7 @@ const CONDITIONS: Record<Field, string> = {
   since: 'id >=',
   before: 'id <',
 };
+const FIELDS = Object.keys(CONDITIONS) as Field[];
 
 /** Finds tasks across every app, for those who run the network. */
 @Injectable()
@@ -54,7 +55,10 @@ export class TaskSearchRepository {
         .filter((field) => given[field] !== undefined)
         .map((field) => `${CONDITIONS[field]} $${values.push(given[field])}`)
         .join(' AND ') || 'true';
-    return this.database.query(needsMerging(search) ? merged(where) : plain(where, search), values);
+    // A working task always has a lease, and looking for one among the rest would read them all.
+    const halves = [leased(where)];
+    if (search.state !== 'working') halves.push(needsMerging(search) ? merged(where) : plain(where));
+    return this.database.query(`(${halves.join(') UNION ALL (')}) ORDER BY id DESC LIMIT $1`, values);
   }
 }
 
@@ -63,10 +67,13 @@ function needsMerging({ id, subject, contextId, traceId, state = 'completed', te
   return !(id ?? subject ?? contextId ?? traceId) && state === 'completed' && Boolean(tenant ?? agent ?? skill);
 }
 
-function plain(where: Where, { state }: TaskSearch): string {
-  // Every working task has a lease, and saying so lets their index serve.
-  const leased = state === 'working' ? 'AND lease_until IS NOT NULL' : '';
-  return `${TASKS} AND ${where(...(Object.keys(CONDITIONS) as Field[]))} ${leased} ORDER BY id DESC LIMIT $1`;
+/** These are few beside the rest. With no limit to tempt it, the planner takes them from their own index. */
+function leased(where: Where): string {
+  return `${TASKS} AND lease_until IS NOT NULL AND ${where(...FIELDS)} OFFSET 0`;
+}
+
+function plain(where: Where): string {
+  return `${TASKS} AND lease_until IS NULL AND ${where(...FIELDS)} ORDER BY id DESC LIMIT $1`;
 }
 
 /**
@@ -77,19 +84,19 @@ function plain(where: Where, { state }: TaskSearch): string {
  * key instead, and that reads the whole table for a kind that is rare.
  */
 function merged(where: Where): string {
-  const kinds = `SELECT ${KIND} FROM rookery.tasks`;
+  const kinds = `SELECT ${KIND} FROM rookery.tasks WHERE lease_until IS NULL`;
   const first = `ORDER BY ${KIND} LIMIT 1`;
   return `
     WITH RECURSIVE kinds (tenant, agent, skill) AS (
-      (${kinds} WHERE ${where('tenant')} ${first})
+      (${kinds} AND ${where('tenant')} ${first})
       UNION ALL
       SELECT * FROM (
-        SELECT next.* FROM kinds k, LATERAL (${kinds} WHERE (${KIND}) > (k.tenant, k.agent, k.skill) ${first}) next
+        SELECT next.* FROM kinds k, LATERAL (${kinds} AND (${KIND}) > (k.tenant, k.agent, k.skill) ${first}) next
       ) hops WHERE ${where('tenant')}
     )
     SELECT * FROM (
       SELECT page.* FROM (SELECT * FROM kinds WHERE ${where('agent', 'skill')}) k, LATERAL (
-        ${TASKS} AND t.tenant COLLATE "C" = k.tenant AND t.agent = k.agent
+        ${TASKS} AND lease_until IS NULL AND t.tenant COLLATE "C" = k.tenant AND t.agent = k.agent
           AND t.skill COLLATE "C" BETWEEN k.skill AND k.skill AND ${where('state', 'before')}
         ORDER BY t.skill COLLATE "C" DESC, t.id DESC LIMIT $1
       ) page
