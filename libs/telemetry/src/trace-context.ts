@@ -27,7 +27,7 @@ export function callersTrace(request: Headed): TraceOrigin | undefined {
 
 /** With tracing off, a trace id still ties a request's tasks, audit rows and log lines together. */
 export function unsampledTrace(): TraceOrigin {
-  const traceId = randomId(16);
+  const traceId = newTraceId();
   return { traceparent: `00-${traceId}-${traceId.slice(16)}-00` };
 }
 
@@ -35,7 +35,7 @@ export function unsampledTrace(): TraceOrigin {
 export function laterTurn(first: TraceOrigin, { traceparent, tracestate, span }: TraceOrigin): TraceOrigin {
   if (traceIdOf(traceparent) === traceIdOf(first.traceparent)) return { traceparent, tracestate, span };
   return {
-    traceparent: first.span ? withSpanId(first.traceparent, randomId(8)) : first.traceparent,
+    traceparent: first.span ? withSpanId(first.traceparent, newSpanId()) : first.traceparent,
     tracestate: first.tracestate,
     span: first.span && { parent: first.traceparent, link: span?.parent },
   };
@@ -58,9 +58,17 @@ export function format({ traceId, spanId, traceFlags }: SpanContext): string {
   return `00-${traceId}-${spanId}-0${traceFlags & 1}`;
 }
 
-/** A UUID draws on a pool of entropy, which makes it several times cheaper than `randomBytes`. */
-export function randomId(bytes: 8 | 16): string {
-  return randomUUID()
-    .replaceAll('-', '')
-    .slice(-2 * bytes);
+/** It begins with the time, so that new traces land side by side in the database's indexes. The rest is random. */
+export function newTraceId(): string {
+  return Date.now().toString(16).padStart(12, '0') + randomHex(20);
+}
+
+export function newSpanId(): string {
+  return randomHex(16);
+}
+
+/** A UUID draws on a pool of entropy, which makes it several times cheaper than `randomBytes`. Its ends are random. */
+function randomHex(digits: 16 | 20): string {
+  const uuid = randomUUID();
+  return uuid.slice(0, digits - 12) + uuid.slice(-12);
 }

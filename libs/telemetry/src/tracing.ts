@@ -6,8 +6,9 @@ import {
   callersTrace,
   format,
   type Headed,
+  newSpanId,
+  newTraceId,
   parse,
-  randomId,
   type TraceOrigin,
   unsampledTrace,
 } from './trace-context.js';
@@ -38,8 +39,8 @@ export class Tracing {
     if (!isOn(settings)) return tracing;
     const { startSdk } = await import('./sdk.js');
     tracing.sdk = startSdk(settings.OTEL_SERVICE_NAME ?? app, env, {
-      generateTraceId: () => tracing.dictated?.traceId ?? randomId(16),
-      generateSpanId: () => tracing.dictated?.spanId ?? randomId(8),
+      generateTraceId: () => tracing.dictated?.traceId ?? newTraceId(),
+      generateSpanId: () => tracing.dictated?.spanId ?? newSpanId(),
     });
     return tracing;
   }

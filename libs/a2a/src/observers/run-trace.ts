@@ -1,6 +1,6 @@
 import {
   type FinishedSpan,
-  randomId,
+  newSpanId,
   type Span,
   type SpanAttributes,
   type Trace,
@@ -25,7 +25,7 @@ export class RunTrace implements Trace {
   ) {}
 
   start(name: string, given: SpanAttributes = {}, kind: FinishedSpan['kind'] = 'internal'): Span {
-    const id = withSpanId(this.turn, randomId(8));
+    const id = withSpanId(this.turn, newSpanId());
     const start = new Date();
     const attributes = { ...given };
     const span: Span = {
