@@ -25,6 +25,11 @@ export function callersTrace(request: Headed): TraceOrigin | undefined {
   return tracestate && TRACESTATE.test(tracestate) ? { traceparent, tracestate } : { traceparent };
 }
 
+export function callersTraceId(request: Headed): string | undefined {
+  const trace = callersTrace(request);
+  return trace && traceIdOf(trace.traceparent);
+}
+
 /** With tracing off, a trace id still ties a request's tasks, audit rows and log lines together. */
 export function unsampledTrace(): TraceOrigin {
   const traceId = newTraceId();

@@ -1,12 +1,4 @@
-import {
-  Content,
-  type Entry,
-  type EventStream,
-  isAtRest,
-  type RequestContext,
-  type TaskService,
-  type TaskState,
-} from '#a2a';
+import { Content, type Entry, type EventStream, isAtRest, type RequestContext, type TaskService } from '#a2a';
 import type { RunEvent } from '#api';
 import { invalidRequest } from '../api/validation.pipe.js';
 import { type Decision, keyOf, type Note, WHOLE } from '../execution/ledger.js';
@@ -23,7 +15,7 @@ export async function runEvents(
   const { seq: head, state } = await tasks.locate(context, id);
   if (after > head) throw invalidRequest([{ path: ['Last-Event-ID'], message: 'not an event of this run' }]);
   // A reader who has had everything gets the last event again, and so learns that there is no more.
-  const from = after === head && isAtRest(state as TaskState) ? head - 1 : after;
+  const from = after === head && isAtRest(state) ? head - 1 : after;
   const log = await tasks.follow(context, id, from);
   return {
     close: () => log.close(),

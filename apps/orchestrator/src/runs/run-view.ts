@@ -1,4 +1,13 @@
-import { Content, type FailureDetails, isAtRest, isTerminal, isWaiting, type TaskRecord, type TaskState } from '#a2a';
+import {
+  Content,
+  type FailureDetails,
+  failureIn,
+  isAtRest,
+  isTerminal,
+  isWaiting,
+  type TaskRecord,
+  type TaskState,
+} from '#a2a';
 import type { Routing, Run, Suggestion } from '#api';
 import { type Decision, Ledger, OUTPUT_ARTIFACT, type StepError } from '../execution/ledger.js';
 import { joinAnswers, wordsOf } from '../execution/results.js';
@@ -12,7 +21,7 @@ export function runView(record: TaskRecord): Run {
   const { row, state, status, opening } = record;
   const ledger = new Ledger(record.steps, record.calls);
   const said = new Content(status.message?.parts ?? []);
-  const failure = status.message?.metadata?.error as Details | undefined;
+  const failure = failureIn(status) as Details | undefined;
   const { decision } = ledger;
   const pin = ledger.get('workflow');
   const output = record.artifacts.get(OUTPUT_ARTIFACT)?.artifact.parts;

@@ -1,4 +1,4 @@
-import { isTerminal, joinChunks, type TaskRecord, type TaskState } from '#a2a';
+import { isTerminal, joinChunks, type TaskRecord } from '#a2a';
 import type { TaskDetail, TaskSummary } from '#api';
 import type { FoundTask } from '#persistence';
 import { ORCHESTRATOR } from '../names.js';
@@ -11,7 +11,7 @@ export function summaryView(task: FoundTask): TaskSummary {
     id,
     agent,
     skill,
-    state: task.state as TaskState,
+    state: task.state,
     tenant,
     owner: subject,
     actor: actor || undefined,

@@ -1,8 +1,13 @@
-import type { Metadata } from '../protocol/model.js';
+import type { Metadata, TaskStatus } from '../protocol/model.js';
 
 /** Travels in the status message, as `metadata.error`. */
 export interface FailureDetails extends Metadata {
   code: string;
+}
+
+/** Why a task failed, as its status says. */
+export function failureIn({ message }: Pick<TaskStatus, 'message'>): FailureDetails | undefined {
+  return message?.metadata?.error as FailureDetails | undefined;
 }
 
 /** Fails the task with a reason that the caller sees. Any other error fails it too, but is only logged. */

@@ -11,18 +11,18 @@ type AgentInstance = AgentHooks & Record<string, SkillDefinition['run']>;
 /** An agent that this app serves. */
 export class HostedAgent {
   readonly name: string;
-  readonly options: AgentOptions;
+  readonly options: AgentOptions & { version: string; deduplicate: boolean };
   /** Those that its methods declare. */
   readonly skills: SkillDefinition[];
   private classifier?: Classifier;
 
   /** `instance` is asked for late, because Nest builds the catalog before the agents. */
   constructor(
-    { skills, ...options }: AgentDeclaration,
+    { skills, version = '1.0.0', deduplicate = true, ...options }: AgentDeclaration,
     private readonly instance: () => AgentInstance,
   ) {
     this.name = options.name;
-    this.options = options;
+    this.options = { ...options, version, deduplicate };
     this.skills = skills.map(({ method, ...skill }) => ({ ...skill, run: (task) => instance()[method]!(task) }));
   }
 

@@ -10,7 +10,7 @@ export {
   type SkillDefinition,
   type SkillOptions,
 } from './decorators.js';
-export { CallFailure, type FailureDetails, TaskFailure, TaskRejection } from './failures.js';
+export { CallFailure, type FailureDetails, failureIn, TaskFailure, TaskRejection } from './failures.js';
 export { type Language, languageOf } from '#routing';
 export {
   type Answer,

@@ -12,7 +12,7 @@ export function serveApiDocs(nest: INestApplication, name: string): void {
     const base = new DocumentBuilder()
       .setTitle(`Rookery: ${name}`)
       .setDescription(`${options.description}\n\nGet a token with \`npx rookery token\`, and paste it under Authorize.`)
-      .setVersion(options.version ?? '1.0.0')
+      .setVersion(options.version)
       // A path alone, so that Try it out stays on the origin that served the page.
       .addServer(new URL(publicUrl(settings)).pathname)
       .addBearerAuth()

@@ -54,7 +54,7 @@ export class AgentCards {
     return {
       name,
       description: options.description,
-      version: options.version ?? '1.0.0',
+      version: options.version,
       supportedInterfaces: this.addresses.interfacesOf(name),
       provider: options.provider,
       documentationUrl: options.documentationUrl,
@@ -62,7 +62,7 @@ export class AgentCards {
         streaming: true,
         pushNotifications: this.box.available,
         extendedAgentCard: true,
-        extensions: [...(options.extensions ?? []), skillsExtension(skills, options.deduplicate ?? true)],
+        extensions: [...(options.extensions ?? []), skillsExtension(skills, options.deduplicate)],
       },
       ...securitySchemesOf(this.settings),
       defaultInputModes: options.inputModes ?? ANY_MODE,

@@ -1,5 +1,5 @@
 import { Content, joinChunks } from '../agent/content.js';
-import type { FailureDetails } from '../agent/failures.js';
+import { failureIn } from '../agent/failures.js';
 import type { AttemptFailure } from '../journal/entries.js';
 import { keyOf } from '../journal/keys.js';
 import type { Artifact, Part, StreamResponse, TaskStatus } from '../protocol/model.js';
@@ -34,7 +34,7 @@ export class Child {
   }
 
   get failure(): AttemptFailure {
-    const cause = (this.status.message?.metadata?.error as Partial<FailureDetails> | undefined)?.code;
+    const cause = failureIn(this.status)?.code;
     const message = new Content(this.said).text || `The task was ${this.state} with no reason given`;
     if (typeof cause !== 'string') return { code: this.state as 'failed' | 'rejected' | 'canceled', message };
     if (cause === 'delegation_loop') return { code: 'loop', message, cause };

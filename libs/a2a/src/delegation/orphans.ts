@@ -5,7 +5,7 @@ import { idsOf } from '#telemetry';
 import type { Attempt, CallRecord } from '../journal/entries.js';
 import type { TaskRecord } from '../journal/task-record.js';
 import { PeerError, type PeerSession } from '../peers/index.js';
-import { isTerminal, type TaskState } from '../protocol/states.js';
+import { isTerminal } from '../protocol/states.js';
 import { callerOfTask } from '../tasks/ownership.js';
 import { Delegator } from './delegator.js';
 import { openChildren } from './open-children.js';
@@ -32,7 +32,7 @@ export class Orphans {
     const isOpen = (call: CallRecord): boolean => openChildren(call).length > 0;
     if (!calls.some(isOpen) && ![...parent.calls.values()].some(isOpen)) return;
     const task = await this.tasks.find(parent.row.id);
-    if (task?.run === run && isTerminal(task.state as TaskState)) await this.cancel(parent, task, calls);
+    if (task?.run === run && isTerminal(task.state)) await this.cancel(parent, task, calls);
   }
 
   async cancel(parent: TaskRecord, task: StoredTask, calls: CallRecord[]): Promise<void> {

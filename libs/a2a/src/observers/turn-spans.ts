@@ -1,5 +1,5 @@
 import { type FinishedSpan, withSpanId } from '#telemetry';
-import type { FailureDetails } from '../agent/failures.js';
+import { type FailureDetails, failureIn } from '../agent/failures.js';
 import type { CallRecord } from '../journal/entries.js';
 import { keyOf } from '../journal/keys.js';
 import type { TaskRecord } from '../journal/task-record.js';
@@ -21,7 +21,7 @@ export function attemptTraceparent({ turn: { origin } }: TaskRecord, callKey: st
 }
 
 export function failureOf({ status }: TaskRecord): (FailureDetails & { step?: string }) | undefined {
-  return status.message?.metadata?.error as FailureDetails | undefined;
+  return failureIn(status);
 }
 
 function turnSpan(record: TaskRecord): FinishedSpan {

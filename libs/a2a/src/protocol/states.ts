@@ -1,3 +1,4 @@
+import type { TaskState } from '#persistence';
 import type { WireState } from './model.js';
 
 export const WIRE_STATES = {
@@ -9,10 +10,9 @@ export const WIRE_STATES = {
   failed: 'TASK_STATE_FAILED',
   canceled: 'TASK_STATE_CANCELED',
   rejected: 'TASK_STATE_REJECTED',
-} as const satisfies Record<string, WireState>;
+} as const satisfies Record<TaskState, WireState>;
 
-/** A state as the database, the metrics and the REST API name it. */
-export type TaskState = keyof typeof WIRE_STATES;
+export type { TaskState };
 export type WaitingState = 'input-required' | 'auth-required';
 export type TerminalState = 'completed' | 'failed' | 'canceled' | 'rejected';
 

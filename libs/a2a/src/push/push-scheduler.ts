@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { Settings } from '#config';
 import { Database, isUnavailable, PushRepository } from '#persistence';
 import { AgentCatalog } from '../agent/agent-catalog.js';
-import { isTerminal, type TaskState } from '../protocol/states.js';
+import { isTerminal } from '../protocol/states.js';
 import { PushDelivery } from './push-delivery.js';
 
 const BUSY_POLL_MS = 20;
@@ -87,7 +87,7 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
     if (room === 0) return;
     const agents = this.catalog.all.map(({ name }) => name);
     for (const claim of await this.repository.claim(agents, room, this.delivery.leaseMs)) {
-      if (isTerminal(claim.task.state as TaskState)) this.watched.delete(claim.task.id);
+      if (isTerminal(claim.task.state)) this.watched.delete(claim.task.id);
       else this.watch(claim.task.id);
       const delivery: Promise<void> = this.delivery
         .deliver(claim, this.stopping.signal)

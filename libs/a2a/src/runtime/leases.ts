@@ -4,7 +4,7 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Settings } from '#config';
 import { type Held, type Lease, LeaseRepository, Routine } from '#persistence';
 import { Feed } from '../journal/feed.js';
-import { isTerminal, type TaskState } from '../protocol/states.js';
+import { isTerminal } from '../protocol/states.js';
 import type { Run } from './run.js';
 
 /** The runs of this replica, and the one heartbeat that keeps their leases and notices when one is lost. */
@@ -104,7 +104,7 @@ export class Leases implements OnApplicationBootstrap {
     const held = runs.map(({ id, number }) => ({ id, run: number }));
     const states = await this.leases.renew(held, this.settings.LEASE, lockedRows);
     return runs.filter((run) => {
-      const state = states.get(run.id) as TaskState | undefined;
+      const state = states.get(run.id);
       if (state === undefined || isTerminal(state)) return true;
       run.renewed(askedAt);
       return false;

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Settings } from '#config';
 import { ChatModel } from '#model';
 import type { SkillDefinition } from '../agent/decorators.js';
-import { type FailureDetails, TaskFailure } from '../agent/failures.js';
+import { failureIn, TaskFailure } from '../agent/failures.js';
 import { Delegator } from '../delegation/delegator.js';
 import type { CallRecord, StatusEntry } from '../journal/entries.js';
 import { Journal } from '../journal/journal.js';
@@ -85,7 +85,7 @@ export class Runner {
       // The skill gave something that is not JSON.
       return this.conclude(run, log, run.failureOf(error));
     }
-    const error = status.message?.metadata?.error as FailureDetails | undefined;
+    const error = failureIn(status);
     log.audit(`task.${status.state}`, error && { code: error.code });
     log.seal();
   }

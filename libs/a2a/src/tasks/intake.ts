@@ -14,7 +14,7 @@ import { keyOf } from '../journal/keys.js';
 import type { TaskRecord } from '../journal/task-record.js';
 import { A2aError, invalidParams } from '../protocol/errors.js';
 import type { Message, SendMessageRequest } from '../protocol/model.js';
-import { isTerminal, isWaiting, type TaskState } from '../protocol/states.js';
+import { isTerminal, isWaiting } from '../protocol/states.js';
 import { Leases } from '../runtime/leases.js';
 import { Scheduler } from '../runtime/scheduler.js';
 import { checkMediaTypes, originOf, refusalOf, skillFor } from './admission.js';
@@ -59,8 +59,9 @@ export class Intake {
     const { caller } = context;
     const { messageId, taskId } = request.message;
     const agent = this.catalog.find(context.agent)!;
-    const messageKey =
-      agent.options.deduplicate === false ? undefined : keyOf(ownerOf(caller), caller.actors[0], agent.name, messageId);
+    const messageKey = agent.options.deduplicate
+      ? keyOf(ownerOf(caller), caller.actors[0], agent.name, messageId)
+      : undefined;
     const origin = originOf(context, this.tracing.admit(context), this.settings);
     const arrival = { context, request, agent, origin, messageKey, webhook };
 
@@ -99,7 +100,7 @@ export class Intake {
   private async continue(arrival: Arrival, taskId: string): Promise<Accepted | undefined> {
     const { context, request, agent, origin, messageKey, webhook } = arrival;
     const task = await this.queries.locate(context, taskId);
-    const state = task.state as TaskState;
+    const state = task.state;
     if (request.message.contextId && request.message.contextId !== task.contextId) {
       throw invalidParams('message.contextId', "not the task's context");
     }

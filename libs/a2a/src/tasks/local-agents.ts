@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { BadGatewayException, HttpException, Injectable, UnprocessableEntityException } from '@nestjs/common';
 import { callerOf } from '#auth';
 import { Content, joinChunks, type Output, partsOf } from '../agent/content.js';
-import type { FailureDetails } from '../agent/failures.js';
+import { failureIn } from '../agent/failures.js';
 import { Refusal } from '../bindings/refusal.js';
 import type { Message } from '../protocol/model.js';
 import { TaskService } from './task.service.js';
@@ -37,8 +37,7 @@ export class LocalAgents {
     if (record.state === 'completed') return new Content(artifacts.flatMap(({ parts }) => joinChunks(parts)));
     const reason = new Content(status.message?.parts ?? []).text;
     // A peer that declined fails the task too, but then it is the request that was at fault.
-    const { code } = (status.message?.metadata?.error ?? {}) as Partial<FailureDetails>;
-    throw record.state === 'failed' && code !== 'rejected'
+    throw record.state === 'failed' && failureIn(status)?.code !== 'rejected'
       ? new BadGatewayException(reason)
       : new UnprocessableEntityException(reason);
   }

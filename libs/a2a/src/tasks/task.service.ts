@@ -17,7 +17,7 @@ import type {
   SendMessageResponse,
   Task,
 } from '../protocol/model.js';
-import { isAtRest, isTerminal, isWaiting, type TaskState } from '../protocol/states.js';
+import { isAtRest, isTerminal, isWaiting } from '../protocol/states.js';
 import { Leases } from '../runtime/leases.js';
 import { Scheduler } from '../runtime/scheduler.js';
 import { type Accepted, Intake } from './intake.js';
@@ -77,7 +77,7 @@ export class TaskService {
   async subscribe(context: RequestContext, { id, after }: { id: string; after?: number }): Promise<TaskStream> {
     this.checkRoom();
     const task = await this.locate(context, id);
-    if (after === undefined && isTerminal(task.state as TaskState)) {
+    if (after === undefined && isTerminal(task.state)) {
       throw new A2aError('UnsupportedOperation', `The task is ${task.state}, and will have no more updates`);
     }
     if (after !== undefined && after > task.seq) throw invalidParams('Last-Event-ID', 'not an event of this task');
@@ -106,7 +106,7 @@ export class TaskService {
     }
     this.leases.runOf(task.id)?.end('lost');
     // A waiting task has no run to cancel its children, so some replica must claim it.
-    if (isWaiting(task.state as TaskState)) this.scheduler.announce(task.agent);
+    if (isWaiting(task.state)) this.scheduler.announce(task.agent);
     const record = await this.journal.load(task, logged[0]!.seq);
     this.observer.canceled(record);
     return record.toTask();

@@ -1,6 +1,7 @@
 import { applyDecorators, createParamDecorator, SetMetadata, UseGuards } from '@nestjs/common';
 import { ApiBearerAuth } from '@nestjs/swagger';
-import { callerOf, carrierOf, exchangeOf, traceIdOf } from './exchange.js';
+import { callersTraceId } from '#telemetry';
+import { callerOf, carrierOf, exchangeOf } from './exchange.js';
 import { JwtGuard } from './jwt.guard.js';
 import { PERMISSION, type Permission } from './permission.js';
 
@@ -30,7 +31,7 @@ export const CurrentCaller = createParamDecorator((_data: unknown, context) => c
 /** For a route that administers: what it writes to the audit log then has the request's trace id. */
 export const TracedCaller = createParamDecorator((_data: unknown, context) => ({
   ...callerOf(carrierOf(context)),
-  traceId: traceIdOf(exchangeOf(context, [])),
+  traceId: callersTraceId(exchangeOf(context, [])),
 }));
 
 function guarded(permission: Permission): RouteDecorator {

@@ -72,10 +72,6 @@ export function exchangeOf(context: ExecutionContext, hosted: readonly string[])
   return context.getType() === 'http' ? new HttpExchange(context) : new GrpcExchange(context, hosted);
 }
 
-export function traceIdOf(exchange: Exchange): string | undefined {
-  return /^[\da-f]{2}-([\da-f]{32})-/.exec(exchange.header('traceparent') ?? '')?.[1];
-}
-
 /** The object that carries the caller to the handler: the HTTP request, or the gRPC metadata. */
 export function carrierOf(context: ExecutionContext): { [CALLER]?: Caller } {
   return context.getArgByIndex(context.getType() === 'http' ? 0 : 1);

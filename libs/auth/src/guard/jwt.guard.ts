@@ -1,9 +1,10 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
+import { callersTraceId } from '#telemetry';
 import { AppIdentity } from '../app-identity.js';
 import { AuditLog } from '../audit/audit-log.js';
 import { type Caller, UNIDENTIFIED } from '../caller.js';
 import { Authenticator, type Credential } from './authenticator.js';
-import { admit, type Exchange, exchangeOf, isAdmitted, traceIdOf } from './exchange.js';
+import { admit, type Exchange, exchangeOf, isAdmitted } from './exchange.js';
 import { type Permission, permissionOf, refusalOf } from './permission.js';
 import { RateLimits } from './rate-limits.js';
 import { InvalidToken, RateLimited, Refusal } from './refusals.js';
@@ -55,7 +56,7 @@ export class JwtGuard implements CanActivate {
     this.audit.refused({
       caller: caller ?? UNIDENTIFIED,
       agent: this.app.agents.find((name) => name === exchange.agent()),
-      traceId: traceIdOf(exchange),
+      traceId: callersTraceId(exchange),
       reason: refusal.message,
       detail: {
         status: refusal.getStatus(),

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { STORED_TASK, type StoredTask } from './task-row.js';
+import type { TaskState } from './task.entity.js';
 import type { Lease } from './writes.js';
 
 export interface Held {
@@ -56,7 +57,7 @@ export class LeaseRepository {
    * Returns the states of those that were renewed. If it waits for locked rows, which it does in the order that the
    * group commit uses, then the others are no longer held.
    */
-  async renew(held: Held[], leaseMs: number, lockedRows: 'wait' | 'skip'): Promise<Map<string, string>> {
+  async renew(held: Held[], leaseMs: number, lockedRows: 'wait' | 'skip'): Promise<Map<string, TaskState>> {
     const query = {
       text: `
         WITH mine AS MATERIALIZED (
@@ -69,7 +70,7 @@ export class LeaseRepository {
       // A connection that died silently must leave time to try another.
       query_timeout: Math.max(leaseMs / 3, 1000),
     };
-    type Row = { id: string; state: string };
+    type Row = { id: string; state: TaskState };
     const rows =
       lockedRows === 'skip'
         ? (await this.database.reserved.query<Row>(query)).rows

@@ -1,5 +1,9 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
+/** A state as the database, the metrics and the REST API name it. */
+export type TaskState =
+  'submitted' | 'working' | 'input-required' | 'auth-required' | 'completed' | 'failed' | 'canceled' | 'rejected';
+
 /** Whose a task is and where it stands. Its content is in its log: `task_events` and `artifacts`. */
 @Entity('tasks')
 export class TaskEntity {
@@ -8,7 +12,7 @@ export class TaskEntity {
   @Column('text') agent!: string;
   @Column('text') skill!: string;
   @Column('text', { name: 'context_id' }) contextId!: string;
-  @Column('text') state!: string;
+  @Column('text') state!: TaskState;
   /** Answered with a bare Message, and so never shown as a task. */
   @Column('boolean') hidden!: boolean;
 

@@ -104,7 +104,7 @@ export class Registration implements OnModuleInit, OnModuleDestroy {
 
   /** Hidden skills are included: only authenticated callers with their scopes ever see the registry's copy. */
   private async describe(agent: HostedAgent): Promise<Announcement['agents'][number]> {
-    const { name, description, version = '1.0.0', deduplicate = true } = agent.options;
+    const { name, description, version, deduplicate } = agent.options;
     const skills = await agent.skillsFor();
     const capabilities = { extensions: [skillsExtension(skills, deduplicate)] };
     const path = this.addresses.pathOf(name);
