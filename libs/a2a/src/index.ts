@@ -13,4 +13,5 @@ export { checkJsonLimits } from './protocol/json-limits.js';
 export { requestSchemas } from './protocol/requests.js';
 export { WIRE_STATES } from './protocol/states.js';
 export type { RequestContext } from './tasks/request-context.js';
+export type { EventStream } from './tasks/task-stream.js';
 export { TaskService } from './tasks/task.service.js';

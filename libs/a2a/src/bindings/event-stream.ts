@@ -1,14 +1,5 @@
 import type { Writable } from 'node:stream';
-
-export interface NumberedEvent<Event = unknown> {
-  id: number;
-  event: Event;
-}
-
-/** Events that are read only as fast as they are taken. Closing it ends the iteration. */
-export interface EventStream<Event = unknown> extends AsyncIterable<NumberedEvent<Event>> {
-  close(): void;
-}
+import type { EventStream, NumberedEvent } from '../tasks/task-stream.js';
 
 /**
  * Writes a stream to a client at the client's pace, and returns when either ends. It gives `stalled` if the client

@@ -1,5 +1,4 @@
 export { BindingsModule } from './bindings.module.js';
-export type { EventStream } from './event-stream.js';
 export { connectGrpc } from './grpc/server.js';
 export { readBody, readJson, setBodyAside } from './http/body.js';
 export type { HttpResponse } from './http/exchange.js';

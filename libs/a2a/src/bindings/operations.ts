@@ -7,13 +7,13 @@ import { AgentCards } from '../cards/agent-cards.js';
 import type { ProtocolVersion } from '../protocol/card.js';
 import { A2aError, invalidParams } from '../protocol/errors.js';
 import { checkJsonLimits } from '../protocol/json-limits.js';
-import type { SendMessageRequest, StreamResponse } from '../protocol/model.js';
+import type { SendMessageRequest } from '../protocol/model.js';
 import { parseParams } from '../protocol/proto-json.js';
 import { requestSchemas } from '../protocol/requests.js';
 import { PushConfigs } from '../push/push-configs.js';
 import type { RequestContext } from '../tasks/request-context.js';
+import type { EventStream, TaskStream } from '../tasks/task-stream.js';
 import { TaskService } from '../tasks/task.service.js';
-import type { EventStream } from './event-stream.js';
 import { type Method, type Operation, type Results, streams } from './methods.js';
 import { activateExtensions, EXTENSIONS_HEADERS } from './negotiation.js';
 import { Refusal } from './refusal.js';
@@ -91,7 +91,7 @@ export class Operations {
     checkJsonLimits(params, this.settings.MAX_JSON_DEPTH);
     const request = method.request ? method.request(params, this.settings) : params;
     const answer = await this.handlers[method.operation](call, request);
-    if (streams(method)) return { events: translated(answer as EventStream<StreamResponse>, method) };
+    if (streams(method)) return { events: translated(answer as TaskStream, method) };
     return { result: method.response ? method.response(answer as Results[Operation]) : answer };
   }
 
@@ -118,7 +118,7 @@ export function lastEventId(header: string | undefined): number | undefined {
   return Number(header);
 }
 
-function translated(stream: EventStream<StreamResponse>, method: Method): EventStream {
+function translated(stream: TaskStream, method: Method): EventStream {
   if (!method.response) return stream;
   return {
     close: () => stream.close(),

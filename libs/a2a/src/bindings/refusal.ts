@@ -86,7 +86,11 @@ export class Refusal extends Error {
     message: string,
     private readonly about: A2aError['details'] = {},
   ) {
+    // Nothing reads its stack, and under overload there are thousands a second.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super(message);
+    Error.stackTraceLimit = stackTraceLimit;
     this.codes = CODES[kind];
   }
 
@@ -111,8 +115,7 @@ export class Refusal extends Error {
   /** HTTP headers, or gRPC trailers. */
   get headers(): Record<string, string> {
     if (this.kind === 'Unauthenticated') return { 'www-authenticate': 'Bearer' };
-    if (this.kind !== 'Unavailable' && this.kind !== 'RateLimited') return {};
-    return { 'retry-after': String(this.about.retryAfterSeconds ?? 1) };
+    return this.kind === 'Unavailable' || this.kind === 'RateLimited' ? { 'retry-after': '1' } : {};
   }
 
   /** Messages of the google.rpc error model, each as the JSON form of an `Any`. */

@@ -48,7 +48,7 @@ export class Feed implements OnApplicationBootstrap {
     this.poll.start();
   }
 
-  /** `current` promises that nothing after `after` has been committed yet, which saves a read. */
+  /** `current` says that `after` has only just been committed, which saves a read. If more was, the poll finds it. */
   follow(taskId: string, after: number, current = false): Follower {
     const followers = this.followers.get(taskId) ?? new Set();
     const follower = new Follower(taskId, after, !current, this.logs, (closed) => {

@@ -122,10 +122,12 @@ export class Journal {
   }
 
   /** Like `load`, for the one caller who will take the task on to its next turn. */
-  async resume(task: StoredTask): Promise<TaskRecord> {
+  async resume(task: StoredTask, firstBody?: string | null): Promise<TaskRecord> {
     const kept = this.waiting.get(task.id);
     this.waiting.delete(task.id);
-    return kept && kept.seq <= task.seq ? this.catchUp(kept, task.seq) : this.load(task);
+    const record = kept && kept.seq <= task.seq ? kept : new TaskRecord(task);
+    if (firstBody) record.apply(decode({ seq: 1, body: firstBody }));
+    return this.catchUp(record, task.seq);
   }
 
   keep(record: TaskRecord): void {

@@ -19,7 +19,7 @@ export class A2aError extends Error {
   constructor(
     readonly kind: A2aErrorKind,
     message: string,
-    readonly details: { field?: string; retryAfterSeconds?: number } = {},
+    readonly details: { field?: string } = {},
   ) {
     super(message);
   }
@@ -34,6 +34,7 @@ export function taskNotFound(): A2aError {
   return new A2aError('TaskNotFound', 'Task not found');
 }
 
+/** For overload, make it once and throw it often: capturing a stack costs more than the rest of a refusal. */
 export function unavailable(reason: string): A2aError {
-  return new A2aError('Unavailable', reason, { retryAfterSeconds: 1 });
+  return new A2aError('Unavailable', reason);
 }

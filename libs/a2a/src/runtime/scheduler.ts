@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Settings } from '#config';
-import { Database, isUnavailable, type Lease, LeaseRepository, Routine, type StoredTask } from '#persistence';
+import { type Claimed, Database, isUnavailable, type Lease, LeaseRepository, Routine } from '#persistence';
 import { AgentCatalog } from '../agent/agent-catalog.js';
 import type { SkillDefinition } from '../agent/decorators.js';
 import type { HostedAgent } from '../agent/hosted-agent.js';
@@ -23,6 +23,9 @@ const CLAIM_POLL_MS = 1000;
 const CLAIM_BATCH = 100;
 /** How long a stopping replica waits for its last commits. */
 const LAST_COMMITS_MS = 3000;
+
+const DATABASE_BEHIND = unavailable('The database is not keeping up');
+const QUEUE_FULL = unavailable("The agent's queue is full");
 
 const ignore = (): void => {};
 
@@ -71,13 +74,13 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   /** Reserves a slot for a new turn, and gives the lease to commit with it. Without one, the turn is to be queued. */
   admit(agent: string): Lease | undefined {
     const slots = this.slots.get(agent)!;
-    if (this.database.commits.saturated) throw unavailable('The database is not keeping up');
+    if (this.database.commits.saturated) throw DATABASE_BEHIND;
     // A newcomer does not pass those that are already queued.
     if (slots.free > 0 && slots.queued === 0 && !this.draining) {
       slots.take();
       return this.leases.grant();
     }
-    if (slots.queued >= this.settings.MAX_QUEUED_TASKS) throw unavailable("The agent's queue is full");
+    if (slots.queued >= this.settings.MAX_QUEUED_TASKS) throw QUEUE_FULL;
     slots.queued++;
     return undefined;
   }
@@ -162,7 +165,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     slots.queued = due;
     if (wanted <= 0) return;
     const at = performance.now();
-    let claimed: (StoredTask & { takenOver: boolean })[] = [];
+    let claimed: Claimed[] = [];
     slots.take(wanted);
     try {
       claimed = await this.queue.claim(agent.name, this.leases.grant(), wanted, expiredBy);
@@ -174,10 +177,10 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     if (slots.queued > 0 && slots.free > 0) this.claims.wake();
   }
 
-  private async resume(agent: HostedAgent, task: StoredTask & { takenOver: boolean }, at: number): Promise<void> {
+  private async resume(agent: HostedAgent, task: Claimed, at: number): Promise<void> {
     let started = false;
     try {
-      const record = await this.journal.resume(task);
+      const record = await this.journal.resume(task, task.opening);
       if (isTerminal(record.state)) return await this.orphans.cancel(record, task, [...record.calls.values()]);
       const mayRun = task.attempts <= this.settings.MAX_ATTEMPTS;
       const skill = mayRun

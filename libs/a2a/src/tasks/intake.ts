@@ -24,6 +24,8 @@ import { TaskQueries } from './task-queries.js';
 
 export interface Accepted {
   record: TaskRecord;
+  /** The message was here before, so the task may be anywhere by now. Otherwise its turn has only just been committed. */
+  repeated?: true;
   /**
    * Set when the turn is this replica's to run, and then it must be called at once. From there the record is the
    * run's, and grows with it.
@@ -191,6 +193,6 @@ export class Intake {
     if (!isDeepStrictEqual((JSON.parse(body) as TurnEntry).message, asStored)) {
       throw invalidParams('message.messageId', 'already used for a different message');
     }
-    return { record: await this.journal.load(row) };
+    return { record: await this.journal.load(row), repeated: true };
   }
 }

@@ -3,16 +3,18 @@ import { eventOf, type TaskRecord } from '../journal/task-record.js';
 import type { StreamResponse } from '../protocol/model.js';
 import { stateOf, type TaskState } from '../protocol/states.js';
 
-export interface StreamEvent {
+export interface NumberedEvent<Event> {
   /** The place in the task's log that the reader has reached with this event. */
   id: number;
-  event: StreamResponse;
+  event: Event;
 }
 
 /** Reads no faster than it is pulled. Whoever gets one closes it, also without having read it. */
-export interface TaskStream extends AsyncIterable<StreamEvent> {
+export interface EventStream<Event = unknown> extends AsyncIterable<NumberedEvent<Event>> {
   close(): void;
 }
+
+export type TaskStream = EventStream<StreamResponse>;
 
 /** The record as it is now, then what the follower brings, until the state is one at which the stream `ends`. */
 export function streamOf(
@@ -22,7 +24,10 @@ export function streamOf(
   historyLength?: number,
 ): TaskStream {
   const { row, state } = record;
-  let snapshot: StreamEvent | undefined = { id: record.seq, event: { task: record.toTask(historyLength) } };
+  let snapshot: NumberedEvent<StreamResponse> | undefined = {
+    id: record.seq,
+    event: { task: record.toTask(historyLength) },
+  };
   return {
     close: () => follower.close(),
     async *[Symbol.asyncIterator]() {
@@ -43,7 +48,7 @@ export function streamOf(
   };
 }
 
-export function streamOfOne(event: StreamEvent): TaskStream {
+export function streamOfOne(event: NumberedEvent<StreamResponse>): TaskStream {
   return {
     close() {},
     async *[Symbol.asyncIterator]() {

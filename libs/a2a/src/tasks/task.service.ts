@@ -25,6 +25,8 @@ import type { RequestContext } from './request-context.js';
 import { TaskQueries } from './task-queries.js';
 import { streamOf, streamOfOne, type TaskStream } from './task-stream.js';
 
+const TOO_MANY_STREAMS = unavailable('This replica has too many open streams');
+
 export interface SendExtras {
   /** Committed with the message, so that it misses no event. */
   webhook?: NewPushConfig;
@@ -62,12 +64,12 @@ export class TaskService {
   async stream(context: RequestContext, request: SendMessageRequest, extras?: SendExtras): Promise<TaskStream> {
     this.checkRoom();
     const accepted = await this.intake.accept(context, request, extras?.webhook);
-    const { record, start } = accepted;
+    const { record, repeated, start } = accepted;
     if (record.row.hidden) {
       const message = bareAnswer(await this.atRest(context, accepted));
       return streamOfOne({ id: record.seq, event: { message } });
     }
-    const follower = this.feed.follow(record.row.id, record.seq, start !== undefined);
+    const follower = this.feed.follow(record.row.id, record.seq, !repeated);
     const stream = streamOf(record, follower, isAtRest, request.configuration?.historyLength);
     void start?.();
     return stream;
@@ -127,10 +129,10 @@ export class TaskService {
   }
 
   /** Waits for the turn's outcome, on whichever replica. If this one stops first, the task is given as it stands. */
-  private async atRest(context: RequestContext, { record, start }: Accepted): Promise<TaskRecord> {
+  private async atRest(context: RequestContext, { record, repeated, start }: Accepted): Promise<TaskRecord> {
     await start?.();
     if (isAtRest(record.state)) return record;
-    const follower = this.feed.follow(record.row.id, record.seq);
+    const follower = this.feed.follow(record.row.id, record.seq, !repeated && !start);
     context.onHangUp?.(() => follower.close());
     try {
       for await (const logged of follower) {
@@ -144,7 +146,7 @@ export class TaskService {
   }
 
   private checkRoom(): void {
-    if (this.feed.full) throw unavailable('This replica has too many open streams');
+    if (this.feed.full) throw TOO_MANY_STREAMS;
   }
 }
 

@@ -9,6 +9,10 @@ import { type Permission, permissionOf, refusalOf } from './permission.js';
 import { RateLimits } from './rate-limits.js';
 import { InvalidToken, RateLimited, Refusal } from './refusals.js';
 
+// Made once: capturing a stack would cost a flood more than the rest of its refusal.
+const TOO_MANY_REQUESTS = new RateLimited('requests');
+const TOO_MANY_FAILURES = new RateLimited('failed authentications');
+
 /** Guards HTTP routes, on Fastify or Express, and gRPC methods. With a token that it knows, it is synchronous. */
 @Injectable()
 export class JwtGuard implements CanActivate {
@@ -35,7 +39,7 @@ export class JwtGuard implements CanActivate {
       (error: unknown) => {
         if (!(error instanceof Refusal)) throw error;
         const tolerated = error.getStatus() !== 401 || this.limits.countFailure(exchange.address());
-        return this.refuse(context, exchange, tolerated ? error : new RateLimited('failed authentications'));
+        return this.refuse(context, exchange, tolerated ? error : TOO_MANY_FAILURES);
       },
     );
   }
@@ -45,7 +49,7 @@ export class JwtGuard implements CanActivate {
     if (target !== undefined && (target !== exchange.agent() || !this.app.agents.includes(target))) {
       this.refuse(context, exchange, new InvalidToken('was delegated for another agent'), caller);
     }
-    const refusal = bucket.take(now) ? refusalOf(caller, this.permissionFor(context)) : new RateLimited('requests');
+    const refusal = bucket.take(now) ? refusalOf(caller, this.permissionFor(context)) : TOO_MANY_REQUESTS;
     if (refusal) this.refuse(context, exchange, refusal, caller);
     admit(context, caller);
     return true;

@@ -9,12 +9,20 @@ export interface Held {
   run: number;
 }
 
+export interface Claimed extends StoredTask {
+  takenOver: boolean;
+  /** The body of its only entry, if that is small. It spares most queued tasks a read of their own. */
+  opening: string | null;
+}
+
 export interface Survey {
   now: Date;
   uptimeMs: number;
   /** For each agent, its tasks that are queued or past their lease. */
   due: number[];
 }
+
+const SMALL_TASK_BYTES = 32 * 1024;
 
 /** Leases run on the database's clock, so replicas' clocks need not agree. */
 @Injectable()
@@ -37,7 +45,7 @@ export class LeaseRepository {
   }
 
   /** Claims queued tasks, and takes over those whose lease had expired by `expiredBy`. */
-  claim(agent: string, lease: Lease, most: number, expiredBy?: Date): Promise<(StoredTask & { takenOver: boolean })[]> {
+  claim(agent: string, lease: Lease, most: number, expiredBy?: Date): Promise<Claimed[]> {
     return this.database.query(
       `WITH due AS MATERIALIZED (
          SELECT id, worker FROM rookery.tasks
@@ -48,7 +56,9 @@ export class LeaseRepository {
          worker = $2, lease_until = now() + $3 * interval '1 ms', run = t.run + 1,
          attempts = CASE t.state WHEN 'submitted' THEN 1 ELSE t.attempts + 1 END
        FROM due WHERE t.id = due.id
-       RETURNING ${STORED_TASK}, due.worker IS NOT NULL AS "takenOver"`,
+       RETURNING ${STORED_TASK}, due.worker IS NOT NULL AS "takenOver", (
+         SELECT body FROM rookery.task_events WHERE task_id = t.id AND seq = 1 AND t.seq = 1 AND t.size <= ${SMALL_TASK_BYTES}
+       ) AS opening`,
       [agent, lease.worker, lease.leaseMs, most, expiredBy],
     );
   }
