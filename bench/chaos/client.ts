@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { StreamResponse } from 'rookery';
+import { serverSentEvents } from '#testing';
 import type { AppName, Cluster } from './cluster.js';
 import type { Random } from './random.js';
 
@@ -52,9 +52,7 @@ export class Client {
   ): AsyncGenerator<{ id?: string; event: StreamResponse }> {
     const response = await this.rpc(agent, method, params, after ? { 'last-event-id': after } : {});
     if (!response.headers.get('content-type')?.startsWith('text/event-stream')) resultOf(await response.text());
-    for await (const { id, data } of response
-      .body!.pipeThrough(new TextDecoderStream())
-      .pipeThrough(new EventSourceParserStream())) {
+    for await (const { id, data } of serverSentEvents(response)) {
       yield { id, event: resultOf<StreamResponse>(data, Error) };
     }
   }

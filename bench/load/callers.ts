@@ -47,14 +47,9 @@ function echoing<Connection extends { close(): Promise<void> }>(
 }
 
 const http = (app: Parameters<Server['urlOf']>[0]) => async (server: Server) =>
-  new HttpConnection(await server.urlOf(app));
+  HttpConnection.open(await server.urlOf(app));
 
-export const jsonRpc = echoing(http('echo'), async (connection, text, token) => {
-  const request = rpc('SendMessage', { message: messageOf({ text }) });
-  const body = await connection.post('/agents/echo', headersOf(token), request);
-  const { result } = JSON.parse(body) as { result?: { task: Task } };
-  return result ? outcomeOf(result.task) : ['an error', body];
-});
+export const jsonRpc = echoing(http('echo'), (connection, text, token) => send(connection, 'echo', { text }, token));
 
 export const httpJson = echoing(http('echo'), async (connection, text, token) => {
   const body = await connection.post('/agents/echo/message:send', headersOf(token), { message: messageOf({ text }) });
@@ -91,15 +86,28 @@ export const grpc = echoing(
 );
 
 export function chunked(chunks: number): Binding {
-  const expected = Array.from({ length: chunks }, (_, index) => `${index + 1},`).join('');
+  return scripted(stream, { chunks }, Array.from({ length: chunks }, (_, index) => `${index + 1},`).join(''));
+}
+
+export function sleeping(sleepMs: number): Binding {
+  return scripted(send, { sleepMs, chunks: 1 }, '1,');
+}
+
+function scripted(call: typeof send, script: object, expected: string): Binding {
   return async (server) => {
     const connection = await http('probe')(server);
     return {
-      work: async (token) =>
-        check(await stream(connection, 'probe', { data: { script: { chunks } } }, token), expected),
+      work: async (token) => check(await call(connection, 'probe', { data: { script } }, token), expected),
       close: () => connection.close(),
     };
   };
+}
+
+async function send(connection: HttpConnection, agent: string, part: Part, token: string): Promise<Outcome> {
+  const request = rpc('SendMessage', { message: messageOf(part) });
+  const body = await connection.post(`/agents/${agent}`, headersOf(token), request);
+  const { result } = JSON.parse(body) as { result?: { task: Task } };
+  return result ? outcomeOf(result.task) : ['an error', body];
 }
 
 async function stream(connection: HttpConnection, agent: string, part: Part, token: string): Promise<Outcome> {

@@ -49,7 +49,7 @@ export async function runRound({ server, binding, connections, tokens }: Load, s
   }
 }
 
-async function requireStored({ name, countTasks }: Server, expected: number): Promise<void> {
+export async function requireStored({ name, countTasks }: Server, expected: number): Promise<void> {
   const stored = (await countTasks?.()) ?? expected;
   if (stored !== expected) throw new Error(`${name} answered ${expected} tasks, but its database holds ${stored}.`);
 }

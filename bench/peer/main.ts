@@ -39,7 +39,7 @@ grpc.addService(A2AService, grpcService({ requestHandler: handlerOf('echo'), use
 await promisify(grpc.bindAsync.bind(grpc))(`127.0.0.1:${port + 1}`, ServerCredentials.createInsecure());
 
 const app = express();
-app.get('/health/ready', (_, response) => void response.end());
+app.get('/health/:probe', (_, response) => void response.end());
 app.use(middleware);
 for (const name of ['echo', 'probe'] as const) {
   const options = { requestHandler: handlerOf(name), userBuilder: httpUser };

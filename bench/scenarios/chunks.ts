@@ -1,4 +1,5 @@
 import { chunked } from '../load/callers.js';
+import { runRound } from '../load/round.js';
 import { alternate, type Scenario } from '../scenario.js';
 
 export default {
@@ -6,7 +7,7 @@ export default {
   async run(lab) {
     const chunks = lab.effort.smoke ? 50 : 2000;
     const load = { connections: 1, tokens: await lab.tokens() };
-    const rows = await alternate(lab, {
+    const rows = await alternate(lab, runRound, {
       Rookery: { ...load, server: lab.rookery, binding: chunked(chunks) },
       'Rookery, ten times the chunks': { ...load, server: lab.rookery, binding: chunked(chunks * 10) },
       'SDK on PostgreSQL': { ...load, server: lab.peerOnPostgres, binding: chunked(chunks) },

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { pathToFileURL } from 'node:url';
-import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { App, StreamResponse, Task } from '#a2a';
 import { builtAppEntry } from '#local';
-import { type AppProcess, eventually, startNetwork, type TestNetwork } from '#testing';
+import { type AppProcess, eventually, serverSentEvents, startNetwork, type TestNetwork } from '#testing';
 import { percentile } from '../load/round.js';
 import type { Scenario } from '../scenario.js';
 
@@ -68,12 +67,12 @@ class Pair {
   }
 }
 
-async function firstStatus({ body, status }: Response): Promise<Task['status']> {
-  for await (const { data } of body!.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream())) {
+async function firstStatus(response: Response): Promise<Task['status']> {
+  for await (const { data } of serverSentEvents(response)) {
     const event = JSON.parse(data) as StreamResponse;
     if ('statusUpdate' in event) return event.statusUpdate.status;
   }
-  throw new Error(`A subscription answered ${status}, and gave no status.`);
+  throw new Error(`A subscription answered ${response.status}, and gave no status.`);
 }
 
 async function sample(count: number, measure: () => Promise<number>): Promise<number[]> {

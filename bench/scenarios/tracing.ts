@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import type { Environment } from '#config';
 import echo from '../../apps/agents/echo/src/main.js';
 import { jsonRpc } from '../load/callers.js';
-import type { Load } from '../load/round.js';
+import { type Load, runRound } from '../load/round.js';
 import { alternate, type Scenario } from '../scenario.js';
 
 export default {
@@ -32,7 +32,7 @@ export default {
     };
     try {
       const loads = { off: await loadOn({}), '10%': await loadOn(sampling(0.1)), all: await loadOn(sampling(1)) };
-      const rows = await alternate(lab, loads);
+      const rows = await alternate(lab, runRound, loads);
       await Promise.all(stops.map((stop) => stop()));
       if (batches === 0) throw new Error('No span was exported.');
       const value = 1 - rows['10%'].tasksPerSecond / rows.off.tasksPerSecond;
