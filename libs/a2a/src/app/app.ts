@@ -20,10 +20,9 @@ export interface AppDefinition extends Pick<ModuleMetadata, 'imports' | 'provide
 
 /**
  * On a large machine V8 lets garbage grow to three times the live heap. It also takes a request's objects for
- * long-lived ones because they outlast a commit, and allocates them where they are dear to collect. So few survive
- * that waking threads to move them costs more than it saves.
+ * long-lived ones because they outlast a commit, and allocates them where they are dear to collect.
  */
-const HEAP_FLAGS = '--heap-growing-percent=60 --no-allocation-site-pretenuring --no-parallel-scavenge';
+const HEAP_FLAGS = '--heap-growing-percent=60 --no-allocation-site-pretenuring';
 
 @Module({ providers: [Health, MetricsServer], controllers: [HealthController] })
 class AppModule {}
