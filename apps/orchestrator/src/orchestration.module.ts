@@ -4,6 +4,7 @@ import { Executor } from './execution/executor.js';
 import { EarlierRuns } from './planning/earlier-runs.js';
 import { Menu } from './planning/menu.js';
 import { Planner } from './planning/planner.js';
+import { Rejections } from './planning/rejections.js';
 import { RequestRouter } from './planning/request-router.js';
 import { RunsController } from './runs/runs.controller.js';
 import { RunsService } from './runs/runs.service.js';
@@ -20,6 +21,7 @@ import { WorkflowsService } from './workflows/workflows.service.js';
     Executor,
     Menu,
     Planner,
+    Rejections,
     RequestRouter,
     RunsService,
     TaskSearchRepository,

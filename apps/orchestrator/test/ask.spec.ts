@@ -55,6 +55,24 @@ describe('a request', () => {
     );
   });
 
+  it('is rejected with suggestions when every agent finds its part out of scope', async () => {
+    for (const text of ['Water the lawn', 'Water the lawn, and measure the soil humidity of the lawn']) {
+      expect(await api.ask(text)).toMatchObject({
+        state: 'rejected',
+        answer: expect.stringMatching(/^I only work indoors\n[^]*You could try/),
+        error: { code: 'no_suitable_agent' },
+        suggestions: expect.arrayContaining([expect.objectContaining({ agent: 'greenhouse' })]),
+      });
+    }
+  });
+
+  it.each(['Water the lawn, and compute the sine of 0', 'Water the orchard'])(
+    'fails when work may have been done beside what is out of scope: %s',
+    async (text) => {
+      expect(await api.ask(text)).toMatchObject({ state: 'failed', error: { code: 'out_of_scope' } });
+    },
+  );
+
   it('is refused, and not sent to the next best skill, when the caller lacks a scope', async () => {
     const token = await network.token({ sub: 'visitor' });
     const run = await api.ask('Water the roses', { token });
@@ -106,6 +124,7 @@ describe('a request', () => {
   it('keeps its context in a conversation', async () => {
     const { contextId } = await api.ask('What is the cosine of 1?');
     await api.ask({ text: 'Tell me a joke', contextId });
+    await api.ask({ text: 'Water the lawn', contextId });
     expect(await api.ask({ text: 'And what about 0?', contextId })).toMatchObject({
       steps: [{ agent: 'cosine', data: { result: 1 } }],
       routing: { selected: [{ method: 'follow-up' }] },

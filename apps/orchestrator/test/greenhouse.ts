@@ -1,4 +1,4 @@
-import { Agent, type Content, defineApp, reply, Skill, type TaskContext, TaskFailure } from 'rookery';
+import { Agent, type Content, defineApp, reply, Skill, type TaskContext, TaskFailure, TaskRejection } from 'rookery';
 
 /** An agent that a test can watch, break and hold up. */
 @Agent({ name: 'greenhouse', description: 'Looks after plants' })
@@ -59,6 +59,9 @@ export class Greenhouse {
   }
 
   private check(text: string): void {
+    if (text.includes('lawn')) throw new TaskRejection('I only work indoors', { code: 'out_of_scope' });
+    // As when a call of its own was rejected.
+    if (text.includes('orchard')) throw new TaskFailure('The gardener declined', { code: 'out_of_scope' });
     if ([...this.broken].some((word) => text.includes(word)))
       throw new TaskFailure('The pump is broken', { code: 'pump' });
   }

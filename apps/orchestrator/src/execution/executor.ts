@@ -3,17 +3,31 @@ import { CALL_PREFIX, type Caller, type CallOptions, Content, Directory, TaskFai
 import { ChatModel } from '#model';
 import { textOf } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
+import { EarlierRuns } from '../planning/earlier-runs.js';
+import { Rejections } from '../planning/rejections.js';
 import { WORDING } from '../wording.js';
 import { compileWorkflow } from '../workflows/definition/workflow.js';
 import { asText } from '../workflows/expressions/template.js';
 import { type Shelf, WorkflowCatalog } from '../workflows/workflow-catalog.js';
-import { type Decision, type Outline, OUTPUT_ARTIFACT, partId, type Pin, type Planned, WHOLE } from './ledger.js';
+import {
+  type Decision,
+  keyOf,
+  type Outline,
+  OUTPUT_ARTIFACT,
+  partId,
+  type Pin,
+  type Planned,
+  WHOLE,
+} from './ledger.js';
 import { throughOutage } from './outage.js';
 import { joinAnswers, wordsOf } from './results.js';
-import type { Place, Request, Run } from './run.js';
+import type { Place, Request, Run, StepFailure } from './run.js';
 import { schedule } from './schedule.js';
 import { workflowInput } from './workflow-input.js';
 import { type Perform, WorkflowRun } from './workflow-run.js';
+
+/** The code with which an agent rejects a request that is not its kind of work. */
+const OUT_OF_SCOPE = 'out_of_scope';
 
 /** Carries a decision out. A plan's intents and a workflow's steps are scheduled and performed in the same way. */
 @Injectable()
@@ -22,10 +36,16 @@ export class Executor {
     private readonly catalog: WorkflowCatalog,
     private readonly directory: Directory,
     private readonly chat: ChatModel,
+    private readonly earlier: EarlierRuns,
+    private readonly rejections: Rejections,
   ) {}
 
-  /** @throws TaskFailure whose message keeps the answers that there are, and names each failure. */
-  async execute(run: Run, { selected, contexts = {}, missingScopes, unserved = [] }: Decision): Promise<void> {
+  /**
+   * @throws TaskFailure whose message keeps the answers that there are, and names each failure.
+   * @throws TaskRejection with suggestions, when every agent found its part out of scope.
+   */
+  async execute(run: Run, decision: Decision): Promise<void> {
+    const { selected, candidates, contexts = {}, missingScopes, unserved = [] } = decision;
     const { task } = run;
     const isWorkflow = selected.length === 1 && selected[0]?.agent === ORCHESTRATOR;
     const results = new Map<string, Content>();
@@ -38,17 +58,21 @@ export class Executor {
 
     const wording = WORDING[task.language];
     const isAlone = selected.length === 1 && !isWorkflow && !missingScopes;
+    const nothingFits = await this.isOutOfScope(run, selected, failures);
     const answers = selected.map((intent) => {
       const [result, error] = [results.get(intent.id), failures.get(intent)?.error];
       if (!error) return result ? wordsOf(result) : wording.notRun(intent.skill);
       // An agent words its own refusal, and with no other answer beside it, that needs no introduction.
-      if (isAlone) return error.message;
+      if (isAlone || nothingFits) return error.message;
       const name = intent.agent === ORCHESTRATOR ? intent.skill : `${error.agent ?? intent.agent}/${intent.skill}`;
       return wording.failed(name, intent.agent === ORCHESTRATOR ? error.step : undefined, error.message);
     });
     answers.push(...unserved.map(wording.unserved));
     const refusal = missingScopes && { code: 'missing_scope', message: wording.forbidden(missingScopes) };
     if (refusal) answers.push(refusal.message);
+    if (nothingFits) {
+      throw await this.rejections.of(task, joinAnswers(answers), refusal?.code ?? 'no_suitable_agent', candidates);
+    }
     const error = [...failures.values()][0]?.error ?? refusal;
     if (error) {
       const { message: reason, ...details } = error;
@@ -58,6 +82,15 @@ export class Executor {
     if (isWorkflow && first) await task.emit(first, { id: OUTPUT_ARTIFACT, name: 'output' });
     // One agent's answer has passed through already, as it gave it.
     if (!isAlone || unserved.length > 0) task.closeWith(joinAnswers(answers));
+  }
+
+  private async isOutOfScope({ task }: Run, selected: readonly Planned[], failures: Map<Planned, StepFailure>) {
+    const hasCode = (intent: Planned) =>
+      intent.agent !== ORCHESTRATOR && failures.get(intent)?.error.code === OUT_OF_SCOPE;
+    if (!selected.every(hasCode)) return false;
+    // An agent whose own call was rejected fails with the same code, perhaps after its effects. Only the record tells
+    // the two apart, and a step with effects begins once that is committed.
+    return task.step(keyOf('rejected'), () => throughOutage(task, () => this.earlier.hadOnlyRejections(task)));
   }
 
   private async perform(run: Run, { agent, skill }: Outline, place: Place, request: Request, options: CallOptions) {

@@ -53,6 +53,8 @@ export interface Recorded {
   workflow: Pin;
   input: Record<string, unknown>;
   note: Note;
+  /** Whether the agents themselves turned the request away. */
+  rejected: boolean;
   inherited: Inheritance;
 }
 
@@ -103,8 +105,9 @@ export class Ledger {
   /** All that is finished. An optional step that failed is finished too: later steps have built on its failure. */
   bequeath(from: string): Inheritance {
     const isUnfinished = (note?: Note) => note?.kind === 'failed' && !note.tolerated;
+    const isOwn = (key: string) => key === keyOf('inherited') || key === keyOf('rejected');
     const steps = [...this.steps].filter(
-      ([key, value]) => key !== keyOf('inherited') && !(key.startsWith(keyOf('note')) && isUnfinished(value as Note)),
+      ([key, value]) => !isOwn(key) && !(key.startsWith(keyOf('note')) && isUnfinished(value as Note)),
     );
     const calls = [...this.calls.values()].filter(({ key, state }) => {
       const note = this.get('note', key);

@@ -9,7 +9,7 @@ type Task = TaskContext<unknown>;
 /** A rejected request or two in between do not end a conversation's subject. */
 const TURNS_BACK = 3;
 
-/** What a run takes from the caller's earlier ones. */
+/** What a run takes from the caller's earlier ones, and from its own record. */
 @Injectable()
 export class EarlierRuns {
   constructor(private readonly tasks: TaskService) {}
@@ -21,7 +21,7 @@ export class EarlierRuns {
       const record = await this.read(task, id);
       const ledger = new Ledger(record.steps, record.calls);
       const { selected = [], contexts } = ledger.decision ?? {};
-      if (selected.length === 0) continue;
+      if (selected.length === 0 || record.state === 'rejected') continue;
       const begun = selected.flatMap(({ id }) => {
         const { agent, contextId } = ledger.calls.get(id)?.attempts.at(-1) ?? {};
         return agent && contextId && contextId !== task.contextId ? [[agent, contextId] as const] : [];
@@ -46,6 +46,12 @@ export class EarlierRuns {
       throw new TaskRejection('retryOf: expected a failed run', { code: 'invalid_retry' });
     task.audit('run.retried', { retryOf: id });
     return new Ledger(record.steps, record.calls).bequeath(id);
+  }
+
+  /** Whether every call that the task itself has committed was rejected. */
+  async hadOnlyRejections(task: Task): Promise<boolean> {
+    const { calls } = await this.read(task, task.id);
+    return [...calls.values()].every(({ state }) => state === 'rejected');
   }
 
   private read({ caller }: Task, id: string): Promise<TaskRecord> {

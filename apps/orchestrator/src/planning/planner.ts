@@ -11,8 +11,8 @@ import { WorkflowCatalog } from '../workflows/workflow-catalog.js';
 import { clarify } from './clarify.js';
 import { EarlierRuns } from './earlier-runs.js';
 import { Menu } from './menu.js';
+import { Rejections } from './rejections.js';
 import { type CallerRouting, RequestRouter } from './request-router.js';
-import { rejection, suggest } from './suggestions.js';
 
 type Task = TaskContext<unknown>;
 
@@ -25,6 +25,7 @@ export class Planner {
     private readonly directory: Directory,
     private readonly catalog: WorkflowCatalog,
     private readonly earlier: EarlierRuns,
+    private readonly rejections: Rejections,
     private readonly metrics: Metrics,
   ) {}
 
@@ -40,10 +41,10 @@ export class Planner {
     const { selected, declined, candidates, missingScopes } = decision;
     if (selected.length > 0) return decision;
     const { nothingFits, nothingRun, forbidden } = WORDING[task.language];
-    if (missingScopes) throw await this.rejection(task, forbidden(missingScopes), 'missing_scope', candidates);
+    if (missingScopes) throw await this.rejections.of(task, forbidden(missingScopes), 'missing_scope', candidates);
     if (decision !== first) return decision;
     const [reason, code] = declined.length > 0 ? [nothingRun, 'declined'] : [nothingFits, 'no_suitable_agent'];
-    throw await this.rejection(task, reason, code, candidates);
+    throw await this.rejections.of(task, reason, code, candidates);
   }
 
   private async decide(task: Task): Promise<Decision> {
@@ -82,7 +83,7 @@ export class Planner {
     if (skill === undefined) {
       if (agent === undefined) return undefined;
       const [only, ...others] = (await this.menu.of(caller, agent)).all;
-      if (!only) throw await this.rejection(task, `There is no agent "${agent}"`, 'unknown_agent');
+      if (!only) throw await this.rejections.of(task, `There is no agent "${agent}"`, 'unknown_agent');
       return others.length === 0 ? this.chosen(task, agent, only.skill) : undefined;
     }
     const isWorkflow = agent ? agent === ORCHESTRATOR : (await this.catalog.of(caller.tenant)).has(skill);
@@ -90,14 +91,8 @@ export class Planner {
     try {
       return await this.directory.resolve(agent ? `${agent}/${skill}` : skill, caller);
     } catch (error) {
-      throw error instanceof TaskFailure ? await this.rejection(task, error.message, error.details.code) : error;
+      throw error instanceof TaskFailure ? await this.rejections.of(task, error.message, error.details.code) : error;
     }
-  }
-
-  private async rejection(task: Task, reason: string, code: string, closest: readonly SkillName[] = []) {
-    const { usable } = await throughOutage(task, () => this.menu.of(task.caller));
-    this.metrics.unrouted.inc({ reason: code });
-    return rejection(reason, code, suggest(closest, usable, task.language), task.language);
   }
 }
 

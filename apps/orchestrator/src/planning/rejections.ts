@@ -1,0 +1,45 @@
+import { Injectable } from '@nestjs/common';
+import { type Language, languageOf, type TaskContext, TaskRejection } from '#a2a';
+import type { Suggestion } from '#api';
+import type { RoutableSkill, SkillName } from '#routing';
+import { Metrics } from '#telemetry';
+import { throughOutage } from '../execution/outage.js';
+import { WORDING } from '../wording.js';
+import { Menu } from './menu.js';
+
+const MOST_SUGGESTIONS = 5;
+
+/** Turns a request away, with what the caller could ask for instead. */
+@Injectable()
+export class Rejections {
+  constructor(
+    private readonly menu: Menu,
+    private readonly metrics: Metrics,
+  ) {}
+
+  async of(
+    task: TaskContext<unknown>,
+    reason: string,
+    code: string,
+    closest: readonly SkillName[] = [],
+  ): Promise<TaskRejection> {
+    const { usable } = await throughOutage(task, () => this.menu.of(task.caller));
+    this.metrics.unrouted.inc({ reason: code });
+    const suggestions = suggest(closest, usable, task.language);
+    const lines = suggestions.map(({ agent, example, description }) => `- ${example ?? description} (${agent})`);
+    const text = lines.length > 0 ? [reason, WORDING[task.language].suggestions, ...lines].join('\n') : reason;
+    return new TaskRejection(text, { code, reason, suggestions });
+  }
+}
+
+/** The closest skills, made up to five with others that the caller may use. */
+function suggest(closest: readonly SkillName[], menu: readonly RoutableSkill[], language: Language): Suggestion[] {
+  const near = closest.flatMap(
+    (name) => menu.find(({ agent, skill }) => agent === name.agent && skill === name.skill) ?? [],
+  );
+  return [...new Set([...near, ...menu.slice(0, MOST_SUGGESTIONS)])]
+    .slice(0, MOST_SUGGESTIONS)
+    .map(({ agent, skill, description, examples }) => {
+      return { agent, skill, description, example: examples.find((example) => languageOf(example) === language) };
+    });
+}
