@@ -1,4 +1,12 @@
-import { Clarification, Content, type Reading, type SkillOptions, type TaskContext, TaskRejection } from 'rookery';
+import {
+  Clarification,
+  Content,
+  type Reading,
+  reply,
+  type SkillOptions,
+  type TaskContext,
+  TaskRejection,
+} from 'rookery';
 import { z } from 'zod';
 import { normalize } from '#numbers';
 import { readCalculation } from './calculation.js';
@@ -69,19 +77,39 @@ function withCommaSettled(text: string, { known, answering }: Reading<Calculatio
   return written ? asked.replace(written, number) : text;
 }
 
-/** Gives `work` the task's expressions, with `ans` filled in. A `MathProblem` rejects the task, in its language. */
-export async function withExpressions<Result>(
+/**
+ * Answers with what `work` makes of the task's expressions, with `ans` filled in. A `MathProblem` rejects the task, in
+ * its language. Either way the text says if the expression is a model's reading, which may not be what was asked.
+ */
+export async function answerCalculation<Data>(
   task: TaskContext<Calculation>,
-  work: (expressions: Expression[]) => Result | Promise<Result>,
-): Promise<Result> {
+  work: (expressions: Expression[]) => Worked<Data> | Promise<Worked<Data>>,
+): Promise<Content<Data>> {
+  const { input, inferred, language } = task;
+  const note = inferred.includes('expression') ? readByModel(input.expression)[language] : '';
   try {
-    const expressions = readCalculation(task.input.expression);
-    if (!expressions.some((each) => contains(each, 'ans'))) return await work(expressions);
-    const previous = literal(await task.step('previous result', () => previousResult(task)));
-    return await work(expressions.map((each) => rewrite(each, ({ kind }) => (kind === 'ans' ? previous : undefined))));
+    const { text, data } = await work(await expressionsOf(task));
+    return reply(note + text, data);
   } catch (error) {
-    throw error instanceof MathProblem ? new TaskRejection(error.wording[task.language]) : error;
+    throw error instanceof MathProblem ? new TaskRejection(note + error.wording[language]) : error;
   }
+}
+
+interface Worked<Data> {
+  text: string;
+  data: Data;
+}
+
+const readByModel = (expression: string) => ({
+  en: `A model read your request as ${expression}. Please check that this is what you meant.\n`,
+  zh: `模型把您的请求理解为 ${expression}，请核对是否符合原意。\n`,
+});
+
+async function expressionsOf(task: TaskContext<Calculation>): Promise<Expression[]> {
+  const expressions = readCalculation(task.input.expression);
+  if (!expressions.some((each) => contains(each, 'ans'))) return expressions;
+  const previous = literal(await task.step('previous result', () => previousResult(task)));
+  return expressions.map((each) => rewrite(each, ({ kind }) => (kind === 'ans' ? previous : undefined)));
 }
 
 async function previousResult(task: TaskContext<Calculation>): Promise<number> {

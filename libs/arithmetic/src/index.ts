@@ -1,9 +1,9 @@
 export {
+  answerCalculation,
   type Calculation,
   CalculationResult,
   resultOf,
   takesCalculation,
-  withExpressions,
 } from './calculation-skill.js';
 export { readCalculation } from './calculation.js';
 export { equation, evaluate } from './evaluate.js';

@@ -1,5 +1,6 @@
 import { Agent, type AgentHooks, Content, type Message, reply, Skill, type TaskContext } from 'rookery';
 import {
+  answerCalculation,
   type Calculation,
   contains,
   equation,
@@ -7,7 +8,6 @@ import {
   RATIOS,
   resultOf,
   takesCalculation,
-  withExpressions,
 } from '#arithmetic';
 
 const ASKS_ABOUT_ME =
@@ -55,13 +55,13 @@ export class CalculatorAgent implements AgentHooks {
     ...takesCalculation((expression) => !contains(expression, ...RATIOS)),
   })
   calculate(task: TaskContext<Calculation>) {
-    return withExpressions(task, (expressions) => {
+    return answerCalculation(task, (expressions) => {
       const values = expressions.map(evaluate);
       const lines = values.map((value, index) => equation(expressions[index]!, value));
-      return reply(
-        { en: '', zh: '计算结果：' }[task.language] + lines.join('\n'),
-        resultOf(values.map((value) => value.toNumber() + 0)),
-      );
+      return {
+        text: { en: '', zh: '计算结果：' }[task.language] + lines.join('\n'),
+        data: resultOf(values.map((value) => value.toNumber() + 0)),
+      };
     });
   }
 

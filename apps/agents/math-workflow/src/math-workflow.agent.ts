@@ -1,5 +1,5 @@
-import { Agent, reply, Skill, type TaskContext } from 'rookery';
-import { type Calculation, resultOf, takesCalculation, withExpressions } from '#arithmetic';
+import { Agent, Skill, type TaskContext } from 'rookery';
+import { answerCalculation, type Calculation, resultOf, takesCalculation } from '#arithmetic';
 import { Working } from './working.js';
 
 @Agent({
@@ -54,10 +54,10 @@ export class MathWorkflowAgent {
     ...takesCalculation(),
   })
   orchestrate(task: TaskContext<Calculation>) {
-    return withExpressions(task, async (expressions) => {
+    return answerCalculation(task, async (expressions) => {
       const working = new Working(task);
       const results = await Promise.all(expressions.map((expression) => working.solve(expression)));
-      return reply(working.explain(expressions, results), { ...resultOf(results), steps: working.steps });
+      return { text: working.explain(expressions, results), data: { ...resultOf(results), steps: working.steps } };
     });
   }
 }
