@@ -26,7 +26,13 @@ beforeAll(async () => {
   network = await startNetwork({
     apps: [orchestrator, sine, cosine, tangent, calculator, mathWorkflow, weather, ticket, trip, contractor, requester],
     env: { TIME_ZONE },
-    appEnv: { cosine: model.env, calculator: model.env, ticket: model.env, trip: model.env },
+    appEnv: {
+      cosine: model.env,
+      calculator: model.env,
+      'math-workflow': model.env,
+      ticket: model.env,
+      trip: model.env,
+    },
   });
 });
 beforeEach(() => {
@@ -87,9 +93,19 @@ describe('mathematics', () => {
     expect((await network.send('cosine', 'no', { taskId: (await ask()).taskId })).state).toBe('rejected');
   });
 
-  it('lets the model write out a word problem, and does the sum itself', async () => {
+  it.each(['calculator', 'math-workflow'])('%s lets the model write out a word problem, and says so', async (agent) => {
     model.chat = () => ({ json: { expression: '3 * 12' } });
-    expect((await network.send('calculator', 'eggs in three cartons of a dozen')).text).toBe('3 * 12 = 36');
+    const { text } = await network.send(agent, 'eggs in three cartons of a dozen');
+    expect(text).toMatch(/^A model read your request as 3 \* 12\..*\n3 \* 12 = 36/);
+    expect((await network.send(agent, '3 * 12')).text).toMatch(/^3 \* 12 = 36/);
+  });
+
+  it("says that an impossible expression is the model's", async () => {
+    model.chat = () => ({ json: { expression: '12 / 0' } });
+    expect(await network.send('calculator', 'eggs in three cartons of a dozen')).toMatchObject({
+      state: 'rejected',
+      text: expect.stringContaining('A model read your request as 12 / 0'),
+    });
   });
 });
 
@@ -109,6 +125,37 @@ describe('travel', () => {
       ticket: { from: 'Beijing', to: 'Shanghai', date: tomorrow },
       weather: { location: 'Shanghai', date: tomorrow },
     });
+  });
+
+  it('is rejected with suggestions for a hotel, but fails for a train that has gone', async () => {
+    expect(await network.ask('Book a hotel')).toMatchObject({
+      state: 'rejected',
+      steps: [{ agent: 'ticket', state: 'rejected' }],
+      error: { code: 'no_suitable_agent' },
+      suggestions: expect.arrayContaining([expect.objectContaining({ skill: 'book_ticket' })]),
+    });
+    expect(await network.ask('Book a train from Beijing to Wuhan on 2020-01-01')).toMatchObject({
+      state: 'failed',
+      error: { code: 'past_date' },
+    });
+  });
+
+  it.each([
+    ['weather', ['weather in Wuhan on Whitsun', 'no', 'tomorrow'], { location: 'Wuhan', date: tomorrow }],
+    ['weather', ['weather on Whitsun', 'Wuhan', 'tomorrow'], { location: 'Wuhan', date: tomorrow }],
+    [
+      'trip',
+      ['Plan something in Wuhan on Whitsun', 'tomorrow', 'chess'],
+      { request: { activity: 'chess', date: tomorrow } },
+    ],
+    ['trip', ['Any advice for Wuhan?', 'chess tomorrow'], { request: { location: 'Wuhan', date: tomorrow } }],
+  ])('%s does not fall back on today in %j', async (agent, [request, ...answers], data) => {
+    let task = await network.send(agent, request!);
+    for (const answer of answers) {
+      expect(task.state).toBe('input-required');
+      task = await network.send(agent, answer, { taskId: task.taskId });
+    }
+    expect(task).toMatchObject({ text: expect.stringContaining(tomorrow), data });
   });
 
   it('asks only for what is missing, and lets no model make it up', async () => {

@@ -79,6 +79,12 @@ const FORMS: [pattern: string, read: Reader][] = [
     `(?:day|week|night|month|year)s? (?:after|before|from)(?= (?:today|now|yesterday|${TOMORROW}|next|this|the|\\d|${WEEKDAY}|${MONTH}))|[前后]\\d天`,
     () => [],
   ],
+  // A weekday that is found from an occasion: "the Friday after the election", "Whit Monday", 婚礼后的周五.
+  [
+    `the (?:\\w+ )?${WEEKDAY} (?:after|before|following|preceding|of (?!(?:next|this|last) week))|` +
+      `(?:good|black|whit|whitsun|ash|palm|shrove|maundy|holy|cyber) ${WEEKDAY}|(?:(?<![然最目])[前后]|那周|那个?)(?:的|的?第.个)周[1-7]|那个周[1-7]`,
+    () => [],
+  ],
   ['in (\\d{1,3}|a) (day|week)s?', ([count, unit], today) => [after(today, count, unit)]],
   ['(\\d{1,3}) ?个?(天|周|星期)[以之]?后', ([count, unit], today) => [after(today, count, unit)]],
   ['(\\d{1,3}|a) (day|week)s? ago', ([count, unit], today) => [after(today, count, unit, -1)]],

@@ -25,7 +25,7 @@ export function readDay(text: string, { now, timeZone, language }: Clock): Day |
   );
 }
 
-export const whichDay = (language: Language): Clarification<object> =>
+const whichDay = (language: Language): Clarification<object> =>
   new Clarification(
     {
       en: 'Which day exactly? Please give a date that exists, as YYYY-MM-DD.',

@@ -13,10 +13,7 @@ const NAMES =
     ' ',
   );
 
-/**
- * Whether a text in which `readDay` finds no day still speaks of a time: "in 48 hours", "on Fridya", 情人节. A skill
- * whose default is today must ask then.
- */
+/** Whether words in which `readDay` finds no day still speak of a time, and so are no name of a place: "Fridya", 情人节. */
 export function speaksOfTime(text: string): boolean {
   const said = normalize(text);
   const words = said.match(/[a-z]{5,}/g) ?? [];

@@ -1,2 +1,2 @@
 export { type Condition, describeForecast, Forecast } from './forecast.js';
-export { PlaceAndDay, readPlaceAndDay } from './place-and-day.js';
+export { DAY_ASKED, PlaceAndDay, readPlaceAndDay } from './place-and-day.js';

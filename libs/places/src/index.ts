@@ -1,2 +1,2 @@
 export { cityNamed, placeName } from './cities.js';
-export { findPlaces, type Mention, withoutCities } from './mentions.js';
+export { COMMON_WORDS, findPlaces, type Mention, withoutCities } from './mentions.js';

@@ -31,11 +31,10 @@ const CHINESE = `
   怎样 咋样 如何 情况 状况 带伞 雨伞 穿什么 晴天 火车票 高铁票 动车票 车票 火车 高铁 动车 列车 预订 预定 出发地
   目的地 出发 出差 旅游 旅行 开会 当地 那边 那里 那儿 这里 这边 本地 外面 现在 目前 最近 过去 回来 回家 上午
   下午 晚上 早上 中午 傍晚 查询 一下 一张 看看 告诉 知道 请问 麻烦 帮忙 谢谢 你好 需要 打算 准备 计划 适合
-  建议 可以 什么 多少 哪里 随便 换成 改成 还是 时候 日期 不`;
-const COMMON = new RegExp(
-  `(?<![a-z'])(?:${anyOf(ENGLISH)})(?![a-z'])|${anyOf(CHINESE)}|[我你帮请给想要查看问订买坐票的了吗呢吧啊呀那是在从到去至往回和与或会有能冷热好玩]`,
-  'g',
-);
+  建议 可以 什么 多少 哪里 随便 换成 改成 还是 时候 日期 不
+  我 你 帮 请 给 想 要 查 看 问 订 买 坐 票 的 了 吗 呢 吧 啊 呀 那 是 在 从 到 去 至 往 回 和 与 或 会 有 能 冷 热 好 玩`;
+export const COMMON_WORDS = `${ENGLISH} ${CHINESE}`.trim().split(/\s+/);
+const COMMON = new RegExp(`(?<![a-z'])(?:${anyOf(ENGLISH)})(?![a-z'])|${anyOf(CHINESE)}`, 'g');
 const NAME =
   /\p{Script=Han}{2,12}|\p{Script=Latin}[\p{Script=Latin}'-]+(?: \p{Script=Latin}[\p{Script=Latin}'-]+){0,2}/gu;
 

@@ -1,7 +1,8 @@
 import { Clarification, type Reading } from 'rookery';
 import { z } from 'zod';
+import { readDay } from '#dates';
 import { clausesAbout, refuseIfLong, SUBJECTS } from '#dialogue';
-import { Forecast, PlaceAndDay, readPlaceAndDay } from '#forecast';
+import { DAY_ASKED, Forecast, PlaceAndDay, readPlaceAndDay } from '#forecast';
 import { normalize } from '#numbers';
 import { findActivity, withoutActivities } from './activities.js';
 
@@ -24,14 +25,18 @@ export function readOuting(text: string, reading: Reading<Outing>): Partial<Outi
   const earlier = Plan.safeParse(previous?.data).data?.request;
   const named = findActivity(said);
   // The answer to "what would you like to do?" may be anything.
-  if (!named && answering && missing.join() === 'activity') return { activity: text.trim().slice(0, 100) };
+  if (!named && answering && missing.join() === 'activity' && known.date !== DAY_ASKED) {
+    const [activity, day] = [text.trim().slice(0, 100), readDay(text, reading)];
+    if (day instanceof Clarification) return new Clarification(day.question, { activity, date: DAY_ASKED });
+    return { activity, date: day ?? known.date };
+  }
 
   const trip = JUST_A_TRIP.test(said) ? { en: 'sightseeing', zh: '观光' }[language] : undefined;
   const followsUp = /^(?:那|and\b|what about|how about)|呢|instead/.test(said);
   const activity = named ?? known.activity ?? (followsUp ? earlier?.activity : undefined) ?? trip;
   const where = readPlaceAndDay(
     clausesAbout(withoutActivities(said), OUTING, [SUBJECTS.tickets]),
-    { ...reading, missing: [] },
+    reading,
     followsUp ? { location: earlier?.location, date: earlier?.date } : {},
   );
   if (where instanceof Clarification) return new Clarification(where.question, { ...where.understood, activity });

@@ -65,8 +65,42 @@ describe('reading a request for weather', () => {
     '北京半个月后天气',
     '北京情人节天气',
     '北京五一天气',
+    'weather in Wuhan on Whitsun',
+    'Wuhan weather Diwali',
+    'Wuhan weather 0312',
+    'weather in Wuhan the day after the election',
+    'weather in Wuhan on the day of the meeting',
+    'At Candlemas, will it snow in Harbin?',
+    'I go to Wuhan on Friday, what is the weather the day after?',
+    'Book a train to Wuhan for Whitsun and check the weather there',
+    '北京冬至天气',
+    '高考那天北京会下雨吗',
   ])('asks about %s', (text) => {
     expect(read(text)).toBeInstanceOf(Clarification);
+  });
+
+  it.each(['那情人节呢', 'and on the day after?', 'what is the weather there on Whitsun?'])(
+    'keeps the place but not the day for %s',
+    (text) => {
+      const asked = read(text, reply('', { location: 'Shanghai', date: '2027-03-11' }));
+      expect(asked).toBeInstanceOf(Clarification);
+      expect(asked).toMatchObject({ understood: { location: 'Shanghai' } });
+    },
+  );
+
+  it.each([
+    'Hi, could you please tell me what the weather is like in Wuhan at the moment? Thanks in advance!',
+    'Should I wear a coat in Wuhan?',
+    'Will it be chilly, warm or windy in Wuhan?',
+    'Will it be above 30 degrees in Wuhan at 3pm?',
+    "I'm taking the kids to Wuhan, do we need umbrellas?",
+    'Check the weather at my destination, Wuhan',
+    '去武汉该穿什么衣服，要加外套吗',
+    '你好，麻烦帮我查下武汉现在的气温，谢谢',
+    '武汉下午三点风大不大',
+    '我打算去武汉，想了解一下天气',
+  ])('leaves the day to its default in %s', (text) => {
+    expect(read(text)).toEqual({ location: 'Wuhan', date: undefined });
   });
 
   it('refuses a text past the limit, whose end it would not read', () => {
