@@ -93,3 +93,28 @@ it('does not deadlock when replicas write the same tasks in opposite orders', as
   );
   expect(heads.filter((head) => head === 5)).toHaveLength(200);
 });
+
+it('stores text that means something in an array or between lines as it was given', async () => {
+  const texts = ['NULL', '', ' padded ', '{"a",b}', 'back\\slash\\', 'two\nlines\r', '\u2028😀'];
+  const tasks = texts.map((text) => ({
+    ...opening({ contextId: text }),
+    audit: [{ action: text }, { action: text, detail: JSON.stringify(text) }],
+  }));
+  await Promise.all(tasks.map((write) => database.commits.commit(write)));
+  const chunk = (text) => ({ type: 'artifact', artifactId: text, body: JSON.stringify(text) });
+  await Promise.all(tasks.map(({ id }, n) => database.commits.commit(append(id, { entries: [chunk(texts[n])] }))));
+
+  for (const [n, text] of texts.entries()) {
+    const rows = await database.query(
+      `SELECT context_id, artifact_id, body, action, detail FROM rookery.tasks t
+       JOIN rookery.artifacts ON task_id = t.id JOIN rookery.audit_logs a USING (task_id) WHERE t.id = $1 ORDER BY a.id`,
+      [tasks[n].id],
+    );
+    const stored = { context_id: text, artifact_id: text, body: JSON.stringify(text) };
+    expect(rows).toEqual([
+      { ...stored, action: text, detail: null },
+      { ...stored, action: text, detail: JSON.stringify(text) },
+      { ...stored, action: 'appended', detail: null },
+    ]);
+  }
+});

@@ -41,7 +41,7 @@ export class Metrics {
   readonly instances = this.gauge('agent_instances', 'Registered instances, by their health.', ['agent', 'state']);
 
   readonly routed = this.counter('routing_decisions', 'Skills selected, by what chose them.', ['method']);
-  readonly unrouted = this.counter('routing_rejections', 'Requests for which nothing was run.', ['reason']);
+  readonly unrouted = this.counter('routing_rejections', 'Requests that no agent was found for.', ['reason']);
 
   readonly webhookBacklog = this.gauge('webhook_backlog', 'Webhooks that have events waiting.', ['agent']);
   readonly deliveries = this.counter('webhook_deliveries', 'Posts to webhooks.', ['outcome']);

@@ -2,11 +2,12 @@ import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 /**
  * The one statement that writes tasks: a batch of appends and openings, with their log entries, audit rows and
- * webhooks. It returns each applied write's number and the task's newest sequence. A write that is missing from the
- * result was a duplicate or was fenced, and left no trace.
+ * webhooks. The writes are numbered from 1, appends first, and the other rows name theirs by that `n`. It returns
+ * each applied write's number and the task's newest sequence. A write that is missing from the result was a duplicate
+ * or was fenced, and left no trace.
  *
- * Each kind of row comes as a two-dimensional array, which PostgreSQL reads in a third of the time that JSON takes.
- * Bodies come beside their rows, one to a line, which spares escaping them.
+ * Each kind of row comes as a two-dimensional array, which PostgreSQL reads far faster than JSON. Bodies and details
+ * come beside their rows, one to a line, which spares escaping them.
  *
  * It is a function so that its plans are kept even behind a transaction pooler, and so that they can be pinned to
  * indexes and hash joins: one made while the tables were small would otherwise go on scanning them as they grew.
@@ -20,8 +21,8 @@ export class CreateCommitWrites1798848000004 implements MigrationInterface {
       );
 
       CREATE FUNCTION rookery.commit_writes(
-        appends text[], append_ids uuid[], entries text[], entry_bodies text,
-        openings text[], opening_bodies text, audits text[], webhooks text[]
+        append_ids uuid[], appends text[], entries text[], entry_bodies text,
+        openings text[], opening_bodies text, audits text[], audit_details text, webhooks text[]
       ) RETURNS TABLE (write integer, head integer) LANGUAGE plpgsql
       SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
       SET enable_nestloop = off SET lock_timeout = '1s'
@@ -29,17 +30,17 @@ export class CreateCommitWrites1798848000004 implements MigrationInterface {
       #variable_conflict use_column
       DECLARE
         applied rookery.applied_write[];
+        details text[] := string_to_array(audit_details, chr(10), '');
       BEGIN
         -- Appends lock their rows in the order of their ids, and only then do openings take their message keys, in
         -- the order of those. Both arrive sorted, so batches cannot deadlock.
         IF appends <> '{}' THEN
           WITH append AS (
-            SELECT appends[i][1]::integer AS n, append_ids[i] AS id, appends[i][2]::integer AS run,
-              appends[i][3]::integer AS seq, appends[i][4]::integer AS count, appends[i][5]::integer AS size,
-              appends[i][6] AS state, appends[i][7]::timestamptz AS at, appends[i][8]::boolean AS open_calls,
-              appends[i][9] AS lease, appends[i][10] AS worker, appends[i][11]::integer AS lease_ms,
-              appends[i][12] AS actors
-            FROM generate_subscripts(appends, 1) i
+            SELECT n, append_ids[n] AS id, appends[n][1]::integer AS run, appends[n][2]::integer AS seq,
+              appends[n][3]::integer AS count, appends[n][4]::integer AS size, appends[n][5] AS state,
+              appends[n][6]::timestamptz AS at, appends[n][7]::boolean AS open_calls, appends[n][8] AS lease,
+              appends[n][9] AS worker, appends[n][10]::integer AS lease_ms, appends[n][11] AS actors
+            FROM generate_subscripts(appends, 1) n
           ),
           appended AS (
             UPDATE rookery.tasks t SET
@@ -90,12 +91,12 @@ export class CreateCommitWrites1798848000004 implements MigrationInterface {
 
         IF openings <> '{}' THEN
           WITH opening AS (
-            SELECT openings[i][1]::integer AS n, openings[i][2]::uuid AS id, openings[i][3] AS agent,
-              openings[i][4] AS skill, openings[i][5] AS context_id, openings[i][6]::boolean AS hidden,
-              openings[i][7]::uuid AS owner, openings[i][8] AS tenant, openings[i][9] AS issuer,
-              openings[i][10] AS subject, openings[i][11] AS actor, openings[i][12] AS trace_id,
-              openings[i][13] AS state, openings[i][14]::timestamptz AS at, openings[i][15] AS worker,
-              openings[i][16]::integer AS lease_ms, openings[i][17]::uuid AS message_key, openings[i][18] AS actors,
+            SELECT cardinality(append_ids) + i AS n, openings[i][1]::uuid AS id, openings[i][2] AS agent,
+              openings[i][3] AS skill, openings[i][4] AS context_id, openings[i][5]::boolean AS hidden,
+              openings[i][6]::uuid AS owner, openings[i][7] AS tenant, openings[i][8] AS issuer,
+              openings[i][9] AS subject, openings[i][10] AS actor, openings[i][11] AS trace_id,
+              openings[i][12] AS state, openings[i][13]::timestamptz AS at, openings[i][14] AS worker,
+              openings[i][15]::integer AS lease_ms, openings[i][16]::uuid AS message_key, openings[i][17] AS actors,
               body
             FROM string_to_table(opening_bodies, chr(10)) WITH ORDINALITY o(body, i)
           ),
@@ -117,13 +118,14 @@ export class CreateCommitWrites1798848000004 implements MigrationInterface {
               now() + coalesce(lease_ms, 0) * interval '1 ms', at, at
             FROM opened
           )
-          SELECT applied || array_agg((n, id, 0, 1, agent, tenant, issuer, subject, actors, trace_id)::rookery.applied_write)
-          INTO applied FROM opened;
+          SELECT applied || array_agg(
+            (n, id, 0, 1, agent, tenant, issuer, subject, actors, trace_id)::rookery.applied_write
+          ) INTO applied FROM opened;
         END IF;
 
         IF audits <> '{}' THEN
           INSERT INTO rookery.audit_logs (action, tenant, issuer, subject, actors, agent, task_id, trace_id, detail)
-          SELECT audits[i][2], w.tenant, w.issuer, w.subject, w.actors, w.agent, w.id, w.trace_id, audits[i][3]
+          SELECT audits[i][2], w.tenant, w.issuer, w.subject, w.actors, w.agent, w.id, w.trace_id, details[i]
           FROM generate_subscripts(audits, 1) i JOIN unnest(applied) w ON w.n = audits[i][1]::integer
           ORDER BY i;
         END IF;

@@ -1,6 +1,7 @@
 import type pg from 'pg';
 import { type Append, type Opening, sizeOf, type TaskWrite } from './writes.js';
 
+/** Its columns are in the order in which the function reads them. */
 type Row = (string | number | boolean | undefined)[];
 
 /**
@@ -12,90 +13,67 @@ export async function commitWrites(
   writes: TaskWrite[],
   timeoutMs?: number,
 ): Promise<(number | undefined)[]> {
-  const openings: [Opening, n: number][] = [];
-  const appends: [Append, n: number][] = [];
+  const appends = writes.filter((write) => write.kind === 'append').sort((a, b) => compare(a.id, b.id));
+  const openings = writes
+    .filter((write) => write.kind === 'opening')
+    .sort((a, b) => compare(a.messageKey, b.messageKey));
+  const numbered = [...appends, ...openings];
+
   const entries: Row[] = [];
   const entryBodies: string[] = [];
   const audits: Row[] = [];
+  const auditDetails: string[] = [];
   const webhooks: Row[] = [];
-
-  writes.forEach((write, n) => {
-    if (write.kind === 'opening') {
-      openings.push([write, n]);
-    } else {
-      appends.push([write, n]);
-      write.entries.forEach(({ type, body, messageKey, artifactId }, index) => {
-        entries.push([n, index + 1, type, messageKey, artifactId]);
+  numbered.forEach((write, index) => {
+    const n = index + 1;
+    if (write.kind === 'append') {
+      write.entries.forEach(({ type, body, messageKey, artifactId }, place) => {
+        entries.push([n, place + 1, type, messageKey, artifactId]);
         entryBodies.push(body);
       });
     }
-    for (const { action, detail } of write.audit) audits.push([n, action, detail]);
+    for (const { action, detail = '' } of write.audit) {
+      audits.push([n, action]);
+      auditDetails.push(detail);
+    }
     if (write.webhook) webhooks.push([n, write.webhook.id, write.webhook.version, write.webhook.sealed]);
   });
-  openings.sort(([a], [b]) => compare(a.messageKey ?? '', b.messageKey ?? ''));
-  appends.sort(([a], [b]) => compare(a.id, b.id));
 
   const query = {
     query_timeout: timeoutMs,
-    text: 'SELECT write, head FROM rookery.commit_writes($1, $2, $3, $4, $5, $6, $7, $8)',
+    text: 'SELECT write, head FROM rookery.commit_writes($1, $2, $3, $4, $5, $6, $7, $8, $9)',
     rowMode: 'array' as const,
     values: [
+      appends.map(({ id }) => id),
       appends.map(appendRow),
-      appends.map(([{ id }]) => id),
       entries,
       entryBodies.join('\n'),
       openings.map(openingRow),
-      openings.map(([{ body }]) => body).join('\n'),
+      openings.map(({ body }) => body).join('\n'),
       audits,
+      auditDetails.join('\n'),
       webhooks,
     ],
   };
-  const heads = new Map((await client.query<[number, number]>(query)).rows);
-  return writes.map((_, n) => heads.get(n));
+  const { rows } = await client.query<[n: number, head: number]>(query);
+  const heads = new Map(rows.map(([n, head]) => [numbered[n - 1], head]));
+  return writes.map((write) => heads.get(write));
 }
 
-function appendRow([write, n]: [Append, number]): Row {
-  const { fence, entries, state, at, openCalls, lease, worker, leaseMs, actors } = write;
-  return [
-    n,
-    fence?.run,
-    fence?.seq,
-    entries.length,
-    sizeOf(write),
-    state,
-    at,
-    openCalls,
-    lease,
-    worker,
-    leaseMs,
-    actors,
-  ];
+function appendRow(append: Append): Row {
+  const { fence, entries, state, at, openCalls, lease, worker, leaseMs, actors } = append;
+  return [fence?.run, fence?.seq, entries.length, sizeOf(append), state, at, openCalls, lease, worker, leaseMs, actors];
 }
 
-function openingRow([{ task, state, at, worker, leaseMs, messageKey, actors }, n]: [Opening, number]): Row {
+function openingRow({ task, state, at, worker, leaseMs, messageKey, actors }: Opening): Row {
   const { id, agent, skill, contextId, hidden, owner, tenant, issuer, subject, actor, traceId } = task;
+  // prettier-ignore
   return [
-    n,
-    id,
-    agent,
-    skill,
-    contextId,
-    hidden,
-    owner,
-    tenant,
-    issuer,
-    subject,
-    actor,
-    traceId,
-    state,
-    at,
-    worker,
-    leaseMs,
-    messageKey,
-    actors,
+    id, agent, skill, contextId, hidden, owner, tenant, issuer, subject, actor, traceId,
+    state, at, worker, leaseMs, messageKey, actors,
   ];
 }
 
-function compare(a: string, b: string): number {
+function compare(a = '', b = ''): number {
   return a < b ? -1 : Number(a > b);
 }

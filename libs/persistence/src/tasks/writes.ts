@@ -51,7 +51,7 @@ export interface NewEntry {
 
 export interface AuditRow {
   action: string;
-  /** JSON. */
+  /** JSON on one line. */
   detail?: string;
 }
 
