@@ -66,16 +66,19 @@ export class LeaseRepository {
   /**
    * Returns the states of those that were renewed. If it waits for locked rows, which it does in the order that the
    * group commit uses, then the others are no longer held.
+   *
+   * Each is looked up by its key. Given a join, statistics from a quiet hour would have the planner expect one running
+   * task, and compare every one with every other.
    */
   async renew(held: Held[], leaseMs: number, lockedRows: 'wait' | 'skip'): Promise<Map<string, TaskState>> {
     const query = {
       text: `
-        WITH mine AS MATERIALIZED (
-          SELECT t.id FROM rookery.tasks t JOIN unnest($1::uuid[], $2::integer[]) h(id, run) USING (id, run)
-          WHERE t.worker IS NOT NULL ORDER BY t.id FOR NO KEY UPDATE OF t ${lockedRows === 'skip' ? 'SKIP LOCKED' : ''}
-        )
-        UPDATE rookery.tasks t SET lease_until = now() + $3 * interval '1 ms' FROM mine WHERE t.id = mine.id
-        RETURNING t.id, t.state`,
+        UPDATE rookery.tasks SET lease_until = now() + $3 * interval '1 ms' WHERE id = ANY (ARRAY(
+          SELECT t.id FROM (SELECT * FROM unnest($1::uuid[], $2::integer[]) h(id, run) ORDER BY id) h, LATERAL (
+            SELECT id FROM rookery.tasks WHERE id = h.id AND run = h.run AND worker IS NOT NULL
+            FOR NO KEY UPDATE ${lockedRows === 'skip' ? 'SKIP LOCKED' : ''}
+          ) t
+        )) RETURNING id, state`,
       values: [held.map(({ id }) => id), held.map(({ run }) => run), leaseMs],
       // A connection that died silently must leave time to try another.
       query_timeout: Math.max(leaseMs / 3, 1000),

@@ -1,0 +1,61 @@
+import { createTestDatabase } from 'rookery/testing';
+import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { Database, LeaseRepository } from '#persistence';
+
+const RUNNING = 1000;
+
+let store, database, leases, held;
+
+const insert = (count, state, worker) =>
+  database.query(
+    `INSERT INTO rookery.tasks (id, state, worker, lease_until, agent, skill, tenant, subject, context_id, trace_id, hidden,
+                                owner, issuer, actor, seq, size, run, attempts, created_at, updated_at)
+     SELECT gen_random_uuid(), $2, $3, CASE WHEN $3::text IS NOT NULL THEN now() END, 'a', 's', 't', 'u', n, n, false,
+            gen_random_uuid(), '', '', 1, 1, 1, 1, now(), now()
+     FROM generate_series(1, $1) n RETURNING id, run`,
+    [count, state, worker],
+  );
+
+// The statistics are from a quiet hour, and say that nothing runs.
+beforeAll(async () => {
+  store = await createTestDatabase();
+  database = await Database.open({ DATABASE_URL: store.url, DATABASE_POOL_SIZE: 1, CONNECT_TIMEOUT: 5000 });
+  leases = new LeaseRepository(database);
+  await database.query('ALTER TABLE rookery.tasks SET (autovacuum_enabled = false)');
+  await insert(20_000, 'completed', null);
+  await database.query('ANALYZE rookery.tasks');
+  held = await insert(RUNNING, 'working', 'replica');
+});
+afterAll(async () => {
+  await database.close();
+  await store.drop();
+});
+
+/** The rows that the last statement of `work` looks at. */
+async function rowsSeen(work) {
+  const query = vi.spyOn(database, 'query');
+  await work();
+  const [sql, values] = query.mock.lastCall;
+  const [explained] = await database.query(`EXPLAIN (ANALYZE, FORMAT JSON) ${sql}`, values);
+  const rowsOf = (node) =>
+    (node['Actual Rows'] + (node['Rows Removed by Filter'] ?? 0) + (node['Rows Removed by Join Filter'] ?? 0)) *
+      node['Actual Loops'] +
+    (node.Plans ?? []).reduce((sum, child) => sum + rowsOf(child), 0);
+  return rowsOf(explained['QUERY PLAN'][0].Plan);
+}
+
+it('claims and counts without reading finished tasks', async () => {
+  expect(await rowsSeen(() => leases.survey(['a'], RUNNING))).toBeLessThan(5 * RUNNING);
+  const claim = () => leases.claim('a', { worker: 'other', leaseMs: 1000 }, 100);
+  expect(await rowsSeen(claim)).toBeLessThan(5 * RUNNING);
+});
+
+it('renews many leases in linear time', async () => {
+  expect(await rowsSeen(() => leases.renew(held, 10_000, 'wait'))).toBeLessThan(15 * RUNNING);
+});
+
+it.each(['wait', 'skip'])('renews only the leases of the newest runs (%s)', async (lockedRows) => {
+  const [mine, taken] = held;
+  const renewed = await leases.renew([{ ...taken, run: 0 }, { ...mine, run: 0 }, mine], 10_000, lockedRows);
+  expect([...renewed]).toEqual([[mine.id, 'working']]);
+});
