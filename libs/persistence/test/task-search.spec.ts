@@ -44,6 +44,7 @@ it.each<[TaskSearch, number[]]>([
   [{ skill: 'rare' }, [8, 2]],
   [{ tenant: 'default', state: 'failed' }, [3]],
   [{ tenant: 'default', state: 'working' }, [8]],
+  [{ state: 'submitted' }, []],
   [{ before: idOf(10) }, [9, 8, 7]],
   [{ tenant: 'rare' }, [4]],
   [{ tenant: 'default', subject: 'rare' }, [8, 5]],

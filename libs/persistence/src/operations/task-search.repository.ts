@@ -55,9 +55,10 @@ export class TaskSearchRepository {
         .filter((field) => given[field] !== undefined)
         .map((field) => `${CONDITIONS[field]} $${values.push(given[field])}`)
         .join(' AND ') || 'true';
-    // A working task always has a lease, and looking for one among the rest would read them all.
     const halves = [leased(where)];
-    if (search.state !== 'working') halves.push(needsMerging(search) ? merged(where) : plain(where));
+    // Tasks in these states are all in the first half, and looking for one in the second would read it through.
+    if (search.state !== 'working' && search.state !== 'submitted')
+      halves.push(needsMerging(search) ? merged(where) : plain(where));
     return this.database.query(`(${halves.join(') UNION ALL (')}) ORDER BY id DESC LIMIT $1`, values);
   }
 }
