@@ -111,6 +111,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
     AgentCatalog,
     TaskService,
     LocalAgents,
+    Feed,
     Journal,
     Scheduler,
     LogRepository,

@@ -11,7 +11,8 @@ import type { TaskContext } from './task-context.js';
  * What running a skill twice would do. `none`: nothing. `keyed`: nothing, because its effects happen in steps that
  * use their idempotency key. `unknown`: it must not happen.
  */
-export type Effects = 'none' | 'keyed' | 'unknown';
+export type Effects = (typeof EFFECTS)[number];
+export const EFFECTS = ['none', 'keyed', 'unknown'] as const;
 
 export interface AgentOptions {
   /** Lower-case letters, digits and hyphens. It is part of the agent's URL. */

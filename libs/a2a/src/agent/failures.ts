@@ -3,6 +3,8 @@ import type { Metadata, TaskStatus } from '../protocol/model.js';
 /** Travels in the status message, as `metadata.error`. */
 export interface FailureDetails extends Metadata {
   code: string;
+  /** The step or call that failed. */
+  step?: string;
 }
 
 /** Why a task failed, as its status says. */

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { SkillOptions } from '../agent/decorators.js';
+import { EFFECTS, type SkillOptions } from '../agent/decorators.js';
 import type { AgentExtension } from '../protocol/card.js';
 
 /** Says what A2A's card cannot: whether a skill is safe to repeat, and the shape of its data. */
 const SKILLS_EXTENSION = 'urn:rookery:extension:skills:v1';
 
-export const effectsSchema = z.enum(['none', 'keyed', 'unknown']);
+export const effectsSchema = z.enum(EFFECTS);
 export const jsonSchema = z.record(z.string(), z.unknown());
 
 const paramsSchema = z.object({

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Settings } from '#config';
@@ -17,8 +18,8 @@ const IDS_PER_HINT = 200;
 /** Carries the news of commits to those who follow a task, on this replica and on the others. */
 @Injectable()
 export class Feed implements OnApplicationBootstrap {
-  /** Called with each task that another replica says it changed. */
-  onRemoteChange: (taskId: string) => void = () => {};
+  /** Names each task that was written to. What happened elsewhere is only a hint, and may be missed. */
+  readonly changes = new EventEmitter<Record<'here' | 'elsewhere', [taskId: string]>>();
 
   private readonly sender = randomUUID();
   private readonly followers = new Map<string, Set<Follower>>();
@@ -64,6 +65,7 @@ export class Feed implements OnApplicationBootstrap {
 
   publish(task: TaskRow, entries: Logged[]): void {
     this.followers.get(task.id)?.forEach((follower) => follower.offer(entries));
+    this.changes.emit('here', task.id);
     const ids = this.changed.get(task.agent);
     if (ids) ids.push(task.id);
     else this.changed.set(task.agent, [task.id]);
@@ -107,7 +109,7 @@ export class Feed implements OnApplicationBootstrap {
     if (hint.startsWith(this.sender)) return;
     for (const taskId of hint.split(' ').slice(1)) {
       this.followers.get(taskId)?.forEach((follower) => follower.poke());
-      this.onRemoteChange(taskId);
+      this.changes.emit('elsewhere', taskId);
     }
   }
 

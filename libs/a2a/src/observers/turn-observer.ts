@@ -1,10 +1,11 @@
 import { Injectable, Logger } from '@nestjs/common';
 import type { TaskRow } from '#persistence';
 import { idsOf, Metrics, Tracing } from '#telemetry';
+import { failureIn } from '../agent/failures.js';
 import type { TaskRecord } from '../journal/task-record.js';
 import { isAtRest } from '../protocol/states.js';
 import { RunTrace } from './run-trace.js';
-import { failureOf, turnSpans } from './turn-spans.js';
+import { turnSpans } from './turn-spans.js';
 
 /** Tells metrics, logs and traces what becomes of each turn. */
 @Injectable()
@@ -45,7 +46,7 @@ export class TurnObserver {
     const labels = { agent: row.agent, skill: row.skill, binding: turn.origin.binding, state };
     this.metrics.taskDuration.observe(labels, Math.max(0, Date.now() - Date.parse(turn.at)) / 1000);
     if (state === 'failed') {
-      const { code, step } = failureOf(record) ?? {};
+      const { code, step } = failureIn(record.status) ?? {};
       this.logger.warn('A task failed', { ...idsOf(row), code, ...(step && { step }) });
     }
     if (this.tracing.records(turn.origin)) for (const span of turnSpans(record, trace)) this.tracing.record(span);

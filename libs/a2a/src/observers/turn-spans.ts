@@ -1,5 +1,5 @@
 import { type FinishedSpan, withSpanId } from '#telemetry';
-import { type FailureDetails, failureIn } from '../agent/failures.js';
+import { failureIn } from '../agent/failures.js';
 import type { CallRecord } from '../journal/entries.js';
 import { keyOf } from '../journal/keys.js';
 import type { TaskRecord } from '../journal/task-record.js';
@@ -20,13 +20,9 @@ export function attemptTraceparent({ turn: { origin } }: TaskRecord, callKey: st
   return withSpanId(origin.traceparent, keyOf(origin.traceparent, callKey, index).replaceAll('-', '').slice(0, 16));
 }
 
-export function failureOf({ status }: TaskRecord): (FailureDetails & { step?: string }) | undefined {
-  return failureIn(status);
-}
-
 function turnSpan(record: TaskRecord): FinishedSpan {
   const { row, state, turn, turns } = record;
-  const failure = failureOf(record);
+  const failure = failureIn(record.status);
   return {
     name: `invoke_agent ${row.agent}`,
     kind: 'server',

@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Settings } from '#config';
-import { Database, isUnavailable, PushRepository } from '#persistence';
+import { isUnavailable, PushRepository } from '#persistence';
 import { AgentCatalog } from '../agent/agent-catalog.js';
+import { Feed } from '../journal/feed.js';
 import { isTerminal } from '../protocol/states.js';
 import { PushDelivery } from './push-delivery.js';
 
@@ -15,16 +16,15 @@ const LAST_REQUESTS_MS = 1000;
 
 /**
  * Claims the webhooks that have events waiting. It polls, so that a commit never has to know about webhooks: quickly
- * while they are in use, and ever more slowly while they are not. The hint that follows a commit makes it quick again.
+ * while they are in use, and ever more slowly while they are not. News of a commit makes it quick again.
  */
 @Injectable()
 export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly logger = new Logger(PushScheduler.name);
   private readonly deliveries = new Set<Promise<void>>();
   private readonly stopping = new AbortController();
-  /** Tasks known to have a webhook. Hints about any others cost no query. */
+  /** Tasks known to have a webhook. News of any others costs no query. */
   private readonly watched = new LRUCache<string, true>({ maxSize: MOST_WATCHED, sizeCalculation: () => 1 });
-  private unlisten: (() => void)[] = [];
   private pollMs = IDLE_POLL_MS;
   private timer?: NodeJS.Timeout;
   private polling?: Promise<void>;
@@ -32,21 +32,21 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
   constructor(
     private readonly settings: Settings,
     private readonly catalog: AgentCatalog,
-    private readonly database: Database,
+    private readonly feed: Feed,
     private readonly repository: PushRepository,
     private readonly delivery: PushDelivery,
   ) {}
 
   onApplicationBootstrap(): void {
-    this.unlisten = this.catalog.all.map(({ name }) =>
-      this.database.listen(`tasks:${name}`, (hint) => this.hear(hint)),
-    );
+    const hear = (taskId: string): void => {
+      if (this.watched.has(taskId)) this.expectWork();
+    };
+    this.feed.changes.on('here', hear).on('elsewhere', hear);
     this.schedule();
   }
 
   async beforeApplicationShutdown(): Promise<void> {
     this.stopping.abort();
-    for (const unlisten of this.unlisten) unlisten();
     clearTimeout(this.timer);
     await this.polling;
     await Promise.race([Promise.all(this.deliveries), sleep(LAST_REQUESTS_MS, undefined, { ref: false })]);
@@ -62,10 +62,6 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
 
   watch(taskId: string): void {
     this.watched.set(taskId, true);
-  }
-
-  private hear(hint: string): void {
-    if (this.watched.size > 0 && hint.split(' ').some((taskId) => this.watched.has(taskId))) this.expectWork();
   }
 
   private schedule(): void {

@@ -29,7 +29,7 @@ export class Leases implements OnApplicationBootstrap {
   ) {
     this.heartbeat = new Routine('Renewing leases', settings.LEASE / 5, () => this.beat());
     // Another replica writes to a running task only to cancel it or to take it over.
-    feed.onRemoteChange = (taskId) => this.suspect(this.runOf(taskId));
+    feed.changes.on('elsewhere', (taskId) => this.suspect(this.runOf(taskId)));
   }
 
   get runs(): Run[] {

@@ -6,7 +6,5 @@ export interface GrpcService {
   /** With its package. */
   name: string;
   version: ProtocolVersion;
-  rpcs: Record<string, Rpc>;
+  rpcs: Record<string, [method: Method, request: MessageCodec, response: MessageCodec]>;
 }
-
-export type Rpc = [method: Method, request: MessageCodec, response: MessageCodec];
