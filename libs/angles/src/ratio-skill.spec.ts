@@ -71,6 +71,10 @@ describe('reading an angle', () => {
     ['for question 4 I need the sine of 0.2', 0.2],
     ['my teacher wants the value of sin 0.3', 0.3],
     ['sine of 0.5 rounded to 2 decimal places', 0.5],
+    ['sine of 45 degrees, as a decimal', degrees(45)],
+    ['sine of 30 degrees in a right triangle, many thanks', degrees(30)],
+    ['Do you happen to know the sine of 2?', 2],
+    ['在直角三角形中，30度的正弦是多少', degrees(30)],
     ['and for 0.3?', 0.3],
     ['那60度呢', degrees(60)],
   ])('%s', (text, radians, ratio = 'sin') => {
@@ -148,9 +152,12 @@ describe('reading an angle', () => {
     expect(() => parse(text)).toThrow(TaskRejection);
   });
 
-  it.each(['sine of the complement of 30°', '30度的余角的正弦'])('leaves the angle of %s to a model', (text) => {
-    expect(parse(text)).toEqual({ within: null });
-  });
+  it.each(['sine of the complement of 30°', 'sine of the reference angle of 210°', '30度的余角的正弦'])(
+    'leaves the angle of %s to a model',
+    (text) => {
+      expect(parse(text)).toEqual({ within: null });
+    },
+  );
 
   it.each<[string, number | null]>([
     ['sine of 30° minus 1', -0.5],

@@ -98,6 +98,11 @@ describe('arithmetic in words and symbols', () => {
     ['2 + 2, and order me a pizza', 4],
     ['2 + 2, and keep it short', 4],
     ['quick one: 45*3, thanks in advance', 135],
+    ["Quick sanity check: what's 17*23?", 391],
+    ['Do you happen to know what 6 times 7 is?', 42],
+    ['Sorry to bother you, could you double check 6 * 7? Thanks a million', 42],
+    ['1/8 as a decimal, many thanks', 0.125],
+    ['不好意思，请教一个问题，6乘7是多少？十分感谢', 42],
     ['计算6*7并查一下上海的天气', 42],
   ])('%s', (text, result) => {
     expect(evaluate(only(expressionOf(text))).toNumber()).toBe(result);
@@ -160,6 +165,11 @@ describe('arithmetic in words and symbols', () => {
     'I have 5 red apples, add 3',
     'flor, 3.5 + 4',
     'in hex: 10 + 10',
+    'sir(1) + 2',
+    'ta(1) + 2',
+    '0.5 + 0.25 as a fraction',
+    'the decimal part of 7/2',
+    '7除以2的小数部分',
     '7/2, and round it for the ticket',
     '7除以2，今天要取整',
     '7/2 and drop everything after the point',

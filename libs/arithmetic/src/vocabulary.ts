@@ -1,5 +1,5 @@
 import type { Operator, Ratio } from './expression.js';
-import { IDLE_WORDS } from './idle-words.js';
+import { FRAMING, IDLE_WORDS } from './idle-words.js';
 
 export type Gathering = 'add' | 'sum' | 'product' | 'subtract' | 'difference' | 'quotient' | 'mean';
 
@@ -21,6 +21,7 @@ const NAMED = '(?:the )?(?:\\d|pi|sin|cos|tan)';
 
 /** What words and symbols stand for; a number stands for itself. The first match wins, and `[]` changes nothing. */
 const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
+  [FRAMING, []],
   [
     "(?:arc[ -]?|a|inverse (?:of (?:the )?)?|hyperbolic )(?:sine?|cos(?:ine)?|tan(?:gent)?)|sinh|cosh|tanh|(?:sin|cos|tan)'+ ?(?=[\\d(])|(?:反|双曲)(?:正弦|余弦|正切)",
     ['unsupported'],

@@ -46,6 +46,7 @@ describe('reading a journey', () => {
     ['订明晚西安到南京的票', undefined, { from: "Xi'an", to: 'Nanjing', date: '2027-03-11', time: 'evening' }],
     ['book a train from Beijing to Atlantis', undefined, { from: 'Beijing', to: 'Atlantis', confirm: true }],
     ['订北京到景德镇的票', undefined, { from: 'Beijing', to: '景德镇', confirm: true }],
+    ['Sorry to bother you, book Beijing to Shanghai tomorrow, cheers', undefined, journey],
     ['北京，明天', { to: 'Shanghai' }, journey],
     ['明天从北京出发', { to: 'Shanghai' }, journey],
     ['明天北京，两张', { to: 'Shanghai' }, { ...journey, confirm: true }],
@@ -93,6 +94,9 @@ describe('reading a journey', () => {
     'Book Beijing to Shanghai tomorrow, unless it rains',
     '订明天北京到上海的票，给我妈也订一张',
     '我明天坐火车从北京到上海',
+    'Book Beijing to Shanghai tomorrow for my mate',
+    'How are you going from Beijing to Shanghai tomorrow?',
+    '明天坐火车从北京到上海麻烦吗',
     'Book G7 from Beijing to Shanghai tomorrow',
   ])('wants a confirmation for %s', (text) => {
     expect(read(text)).toEqual({ ...journey, ...(text.includes('下午') && { time: 'afternoon' }), confirm: true });
