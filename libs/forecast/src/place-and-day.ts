@@ -2,8 +2,8 @@ import { Clarification, type Reading } from 'rookery';
 import { z } from 'zod';
 import { readDay, speaksOfTime } from '#dates';
 import type { Clauses } from '#dialogue';
-import { findPlaces, type Mention, placeName } from '#places';
-import { isAccountedFor } from './plain-words.js';
+import { cityNamed, findPlaces, isRegion, type Mention, placeName } from '#places';
+import { mayNameDay } from './unread-day.js';
 
 export const PlaceAndDay = z.object({
   location: z.string().trim().min(1).max(100).describe('The city. For a journey, its destination'),
@@ -22,7 +22,7 @@ const WHICH_DAY = {
 /**
  * Where and when, from a request's own clauses if they say, and otherwise from the others: in "I go to Wuhan on Friday,
  * what is the weather there?". A follow-up such as "and Nanjing?" keeps the rest from `earlier`.
- * The day is left to its default, or kept, only if no word that went unread could have named another.
+ * The day is left to its default, or kept, unless words that went unread seem to name another.
  */
 export function readPlaceAndDay(
   { own, shared, foreign }: Clauses,
@@ -37,12 +37,15 @@ export function readPlaceAndDay(
   const mentions = clauses.map((text) => findPlaces(text, { bare }));
   // Beside a place that is sure, a name that speaks of a time is no other place: "in summer", 那情人节呢.
   const hasPlace = Boolean(known.location ?? earlier.location) || mentions.flat().some(({ listed }) => listed);
-  const isPlace = ({ name, listed }: Mention) => listed || !hasPlace || !speaksOfTime(name);
+  // Nor is a region before its city: "in Pudong, Shanghai".
+  const hasBareCity = shared.split(', ').some(cityNamed);
+  const isPlace = ({ name, listed }: Mention) =>
+    listed || !((hasPlace && speaksOfTime(name)) || (hasBareCity && isRegion(name)));
   const found = mentions.map((each) => placesAt(end, each.filter(isPlace)));
   // A name that is not listed beats a listed city only from the request's own clause.
   const places = found.find((each, index) => each.some(({ listed }) => listed || index === 0)) ?? found[1]!;
   const names = [...new Set(places.map(({ name }) => name))];
-  const unread = (text: string) => (isAccountedFor(text, names) ? undefined : DAY_ASKED);
+  const unread = (text: string) => (mayNameDay(text, names) ? DAY_ASKED : undefined);
   // A clause on another subject lends its date only if it is about a place too.
   const lent = found[2]!.length > 0 ? foreign : '';
   const day =

@@ -1,2 +1,3 @@
 export { cityNamed, placeName } from './cities.js';
 export { COMMON_WORDS, findPlaces, type Mention, withoutCities } from './mentions.js';
+export { isRegion, withoutRegions } from './regions.js';

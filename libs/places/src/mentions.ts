@@ -1,5 +1,5 @@
 import { withoutDays } from '#dates';
-import { anyOf } from '#dialogue';
+import { anyOf, COURTESY } from '#dialogue';
 import { CITIES, cityNamed } from './cities.js';
 
 export interface Mention {
@@ -20,21 +20,21 @@ const ENGLISH = `
   a about advance advice advise after afternoon again also am an and any are around at be before book booking business
   but buy by can case celsius check chinese city class cold conditions could current currently day days degrees depart
   departing destination detail details do does during early english evening expect fahrenheit fine for forecast from
-  general get give go going good have head heading hello help here hi home hot how how's humid humidity i i'd i'll i'm
-  idea if in instead is it it's know late later leave leaving let like local look make me mean meeting morning much my
-  near need next night no noon not now of ok okay on one or our out outside plan please rain raining rainy report
-  reserve ride seat see should show snow snowing some sorry sunny sure take tell temperature thank thanks that the
-  then there this ticket tickets time to town train travel traveling travelling trip umbrella up us visit want warm we
-  weather week what what's whats when where which will windy with work would yes you`;
+  general get give go going good have head heading help here home hot how how's humid humidity i i'd i'll i'm idea if
+  in instead is it it's know late later leave leaving let like local look make me mean meeting morning much my near
+  need next night no noon not now of ok okay on one or our out outside plan rain raining rainy report reserve ride
+  seat see should show snow snowing some sunny sure take tell temperature that the then there this ticket tickets time
+  to town train travel traveling travelling trip umbrella up us visit want warm we weather week what what's whats when
+  where which will windy with work would yes you`;
 const CHINESE = `
-  天气 预报 气温 温度 湿度 下雨 下雪 有雨 有雪 多少度 几度 冷不冷 热不热 会不会 要不要 需不需要 有没有 怎么样
-  怎样 咋样 如何 情况 状况 带伞 雨伞 穿什么 晴天 火车票 高铁票 动车票 车票 火车 高铁 动车 列车 预订 预定 出发地
-  目的地 出发 出差 旅游 旅行 开会 当地 那边 那里 那儿 这里 这边 本地 外面 现在 目前 最近 过去 回来 回家 上午
-  下午 晚上 早上 中午 傍晚 查询 一下 一张 看看 告诉 知道 请问 麻烦 帮忙 谢谢 你好 需要 打算 准备 计划 适合
-  建议 可以 什么 多少 哪里 随便 换成 改成 还是 时候 日期 不
-  我 你 帮 请 给 想 要 查 看 问 订 买 坐 票 的 了 吗 呢 吧 啊 呀 那 是 在 从 到 去 至 往 回 和 与 或 会 有 能 冷 热 好 玩`;
-export const COMMON_WORDS = `${ENGLISH} ${CHINESE}`.trim().split(/\s+/);
-const COMMON = new RegExp(`(?<![a-z'])(?:${anyOf(ENGLISH)})(?![a-z'])|${anyOf(CHINESE)}`, 'g');
+  天气 预报 气温 温度 湿度 下雨 下雪 有雨 有雪 多少度 几度 冷不冷 热不热 会不会 要不要 需不需要 有没有 怎么样 怎样 咋样
+  如何 情况 状况 带伞 雨伞 穿什么 晴天 火车票 高铁票 动车票 车票 火车 高铁 动车 列车 预订 预定 出发地 目的地 出发 出差
+  旅游 旅行 开会 当地 那边 那里 那儿 这里 这边 本地 外面 现在 目前 最近 过去 回来 回家 上午 下午 晚上 早上 中午 傍晚
+  查询 一下 一张 看看 告诉 知道 请问 帮忙 需要 打算 准备 计划 适合 建议 可以 什么 多少 哪里 随便 换成 改成 还是 时候
+  日期 不 我 你 帮 给 想 要 查 看 问 订 买 坐 票 的 了 吗 呢 吧 啊 呀 那 是 在 从 到 去 至 往 回 和 与 或 会
+  有 能 冷 热 好 玩`;
+export const COMMON_WORDS = ENGLISH.trim().split(/\s+/);
+const COMMON = new RegExp(`${COURTESY}|(?<![a-z'])(?:${anyOf(ENGLISH)})(?![a-z'])|${anyOf(CHINESE)}`, 'g');
 const NAME =
   /\p{Script=Han}{2,12}|\p{Script=Latin}[\p{Script=Latin}'-]+(?: \p{Script=Latin}[\p{Script=Latin}'-]+){0,2}/gu;
 

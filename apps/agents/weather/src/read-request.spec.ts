@@ -30,6 +30,16 @@ describe('reading a request for weather', () => {
     ['I am going to Wuhan on Friday, what is the weather in general?', 'Wuhan', '2027-03-12'],
     ['weather in São Paulo on March 12, 2027', 'São Paulo', '2027-03-12'],
     ['Atlantis weather', 'Atlantis'],
+    ['广东深圳天气怎么样', 'Shenzhen'],
+    ['浙江杭州的天气', 'Hangzhou'],
+    ['杭州西湖天气如何', 'Hangzhou'],
+    ['上海浦东天气', 'Shanghai'],
+    ['北京天安门那边冷不冷', 'Beijing'],
+    ['Weather in Guangzhou, Guangdong', 'Guangzhou'],
+    ['Weather in Pudong, Shanghai', 'Shanghai'],
+    ['Weather in Portland, Oregon', 'Portland'],
+    ['Is it raining at the Summer Palace in Beijing?', 'Beijing'],
+    ["I am in Beijing, what's the weather in Yunnan?", 'Yunnan'],
     ['sine of 0.5 and the weather in Chengdu', 'Chengdu'],
     ['weather in Chengdu and cos(0.5)', 'Chengdu'],
     ['成都天气怎么样，再算一下 3.5 + 2', 'Chengdu'],
@@ -75,18 +85,35 @@ describe('reading a request for weather', () => {
     'Book a train to Wuhan for Whitsun and check the weather there',
     '北京冬至天气',
     '高考那天北京会下雨吗',
+    'weather in Wuhan for my graduation',
+    'weather in Wuhan at the family reunion',
+    'weather in Wuhan during the marathon',
+    'weather in Wuhan this Pongal',
+    'Wuhan weather Pongal',
+    'weather in Wuhan, Whitsun',
+    'Whitsun weather in Wuhan',
+    'will it rain in Wuhan when the games open',
+    '北京立秋热不热',
+    '比赛期间北京天气',
+    '我到北京的时候冷不冷',
+    '考试前北京会下雨吗',
+    '北京泼水节天气',
+    '婚礼当天北京天气',
   ])('asks about %s', (text) => {
     expect(read(text)).toBeInstanceOf(Clarification);
   });
 
-  it.each(['那情人节呢', 'and on the day after?', 'what is the weather there on Whitsun?'])(
-    'keeps the place but not the day for %s',
-    (text) => {
-      const asked = read(text, reply('', { location: 'Shanghai', date: '2027-03-11' }));
-      expect(asked).toBeInstanceOf(Clarification);
-      expect(asked).toMatchObject({ understood: { location: 'Shanghai' } });
-    },
-  );
+  it.each([
+    '那情人节呢',
+    '那立秋呢',
+    'what about Whitsun?',
+    'and on the day after?',
+    'what is the weather there on Whitsun?',
+  ])('keeps the place but not the day for %s', (text) => {
+    const asked = read(text, reply('', { location: 'Shanghai', date: '2027-03-11' }));
+    expect(asked).toBeInstanceOf(Clarification);
+    expect(asked).toMatchObject({ understood: { location: 'Shanghai' } });
+  });
 
   it.each([
     'Hi, could you please tell me what the weather is like in Wuhan at the moment? Thanks in advance!',
@@ -99,6 +126,14 @@ describe('reading a request for weather', () => {
     '你好，麻烦帮我查下武汉现在的气温，谢谢',
     '武汉下午三点风大不大',
     '我打算去武汉，想了解一下天气',
+    "What's the weather in Wuhan at present?",
+    'Weather in Wuhan, cheers',
+    'Sorry to bother you, is it raining in Wuhan?',
+    'When you get a chance, check the weather in Wuhan',
+    'Is the weather in Wuhan good for a barbecue?',
+    'Is it warm enough in Wuhan for rowing?',
+    'My knees ache, is it damp in Wuhan?',
+    '不好意思打扰一下，武汉目前天气如何',
   ])('leaves the day to its default in %s', (text) => {
     expect(read(text)).toEqual({ location: 'Wuhan', date: undefined });
   });
