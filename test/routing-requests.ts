@@ -26,6 +26,7 @@ export const REQUESTS: Record<string, string[]> = {
     '90度的正切值是多少',
   ],
   calculate: [
+    'Add 9 and 7, then take the square root',
     '一万五加两千',
     '计算 10 + 5',
     '计算 6 * 7',
@@ -67,6 +68,8 @@ export const REQUESTS: Record<string, string[]> = {
   'compute_sine get_weather': ['What is the sine of 0.5, and how is the weather in Beijing tomorrow?'],
   'get_weather calculate': ['查一下北京的天气，再算一下 3 * 4'],
   get_weather: [
+    'My grandma lives in Wuhan, how cold is it there?',
+    '南京夫子庙附近下雨了吗',
     '上海出差天气怎么样',
     '明天去上海出差，天气怎么样？',
     '上海明天冷吗',
@@ -98,7 +101,12 @@ export const REQUESTS: Record<string, string[]> = {
   ],
   list_bookings: ['Show me all my bookings', '看看我订过的票'],
   cancel_booking: ['Please cancel my booking', '把我的票退了'],
-  plan_trip: ['I plan to go hiking in Beijing tomorrow, what do you advise?', '明天在上海野餐合适吗'],
+  plan_trip: [
+    'Is the weather good for cycling around West Lake in Hangzhou tomorrow?',
+    'Plan a trip to Beijing to see the Forbidden City',
+    'I plan to go hiking in Beijing tomorrow, what do you advise?',
+    '明天在上海野餐合适吗',
+  ],
   research: ['Research AI in healthcare', '调研AI在医疗领域的应用'],
   serve_customer: [
     '你们的API如何调用？',

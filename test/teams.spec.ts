@@ -1,16 +1,9 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { type ScriptedModel, startNetwork, startScriptedModel, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import type { App } from '#a2a';
 import { addDays, dayIn } from '#dates';
-import calculator from '../apps/agents/calculator/src/main.js';
-import contractor from '../apps/agents/contractor/src/main.js';
-import cosine from '../apps/agents/cosine/src/main.js';
-import mathWorkflow from '../apps/agents/math-workflow/src/main.js';
-import requester from '../apps/agents/requester/src/main.js';
-import sine from '../apps/agents/sine/src/main.js';
-import tangent from '../apps/agents/tangent/src/main.js';
-import ticket from '../apps/agents/ticket/src/main.js';
-import trip from '../apps/agents/trip/src/main.js';
-import weather from '../apps/agents/weather/src/main.js';
+import { FOR_TESTS } from '../apps/cli/src/layout.js';
 import orchestrator from '../apps/orchestrator/src/main.js';
 
 /** A zone where it is about noon, so that the day cannot change under a test. */
@@ -18,13 +11,18 @@ const offset = new Date().getUTCHours() - 12;
 const TIME_ZONE = `Etc/GMT${offset < 0 ? '' : '+'}${offset}`;
 const tomorrow = addDays(dayIn(TIME_ZONE, new Date()), 1);
 
+/** Every agent that `rookery up` starts, since each card is a rival in routing. */
+const shipped = readdirSync('apps/agents').filter((folder) => !FOR_TESTS.includes(folder));
+const load = async (folder: string) =>
+  ((await import(`../apps/agents/${folder}/src/main.ts`)) as { default: App }).default;
+
 let network: TestNetwork;
 let model: ScriptedModel;
 
 beforeAll(async () => {
   model = await startScriptedModel();
   network = await startNetwork({
-    apps: [orchestrator, sine, cosine, tangent, calculator, mathWorkflow, weather, ticket, trip, contractor, requester],
+    apps: [orchestrator, ...(await Promise.all(shipped.map(load)))],
     env: { TIME_ZONE },
     appEnv: {
       cosine: model.env,
@@ -41,6 +39,27 @@ beforeEach(() => {
 afterAll(async () => {
   await network.close();
   await model.close();
+});
+
+describe('the examples of docs/teams.md', () => {
+  const examples = [
+    ['cos 3π/4', 'cosine', '-0.707107'],
+    ['一百二十度的正弦是多少', 'sine', '0.866025'],
+    ['Add 9 and 7, then take the square root', 'calculator', '= 4'],
+    ['sin(1)^2 + cos(1)^2', 'math-workflow', '= 1'],
+    ['广东深圳天气怎么样', 'weather', '深圳'],
+    ['Is the weather good for cycling around West Lake in Hangzhou tomorrow?', 'trip', 'cycling: '],
+    ['Negotiate with the contractor to paint the fence in 3 days, at most 5 days', 'requester', 'your limit is 5'],
+  ];
+
+  it('are all asked here', () => {
+    const commands = readFileSync('docs/teams.md', 'utf8').matchAll(/rookery ask "(.*)"/g);
+    expect([...commands].map(([, text]) => text)).toEqual(examples.map(([text]) => text));
+  });
+
+  it.each(examples)('%s is answered by %s', async (text, agent, answer) => {
+    expect(await network.ask(text)).toMatchObject({ steps: [{ agent }], answer: expect.stringContaining(answer) });
+  });
 });
 
 describe('mathematics', () => {
