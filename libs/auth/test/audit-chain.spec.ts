@@ -160,7 +160,7 @@ describe('retention', () => {
     const retention = retentionOf('10ms');
     retention.onApplicationBootstrap();
     await eventually(async () => expect(await seals.countAfter('0')).toBe(10));
-    retention.beforeApplicationShutdown();
+    await retention.beforeApplicationShutdown();
     await append(1);
     await sealer.seal();
     expect(await verify([oldHead])).toMatchObject({ intact: true, seals: 2, rows: 11, prunedUpTo: '21' });
