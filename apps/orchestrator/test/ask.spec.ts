@@ -373,8 +373,12 @@ describe('the tasks of all apps', () => {
   });
 
   it("show their children, and their content only to their tenant's admins", async () => {
-    const detail = async (id: string | undefined, token?: string): Promise<TaskDetail> =>
-      taskDetailSchema.parse(await network.json(`/api/v1/tasks/${id}`, { token }));
+    const detail = async (id: string | undefined, token?: string): Promise<TaskDetail> => {
+      const answer = await network.json<TaskDetail>(`/api/v1/tasks/${id}`, { token });
+      // Parsing drops what the schema does not document.
+      expect(taskDetailSchema.parse(answer)).toEqual(answer);
+      return answer;
+    };
     const { calls, run } = await detail(taskId, admin);
     expect(run?.answer).toContain('0.841471');
     expect(await detail(calls[0]?.attemptLog[0]?.taskId, admin)).toMatchObject({

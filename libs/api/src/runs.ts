@@ -28,7 +28,10 @@ export const partSchema = z
 export const artifactSchema = z.object({
   artifactId: z.string(),
   name: z.string().optional(),
+  description: z.string().optional(),
   parts: z.array(partSchema),
+  metadata: z.looseObject({}).optional(),
+  extensions: z.array(z.string()).optional(),
 });
 
 const choiceSchema = z.object({

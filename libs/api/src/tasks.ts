@@ -17,9 +17,20 @@ export const taskSummarySchema = z
   })
   .meta({ id: 'TaskSummary' });
 
+const messageSchema = z.object({
+  messageId: z.string(),
+  role: z.string(),
+  parts: z.array(partSchema),
+  taskId: z.string().optional(),
+  contextId: z.string().optional(),
+  metadata: z.looseObject({}).optional(),
+  extensions: z.array(z.string()).optional(),
+  referenceTaskIds: z.array(z.string()).optional(),
+});
+
 export const taskDetailSchema = taskSummarySchema.extend({
   calls: z.array(callSchema).describe("What it delegated. Each attempt's `taskId` is a child."),
-  history: z.array(z.object({ messageId: z.string(), role: z.string(), parts: z.array(partSchema) })).optional(),
+  history: z.array(messageSchema).optional(),
   artifacts: z.array(artifactSchema).optional(),
   run: runSchema.optional().describe("For the orchestrator's tasks."),
 });
