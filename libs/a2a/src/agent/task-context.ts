@@ -144,6 +144,8 @@ export interface CallOptions {
   ) => Output | Promise<Output>;
   /** The conversation to continue at the child. A Rookery agent gets this task's by default. */
   contextId?: string;
+  /** Added to the metadata of the message that starts the child. It must be the same in every run. */
+  metadata?: Metadata;
 }
 
 /** The child's artifacts, or its closing message if it has none. */

@@ -245,7 +245,7 @@ export class Call {
 
   private openingFor(peer: Peer, { messageId, contextId }: Attempt): Message {
     const { task } = this.parent;
-    const metadata: Metadata = { skill: peer.skill };
+    const metadata: Metadata = { ...this.options.metadata, skill: peer.skill };
     if (task.language !== 'en' && !this.input.some(({ text }) => text !== undefined)) metadata.language = task.language;
     return { messageId, role: 'ROLE_USER', contextId, parts: this.input, metadata };
   }

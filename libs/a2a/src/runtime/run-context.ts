@@ -7,6 +7,7 @@ import { type Span, type SpanAttributes, within } from '#telemetry';
 import { Content, type Output, partsOf } from '../agent/content.js';
 import type { SkillDefinition } from '../agent/decorators.js';
 import { TaskFailure } from '../agent/failures.js';
+import type { HostedAgent } from '../agent/hosted-agent.js';
 import type {
   Answer,
   ArtifactOptions,
@@ -25,7 +26,7 @@ import { statusEntry } from '../journal/status.js';
 import type { Message, Metadata, Part, Task } from '../protocol/model.js';
 import type { TaskQueries } from '../tasks/task-queries.js';
 import { Artifacts } from './artifacts.js';
-import { gatherInput } from './input.js';
+import { needsPreparing, prepare } from './preparation.js';
 import { answerOf, Questions } from './questions.js';
 import { halt, type Run } from './run.js';
 import { Steps } from './steps.js';
@@ -54,6 +55,7 @@ export class RunContext implements TaskContext<unknown> {
 
   constructor(
     private readonly run: Run,
+    private readonly agent: HostedAgent,
     private readonly skill: SkillDefinition,
     private readonly services: RunServices,
   ) {
@@ -112,7 +114,16 @@ export class RunContext implements TaskContext<unknown> {
 
   /** Runs the skill, and gives the status with which it completed. */
   async perform(): Promise<StatusEntry> {
-    if (this.skill.input) ({ input: this.input, inferred: this.inferred } = await this.gatherInput());
+    if (needsPreparing(this.skill, this.message)) {
+      ({ input: this.input, inferred: this.inferred } = await prepare(this, this.skill, {
+        agent: this.agent,
+        model: this.services.model,
+        request: this.content,
+        record: this.run.record,
+        ask: (question, options) => this.questions.ask(question, options),
+        previousResult: () => this.previousResult(),
+      }));
+    }
     const output = (await this.skill.run(this)) as Output | AsyncIterable<Output> | undefined;
     if (this.run.ended) return halt();
     if (isStream(output)) await this.stream(() => output, { id: 'result' });
@@ -206,21 +217,6 @@ export class RunContext implements TaskContext<unknown> {
       }
     }
     return halt();
-  }
-
-  /** It comes before the skill's own code, so it may ask whatever the skill's effects. */
-  private async gatherInput(): ReturnType<typeof gatherInput> {
-    const { model } = this.services;
-    const { language, timeZone } = this;
-    const schema = this.skill.input!;
-    return gatherInput(this.skill, this.content, {
-      setting: { language, timeZone, previous: this.skill.remembers ? await this.previousResult() : undefined },
-      ask: (question, key) => this.questions.ask(question, { key }),
-      extract: model.available
-        ? (key, text, { known, now }) =>
-            this.step(key, () => model.extract({ schema, text, known, now, timeZone, signal: this.signal }))
-        : undefined,
-    });
   }
 
   private async previousResult(): Promise<Content | undefined> {

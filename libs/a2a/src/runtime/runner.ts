@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '#config';
 import { ChatModel } from '#model';
+import { AgentCatalog } from '../agent/agent-catalog.js';
 import type { SkillDefinition } from '../agent/decorators.js';
 import { failureIn, TaskFailure } from '../agent/failures.js';
 import { Delegator } from '../delegation/delegator.js';
@@ -23,6 +24,7 @@ export class Runner {
   private readonly services: RunServices;
 
   constructor(
+    private readonly catalog: AgentCatalog,
     private readonly journal: Journal,
     private readonly settings: Settings,
     delegator: Delegator,
@@ -37,7 +39,7 @@ export class Runner {
    * otherwise with the run's calls, some of whose children may still be at work.
    */
   async execute(run: Run, skill: SkillDefinition | undefined, attempt: number): Promise<'handover' | CallRecord[]> {
-    const context = skill && new RunContext(run, skill, this.services);
+    const context = skill && new RunContext(run, this.catalog.find(run.record.row.agent)!, skill, this.services);
     const resumable = (skill?.effects ?? 'unknown') !== 'unknown';
     this.begin(run, context, resumable, attempt).catch((error: unknown) => run.fail(error));
 

@@ -1,0 +1,42 @@
+import type { ChatModel } from '#model';
+import type { Content, Output } from '../agent/content.js';
+import type { SkillDefinition } from '../agent/decorators.js';
+import type { HostedAgent } from '../agent/hosted-agent.js';
+import type { Answer, AskOptions, TaskContext } from '../agent/task-context.js';
+import type { TaskRecord } from '../journal/task-record.js';
+import type { Message } from '../protocol/model.js';
+import { gatherInput } from './input.js';
+
+export interface PreparationSources {
+  agent: HostedAgent;
+  model: ChatModel;
+  /** The message that started the task. */
+  request: Answer;
+  record: TaskRecord;
+  /** Unlike `task.ask`, it works whatever the skill's effects, since none of the skill's own code has run. */
+  ask(question: Output, options?: AskOptions): Promise<Answer>;
+  previousResult(): Promise<Content | undefined>;
+}
+
+export function needsPreparing(skill: SkillDefinition, _message: Message): boolean {
+  return skill.input !== undefined;
+}
+
+/** All that comes before a skill's own code. */
+export async function prepare(
+  task: TaskContext<unknown>,
+  skill: SkillDefinition,
+  sources: PreparationSources,
+): ReturnType<typeof gatherInput> {
+  const { model } = sources;
+  const { language, timeZone } = task;
+  const schema = skill.input!;
+  return gatherInput(skill, sources.request, {
+    setting: { language, timeZone, previous: skill.remembers ? await sources.previousResult() : undefined },
+    ask: (question, key) => sources.ask(question, { key }),
+    extract: model.available
+      ? (key, text, { known, now }) =>
+          task.step(key, () => model.extract({ schema, text, known, now, timeZone, signal: task.signal }))
+      : undefined,
+  });
+}
