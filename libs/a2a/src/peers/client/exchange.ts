@@ -17,6 +17,8 @@ export interface HttpReply extends AsyncIterable<Buffer> {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
   text(): Promise<string>;
+  /** Says that the rest of the body will not be read. Leaving an iteration says so too. */
+  release(): void;
 }
 
 const HIGH_WATER_BYTES = 256 * 1024;
@@ -64,11 +66,14 @@ class Exchange implements Dispatcher.DispatchHandler, HttpReply {
         else await new Promise<void>((wake) => (this.wakeReader = wake));
       }
     } finally {
-      if (!this.outcome) {
-        this.request.signal.removeEventListener('abort', this);
-        this.lingering = setTimeout(() => this.abort(new Error('nobody reads the response')), LINGER_MS).unref();
-      }
+      this.release();
     }
+  }
+
+  release(): void {
+    if (this.outcome) return;
+    this.request.signal.removeEventListener('abort', this);
+    this.lingering ??= setTimeout(() => this.abort(new Error('nobody reads the response')), LINGER_MS).unref();
   }
 
   async text(): Promise<string> {

@@ -63,17 +63,11 @@ export class HttpTransport implements Transport {
       yield this.read(await reply.text()) as StreamResponse;
       return;
     }
-    const events: string[] = [];
-    const parser = createParser({ onEvent: ({ data }) => data && events.push(data) });
-    const decoder = new TextDecoder();
     let started = false;
     try {
-      for await (const chunk of reply) {
-        parser.feed(decoder.decode(chunk, { stream: true }));
-        for (const data of events.splice(0)) {
-          yield this.read(data) as StreamResponse;
-          started = true;
-        }
+      for await (const data of eventsOf(reply)) {
+        yield this.read(data) as StreamResponse;
+        started = true;
       }
     } catch (error) {
       throw started ? afterStart(error) : error;
@@ -96,6 +90,20 @@ export class HttpTransport implements Transport {
     if (typeof result !== 'object' || result === null) throw new PeerError('broken', 'The answer is not A2A');
     return result;
   }
+}
+
+/** The data of each server-sent event. */
+async function* eventsOf(reply: HttpReply): AsyncGenerator<string> {
+  const events: string[] = [];
+  const parser = createParser({ onEvent: ({ data }) => data && events.push(data) });
+  const decoder = new TextDecoder();
+  for await (const chunk of reply) {
+    parser.feed(decoder.decode(chunk, { stream: true }));
+    yield* events.splice(0);
+  }
+  // Some servers omit the blank line after their last event. An event that was cut short is not JSON, and is refused.
+  parser.feed('\n\n');
+  yield* events;
 }
 
 function parseObject(text: string): Record<string, unknown> | null {

@@ -1,12 +1,11 @@
 /** gRPC, and A2A 0.3 over every binding, through the official SDK. It is large, so this file is loaded on demand. */
-import { Readable } from 'node:stream';
 import * as a2a from '@a2a-js/sdk';
 import type { RequestOptions, Transport as SdkClient } from '@a2a-js/sdk/client';
 import { LegacyJsonRpcTransport, LegacyRestTransport } from '@a2a-js/sdk/compat/v0_3/client';
 import { isJsonRpcError } from '@a2a-js/sdk/errors';
 import { portOf } from '#config';
 import type { StreamResponse } from '../../protocol/model.js';
-import type { Send } from '../client/exchange.js';
+import type { HttpReply, Send } from '../client/exchange.js';
 import { grpcFailure, httpFailure, rpcFailure } from '../client/failures.js';
 import type { CallContext, Operations, StreamingOperations, Transport } from '../client/transport.js';
 import { type ForeignAccess, PeerError } from '../peer.js';
@@ -93,8 +92,28 @@ function fetchThrough(send: Send): typeof fetch {
     });
     if (reply.status >= 300) throw await httpFailure(reply);
     const headers = { 'content-type': String(reply.headers['content-type']) };
-    return new Response(Readable.toWeb(Readable.from(reply)) as ReadableStream, { headers });
+    return new Response(bodyOf(reply), { headers });
   };
+}
+
+/**
+ * Reads only on demand, because a web stream that fails drops the chunks that it holds. `Readable.toWeb` reads ahead,
+ * and on Node 20 it throws outside any promise when a chunk arrives after a cancel.
+ */
+function bodyOf(reply: HttpReply): ReadableStream<Uint8Array> {
+  const chunks = reply[Symbol.asyncIterator]();
+  return new ReadableStream<Uint8Array>(
+    {
+      async pull(controller) {
+        const next = await chunks.next();
+        // The SDK drops a last event that has no line break after it. To JSON, the added one is only white space.
+        controller.enqueue(next.done ? Buffer.from('\n') : next.value);
+        if (next.done) controller.close();
+      },
+      cancel: () => reply.release(),
+    },
+    { highWaterMark: 0 },
+  );
 }
 
 async function grpcClient(url: URL, protocol: string): Promise<SdkClient> {
