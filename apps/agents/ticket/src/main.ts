@@ -1,4 +1,5 @@
 import { defineApp } from 'rookery';
+import { CITIES_TIME_ZONE } from '#places';
 import { BookingOffice } from './booking-office.js';
 import { StoreModule } from './store/store.module.js';
 import { TicketAgent } from './ticket.agent.js';
@@ -6,6 +7,7 @@ import { TicketAgent } from './ticket.agent.js';
 export default defineApp({
   name: 'ticket',
   agents: [TicketAgent],
+  defaults: { TIME_ZONE: CITIES_TIME_ZONE },
   imports: [StoreModule],
   providers: [BookingOffice],
 }).serveIfMain(import.meta.url);

@@ -1,7 +1,11 @@
 import { defineApp } from 'rookery';
+import { CITIES_TIME_ZONE } from '#places';
 import { PlanController } from './plan.controller.js';
 import { TripAgent } from './trip.agent.js';
 
-export default defineApp({ name: 'trip', agents: [TripAgent], controllers: [PlanController] }).serveIfMain(
-  import.meta.url,
-);
+export default defineApp({
+  name: 'trip',
+  agents: [TripAgent],
+  defaults: { TIME_ZONE: CITIES_TIME_ZONE },
+  controllers: [PlanController],
+}).serveIfMain(import.meta.url);

@@ -1,7 +1,11 @@
 import { defineApp } from 'rookery';
+import { CITIES_TIME_ZONE } from '#places';
 import { weatherServer } from './weather-server.js';
 import { WeatherAgent } from './weather.agent.js';
 
-export default defineApp({ name: 'weather', agents: [WeatherAgent], providers: [weatherServer] }).serveIfMain(
-  import.meta.url,
-);
+export default defineApp({
+  name: 'weather',
+  agents: [WeatherAgent],
+  defaults: { TIME_ZONE: CITIES_TIME_ZONE },
+  providers: [weatherServer],
+}).serveIfMain(import.meta.url);

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { Logger, Module, type ModuleMetadata, type Type } from '@nestjs/common';
 import { type Environment, loadSettings, readEnvironment, SettingsError } from '#config';
-import { joinLocalNetwork, LocalError } from '#local';
+import { joinLocalNetwork, LocalError, withDefaults } from '#local';
 import { type Database, DatabaseUnavailable } from '#persistence';
 import { A2aModule } from '../a2a.module.js';
 import { type AgentDeclaration, declarationOf } from '../agent/declaration.js';
@@ -16,6 +16,8 @@ export interface AppDefinition extends Pick<ModuleMetadata, 'imports' | 'provide
   name?: string;
   /** Classes with `@Agent`. They are providers, and may inject the others. */
   agents: [Type, ...Type[]];
+  /** This app's values for settings that the environment leaves unset, such as `{ TIME_ZONE: 'Europe/Paris' }`. */
+  defaults?: Environment;
 }
 
 /**
@@ -38,8 +40,9 @@ export class App {
   }
 
   /** Starts it in this process, beside whatever else runs there. */
-  async start({ env, database }: { env: Environment; database?: Database }): Promise<RunningApp> {
-    const { agents, imports = [], providers = [], controllers } = this.definition;
+  async start({ env: given, database }: { env: Environment; database?: Database }): Promise<RunningApp> {
+    const { agents, imports = [], providers = [], controllers, defaults = {} } = this.definition;
+    const env = withDefaults(given, defaults);
     const module = {
       module: AppModule,
       imports: [A2aModule.forRoot({ name: this.name, env, database }), ...imports],

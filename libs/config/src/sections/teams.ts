@@ -11,8 +11,8 @@ const timeZone = z.string().refine((name) => {
 
 export const teams = {
   TIME_ZONE: timeZone
-    .default('Asia/Shanghai')
-    .describe('Where "today" and "tomorrow" are read. The default is that of the sample timetable and weather.'),
+    .default('UTC')
+    .describe('Where "today" and "tomorrow" are read. An app may declare its own default.'),
   WEATHER_SOURCE: z
     .enum(['sample', 'open-meteo'])
     .default('sample')
