@@ -51,6 +51,7 @@ beforeAll(async () => {
   const oidc = {
     AUTH_ISSUER: login.issuer,
     AUTH_AUDIENCE: AUDIENCE,
+    AUTH_TENANT_CLAIM: 'none',
     CONSOLE_CLIENT_ID: 'console',
     CONSOLE_AUTH_PARAMS: `resource=${AUDIENCE}`,
   };

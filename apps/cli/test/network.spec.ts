@@ -166,6 +166,13 @@ describe.concurrent('a client', () => {
     expect(outcome).toMatchObject({ code: 5, stderr: expect.stringContaining('ROOKERY_CLIENT_ID') });
   });
 
+  it('finds a provider that has no tenant claim at fault', async () => {
+    const env = { AUTH_ISSUER: `http://127.0.0.1:${(await freePorts(1))[0]}`, AUTH_AUDIENCE: 'rookery' };
+    const { code, stdout } = await run(folder, ['doctor'], { env });
+    expect(code).toBe(1);
+    expect(stdout).toContain('AUTH_TENANT_CLAIM: required');
+  });
+
   it('finds the network healthy, and a model that is down at fault', async () => {
     const env = { MODEL_BASE_URL: `http://127.0.0.1:${(await freePorts(1))[0]}/v1` };
     const { code, stdout } = await run(folder, ['doctor'], { env });

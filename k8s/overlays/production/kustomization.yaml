@@ -15,6 +15,8 @@ configMapGenerator:
       - PUBLIC_URL=https://rookery.example.com
       - AUTH_ISSUER=https://login.example.com/realms/example
       - AUTH_AUDIENCE=rookery
+      # The claim that names a user's tenant, or `none` if all users share one.
+      - AUTH_TENANT_CLAIM=organization
 
 resources: [../../base, secrets, database-egress.yaml]
 components: [../../components/address]

@@ -12,7 +12,7 @@ export { JwtGuard } from './guard/jwt.guard.js';
 export { permissionOf } from './guard/permission.js';
 export { RateLimits } from './guard/rate-limits.js';
 export { Forbidden } from './guard/refusals.js';
-export { Keyring } from './keys/keyring.js';
+export { Keyring, providerProblems } from './keys/keyring.js';
 export { SecretBox } from './keys/secret-box.js';
 export { deriveKey, generateSecret } from './keys/secrets.js';
 export { SigningKey } from './keys/signing-key.js';

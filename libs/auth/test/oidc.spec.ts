@@ -15,7 +15,13 @@ let app: GuardedApp;
 
 /** With no key of its own: the provider is all that it trusts. */
 async function start(env: Environment = {}): Promise<GuardedApp> {
-  const settings = { AUTH_ISSUER: provider.issuer, AUTH_AUDIENCE: AUDIENCE, AUTH_REFRESH: '50ms', ...env };
+  const settings = {
+    AUTH_ISSUER: provider.issuer,
+    AUTH_AUDIENCE: AUDIENCE,
+    AUTH_TENANT_CLAIM: 'none',
+    AUTH_REFRESH: '50ms',
+    ...env,
+  };
   const started = await startGuardedApp(database, 'lone', settings);
   apps.push(started);
   return started;
@@ -44,6 +50,11 @@ describe("a provider's token", () => {
     expect(body).toEqual({ tenant: 'default', issuer: provider.issuer, subject: 'crm', scopes, actors: [] });
   });
 
+  it('belongs to the default tenant under `none`, whatever it claims', async () => {
+    const { body } = await app.get('/me', await provider.craft(key, { tenant: 'acme', org_id: 'acme', none: 'acme' }));
+    expect(body).toMatchObject({ tenant: 'default' });
+  });
+
   const now = Math.floor(Date.now() / 1000);
   it.each([
     ['has the wrong audience', () => provider.token('a2a', 'https://other.test')],
@@ -57,7 +68,6 @@ describe("a provider's token", () => {
     ['has no expiry', () => provider.craft(key, { exp: undefined })],
     ['is not valid yet', () => provider.craft(key, { nbf: now + 500 })],
     ['has no usable sub claim', () => provider.craft(key, { sub: 'ann\0' })],
-    ['has no usable tenant claim', () => provider.craft(key, { tenant: ['acme', 'other'] })],
   ])('is refused when it %s', async (reason, token) => {
     expect(await app.get('/me', await token())).toMatchObject({
       status: 401,
@@ -100,6 +110,10 @@ describe("a provider's token", () => {
     expect(body).toMatchObject({ tenant: 'acme', subject: 'ann', scopes: ['a2a', 'tickets:book'] });
     const homeless = await provider.craft(key, { ...claims, [env.AUTH_TENANT_CLAIM]: undefined });
     expect((await shaped.get('/me', homeless)).status).toBe(401);
+    const ambiguous = await provider.craft(key, { ...claims, [env.AUTH_TENANT_CLAIM]: ['acme', 'other'] });
+    expect((await shaped.get('/me', ambiguous)).body).toMatchObject({
+      message: `The token has no usable ${env.AUTH_TENANT_CLAIM} claim`,
+    });
   });
 });
 

@@ -1,7 +1,7 @@
 import { type Environment, readEnvironment } from '#config';
 import { Home } from '#local';
 import { connect, remoteUrl } from '../client/connect.js';
-import { examine, type Finding, ok, skipped } from '../doctor/finding.js';
+import { examine, type Finding, skipped } from '../doctor/finding.js';
 import { checkAgents, checkOrchestrator, checkToken } from '../doctor/network-checks.js';
 import { EXIT } from '../failure.js';
 import { localSettings } from '../local-settings.js';
@@ -24,11 +24,12 @@ export const doctor = clientCommand('doctor')
   });
 
 async function examineHere(env: Environment): Promise<Finding[]> {
-  const { checkChatModel, checkDatabase, checkEmbeddings, checkKeys } = await import('../doctor/local-checks.js');
+  const { checkChatModel, checkDatabase, checkEmbeddings, checkKeys, checkSettings } =
+    await import('../doctor/local-checks.js');
   const home = Home.find(env);
   const databaseUrl = env.DATABASE_URL?.trim() || (await home.network())?.databaseUrl;
   const settings = () => localSettings(env, databaseUrl);
-  const validity = await examine('settings', async () => settings() && ok('valid'));
+  const validity = await examine('settings', async () => checkSettings(settings()));
   if (validity.status === 'failed') return [validity];
   const others = await Promise.all([
     examine('database', async () => (databaseUrl ? checkDatabase(settings()) : skipped('`rookery up` starts one.'))),

@@ -1,10 +1,17 @@
 import { statSync } from 'node:fs';
 import pg from 'pg';
-import type { Settings } from '#config';
+import { providerProblems } from '#auth';
+import { type Settings, SettingsError } from '#config';
 import type { Home } from '#local';
 import { ChatModel, EmbeddingModel } from '#model';
 import { migrations } from '#persistence';
 import { CHECK_TIMEOUT_MS, failed, ok, skipped, type Verdict, warning } from './finding.js';
+
+export function checkSettings(settings: Settings): Verdict {
+  const problems = providerProblems(settings);
+  if (problems.length > 0) throw new SettingsError(...problems);
+  return ok('valid');
+}
 
 /** Only reads: opening the database as an app does would migrate it. */
 export async function checkDatabase({ DATABASE_URL, CONNECT_TIMEOUT }: Settings): Promise<Verdict> {

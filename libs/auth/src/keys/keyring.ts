@@ -14,7 +14,7 @@ export class Keyring {
   readonly dataKeys: readonly string[];
 
   constructor(settings: Settings) {
-    const problems = problemsOf(settings);
+    const problems = [...problemsOf(settings), ...providerProblems(settings)];
     if (problems.length > 0) throw new SettingsError(...problems);
     const { AUTH_ROOT_KEY = [], AUTH_TRUSTED_KEYS = [], AUTH_APP_KEY, AUTH_DATA_KEY } = settings;
     const roots = AUTH_ROOT_KEY.map((secret) => new SigningKey(secret));
@@ -41,11 +41,20 @@ function problemsOf(settings: Settings): string[] {
     [AUTH_TRUSTED_KEYS?.some((text) => !PublicKey.parse(text)), 'AUTH_TRUSTED_KEYS: expected P-256 public keys'],
     [ORCHESTRATOR_URL && !hasAnchor, `AUTH_TRUSTED_KEYS: ${toJoin}`],
     [ORCHESTRATOR_URL && !settings.AUTH_APP_KEY, `AUTH_APP_KEY: ${toJoin}`],
-    [AUTH_ISSUER && !settings.AUTH_AUDIENCE?.length, 'AUTH_AUDIENCE: required with AUTH_ISSUER'],
-    [AUTH_ISSUER && !isPrivateChannel(AUTH_ISSUER), 'AUTH_ISSUER: expected https://, unless it is on loopback'],
     [AUTH_ALLOW_ANONYMOUS && !isLoopback(settings.HOST), 'AUTH_ALLOW_ANONYMOUS: HOST must be a loopback address'],
   ];
   return checks.filter(([failed]) => failed).map(([, problem]) => problem);
+}
+
+/** What is missing or unsafe in the settings for an OIDC provider. */
+export function providerProblems({ AUTH_ISSUER, AUTH_AUDIENCE, AUTH_TENANT_CLAIM }: Settings): string[] {
+  if (!AUTH_ISSUER) return [];
+  return [
+    !AUTH_AUDIENCE?.length && 'AUTH_AUDIENCE: required with AUTH_ISSUER',
+    !AUTH_TENANT_CLAIM &&
+      "AUTH_TENANT_CLAIM: required with AUTH_ISSUER; name the claim that holds a user's tenant, or `none` if all users share one",
+    !isPrivateChannel(AUTH_ISSUER) && 'AUTH_ISSUER: expected https://, unless it is on loopback',
+  ].filter((problem) => problem !== false);
 }
 
 /** Whether nobody on the way could alter what the URL answers. */

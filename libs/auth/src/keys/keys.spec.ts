@@ -50,6 +50,7 @@ describe("an app's settings", () => {
     [{ AUTH_TRUSTED_KEYS: secret }, /AUTH_TRUSTED_KEYS: expected P-256 public keys$/],
     [{ AUTH_ROOT_KEY: secret, ORCHESTRATOR_URL: 'http://orchestrator.test' }, /AUTH_APP_KEY: required/],
     [{ AUTH_ISSUER: 'https://idp.test' }, /AUTH_AUDIENCE: required/],
+    [{ AUTH_ISSUER: 'https://idp.test', AUTH_AUDIENCE: 'a' }, /AUTH_TENANT_CLAIM: required with AUTH_ISSUER/],
     [{ AUTH_ISSUER: 'http://127.0.0.1.idp.test', AUTH_AUDIENCE: 'a' }, /AUTH_ISSUER: expected https/],
     [{ AUTH_ALLOW_ANONYMOUS: 'true', HOST: '0.0.0.0' }, /HOST must be a loopback address/],
     [{ AUTH_ALLOW_ANONYMOUS: 'true', HOST: '::' }, /HOST must be a loopback address/],

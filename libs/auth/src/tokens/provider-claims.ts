@@ -13,8 +13,8 @@ export function readProviderClaims(claims: JWTPayload, issuer: string, settings:
   const audiences = [claims.aud].flat();
   if (!AUTH_AUDIENCE.some((audience) => audiences.includes(audience))) throw new InvalidToken('has the wrong audience');
 
-  const tenantClaim = AUTH_TENANT_CLAIM ?? ('tenant' in claims ? 'tenant' : undefined);
-  const tenant = tenantClaim ? nameAt(claims, tenantClaim) : DEFAULT_TENANT;
+  // The keyring lets no app start with a provider and without this setting.
+  const tenant = AUTH_TENANT_CLAIM === 'none' ? DEFAULT_TENANT : nameAt(claims, AUTH_TENANT_CLAIM!);
   const scopes = new Set(AUTH_SCOPE_CLAIMS.flatMap((path) => wordsOf(claimAt(claims, path))));
   // To a provider `*` is a name like any other, which a client may be able to ask for.
   scopes.delete('*');

@@ -12,7 +12,7 @@ export const identity = {
   AUTH_TENANT_CLAIM: z
     .string()
     .optional()
-    .describe("The provider's claim that names the tenant, and is then required. Unset, `tenant` if a token has it."),
+    .describe("Required with `AUTH_ISSUER`: the provider's claim that names the tenant, or `none` for one tenant."),
   AUTH_ALLOW_ANONYMOUS: flag.default(false).describe('Serve requests that have no token. Only on loopback.'),
 
   AUTH_ROOT_KEY: secrets

@@ -8,7 +8,7 @@ images:
 
 configMapGenerator:
   - { name: app, literals: [APP=sample-name] }
-  # As the network has them, with AUTH_ISSUER and AUTH_AUDIENCE if it trusts an OIDC provider.
+  # As the network has them, with AUTH_ISSUER, AUTH_AUDIENCE and AUTH_TENANT_CLAIM if it trusts an OIDC provider.
   - name: settings
     literals:
       - PUBLIC_URL=http://rookery.localhost
