@@ -37,8 +37,6 @@ export type EnrolledApp = z.output<typeof enrolledAppSchema>;
 export const erasureSchema = z.object({
   erased: z.int().describe('Tasks deleted, with their messages, artifacts, steps and webhooks.'),
   rows: z.int().describe("Rows deleted from agents' own tables, and workflow versions that no longer name the user."),
-  remaining: z
-    .int()
-    .describe('Tasks that could not be deleted yet, as their agents have children to cancel. Ask again.'),
+  remaining: z.int().describe('Always 0: while tasks remain, the answer is 409.'),
 });
 export type Erasure = z.output<typeof erasureSchema>;

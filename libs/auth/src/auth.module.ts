@@ -1,5 +1,5 @@
 import { Global, Module } from '@nestjs/common';
-import { AuditRepository, SealRepository, TrustRepository } from '#persistence';
+import { AuditRepository, SealRepository, TombstoneRepository, TrustRepository } from '#persistence';
 import { AuditLog } from './audit/audit-log.js';
 import { AuditRetention } from './audit/audit-retention.js';
 import { AuditSealer } from './audit/audit-sealer.js';
@@ -9,6 +9,7 @@ import { Authenticator } from './guard/authenticator.js';
 import { JwtGuard } from './guard/jwt.guard.js';
 import { JwtStrategy } from './guard/jwt.strategy.js';
 import { RateLimits } from './guard/rate-limits.js';
+import { ReturningUsers } from './guard/returning-users.js';
 import { Keyring } from './keys/keyring.js';
 import { SecretBox } from './keys/secret-box.js';
 import { DelegationTokens } from './tokens/delegation-tokens.js';
@@ -16,7 +17,17 @@ import { Signers } from './tokens/signers.js';
 import { OidcProvider } from './trust/oidc-provider.js';
 import { TrustStore } from './trust/trust-store.js';
 
-const shared = [AuditLog, Authenticator, CardSigner, DelegationTokens, JwtGuard, Keyring, RateLimits, TrustStore];
+const shared = [
+  AuditLog,
+  Authenticator,
+  CardSigner,
+  DelegationTokens,
+  JwtGuard,
+  Keyring,
+  RateLimits,
+  ReturningUsers,
+  TrustStore,
+];
 
 /** Needs `Settings`, `Database` and `AppIdentity` from a global module. */
 @Global()
@@ -32,6 +43,7 @@ const shared = [AuditLog, Authenticator, CardSigner, DelegationTokens, JwtGuard,
     OidcProvider,
     SealRepository,
     Signers,
+    TombstoneRepository,
     TrustRepository,
   ],
   exports: [...shared, SecretBox],

@@ -27,7 +27,4 @@ export const erase = clientCommand('erase')
     const api = await connect(options);
     const result = await api.post<Erasure>('/erasures', { subject, tenant, issuer });
     printResult(result, `Erased ${result.erased} task(s) and ${result.rows} other record(s) of ${subject}.`, options);
-    if (result.remaining > 0) {
-      throw new Failure(`${result.remaining} more are still ending. Check that their agents run, and erase again.`);
-    }
   });

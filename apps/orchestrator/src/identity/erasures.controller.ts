@@ -16,7 +16,7 @@ export class ErasuresController {
   @Operation({
     summary: "Erase one user's content",
     description:
-      "Cancels and deletes their tasks in every app, and their rows in agents' tables. The audit log, which holds no content, stays valid.",
+      "Cancels and deletes their tasks in every app, and their rows in agents' tables. The audit log, which holds no content, stays valid. Answers 409 while some tasks are still ending: ask again.",
     response: erasureSchema,
   })
   erase(

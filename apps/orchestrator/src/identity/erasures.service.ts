@@ -3,7 +3,7 @@ import { ConflictException, Injectable } from '@nestjs/common';
 import { A2aError, TaskService } from '#a2a';
 import type { Erasure } from '#api';
 import { AuditLog, type Caller } from '#auth';
-import { Database, ErasureRepository, type ErasedUser } from '#persistence';
+import { Database, ErasureRepository, type ErasedUser, TombstoneRepository } from '#persistence';
 import type { ErasureRequest } from './erasures.schemas.js';
 import { tenantFor } from './tenancy.js';
 
@@ -15,6 +15,7 @@ const ROUND_MS = 500;
 export class ErasuresService {
   constructor(
     private readonly erasures: ErasureRepository,
+    private readonly tombstones: TombstoneRepository,
     private readonly tasks: TaskService,
     private readonly audit: AuditLog,
     private readonly database: Database,
@@ -29,7 +30,7 @@ export class ErasuresService {
     const user = issuer === undefined ? undefined : { tenant, issuer, subject };
     // Tasks go first, or one that still runs could write another row.
     const tasks = user ? await this.eraseTasks(caller, user) : { erased: 0, remaining: 0 };
-    return this.database.dataSource.transaction(async (transaction) => {
+    const erasure = await this.database.dataSource.transaction(async (transaction) => {
       const deleted = user ? await this.erasures.deleteAgentRows(user, transaction) : 0;
       const rows = deleted + (await this.erasures.forgetAuthor(tenant, subject, transaction));
       // Also when nothing was found: the row shows that the request was carried out.
@@ -37,10 +38,16 @@ export class ErasuresService {
       await this.audit.record({ action: 'user.erased', caller, tenant, detail }, transaction);
       return { ...tasks, rows };
     });
+    if (erasure.remaining === 0) return erasure;
+    throw new ConflictException(
+      `${subject} is not erased yet: ${erasure.remaining} task(s) are still ending. Check that their agents run, and erase again`,
+    );
   }
 
   /** Unfinished tasks are canceled first, and given a moment to tell their children and subscribers. */
   private async eraseTasks(caller: Caller, user: ErasedUser): Promise<Omit<Erasure, 'rows'>> {
+    await this.tombstones.removeExpired();
+    await this.tombstones.enforceOn(await this.erasures.agentTables());
     const result = { erased: 0, remaining: 0 };
     for (let round = 0; round < ROUNDS; round++) {
       if ((await this.cancelUnfinished(user)) > 0 || round > 0) await sleep(ROUND_MS);
@@ -69,9 +76,12 @@ export class ErasuresService {
     do {
       ids = await this.database.dataSource.transaction(async (transaction) => {
         const deleted = await this.erasures.deleteFinished(user, ids.at(-1), BATCH, transaction);
+        if (deleted.length === 0) return deleted;
+        // A step of these tasks may still be running somewhere.
+        await this.tombstones.place(user, transaction);
         const { tenant, ...who } = user;
         const event = { action: 'user.erased', caller, tenant, detail: { ...who, tasks: deleted.length } };
-        if (deleted.length > 0) await this.audit.record(event, transaction);
+        await this.audit.record(event, transaction);
         return deleted;
       });
       total += ids.length;

@@ -1,5 +1,11 @@
 import { Module } from '@nestjs/common';
-import { ClientRepository, EnrolmentRepository, ErasureRepository, SigningKeyRepository } from '#persistence';
+import {
+  ClientRepository,
+  EnrolmentRepository,
+  ErasureRepository,
+  SigningKeyRepository,
+  TombstoneRepository,
+} from '#persistence';
 import { ClientsController } from './clients.controller.js';
 import { ClientsService } from './clients.service.js';
 import { EnrolmentsController } from './enrolments.controller.js';
@@ -23,6 +29,7 @@ import { RootKey } from './root-key.js';
     EnrolmentsService,
     ErasureRepository,
     ErasuresService,
+    TombstoneRepository,
   ],
 })
 export class IdentityModule {}

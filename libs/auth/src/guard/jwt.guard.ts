@@ -8,12 +8,13 @@ import { admit, type Exchange, exchangeOf, isAdmitted } from './exchange.js';
 import { type Permission, permissionOf, refusalOf } from './permission.js';
 import { RateLimits } from './rate-limits.js';
 import { InvalidToken, RateLimited, Refusal } from './refusals.js';
+import { ReturningUsers } from './returning-users.js';
 
 // Made once: capturing a stack would cost a flood more than the rest of its refusal.
 const TOO_MANY_REQUESTS = new RateLimited('requests');
 const TOO_MANY_FAILURES = new RateLimited('failed authentications');
 
-/** Guards HTTP routes, on Fastify or Express, and gRPC methods. With a token that it knows, it is synchronous. */
+/** Guards HTTP routes, on Fastify or Express, and gRPC methods. On the platform's routes, with a known token, it is synchronous. */
 @Injectable()
 export class JwtGuard implements CanActivate {
   /** Reading metadata walks prototypes, which would cost more than the rest of the guard. */
@@ -24,6 +25,7 @@ export class JwtGuard implements CanActivate {
     private readonly limits: RateLimits,
     private readonly audit: AuditLog,
     private readonly app: AppIdentity,
+    private readonly returning: ReturningUsers,
   ) {}
 
   canActivate(context: ExecutionContext): boolean | Promise<boolean> {
@@ -44,7 +46,12 @@ export class JwtGuard implements CanActivate {
     );
   }
 
-  private authorize(context: ExecutionContext, exchange: Exchange, credential: Credential, now: number): true {
+  private authorize(
+    context: ExecutionContext,
+    exchange: Exchange,
+    credential: Credential,
+    now: number,
+  ): true | Promise<true> {
     const { caller, target, bucket } = credential;
     if (target !== undefined && (target !== exchange.agent() || !this.app.agents.includes(target))) {
       this.refuse(context, exchange, new InvalidToken('was delegated for another agent'), caller);
@@ -52,7 +59,7 @@ export class JwtGuard implements CanActivate {
     const refusal = bucket.take(now) ? refusalOf(caller, this.permissionFor(context)) : TOO_MANY_REQUESTS;
     if (refusal) this.refuse(context, exchange, refusal, caller);
     admit(context, caller);
-    return true;
+    return this.returning.isOwnRoute(exchange) ? this.returning.readmit(caller).then(() => true) : true;
   }
 
   private refuse(context: ExecutionContext, exchange: Exchange, refusal: Refusal, caller?: Caller): never {

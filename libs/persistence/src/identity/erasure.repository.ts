@@ -82,7 +82,8 @@ export class ErasureRepository {
     return (await transaction.update(WorkflowEntity, { tenant, savedBy: subject }, { savedBy: '' })).affected ?? 0;
   }
 
-  private async agentTables(transaction = this.database.dataSource.manager): Promise<string[]> {
+  /** The tables that `eraseWithUser` marked. */
+  async agentTables(transaction = this.database.dataSource.manager): Promise<string[]> {
     const rows = await transaction.query<{ name: string }[]>(
       `SELECT objoid::regclass::text AS name FROM pg_description
        WHERE classoid = 'pg_class'::regclass AND objsubid = 0 AND description = $1`,
