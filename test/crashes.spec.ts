@@ -4,16 +4,10 @@ import { eventually, startNetwork, startTestPostgres } from 'rookery/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import probe from '../apps/agents/probe/src/main.js';
 import { gate } from './support/gate.js';
+import { reaches } from './support/states.js';
 import { chunksIn, script, times, upTo } from './support/streams.js';
 
 const env = { LEASE: '1s', DRAIN_TIMEOUT: '50ms', LOG_LEVEL: 'silent' };
-
-const reaches = (network, agent, taskId, state, options) =>
-  eventually(async () => {
-    const task = await network.getTask(agent, taskId, options);
-    expect(task.state).toBe(state);
-    return task;
-  });
 
 describe('a replica that stops while it runs 50 tasks', () => {
   let network;
@@ -82,7 +76,7 @@ describe('a task that is interrupted', () => {
   /** Leaves the row as a replica that died would: held by somebody else, and past its lease. */
   const crash = (taskId) =>
     network.database.query(
-      `UPDATE rookery.tasks SET worker = 'dead', run = run + 1, lease_until = now() WHERE id = $1`,
+      `UPDATE rookery.tasks SET worker = 'dead', fence = fence + 1, lease_until = now() WHERE id = $1`,
       [taskId],
     );
 

@@ -102,7 +102,7 @@ describe('delegation', () => {
     });
   const crash = (taskId: string | undefined, leaseLeft = '0') =>
     network.database.query(
-      `UPDATE rookery.tasks SET worker = 'dead', run = run + 1, lease_until = now() + $2::interval WHERE id = $1`,
+      `UPDATE rookery.tasks SET worker = 'dead', fence = fence + 1, lease_until = now() + $2::interval WHERE id = $1`,
       [taskId, leaseLeft],
     );
 

@@ -33,7 +33,7 @@ function perform(taskId, { kind, replica }) {
     return network.send('probe', 'this', { taskId, returnImmediately: true, ...options }).then(({ task }) => task);
   if (kind !== 'crash')
     return network.call('probe', kind === 'get' ? 'GetTask' : 'CancelTask', { id: taskId }, options);
-  const steal = `UPDATE rookery.tasks SET worker = 'dead', run = run + 1, lease_until = now() WHERE id = $1 AND worker IS NOT NULL`;
+  const steal = `UPDATE rookery.tasks SET worker = 'dead', fence = fence + 1, lease_until = now() WHERE id = $1 AND worker IS NOT NULL`;
   return network.database.query(steal, [taskId]).then(() => undefined);
 }
 

@@ -26,9 +26,9 @@ const COPY = `
     FROM copy, rookery.audit_logs a WHERE task_id = $1 ORDER BY copy.id, a.id
   )
   INSERT INTO rookery.tasks (id, agent, skill, context_id, state, hidden, owner, tenant, issuer, subject, actor, trace_id,
-    seq, size, run, attempts, created_at, updated_at)
+    seq, size, fence, attempts, created_at, updated_at)
   SELECT copy.id, agent, skill, copy.context_id, state, hidden, owner, tenant, issuer, subject, actor, copy.trace_id,
-    seq, size, run, attempts, at, at
+    seq, size, fence, attempts, at, at
   FROM copy, rookery.tasks t WHERE t.id = $1`;
 
 async function growTo({ network: { database } }: Lab, tasks: number, original: Task): Promise<void> {
@@ -46,7 +46,7 @@ async function growTo({ network: { database } }: Lab, tasks: number, original: T
 async function takeOver({ network }: Lab, url: string): Promise<void> {
   const { taskId } = await network.send('probe', { script: { sleepMs: 20 } }, { url, returnImmediately: true });
   await network.database.query(
-    `UPDATE rookery.tasks SET worker = 'dead', run = run + 1, lease_until = now() WHERE id = $1 AND worker IS NOT NULL`,
+    `UPDATE rookery.tasks SET worker = 'dead', fence = fence + 1, lease_until = now() WHERE id = $1 AND worker IS NOT NULL`,
     [taskId],
   );
   await network.database.notify('queue:probe');

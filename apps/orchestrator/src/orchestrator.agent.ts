@@ -1,10 +1,8 @@
 import { Agent, type AgentHooks, type Caller, Settings, Skill, type SkillDefinition, type TaskContext } from '#a2a';
 import { Executor } from './execution/executor.js';
-import { keyOf, Ledger } from './execution/ledger.js';
-import { throughOutage } from './execution/outage.js';
+import { redoneOnRetry } from './execution/ledger.js';
 import { Run } from './execution/run.js';
 import { DEFAULT_SKILL, ORCHESTRATOR } from './names.js';
-import { EarlierRuns } from './planning/earlier-runs.js';
 import { Planner } from './planning/planner.js';
 import { WORDING } from './wording.js';
 import { type Shelf, WorkflowCatalog } from './workflows/workflow-catalog.js';
@@ -20,7 +18,6 @@ export class OrchestratorAgent implements AgentHooks {
   constructor(
     private readonly planner: Planner,
     private readonly executor: Executor,
-    private readonly earlier: EarlierRuns,
     private readonly catalog: WorkflowCatalog,
     private readonly settings: Settings,
   ) {}
@@ -34,7 +31,7 @@ export class OrchestratorAgent implements AgentHooks {
     effects: 'keyed',
   })
   async orchestrate(task: TaskContext<unknown>): Promise<void> {
-    const run = new Run(task, await this.inherited(task), this.settings);
+    const run = new Run(task, this.settings);
     const decision = await this.planner.plan(run);
     if (decision.selected.length === 0) task.closeWith(WORDING[task.language].nothingRun);
     else await this.executor.execute(run, decision);
@@ -59,10 +56,7 @@ export class OrchestratorAgent implements AgentHooks {
     return skills;
   }
 
-  private async inherited(task: TaskContext<unknown>): Promise<Ledger> {
-    const retryOf = task.message.metadata?.retryOf;
-    if (typeof retryOf !== 'string') return new Ledger();
-    const read = () => throughOutage(task, () => this.earlier.inheritance(task, retryOf));
-    return Ledger.inheriting(await task.step(keyOf('inherited'), read));
+  redoneOnRetry(steps: ReadonlyMap<string, unknown>): string[] {
+    return redoneOnRetry(steps);
   }
 }

@@ -303,8 +303,8 @@ describe('a run', () => {
     }
     expect(await api.problem('ask', { token, body: { taskId, text: 'yes' } })).toEqual(invented);
     const message = { messageId: 'm', role: 'ROLE_USER', parts: [{ text: 'x' }], metadata: { retryOf: taskId } };
-    expect(await network.call('orchestrator', 'SendMessage', { message }, { token })).toMatchObject({
-      task: { status: { state: 'TASK_STATE_REJECTED' } },
+    await expect(network.call('orchestrator', 'SendMessage', { message }, { token })).rejects.toMatchObject({
+      code: -32001,
     });
   });
 });

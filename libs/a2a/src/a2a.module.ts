@@ -34,6 +34,7 @@ import { Runner } from './runtime/runner.js';
 import { Scheduler } from './runtime/scheduler.js';
 import { Intake } from './tasks/intake.js';
 import { LocalAgents } from './tasks/local-agents.js';
+import { Retries } from './tasks/retries.js';
 import { TaskQueries } from './tasks/task-queries.js';
 import { TaskService } from './tasks/task.service.js';
 
@@ -93,6 +94,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
     TaskService,
     LocalAgents,
     Intake,
+    Retries,
     TaskQueries,
     Journal,
     Feed,

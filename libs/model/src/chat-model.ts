@@ -106,7 +106,7 @@ export class ChatModel {
 
   private async record<Value>(task: DurableTask, key: string, ask: () => Promise<Value>): Promise<Value | undefined> {
     if (!this.available) return undefined;
-    return (await task.step(key, () => this.attempt(ask))) ?? undefined;
+    return ((await task.step(key, () => this.attempt(ask), { effects: 'none' })) as Value | null) ?? undefined;
   }
 
   private async attempt<Value>(ask: () => Promise<Value>): Promise<Value | null> {

@@ -51,7 +51,9 @@ export class McpConnection {
       mcpName: name,
       readOnly: annotations?.readOnlyHint === true,
       run: (input, task, key) =>
-        task.step(key, () => observeTool(name, task.signal, () => this.call(name, input as object, task.signal))),
+        task.step(key, () =>
+          observeTool(name, task.signal, () => this.call(name, input as object, task.signal)),
+        ) as Promise<ToolResult>,
     }));
   }
 

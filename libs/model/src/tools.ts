@@ -5,7 +5,7 @@ import { observeTool } from './observation.js';
 /** The part of a skill's `TaskContext` that this library uses. */
 export interface DurableTask {
   readonly signal: AbortSignal;
-  step<Result>(key: string, work: (idempotencyKey: string) => Result | Promise<Result>): Promise<Result>;
+  step(key: string, work: (idempotencyKey: string) => unknown, options?: { effects?: 'none' }): Promise<unknown>;
   call(skill: string, input: string | object, options: { key: string }): Promise<{ text: string; data: unknown }>;
 }
 
@@ -32,13 +32,15 @@ export function functionTool<Input>(tool: {
   input: z.ZodType<Input>;
   run(input: Input, step: { idempotencyKey: string; signal: AbortSignal }): unknown;
 }): Tool {
-  return validating(tool, (input, task, key) =>
-    task.step(key, (idempotencyKey) =>
-      observeTool(tool.name, task.signal, async () => {
-        const data = await tool.run(input, { idempotencyKey, signal: task.signal });
-        return { text: typeof data === 'string' ? data : JSON.stringify(data ?? null), data };
-      }),
-    ),
+  return validating(
+    tool,
+    (input, task, key) =>
+      task.step(key, (idempotencyKey) =>
+        observeTool(tool.name, task.signal, async () => {
+          const data = await tool.run(input, { idempotencyKey, signal: task.signal });
+          return { text: typeof data === 'string' ? data : JSON.stringify(data ?? null), data };
+        }),
+      ) as Promise<ToolResult>,
   );
 }
 

@@ -75,11 +75,11 @@ it('leaves no trace of a write that is fenced, repeated, or too late', async () 
   await commit(task);
   const duplicate = opening({ messageKey: task.messageKey });
   expect(await commit(duplicate)).toBeUndefined();
-  expect(await commit(append(task.id, { fence: { run: 0, seq: 1 } }))).toBeUndefined();
-  expect(await commit(append(task.id, { fence: { run: 1, seq: 1 } }))).toBe(2);
-  expect(await commit(append(task.id, { fence: { run: 1, seq: 1 } }))).toBeUndefined();
+  expect(await commit(append(task.id, { expected: { fence: 0, seq: 1 } }))).toBeUndefined();
+  expect(await commit(append(task.id, { expected: { fence: 1, seq: 1 } }))).toBe(2);
+  expect(await commit(append(task.id, { expected: { fence: 1, seq: 1 } }))).toBeUndefined();
   expect(await commit(append(task.id, { state: 'canceled', lease: 'end' }))).toBe(3);
-  expect(await commit(append(task.id, { fence: { run: 1, seq: 3 } }))).toBeUndefined();
+  expect(await commit(append(task.id, { expected: { fence: 1, seq: 3 } }))).toBeUndefined();
   expect([await auditOf(task.id), await auditOf(duplicate.id)]).toEqual([['opened', 'appended', 'appended'], []]);
 });
 

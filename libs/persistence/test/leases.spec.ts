@@ -9,10 +9,10 @@ let store, database, leases, held;
 const insert = (count, state, worker) =>
   database.query(
     `INSERT INTO rookery.tasks (id, state, worker, lease_until, agent, skill, tenant, subject, context_id, trace_id, hidden,
-                                owner, issuer, actor, seq, size, run, attempts, created_at, updated_at)
+                                owner, issuer, actor, seq, size, fence, attempts, created_at, updated_at)
      SELECT gen_random_uuid(), $2, $3, CASE WHEN $3::text IS NOT NULL THEN now() END, 'a', 's', 't', 'u', n, n, false,
             gen_random_uuid(), '', '', 1, 1, 1, 1, now(), now()
-     FROM generate_series(1, $1) n RETURNING id, run`,
+     FROM generate_series(1, $1) n RETURNING id, fence`,
     [count, state, worker],
   );
 
@@ -46,7 +46,11 @@ async function rowsSeen(work) {
 
 it('claims and counts without reading finished tasks', async () => {
   expect(await rowsSeen(() => leases.survey(['a'], RUNNING))).toBeLessThan(5 * RUNNING);
-  const claim = () => leases.claim('a', { worker: 'other', leaseMs: 1000 }, 100);
+  const claim = () =>
+    leases.claim('a', { worker: 'other', leaseMs: 1000 }, 100, {
+      logFormat: 1,
+      except: { skills: [], versionRanges: [], ids: [] },
+    });
   expect(await rowsSeen(claim)).toBeLessThan(5 * RUNNING);
 });
 
@@ -56,6 +60,6 @@ it('renews many leases in linear time', async () => {
 
 it.each(['wait', 'skip'])('renews only the leases of the newest runs (%s)', async (lockedRows) => {
   const [mine, taken] = held;
-  const renewed = await leases.renew([{ ...taken, run: 0 }, { ...mine, run: 0 }, mine], 10_000, lockedRows);
+  const renewed = await leases.renew([{ ...taken, fence: 0 }, { ...mine, fence: 0 }, mine], 10_000, lockedRows);
   expect([...renewed]).toEqual([[mine.id, 'working']]);
 });

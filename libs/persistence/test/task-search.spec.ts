@@ -16,7 +16,7 @@ beforeAll(async () => {
   database = await Database.open({ DATABASE_URL: store.url, DATABASE_POOL_SIZE: 1, CONNECT_TIMEOUT: 5000 });
   await database.query(`
     INSERT INTO rookery.tasks (id, agent, skill, state, tenant, subject, context_id, trace_id, hidden, owner, issuer,
-                               actor, seq, size, run, attempts, created_at, updated_at)
+                               actor, seq, size, fence, attempts, created_at, updated_at)
     SELECT rpad(lpad(to_hex(${START} + n), 12, '0'), 32, '0')::uuid,
            CASE n WHEN 1 THEN 'rare' ELSE 'echo' END, CASE n WHEN 2 THEN 'rare' ELSE 'echo' END,
            CASE n WHEN 3 THEN 'failed' ELSE 'completed' END, CASE n WHEN 4 THEN 'rare' ELSE 'default' END,

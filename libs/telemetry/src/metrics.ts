@@ -33,6 +33,9 @@ export class Metrics {
   readonly running = this.gauge('tasks_running', 'Runs in this process.', ['agent']);
   readonly queued = this.gauge('tasks_queued', 'Tasks that no replica has room for yet.', ['agent']);
   readonly queueWait = this.gauge('queue_wait_seconds', 'How long the oldest queued task has waited.', ['agent']);
+  readonly unrunnable = this.gauge('tasks_unrunnable', 'Queued tasks that need other code than this replica has.', [
+    'agent',
+  ]);
   readonly waiting = this.gauge('tasks_waiting', 'Tasks that wait for an answer.', ['agent']);
 
   readonly attempts = this.counter('call_attempts', 'First tries, retries and fallbacks.', ['agent', 'target', 'kind']);

@@ -59,9 +59,10 @@ const cancel = clientCommand('cancel')
 const retry = clientCommand('retry')
   .description('start a new run from the unfinished steps of a failed one')
   .argument('<id>')
+  .option('--force', 'also repeat a step that may have acted and is not safe to repeat')
   .option('--no-wait', "print the new run's id and leave it running")
-  .action(async (id: string, options: ConnectionOptions & RunOptions) =>
-    startAndReport(await connect(options), path`/runs/${id}/retry`, {}, options),
+  .action(async (id: string, options: ConnectionOptions & RunOptions & { force?: boolean }) =>
+    startAndReport(await connect(options), path`/runs/${id}/retry`, { force: options.force }, options),
   );
 
 export const tasks = new CommandGroup('tasks', [list, show, watch, cancel, retry])

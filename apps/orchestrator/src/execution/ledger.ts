@@ -1,4 +1,4 @@
-import type { CallRecord, Part } from '#a2a';
+import type { CallRecord } from '#a2a';
 import type { Choice, Intent, Routing } from '#routing';
 
 /** A caller's own choice is a method besides the router's. */
@@ -49,20 +49,11 @@ export interface Recorded {
   reading: Pick<Decision, 'selected' | 'questions' | 'missingScopes'>;
   /** The decision once its questions are answered. */
   plan: Decision;
-  answer: Part[];
   workflow: Pin;
   input: Record<string, unknown>;
   note: Note;
   /** Whether the agents themselves turned the request away. */
   rejected: boolean;
-  inherited: Inheritance;
-}
-
-/** What a retry takes over from the run that failed. */
-export interface Inheritance {
-  from: string;
-  steps: [string, unknown][];
-  calls: CallRecord[];
 }
 
 /** The id of the run as a whole. When a workflow is all that runs, its steps keep their own ids. */
@@ -75,24 +66,24 @@ export const keyOf = (kind: keyof Recorded, id = WHOLE) => `${kind}:${id}`;
 export const partId = (id: string, part: string) => (id === WHOLE ? part : `${id}.${part}`);
 export const itemId = (id: string, index: number) => `${id}[${index}]`;
 
-/** Reads what a run has recorded, together with what it inherited. */
+/**
+ * What a retry of a failed run takes up again: each step whose failure stopped what needs it. An optional step that
+ * failed stays failed, since later steps have built on that.
+ */
+export function redoneOnRetry(steps: ReadonlyMap<string, unknown>): string[] {
+  const failed = [...steps].filter(([key, value]) => {
+    const note = key.startsWith(keyOf('note')) ? (value as Note) : undefined;
+    return note?.kind === 'failed' && !note.tolerated;
+  });
+  return [keyOf('rejected'), ...failed.flatMap(([key]) => [key, key.slice(keyOf('note').length)])];
+}
+
+/** Reads what a run has recorded. */
 export class Ledger {
-  readonly retryOf?: string;
-
   constructor(
-    private readonly steps: ReadonlyMap<string, unknown> = new Map(),
-    readonly calls: ReadonlyMap<string, CallRecord> = new Map(),
-  ) {
-    const inherited = this.get('inherited');
-    if (!inherited) return;
-    this.retryOf = inherited.from;
-    this.steps = new Map([...inherited.steps, ...steps]);
-    this.calls = new Map([...inherited.calls.map((call) => [call.key, call] as const), ...calls]);
-  }
-
-  static inheriting(inheritance: Inheritance): Ledger {
-    return new Ledger(new Map([[keyOf('inherited'), inheritance]]));
-  }
+    private readonly steps: ReadonlyMap<string, unknown>,
+    readonly calls: ReadonlyMap<string, CallRecord>,
+  ) {}
 
   get<Kind extends keyof Recorded>(kind: Kind, id = WHOLE): Recorded[Kind] | undefined {
     return this.steps.get(keyOf(kind, id)) as Recorded[Kind] | undefined;
@@ -100,19 +91,5 @@ export class Ledger {
 
   get decision(): Decision | undefined {
     return this.get('plan') ?? this.get('routing');
-  }
-
-  /** All that is finished. An optional step that failed is finished too: later steps have built on its failure. */
-  bequeath(from: string): Inheritance {
-    const isUnfinished = (note?: Note) => note?.kind === 'failed' && !note.tolerated;
-    const isOwn = (key: string) => key === keyOf('inherited') || key === keyOf('rejected');
-    const steps = [...this.steps].filter(
-      ([key, value]) => !isOwn(key) && !(key.startsWith(keyOf('note')) && isUnfinished(value as Note)),
-    );
-    const calls = [...this.calls.values()].filter(({ key, state }) => {
-      const note = this.get('note', key);
-      return state === 'completed' || (note !== undefined && !isUnfinished(note));
-    });
-    return { from, steps, calls };
   }
 }

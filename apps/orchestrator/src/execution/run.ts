@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { type CallOptions, Content, type Output, type Settings, type TaskContext, TaskFailure } from '#a2a';
-import { keyOf, type Ledger, type Recorded, type StepError, WHOLE } from './ledger.js';
+import { type CallOptions, type Content, type Output, type Settings, type TaskContext, TaskFailure } from '#a2a';
+import { keyOf, type Recorded, type StepError, WHOLE } from './ledger.js';
 
 /** A failure that has been noted at the step where it happened, on its way up. */
 export class StepFailure extends Error {
@@ -24,7 +24,7 @@ export type Request = () => Content | Promise<Content>;
 
 const SLICE_MS = 10;
 
-/** The orchestrator's task, with the run's limits, and with what a retry inherited standing in for work. */
+/** The orchestrator's task, with the run's limits. */
 export class Run {
   private readonly limit: LimitFunction;
   private steps = 0;
@@ -33,39 +33,29 @@ export class Run {
 
   constructor(
     readonly task: TaskContext<unknown>,
-    private readonly inherited: Ledger,
     private readonly settings: Pick<Settings, 'MAX_PARALLEL_STEPS' | 'MAX_RUN_STEPS'>,
   ) {
     this.limit = pLimit(settings.MAX_PARALLEL_STEPS);
   }
 
-  async record<Kind extends keyof Recorded>(
+  record<Kind extends keyof Recorded>(
     kind: Kind,
     id: string,
     work: () => Recorded[Kind] | Promise<Recorded[Kind]>,
   ): Promise<Recorded[Kind]> {
-    return this.inherited.get(kind, id) ?? this.task.step(keyOf(kind, id), work, { effects: 'none' });
+    return this.task.step(keyOf(kind, id), work, { effects: 'none' }) as Promise<Recorded[Kind]>;
   }
 
-  /** The answer is recorded as a step too, which is how a retry comes by it. */
-  async ask(id: string, question: Output): Promise<Content> {
-    const parts = this.inherited.get('answer', id) ?? (await this.task.ask(question, { key: `question:${id}` })).parts;
-    return new Content(await this.record('answer', id, () => parts));
+  ask(id: string, question: Output): Promise<Content> {
+    return this.task.ask(question, { key: `question:${id}` });
   }
 
-  async call(id: string, target: string, request: Request, options: CallOptions): Promise<Content> {
-    const done = this.inherited.calls.get(id);
-    if (!done)
-      return this.limit(async () => this.task.call(target, await request(), { ...options, key: id, relay: true }));
-    const result = new Content(done.parts ?? []);
-    if (result.parts.length > 0) await this.task.emit(result, { id });
-    return result;
+  call(id: string, target: string, request: Request, options: CallOptions): Promise<Content> {
+    return this.limit(async () => this.task.call(target, await request(), { ...options, key: id, relay: true }));
   }
 
   /** Does a step's work. If that fails, notes why and throws a `StepFailure`. */
   async attempt<Result>({ id, tolerated }: Place, work: () => Promise<Result>): Promise<Result> {
-    const note = this.inherited.get('note', id);
-    if (note?.kind === 'failed') throw new StepFailure(note.error);
     try {
       return await work();
     } catch (failure) {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { A2aError, Content, type TaskContext, type TaskRecord, TaskRejection, TaskService } from '#a2a';
+import { Content, type TaskContext, type TaskRecord, TaskService } from '#a2a';
 import type { PreviousTurn } from '#routing';
-import { type Decision, type Inheritance, Ledger } from '../execution/ledger.js';
+import { type Decision, Ledger } from '../execution/ledger.js';
 import { ORCHESTRATOR } from '../names.js';
 
 type Task = TaskContext<unknown>;
@@ -34,18 +34,6 @@ export class EarlierRuns {
       };
     }
     return {};
-  }
-
-  /** What the failed run `id` finished. */
-  async inheritance(task: Task, id: string): Promise<Inheritance> {
-    const record = await this.read(task, id).catch((error: unknown) => {
-      if (error instanceof A2aError && error.kind === 'TaskNotFound') return undefined;
-      throw error;
-    });
-    if (record?.state !== 'failed')
-      throw new TaskRejection('retryOf: expected a failed run', { code: 'invalid_retry' });
-    task.audit('run.retried', { retryOf: id });
-    return new Ledger(record.steps, record.calls).bequeath(id);
   }
 
   /** Whether every call that the task itself has committed was rejected. */

@@ -39,6 +39,12 @@ export const routeSchema = z
   .strictObject({ text: z.string().regex(/\S/, 'is blank') })
   .meta({ example: { text: 'What is the sine of 0.5?' } });
 
-export const retrySchema = z.strictObject({ wait: startFields.wait }).meta({ example: { wait: true } });
+export const retrySchema = z
+  .strictObject({
+    force: z.boolean().default(false).describe('Retries even a step that may have acted, and is not safe to repeat.'),
+    wait: startFields.wait,
+  })
+  .meta({ example: { wait: true } });
 
+export type Retry = z.infer<typeof retrySchema>;
 export type Ask = z.infer<typeof askSchema>;

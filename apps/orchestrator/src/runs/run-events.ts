@@ -45,6 +45,8 @@ function eventOf(entry: Entry): RunEvent | undefined {
       return { type: 'step', step: callView(entry.call) };
     case 'step':
       return recordedEvent(entry.key, entry.value);
+    default:
+      return undefined;
   }
 }
 

@@ -43,7 +43,7 @@ export function runView(record: TaskRecord): Run {
       agent: failure.agent,
       step: failure.step,
     },
-    retryOf: ledger.retryOf,
+    retryOf: record.inherited?.from,
     createdAt: opening.at,
     updatedAt: status.timestamp ?? opening.at,
   };

@@ -8,7 +8,7 @@ import { Operation } from '../api/operation.js';
 import { problemOf } from '../api/problem.js';
 import { RequestRouter } from '../planning/request-router.js';
 import { ApiContext } from './api-context.js';
-import { type Ask, askSchema, retrySchema, routeSchema, runId } from './requests.schemas.js';
+import { type Ask, askSchema, type Retry, retrySchema, routeSchema, runId } from './requests.schemas.js';
 import { runEvents } from './run-events.js';
 import { IDEMPOTENCY_KEY, RunsService } from './runs.service.js';
 
@@ -101,14 +101,14 @@ export class RunsController {
   @Operation({
     summary: 'Retry a failed run',
     description:
-      'Starts a new run that keeps the finished steps and does the rest. Asking again gives that same new run.',
+      'Starts a new run that keeps the finished steps and does the rest. Asking again gives that same new run. A step that may have acted and is not safe to repeat gives 409, unless the retry is forced.',
     response: runSchema,
   })
   retry(
     @ApiContext() context: RequestContext,
     @Param('taskId', { schema: runId }) id: string,
-    @Body({ schema: retrySchema }) { wait }: z.infer<typeof retrySchema>,
+    @Body({ schema: retrySchema }) retry: Retry,
   ): Promise<Run> {
-    return this.runs.retry(context, id, wait);
+    return this.runs.retry(context, id, retry);
   }
 }

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { A2aError, type Message, type Part, type RequestContext, requestSchemas, Settings, TaskService } from '#a2a';
 import type { Run } from '#api';
 import { invalidRequest } from '../api/validation.pipe.js';
-import type { Ask } from './requests.schemas.js';
+import type { Ask, Retry } from './requests.schemas.js';
 import { runView } from './run-view.js';
 
 export const IDEMPOTENCY_KEY = 'Idempotency-Key';
@@ -56,17 +56,11 @@ export class RunsService {
     return this.get(context, id);
   }
 
-  /** The message's id comes from the failed run's, so however often this is asked, the work is done once more. */
-  async retry(context: RequestContext, id: string, wait: boolean): Promise<Run> {
-    const { state, row, opening } = await this.tasks.read(context, id);
+  async retry(context: RequestContext, id: string, { force, wait }: Retry): Promise<Run> {
+    const { state } = await this.tasks.locate(context, id);
     if (state !== 'failed') throw new ConflictException(`Only a failed run can be retried, and this one is ${state}`);
-    const { parts, metadata } = opening.message;
-    const retry = {
-      messageId: `retry-${row.id}`,
-      contextId: row.contextId,
-      metadata: { ...metadata, retryOf: row.id },
-    };
-    return this.submit(context, { ...retry, role: 'ROLE_USER', parts }, wait);
+    const metadata = { retryOf: id, force };
+    return this.submit(context, { messageId: randomUUID(), role: 'ROLE_USER', parts: [], metadata }, wait);
   }
 
   private async submit(context: RequestContext, message: Message, wait: boolean): Promise<Run> {

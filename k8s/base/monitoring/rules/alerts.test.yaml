@@ -119,6 +119,23 @@ tests:
               dashboard: /d/rookery-agent?var-agent=a
               runbook: docs/observability.md#rookeryqueuestalled
 
+  - name: tasks that no replica can run fire, and those that one can do not
+    interval: 1m
+    input_series:
+      - { series: 'rookery_tasks_unrunnable{agent="a", pod="1"}', values: 2x20 }
+      - { series: 'rookery_tasks_unrunnable{agent="b", pod="1"}', values: 2x20 }
+      - { series: 'rookery_tasks_unrunnable{agent="b", pod="2"}', values: 0x20 }
+    alert_rule_test:
+      - { alertname: RookeryTasksUnrunnable, eval_time: 0m, exp_alerts: [] }
+      - alertname: RookeryTasksUnrunnable
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { agent: a, severity: critical }
+            exp_annotations:
+              summary: No replica of a has the code that some of its tasks need.
+              dashboard: /d/rookery-agent?var-agent=a
+              runbook: docs/observability.md#rookerytasksunrunnable
+
   - name: repeated takeovers fire, and one crash does not
     interval: 1m
     input_series:

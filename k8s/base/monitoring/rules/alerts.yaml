@@ -62,6 +62,15 @@ groups:
           dashboard: /d/rookery-agent?var-agent={{ $labels.agent }}
           runbook: docs/observability.md#rookeryqueuestalled
 
+      - alert: RookeryTasksUnrunnable
+        expr: min by (agent) (rookery_tasks_unrunnable) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No replica of {{ $labels.agent }} has the code that some of its tasks need.
+          dashboard: /d/rookery-agent?var-agent={{ $labels.agent }}
+          runbook: docs/observability.md#rookerytasksunrunnable
+
       - alert: RookeryTakeovers
         expr: sum by (agent) (increase(rookery_takeovers_total[5m])) > 0
         for: 8m

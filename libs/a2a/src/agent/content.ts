@@ -1,4 +1,5 @@
 import type { Part } from '../protocol/model.js';
+import { assertJson } from './json.js';
 
 /** The parts of a message or an artifact, with views of them by kind. */
 export class Content<Data = unknown> {
@@ -34,7 +35,9 @@ export function file(source: Uint8Array | URL, about: { filename?: string; media
 
 export function partsOf(output: Output): Part[] {
   if (output instanceof Content) return output.parts;
-  return [typeof output === 'string' ? { text: output } : { data: output }];
+  if (typeof output === 'string') return [{ text: output }];
+  assertJson(output);
+  return [{ data: output }];
 }
 
 /** Rejoins a streamed artifact's text, which arrives as a part for each chunk. */

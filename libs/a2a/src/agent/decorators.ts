@@ -96,6 +96,11 @@ export interface AgentHooks {
   chooseSkill?(message: Message): string | undefined;
   /** Skills that come and go at run time. Without a caller, those that the public card may show. */
   dynamicSkills?(caller?: Caller): Promise<SkillDefinition[]>;
+  /**
+   * Given the results of a failed task's steps, names the steps and calls that its retry takes up again although the
+   * skill went on from them. Nothing else that was recorded may rest on their outcomes.
+   */
+  redoneOnRetry?(steps: ReadonlyMap<string, unknown>): string[];
 }
 
 export const AgentMetadata = DiscoveryService.createDecorator<AgentOptions>();

@@ -26,6 +26,15 @@ export class HostedAgent {
     this.skills = skills.map(({ method, ...skill }) => ({ ...skill, run: (task) => instance()[method]!(task) }));
   }
 
+  /** Whether this replica's code can have the skill. Dynamic skills are known only for a given caller. */
+  mayHaveSkill(id: string): boolean {
+    return this.skills.some((skill) => skill.id === id) || this.instance().dynamicSkills !== undefined;
+  }
+
+  redoneOnRetry(steps: ReadonlyMap<string, unknown>): string[] {
+    return this.instance().redoneOnRetry?.(steps) ?? [];
+  }
+
   async skillsFor(caller?: Caller): Promise<SkillDefinition[]> {
     return [...this.skills, ...((await this.instance().dynamicSkills?.(caller)) ?? [])];
   }

@@ -11,6 +11,7 @@ export {
   type SkillOptions,
 } from './decorators.js';
 export { CallFailure, type FailureDetails, failureIn, TaskFailure, TaskRejection } from './failures.js';
+export type { Jsonified } from './json.js';
 export { type Language, languageOf } from '#routing';
 export {
   type Answer,

@@ -3,6 +3,7 @@ import type { Language } from '#routing';
 import type { Span, SpanAttributes } from '#telemetry';
 import type { Message, Metadata, Task } from '../protocol/model.js';
 import type { Content, Output } from './content.js';
+import type { Jsonified } from './json.js';
 
 /**
  * A skill's view of its task.
@@ -33,12 +34,15 @@ export interface TaskContext<Input = undefined> {
   /** Aborts when the run ends: canceled, out of time, waiting for an answer, or taken over by another replica. */
   readonly signal: AbortSignal;
 
-  /** Runs `work` and records its result as JSON. `work` gets an idempotency key that is the same in every run. */
+  /**
+   * Runs `work` and records its result, or its error, as JSON. Every run gets that outcome from the record. `work` gets
+   * an idempotency key that is the same in every run, and in a retry of the task.
+   */
   step<Result>(
     key: string,
     work: (idempotencyKey: string) => Result | Promise<Result>,
     options?: StepOptions,
-  ): Promise<Result>;
+  ): Promise<Jsonified<Result>>;
 
   /**
    * Delegates to `skill` or `agent/skill`. The child's questions go to this task's caller.

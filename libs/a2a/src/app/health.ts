@@ -33,7 +33,7 @@ export class Health {
     const code = HttpStatus.SERVICE_UNAVAILABLE;
     if (this.scheduler.draining) return { code, body: { status: 'draining' } };
     this.ping ??= this.database
-      .query('SELECT', [], PING_TIMEOUT_MS)
+      .ping(PING_TIMEOUT_MS)
       .then(
         () => true,
         () => false,
@@ -60,7 +60,7 @@ export class HealthController {
   @Public()
   @ApiOperation({ summary: 'Readiness', description: 'Whether this replica should be sent requests.' })
   @ApiResponse({ status: 200, description: 'Ready.', schema })
-  @ApiResponse({ status: 503, description: 'It is draining, or cannot reach the database.', schema })
+  @ApiResponse({ status: 503, description: 'It is draining, or cannot write to the database.', schema })
   async ready(@Res({ passthrough: true }) reply: FastifyReply): Promise<Probe['body']> {
     const { code, body } = await this.health.ready();
     reply.status(code);

@@ -9,18 +9,21 @@ import { attemptTraceparent } from '../observers/turn-spans.js';
 import type { Peer } from '../peers/index.js';
 import type { Message, Metadata, Part, StreamResponse } from '../protocol/model.js';
 import { isWaiting, type WaitingState } from '../protocol/states.js';
+import { retryIn } from '../runtime/retry.js';
+import { type Lineage, lineageAfter, retryModeOf, unsafeRetry } from './carry-over.js';
 import type { Child } from './child.js';
 import type { Delegator } from './delegator.js';
 import { Exchange, type ExchangePlan, type Outcome } from './exchange.js';
 import type { Parent } from './parent.js';
-import { backoffMs, nextAfter, type Policy } from './policy.js';
+import { backoffMs, mayHaveStarted, nextAfter, type Policy } from './policy.js';
 import { relay } from './relay.js';
-import { isAt, Targets } from './targets.js';
+import { isAt, passOver, Targets } from './targets.js';
 
 /** A replica that died is replaced, and its tasks taken over, within this many leases. */
 const PATIENCE_LEASES = 6;
 /** A child that ends this soon has its id stored with its outcome. Until then, its `messageId` would find it. */
 const QUICK_CHILD_MS = 100;
+const LONGEST_RETRY_AFTER_MS = 10 * 60_000;
 
 /**
  * One `task.call`: a small state machine over its record, which is committed before every message that it sends.
@@ -81,7 +84,7 @@ export class Call {
 
   private async advance(): Promise<void> {
     const last = this.record.attempts.at(-1);
-    if (!last) return this.begin(await this.targets.first());
+    if (!last) return this.record.resumes ? this.resume(this.record.resumes) : this.begin(await this.targets.first());
     this.peer ??= await this.targets.recorded(last);
     if (last.failure) return this.recover(this.peer, last, last.failure);
     if (last.taskId) return this.converse(this.peer, last);
@@ -91,14 +94,36 @@ export class Call {
     });
   }
 
+  /** Carries on with the child of the task that this one retries. */
+  private async resume(earlier: Attempt): Promise<void> {
+    const peer = await this.targets.recorded(earlier).catch(passOver);
+    const mode = retryModeOf(earlier, peer);
+    if (mode === 'unsafe' && !this.isForced)
+      throw new TaskFailure(unsafeRetry(this.record.key, earlier), { code: 'unsafe_retry' });
+    if (mode !== 'anew' && peer?.enrolled) return this.begin(peer, lineageAfter(earlier));
+    const target = await this.targets.first();
+    this.record.resumes = undefined;
+    return this.begin(target);
+  }
+
+  private get isForced(): boolean {
+    return retryIn(this.parent.run.record.opening.message)?.force ?? false;
+  }
+
   private async recover(peer: Peer, last: Attempt, failure: AttemptFailure): Promise<void> {
-    const tried = this.record.attempts.filter((attempt) => isAt(attempt, peer));
+    const lineage = lineageAfter(last);
+    if (last.reattached && !lineage.reattached) return this.begin(peer, lineage);
+
+    const { attempts, resumes } = this.record;
+    const tried = attempts.filter((attempt) => isAt(attempt, last));
+    const startedBefore =
+      resumes !== undefined || attempts.some((attempt) => attempt.agent === last.agent && mayHaveStarted(attempt));
     const fallback = await this.targets.fallback(this.record.attempts);
     this.troubledSince ??= Date.now();
     const hasFreshInstance = peer.instances.some(({ url }) => !tried.some((attempt) => attempt.url === url));
     const retryAfterMs = hasFreshInstance ? undefined : this.retryAfterMs;
     const policy = this.policy(peer, fallback !== undefined, Date.now() - this.troubledSince);
-    const next = nextAfter(tried, peer, { ...policy, retryAfterMs });
+    const next = nextAfter(tried, peer, { ...policy, retryAfterMs, startedBefore });
     if (next === 'fallback') return this.begin(fallback!);
     if (next === 'give-up') {
       const state = failure.code === 'rejected' || failure.code === 'canceled' ? failure.code : 'failed';
@@ -106,32 +131,39 @@ export class Call {
     }
     const pauseMs = retryAfterMs ?? backoffMs(tried.length, this.options.retry?.backoffMs);
     if (!hasFreshInstance)
-      await sleep(Math.min(pauseMs, this.delegator.settings.CALL_TIMEOUT), undefined, {
+      await sleep(Math.min(pauseMs, policy.longestWaitMs), undefined, {
         signal: this.parent.run.signal,
       });
     return this.begin(
       await this.delegator.relocate(this.parent.run.record, peer),
-      next === 'resend' ? last.messageId : undefined,
+      next === 'resend' ? { messageId: last.messageId, retryOf: last.retryOf, reattached: last.reattached } : {},
     );
   }
 
-  private async begin(peer: Peer, messageId?: string): Promise<void> {
+  private async begin(peer: Peer, lineage: Lineage = {}): Promise<void> {
     const { attempts, key } = this.record;
-    const { agent, skill, version } = peer;
+    const { agent, skill, version, effects } = peer;
+    if (effects !== 'none') await this.parent.run.aside(this.parent.replay.guard.clearance(key));
     const { url } = this.delegator.balancerOf(peer).pick(
       peer.instances,
       attempts.map((attempt) => attempt.url),
     );
-    const fallback = this.targets.isFallback(peer, attempts) || undefined;
+    const fallback =
+      (this.record.resumes ? this.record.resumes.fallback : this.targets.isFallback(peer, attempts)) || undefined;
     const contextId = this.options.contextId ?? (peer.enrolled ? this.parent.run.record.row.contextId : undefined);
-    messageId ??= keyOf(this.parent.run.id, key, attempts.length);
+    // The same request, sent again after its task was deleted, must reach a child with effects under the same id.
+    const { record } = this.parent.run;
+    const scope = effects === 'none' || record.inherited ? record.row.id : record.keyScope;
     const attempt: Attempt = {
       agent,
       skill,
       version,
+      effects,
+      foreign: peer.enrolled ? undefined : true,
       url,
-      messageId,
       contextId,
+      ...lineage,
+      messageId: lineage.messageId ?? keyOf(scope, key, attempts.length),
       startedAt: new Date().toISOString(),
       fallback,
     };
@@ -161,8 +193,8 @@ export class Call {
         opening: this.openingFor(peer, attempt),
         answer: this.answerFor(attempt),
         deadline: Math.min(
-          run.deadline,
-          Date.now() + (this.options.timeoutMs ?? peer.timeoutMs ?? settings.CALL_TIMEOUT),
+          run.record.turn.origin.deadline ?? Infinity,
+          Date.now() + (this.options.timeoutMs ?? peer.timeoutMs ?? settings.CALL_TIMEOUT ?? Infinity),
         ),
         traceparent: attemptTraceparent(run.record, this.record.key, this.record.attempts.length - 1),
         reattaches: (failures, silentMs) => {
@@ -200,11 +232,13 @@ export class Call {
     this.exchange = undefined;
     record.answer = undefined;
     if ('child' in outcome && isWaiting(outcome.child.state)) {
-      const { state, said, questionKey } = outcome.child;
-      Object.assign(record, { state, parts: said, questionKey });
+      const { state, said, questionKey, done } = outcome.child;
+      Object.assign(record, { state, parts: said, questionKey, done });
       return this.save();
     }
     attempt.endedAt = new Date().toISOString();
+    // A child that has ended says what it did in its last words.
+    if ('child' in outcome) record.done = undefined;
     if ('child' in outcome && outcome.child.state === 'completed') {
       Object.assign(record, { state: 'completed', parts: outcome.child.result });
       return this.save();
@@ -243,9 +277,10 @@ export class Call {
     );
   }
 
-  private openingFor(peer: Peer, { messageId, contextId }: Attempt): Message {
+  private openingFor(peer: Peer, { messageId, contextId, retryOf }: Attempt): Message {
     const { task } = this.parent;
     const metadata: Metadata = { ...this.options.metadata, skill: peer.skill };
+    if (retryOf) Object.assign(metadata, { retryOf, force: this.isForced });
     if (task.language !== 'en' && !this.input.some(({ text }) => text !== undefined)) metadata.language = task.language;
     return { messageId, role: 'ROLE_USER', contextId, parts: this.input, metadata };
   }
@@ -258,7 +293,7 @@ export class Call {
       explicit: retry !== undefined,
       hasFallback,
       patient: troubledMs < PATIENCE_LEASES * LEASE,
-      longestWaitMs: CALL_TIMEOUT,
+      longestWaitMs: CALL_TIMEOUT ?? LONGEST_RETRY_AFTER_MS,
       shutOut: peer.instances.every(({ url }) => this.delegator.balancerOf(peer).isOpen(url)),
     };
   }

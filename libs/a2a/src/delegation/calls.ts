@@ -1,9 +1,9 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CallFailure } from '../agent/failures.js';
 import type { CallOptions, CallResult } from '../agent/task-context.js';
 import type { CallRecord } from '../journal/entries.js';
 import { keyOf } from '../journal/keys.js';
 import type { Part } from '../protocol/model.js';
+import { isTerminal } from '../protocol/states.js';
 import { Call } from './call.js';
 import type { Delegator } from './delegator.js';
 import { openChildren } from './open-children.js';
@@ -17,40 +17,44 @@ export class Calls {
   private readonly made = new Map<string, Call>();
   private readonly repeats = new Map<string, number>();
   private readonly open = new Set<string>();
-  /** Calls of earlier runs, keyed by their input, that this one has not made yet. */
-  private readonly awaited: Set<CallRecord>;
 
   constructor(
     private readonly parent: Parent,
     private readonly delegator: Delegator,
   ) {
     this.records = new Map(parent.run.record.calls);
-    const earlier = [...this.records.values()];
-    for (const record of earlier) this.track(record);
-    this.awaited = new Set(earlier.filter(({ key, inputDigest }) => key.includes(`#${inputDigest.slice(0, 8)}`)));
+    for (const record of this.records.values()) this.track(record);
   }
 
   async call(skill: string, input: Part[], options: CallOptions): Promise<CallResult> {
+    const { run, replay } = this.parent;
     const inputDigest = keyOf(input);
     const key = options.key ?? this.keyFor(`${skill}#${inputDigest.slice(0, 8)}`);
-    const recorded = this.records.get(key);
+    const recorded = replay.call(key);
     this.checkHops(key);
-    if (recorded) this.awaited.delete(recorded);
-    else if (!options.key && this.awaited.size > 0) await this.checkReplay(skill, key);
+    replay.guard.pass(key);
+    if (!recorded) replay.advance();
 
     const record: CallRecord = recorded
-      ? { ...recorded, attempts: structuredClone(recorded.attempts) }
-      : { key, skill, inputDigest, state: 'working', attempts: [], answered: 0 };
-    const { run } = this.parent;
+      ? { ...recorded.entry.call, attempts: structuredClone(recorded.entry.call.attempts) }
+      : { key, skill, inputDigest, within: replay.within, state: 'working', attempts: [], answered: 0 };
+    const ended = isTerminal(record.state) ? recorded : undefined;
+    let turn = ended && replay.turnOf(ended);
     const call = new Call(record, input, options, this.parent, this.delegator, (action, detail) => {
       this.records.set(key, record);
       this.track(record);
       run.log.openCalls = this.open.size > 0;
       if (action) run.log.audit(action, { step: key, ...detail });
       run.write({ type: 'call', call: record });
+      if (isTerminal(record.state)) turn ??= replay.order.written(record.attempts.at(-1)?.foreign && run.committed());
     });
     this.made.set(key, call);
-    return call.result();
+    try {
+      return await call.result();
+    } finally {
+      await turn;
+      if (record.error) replay.throwing(key, ended?.position);
+    }
   }
 
   async detach(): Promise<void> {
@@ -78,16 +82,5 @@ export class Calls {
       code: 'delegation_loop',
       step,
     });
-  }
-
-  /** An input that differs from run to run would make a second call in place of the first, and repeat its effects. */
-  private async checkReplay(skill: string, step: string): Promise<void> {
-    // Parallel branches replay their recorded calls without waiting for anything.
-    await nextTurn();
-    if (![...this.awaited].some((record) => record.skill === skill)) return;
-    const { effects } = await this.delegator.directory.resolve(skill, this.parent.run.caller, {});
-    if (effects === 'none') return;
-    const reason = `The input for ${skill} differs from the one in this task's earlier run. Compute it in task.step, or give the call a key`;
-    throw new CallFailure(reason, { code: 'input_changed', step });
   }
 }

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { Content, joinChunks } from '../agent/content.js';
 import { failureIn } from '../agent/failures.js';
 import type { AttemptFailure } from '../journal/entries.js';
@@ -26,6 +27,11 @@ export class Child {
 
   get questionKey(): string {
     return keyOf(this.status.message?.messageId, this.status.timestamp && Date.parse(this.status.timestamp));
+  }
+
+  /** The effects that a Rookery agent says it has had, beside its question. */
+  get done(): string[] | undefined {
+    return z.array(z.string()).safeParse(this.status.message?.metadata?.done).data;
   }
 
   get result(): Part[] {

@@ -4,7 +4,7 @@ import { Metrics } from '#telemetry';
 import { callerOfTask } from '../tasks/ownership.js';
 import type { TaskRecord } from '../journal/task-record.js';
 import { Directory, type Peer, PeerConnector, type PeerInstance, type PeerSession } from '../peers/index.js';
-import { HOPS_HEADER, TIMEOUT_HEADER } from '../tasks/request-context.js';
+import { HOPS_HEADER, ROOT_HEADER, TIMEOUT_HEADER, VERSION_HEADER } from '../tasks/request-context.js';
 import { Balancer } from './balancer.js';
 
 /** What all of an app's calls share. */
@@ -36,6 +36,13 @@ export class Delegator {
       .catch(() => peer);
   }
 
+  /** Where a child at an enrolled agent can be reached now. The instance that went away may have been replaced. */
+  async replicasOf(parent: TaskRecord, peer: Peer): Promise<PeerInstance[]> {
+    const { instances } = await this.relocate(parent, peer);
+    const replicas = this.directory.replicasOf(peer.agent, callerOfTask(parent));
+    return replicas.length > 0 ? replicas : instances;
+  }
+
   /** A session on behalf of a task's user, under its trace. */
   connect(
     parent: TaskRecord,
@@ -50,7 +57,10 @@ export class Delegator {
       [HOPS_HEADER]: String(hops + 1),
     };
     if (tracestate) headers.tracestate = tracestate;
-    if (attempt) headers[TIMEOUT_HEADER] = String(Math.max(0, Math.round(attempt.deadline - Date.now())));
+    if (attempt && attempt.deadline < Infinity)
+      headers[TIMEOUT_HEADER] = String(Math.max(0, Math.round(attempt.deadline - Date.now())));
+    if (peer.enrolled) headers[ROOT_HEADER] = parent.row.rootId ?? parent.row.id;
+    if (peer.enrolled && peer.range) headers[VERSION_HEADER] = encodeURIComponent(peer.range);
     return this.connector.connect(peer, instance, {
       from: parent.row.agent,
       caller: callerOfTask(parent),

@@ -16,6 +16,7 @@ export interface ExchangePlan {
   opening: Message;
   /** An answer that the child may not have yet, and the question that it answers. */
   answer?: { message: Message; questionKey?: string };
+  /** Infinite, unless someone set a time limit on the call. The parent's own time ends it by a cancel. */
   deadline: number;
   traceparent: string;
   /** Whether to go on reattaching after this many failures in a row, the first of them this long ago. */
@@ -54,7 +55,7 @@ export class Exchange {
   async run(): Promise<Outcome | undefined> {
     const { peer, deadline } = this.plan;
     const allowedMs = deadline - Date.now();
-    const timer = setTimeout(() => this.stop(), allowedMs);
+    const timer = allowedMs < Infinity ? setTimeout(() => this.stop(), allowedMs) : undefined;
     const watch = peer.enrolled ? setInterval(() => void this.dropIfDown(), this.delegator.settings.LEASE) : undefined;
     try {
       return await this.converse();
@@ -82,7 +83,7 @@ export class Exchange {
   /** A frozen process or a lost machine closes no connection, so only the registry's checks can tell. */
   private async dropIfDown(): Promise<void> {
     const { request } = this;
-    const healthy = (await this.instancesNow()).filter((instance) => instance.healthy);
+    const healthy = (await this.replicas()).filter((instance) => instance.healthy);
     if (healthy.length > 0 && !healthy.some(({ url }) => url === request?.url)) request?.controller.abort();
   }
 
@@ -126,7 +127,7 @@ export class Exchange {
         if (failure) return { failure, retryAfterMs: error.retryAfterMs };
         pauseMs = error.retryAfterMs ?? backoffMs(this.failures);
         // An enrolled agent's instances share their tasks.
-        if (peer.enrolled) instance = balancer.pick(await this.instancesNow(), [instance.url]);
+        if (peer.enrolled) instance = balancer.pick(await this.replicas(), [instance.url]);
       } finally {
         vacate();
       }
@@ -171,8 +172,7 @@ export class Exchange {
     return goesOn ? undefined : { code: 'lost', message };
   }
 
-  /** The instance that went away may have been replaced by one at another address. */
-  private async instancesNow(): Promise<PeerInstance[]> {
-    return (await this.delegator.relocate(this.plan.parent, this.plan.peer)).instances;
+  private replicas(): Promise<PeerInstance[]> {
+    return this.delegator.replicasOf(this.plan.parent, this.plan.peer);
   }
 }

@@ -28,11 +28,11 @@ export class Orphans {
   ) {}
 
   /** For a run that is over, and may not have seen how its task ended. */
-  async cancelIfEnded(parent: TaskRecord, run: number, calls: CallRecord[]): Promise<void> {
+  async cancelIfEnded(parent: TaskRecord, fence: number, calls: CallRecord[]): Promise<void> {
     const isOpen = (call: CallRecord): boolean => openChildren(call).length > 0;
     if (!calls.some(isOpen) && ![...parent.calls.values()].some(isOpen)) return;
     const task = await this.tasks.find(parent.row.id);
-    if (task?.run === run && isTerminal(task.state)) await this.cancel(parent, task, calls);
+    if (task?.fence === fence && isTerminal(task.state)) await this.cancel(parent, task, calls);
   }
 
   async cancel(parent: TaskRecord, task: StoredTask, calls: CallRecord[]): Promise<void> {
@@ -49,7 +49,9 @@ export class Orphans {
       const peer = await directory.locate(attempt.agent, attempt.version, attempt.skill, callerOfTask(parent));
       const instance =
         (!peer.enrolled && peer.instances.find(({ url }) => url === attempt.url)) ||
-        this.delegator.balancerOf(peer).pick(peer.instances, []);
+        this.delegator
+          .balancerOf(peer)
+          .pick(peer.enrolled ? await this.delegator.replicasOf(parent, peer) : peer.instances, []);
       const session = this.delegator.connect(parent, peer, instance, AbortSignal.timeout(2 * settings.CONNECT_TIMEOUT));
       const taskId = attempt.taskId ?? (peer.enrolled ? await findChild(session, attempt) : undefined);
       if (taskId) await session.cancel(taskId);

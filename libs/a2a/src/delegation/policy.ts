@@ -7,6 +7,8 @@ export interface Policy {
   /** The caller set `retry`, so `attempts` is exact, and a child that failed may be tried again. */
   explicit: boolean;
   hasFallback: boolean;
+  /** Whether a child may have started before these attempts: at another version, or for the task that this one retries. */
+  startedBefore?: boolean;
   /** Whether the peer has been out of reach for less time than a restart takes. */
   patient: boolean;
   /** How long the peer, having no other instance, asked to be left alone. */
@@ -43,7 +45,7 @@ export function nextAfter(attempts: Attempt[], peer: Peer, policy: Policy): Next
   const { code } = attempts.at(-1)!.failure!;
   if (FINAL.includes(code)) return 'give-up';
 
-  const started = attempts.some(mayHaveStarted);
+  const started = policy.startedBefore || attempts.some(mayHaveStarted);
   const mayFallBack = policy.hasFallback && (peer.effects === 'none' || !started);
   const { retryAfterMs = 0 } = policy;
   if (mayFallBack && (policy.shutOut || retryAfterMs > LONGEST_BACKOFF_MS)) return 'fallback';

@@ -4,7 +4,7 @@ import type { CallOptions } from '../agent/task-context.js';
 import type { Attempt } from '../journal/entries.js';
 import type { Directory, Peer } from '../peers/index.js';
 
-export function isAt(attempt: Attempt, peer: Peer): boolean {
+export function isAt(attempt: Attempt, peer: Pick<Peer, 'agent' | 'skill' | 'version'>): boolean {
   return attempt.agent === peer.agent && attempt.skill === peer.skill && attempt.version === peer.version;
 }
 
@@ -55,7 +55,7 @@ export class Targets {
   }
 }
 
-function passOver(error: unknown): undefined {
+export function passOver(error: unknown): undefined {
   if (error instanceof TaskFailure) return undefined;
   throw error;
 }

@@ -15,6 +15,7 @@ import { Metrics } from '#telemetry';
 import { taskNotFound } from '../protocol/errors.js';
 import type { Task } from '../protocol/model.js';
 import { isAtRest, isTerminal, isWaiting } from '../protocol/states.js';
+import { withEffects } from './effects-summary.js';
 import type { Entry, StatusEntry, TurnEntry } from './entries.js';
 import { Feed } from './feed.js';
 import { decode, type Logged, TaskRecord } from './task-record.js';
@@ -33,7 +34,7 @@ export interface Change {
   drafts: Draft[];
   actors: readonly string[];
   audit: AuditRow[];
-  fence?: Append['fence'];
+  expected?: Append['expected'];
   openCalls?: boolean;
   /** For a new turn that this replica will run. Without it the turn is queued. */
   lease?: Lease;
@@ -94,7 +95,7 @@ export class Journal {
     const head = await this.database.commits.commit({
       kind: 'append',
       id: task.id,
-      fence: change.fence,
+      expected: change.expected,
       entries: change.drafts,
       state: status?.state,
       at: status?.at,
@@ -130,16 +131,27 @@ export class Journal {
     return this.catchUp(record, task.seq);
   }
 
+  /** The status with which a task is canceled from outside, saying what the task had done. */
+  async withEffects(task: StoredTask, status: StatusEntry): Promise<StatusEntry> {
+    const [record] = await this.loadOnly([task], ['turn', 'step-started', 'step', 'step-failed', 'call', 'inherited']);
+    return record ? withEffects(record, status) : status;
+  }
+
   keep(record: TaskRecord): void {
     if (isWaiting(record.state)) this.waiting.set(record.row.id, record);
   }
 
   /** Several tasks as callers see them, in one query. */
   async loadTasks(tasks: StoredTask[], view: { artifacts: boolean; historyLength?: number }): Promise<Task[]> {
+    const records = await this.loadOnly(tasks, view.artifacts ? ['turn', 'status', 'artifact'] : ['turn', 'status']);
+    return records.map((record) => record.toTask(view.historyLength));
+  }
+
+  /** The folds of some types of entry only. Tasks that have been deleted are left out. */
+  private async loadOnly(tasks: StoredTask[], types: Entry['type'][]): Promise<TaskRecord[]> {
     const records = new Map(tasks.map((task) => [task.id, new TaskRecord(task)]));
-    const types = view.artifacts ? ['turn', 'status', 'artifact'] : ['turn', 'status'];
     for (const stored of await this.logs.ofTasks(tasks, types)) records.get(stored.taskId)?.apply(decode(stored));
-    return [...records.values()].filter(({ seq }) => seq > 0).map((record) => record.toTask(view.historyLength));
+    return [...records.values()].filter(({ seq }) => seq > 0);
   }
 
   private async catchUp(record: TaskRecord, until: number): Promise<TaskRecord> {

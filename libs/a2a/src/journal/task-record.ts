@@ -1,7 +1,19 @@
 import type { StoredEntry, TaskRow } from '#persistence';
+import { A2aError } from '../protocol/errors.js';
 import type { Artifact, Message, StreamResponse, Task, TaskStatus } from '../protocol/model.js';
 import { type TaskState, WIRE_STATES } from '../protocol/states.js';
-import type { ArtifactEntry, CallRecord, Entry, StatusEntry, StepEntry, TurnEntry } from './entries.js';
+import {
+  type AnswerEntry,
+  type ArtifactEntry,
+  type CallRecord,
+  type Entry,
+  ENTRY_FORMATS,
+  type InheritedEntry,
+  type ReplayEntry,
+  type StatusEntry,
+  type TurnEntry,
+} from './entries.js';
+import { keyOf } from './keys.js';
 
 /** An entry in its place in the log. `size` is that of its stored form. */
 export interface Logged {
@@ -10,8 +22,17 @@ export interface Logged {
   size: number;
 }
 
+/** A log holds an entry that only a later release can read. */
+export class NewerLogFormat extends A2aError {
+  constructor() {
+    super('Unavailable', 'A newer release wrote this task, and this replica cannot read it; try again shortly');
+  }
+}
+
 export function decode({ seq, body }: StoredEntry): Logged {
-  return { seq, entry: JSON.parse(body) as Entry, size: body.length };
+  const entry = JSON.parse(body) as Entry;
+  if (!Object.hasOwn(ENTRY_FORMATS, entry.type)) throw new NewerLogFormat();
+  return { seq, entry, size: body.length };
 }
 
 export interface RecordedArtifact {
@@ -30,13 +51,16 @@ export class TaskRecord {
   readonly history: Message[] = [];
   readonly artifacts = new Map<string, RecordedArtifact>();
   readonly turns: TurnEntry[] = [];
-  /** By the key of the question. */
-  readonly answers = new Map<string, TurnEntry>();
+  /** In the order in which they happened, inherited ones first. The three maps below are views of it, by key. */
+  readonly replayEntries: ReplayEntry[] = [];
+  readonly answers = new Map<string, AnswerEntry>();
   readonly steps = new Map<string, unknown>();
-  readonly unnamedAfter = new Map<string, number>();
   readonly calls = new Map<string, CallRecord>();
   readonly reports: Message[] = [];
 
+  inherited?: InheritedEntry;
+
+  private knownKeyScope?: string;
   private question?: string;
   private worked = 0;
   private workingSince?: string;
@@ -52,7 +76,20 @@ export class TaskRecord {
     return this.turns.at(-1)!;
   }
 
-  /** Time spent working so far. Queuing and waiting for an answer do not count. */
+  /**
+   * What the task's idempotency keys are made from. A retry has those of the task before it, and a message that is
+   * sent again after its task was deleted has those that it had the first time.
+   */
+  get keyScope(): string {
+    if (this.inherited) return this.inherited.keyScope;
+    const { id, owner, actor, agent, skill } = this.row;
+    const { keysByMessage, message } = this.opening;
+    return (this.knownKeyScope ??= keysByMessage
+      ? keyOf(owner, actor, agent, skill, message.messageId, message.parts)
+      : id);
+  }
+
+  /** Time spent working so far. Queuing, waiting for an answer and downtime do not count. */
   workedMs(now: number): number {
     return this.worked + (this.workingSince ? now - Date.parse(this.workingSince) : 0);
   }
@@ -63,9 +100,9 @@ export class TaskRecord {
     this.seq = seq;
     this.size += size;
     if (entry.type === 'artifact') this.applyArtifact(entry);
-    else if (entry.type === 'step') this.applyStep(entry);
-    else if (entry.type === 'call') this.calls.set(entry.call.key, entry.call);
-    else this.applyStatus(entry);
+    else if (entry.type === 'turn' || entry.type === 'status') this.applyStatus(entry);
+    else if (entry.type === 'inherited') this.applyInherited(entry);
+    else this.applyReplay(entry);
   }
 
   toTask(historyLength?: number): Task {
@@ -86,13 +123,16 @@ export class TaskRecord {
       this.turns.push(entry);
       // Adding to a spread would make V8 build a hidden class for each message.
       this.history.push(Object.assign({}, entry.message, { taskId: this.row.id, contextId: this.row.contextId }));
-      if (this.question !== undefined) this.answers.set(this.question, entry);
+      if (this.question !== undefined) {
+        this.applyReplay({ type: 'answer', key: this.question, at: entry.at, message: entry.message });
+      }
     } else if (entry.message) {
       this.history.push(entry.message);
       if (entry.state === 'working') this.reports.push(entry.message);
     }
     this.question = entry.type === 'status' ? entry.asks : undefined;
 
+    if (entry.type === 'status') this.worked -= entry.idleMs ?? 0;
     if (entry.state === 'working') {
       this.workingSince ??= entry.at;
     } else if (this.workingSince) {
@@ -104,9 +144,16 @@ export class TaskRecord {
     this.status = statusOf(entry);
   }
 
-  private applyStep({ key, value, unnamed }: StepEntry): void {
-    this.steps.set(key, value);
-    if (unnamed) this.unnamedAfter.set(key, unnamed);
+  private applyInherited(entry: InheritedEntry): void {
+    this.inherited = entry;
+    for (const inherited of entry.entries) this.applyReplay(inherited);
+  }
+
+  private applyReplay(entry: ReplayEntry): void {
+    this.replayEntries.push(entry);
+    if (entry.type === 'step') this.steps.set(entry.key, entry.value);
+    else if (entry.type === 'call') this.calls.set(entry.call.key, entry.call);
+    else if (entry.type === 'answer') this.answers.set(entry.key, entry);
   }
 
   private applyArtifact({ artifact, append, lastChunk = false, checkpoint }: ArtifactEntry): void {
@@ -122,8 +169,9 @@ export function eventOf(
   { id: taskId, contextId }: Pick<TaskRow, 'id' | 'contextId'>,
   entry: Entry,
 ): StreamResponse | undefined {
-  if (entry.type === 'step' || entry.type === 'call') return undefined;
-  if (entry.type !== 'artifact') return { statusUpdate: { taskId, contextId, status: statusOf(entry) } };
+  if (entry.type === 'turn' || entry.type === 'status')
+    return { statusUpdate: { taskId, contextId, status: statusOf(entry) } };
+  if (entry.type !== 'artifact') return undefined;
   const { artifact, append = false, lastChunk = false } = entry;
   return { artifactUpdate: { taskId, contextId, artifact, append, lastChunk } };
 }

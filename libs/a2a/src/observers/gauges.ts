@@ -4,6 +4,7 @@ import { Metrics } from '#telemetry';
 import { AgentCatalog } from '../agent/agent-catalog.js';
 import { Delegator } from '../delegation/delegator.js';
 import { Leases } from '../runtime/leases.js';
+import { Scheduler } from '../runtime/scheduler.js';
 
 /** Reads the runtime's state at each scrape. */
 @Injectable()
@@ -12,6 +13,7 @@ export class Gauges implements OnModuleInit {
     private readonly metrics: Metrics,
     private readonly catalog: AgentCatalog,
     private readonly leases: Leases,
+    private readonly scheduler: Scheduler,
     private readonly delegator: Delegator,
     private readonly database: Database,
     private readonly backlogs: BacklogRepository,
@@ -32,8 +34,11 @@ export class Gauges implements OnModuleInit {
   }
 
   private readProcess(): void {
-    const { running, openBreakers, connections } = this.metrics;
-    for (const { name } of this.catalog.all) running.set({ agent: name }, 0);
+    const { running, unrunnable, openBreakers, connections } = this.metrics;
+    for (const { name } of this.catalog.all) {
+      running.set({ agent: name }, 0);
+      unrunnable.set({ agent: name }, this.scheduler.unrunnable(name));
+    }
     for (const { record } of this.leases.runs) running.inc({ agent: record.row.agent });
     openBreakers.set(this.delegator.openBreakers);
     for (const [state, count] of Object.entries(this.database.connections)) connections.set({ state }, count);

@@ -5,6 +5,8 @@ import { type ArtifactOptions, Chunk } from '../agent/task-context.js';
 import type { ArtifactEntry } from '../journal/entries.js';
 import type { RecordedArtifact } from '../journal/task-record.js';
 import type { Artifact, Part } from '../protocol/model.js';
+import { streamKey } from './effect-guard.js';
+import type { Replay } from './replay.js';
 import { halt, type Run } from './run.js';
 
 /** Writes one run's artifacts so that a rerun neither repeats them nor splices two attempts. */
@@ -14,7 +16,10 @@ export class Artifacts {
   private readonly used = new Set<string>();
   private readonly digests = new Map<string, Hash>();
 
-  constructor(private readonly run: Run) {}
+  constructor(
+    private readonly run: Run,
+    private readonly replay: Replay,
+  ) {}
 
   emit(output: Output, about: ArtifactOptions = {}): void {
     const artifact = this.describe(about, partsOf(output));
@@ -31,7 +36,11 @@ export class Artifacts {
     const head = this.describe(about, []);
     const { artifactId } = head;
     const earlier = this.earlier(artifactId);
-    if (earlier?.finished) return new Content(joinChunks(earlier.artifact.parts));
+    const key = streamKey(artifactId);
+    if (earlier?.finished) {
+      this.replay.guard.passWithin(key);
+      return new Content(joinChunks(earlier.artifact.parts));
+    }
 
     const from = earlier?.checkpoint as Checkpoint | undefined;
     const all = earlier && from !== undefined ? [...earlier.artifact.parts] : [];
@@ -42,7 +51,7 @@ export class Artifacts {
         all.push(part);
     };
 
-    await this.run.act(async () => {
+    const produceAll = async (): Promise<void> => {
       for await (const piece of produce(from)) {
         // Leaving the loop lets the producer clean up.
         if (this.run.ended) return;
@@ -54,7 +63,10 @@ export class Artifacts {
       }
       // The end was not known in time to mark the last chunk, and a chunk must have a part.
       if (!this.run.ended) add([{ text: '' }], { last: true });
-    });
+    };
+    // A producer that continues from a checkpoint skips the steps before it.
+    if (from !== undefined) this.replay.guard.passWithin(key);
+    await this.run.act(() => this.replay.enclose(key, produceAll));
     return this.run.ended ? halt() : new Content(joinChunks(all));
   }
 

@@ -63,6 +63,12 @@ export class Leases implements OnApplicationBootstrap {
     return this.byTask.get(taskId)?.at(-1);
   }
 
+  /** The tasks that run here although their leases may have expired, because renewals are failing. */
+  get overdue(): string[] {
+    const since = performance.now() - this.settings.LEASE / 2;
+    return this.runs.filter((run) => !run.ended && run.leasedAt < since).map(({ id }) => id);
+  }
+
   /** Returns to the queue, as soon as the database answers, a task that this replica may hold but has not started. */
   giveBack(held: Held & { worker?: string }): void {
     this.unwanted.add(held);
@@ -101,7 +107,7 @@ export class Leases implements OnApplicationBootstrap {
   private async renew(runs: Run[], lockedRows: 'wait' | 'skip'): Promise<Run[]> {
     if (runs.length === 0) return [];
     const askedAt = performance.now();
-    const held = runs.map(({ id, number }) => ({ id, run: number }));
+    const held = runs.map(({ id, fence }) => ({ id, fence }));
     const states = await this.leases.renew(held, this.settings.LEASE, lockedRows);
     return runs.filter((run) => {
       const state = states.get(run.id);

@@ -1,27 +1,39 @@
 import { Content, type Output, partsOf } from '../agent/content.js';
 import type { Answer, AskOptions } from '../agent/task-context.js';
+import { effectsOf } from '../journal/effects-summary.js';
 import type { TurnEntry } from '../journal/entries.js';
 import { keyOf } from '../journal/keys.js';
 import { statusEntry } from '../journal/status.js';
 import type { Part } from '../protocol/model.js';
+import type { Replay } from './replay.js';
 import type { Run } from './run.js';
 
 /** The questions of one run. One that has been answered gives its answer, and the first that has not ends the run. */
 export class Questions {
   private readonly asked = new Map<string, { digest: string; times: number }>();
 
-  constructor(private readonly run: Run) {}
+  constructor(
+    private readonly run: Run,
+    private readonly replay: Replay,
+  ) {}
 
   async ask(question: Output, { key, state = 'input-required' }: AskOptions = {}): Promise<Answer> {
-    const { answers, row } = this.run.record;
+    const { record } = this.run;
     const parts = partsOf(question);
     const asks = key ?? this.keyFor(parts);
-    const answer = answers.get(asks);
-    if (answer) return answerOf(answer);
-    // A bare message cannot wait, so its question is all that it says.
-    return this.run.suspend(() =>
-      row.hidden ? statusEntry(row, 'completed', parts) : { ...statusEntry(row, state, parts), asks },
-    );
+    const answer = this.replay.answer(asks);
+    if (answer) {
+      await this.replay.turnOf(answer);
+      return answerOf(answer.entry);
+    }
+    this.replay.advance();
+    return this.run.suspend(() => {
+      // A bare message cannot wait, so its question is all that it says.
+      if (record.row.hidden) return statusEntry(record.row, 'completed', parts);
+      // A caller that cancels now can then tell its own caller what was done.
+      const { done } = effectsOf(record);
+      return { ...statusEntry(record.row, state, parts, done.length > 0 ? { done } : undefined), asks };
+    });
   }
 
   /** The key comes from the words, so that a yes to one question is never taken for a yes to another. */
@@ -33,6 +45,6 @@ export class Questions {
   }
 }
 
-export function answerOf({ message, at }: TurnEntry): Answer {
+export function answerOf({ message, at }: Pick<TurnEntry, 'message' | 'at'>): Answer {
   return Object.assign(new Content(message.parts), { message, receivedAt: new Date(at) });
 }

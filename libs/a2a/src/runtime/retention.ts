@@ -43,15 +43,16 @@ export class Retention implements OnApplicationBootstrap, OnModuleDestroy {
     const tasks = await this.repository.waitingSince(this.agents, new Date(Date.now() - RETAIN_WAITING), BATCH);
     const reason = { code: 'abandoned' };
     await Promise.all(
-      tasks.map((task) =>
-        this.journal.append(task, {
-          drafts: [draft(statusEntry(task, 'canceled', [{ text: 'No answer came in time' }], { error: reason }))],
+      tasks.map(async (task) => {
+        const status = statusEntry(task, 'canceled', [{ text: 'No answer came in time' }], { error: reason });
+        await this.journal.append(task, {
+          drafts: [draft(await this.journal.withEffects(task, status))],
           // An answer that arrives meanwhile wins.
-          fence: { run: task.run, seq: task.seq },
+          expected: { fence: task.fence, seq: task.seq },
           actors: [],
           audit: [{ action: 'task.canceled', detail: JSON.stringify(reason) }],
-        }),
-      ),
+        });
+      }),
     );
     return tasks.length;
   }

@@ -1,13 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '#auth';
 import type { ChatModel } from '#model';
-import { isUnavailable } from '#persistence';
 import { type Language, languageOf } from '#routing';
 import { type Span, type SpanAttributes, within } from '#telemetry';
 import { Content, type Output, partsOf } from '../agent/content.js';
 import type { SkillDefinition } from '../agent/decorators.js';
 import { TaskFailure } from '../agent/failures.js';
 import type { HostedAgent } from '../agent/hosted-agent.js';
+import type { Jsonified } from '../agent/json.js';
 import type {
   Answer,
   ArtifactOptions,
@@ -28,6 +27,7 @@ import type { TaskQueries } from '../tasks/task-queries.js';
 import { Artifacts } from './artifacts.js';
 import { needsPreparing, prepare } from './preparation.js';
 import { answerOf, Questions } from './questions.js';
+import { Replay } from './replay.js';
 import { halt, type Run } from './run.js';
 import { Steps } from './steps.js';
 
@@ -36,6 +36,7 @@ export interface RunServices {
   queries: TaskQueries;
   model: ChatModel;
   timeZone: string;
+  replayPatienceMs: number;
 }
 
 /** The `TaskContext` of one run. Whatever an earlier run recorded is given back instead of being done again. */
@@ -46,6 +47,7 @@ export class RunContext implements TaskContext<unknown> {
   /** Made by the first call. */
   calls?: Calls;
 
+  private readonly replay: Replay;
   private readonly artifacts: Artifacts;
   private readonly steps: Steps;
   private readonly questions: Questions;
@@ -60,9 +62,10 @@ export class RunContext implements TaskContext<unknown> {
     private readonly services: RunServices,
   ) {
     this.content = answerOf(run.record.opening);
-    this.artifacts = new Artifacts(run);
-    this.steps = new Steps(run, this.artifacts);
-    this.questions = new Questions(run);
+    this.replay = new Replay(run, services.replayPatienceMs);
+    this.artifacts = new Artifacts(run, this.replay);
+    this.steps = new Steps(run, this.replay, this.artifacts, skill.effects !== 'none');
+    this.questions = new Questions(run, this.replay);
     for (const { parts } of run.record.reports) {
       const report = JSON.stringify(parts);
       this.reported.set(report, (this.reported.get(report) ?? 0) + 1);
@@ -136,15 +139,18 @@ export class RunContext implements TaskContext<unknown> {
     key: string,
     work: (idempotencyKey: string) => Result | Promise<Result>,
     options?: StepOptions,
-  ): Promise<Result> {
-    const traced = () => this.span('step', { 'rookery.step': key }, () => work(keyOf(this.id, key)));
-    return awaitableLater(this.steps.take(key, traced, options));
+  ): Promise<Jsonified<Result>> {
+    const traced = () => this.span('step', { 'rookery.step': key }, () => work(keyOf(this.run.record.keyScope, key)));
+    return awaitableLater(this.steps.take(key, traced, options) as Promise<Jsonified<Result>>);
   }
 
   call<Data>(skill: string, input: Output, options: CallOptions = {}): Promise<CallResult<Data>> {
     const call = async (): Promise<CallResult> => {
       if (options.key !== undefined) this.steps.claim(options.key);
-      this.calls ??= new Calls({ run: this.run, task: this, artifacts: this.artifacts }, this.services.delegator);
+      this.calls ??= new Calls(
+        { run: this.run, task: this, artifacts: this.artifacts, replay: this.replay },
+        this.services.delegator,
+      );
       return this.calls.call(skill, partsOf(input), options);
     };
     return awaitableLater(call() as Promise<CallResult<Data>>);
@@ -186,12 +192,14 @@ export class RunContext implements TaskContext<unknown> {
 
   async conversation(limit = 20, { uninterrupted = false } = {}): Promise<Task[]> {
     if (!this.message.contextId) return [];
-    return this.read(() => this.services.queries.earlier(this.run.record.row, this.caller, limit, { uninterrupted }));
+    return this.run.throughOutage(() =>
+      this.services.queries.earlier(this.run.record.row, this.caller, limit, { uninterrupted }),
+    );
   }
 
   references(): Promise<Task[]> {
     const ids = this.run.record.turns.flatMap(({ message }) => message.referenceTaskIds ?? []);
-    return this.read(() => this.services.queries.referenced(this.run.record.row, this.caller, ids));
+    return this.run.throughOutage(() => this.services.queries.referenced(this.run.record.row, this.caller, ids));
   }
 
   audit(action: string, detail?: Metadata): void {
@@ -206,23 +214,10 @@ export class RunContext implements TaskContext<unknown> {
     return within(this.run.trace.start(name, attributes), work);
   }
 
-  /** A database outage delays a skill's read instead of failing its task. */
-  private async read(query: () => Promise<Task[]>): Promise<Task[]> {
-    while (!this.run.ended) {
-      try {
-        return await query();
-      } catch (error) {
-        if (!isUnavailable(error)) throw error;
-        await sleep(500);
-      }
-    }
-    return halt();
-  }
-
   private async previousResult(): Promise<Content | undefined> {
     const { row, opening } = this.run.record;
     if (!opening.message.contextId) return undefined;
-    const [task] = await this.read(() =>
+    const [task] = await this.run.throughOutage(() =>
       this.services.queries.earlier(row, this.caller, 1, { skill: row.skill, state: 'completed' }),
     );
     return task && new Content(task.artifacts?.flatMap(({ parts }) => parts) ?? []);

@@ -25,10 +25,12 @@ export class RunLog {
   private flushing = false;
   private sealed = false;
   private fenced = false;
+  private earlierOutagesMs = 0;
+  private failingSince?: number;
 
   constructor(
     private readonly record: TaskRecord,
-    private readonly run: number,
+    private readonly runFence: number,
     private readonly journal: Journal,
     /** Called when nothing more can be written: the task is no longer this run's, or a write was refused as faulty. */
     private readonly onFenced: (fault?: unknown) => void,
@@ -39,6 +41,11 @@ export class RunLog {
   /** The size of the task's log once all that was appended is committed. */
   get size(): number {
     return this.appendedSize;
+  }
+
+  /** How long the database has kept this run's writes waiting by being unavailable. */
+  get outageMs(): number {
+    return this.earlierOutagesMs + Date.now() - (this.failingSince ?? Date.now());
   }
 
   get congested(): boolean {
@@ -88,11 +95,11 @@ export class RunLog {
     while (this.drafts.length > 0) {
       const { drafts, auditRows: audit, waiting } = this;
       [this.drafts, this.auditRows, this.waiting, this.pendingSize] = [[], [], [], 0];
-      const fence = { run: this.run, seq: this.record.seq };
+      const expected = { fence: this.runFence, seq: this.record.seq };
       const logged = await this.write({
         drafts,
         audit,
-        fence,
+        expected,
         actors: this.record.turn.origin.actors,
         openCalls: this.openCalls,
       });
@@ -109,8 +116,10 @@ export class RunLog {
     let inDoubt = false;
     let fault: unknown;
     while (!this.fenced) {
+      const triedAt = Date.now();
       try {
         let logged = await this.journal.append(row, change);
+        if (this.failingSince) [this.earlierOutagesMs, this.failingSince] = [this.outageMs, undefined];
         if (inDoubt) logged ??= await this.journal.recover(row, change.drafts, seq);
         if (logged) return logged;
         break;
@@ -119,6 +128,7 @@ export class RunLog {
           fault = error;
           break;
         }
+        this.failingSince ??= triedAt;
         inDoubt ||= error instanceof CommitInDoubt;
         await sleep(RETRY_MS);
       }

@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { Logger } from '@nestjs/common';
 import type { Caller } from '#auth';
 import type { Settings } from '#config';
+import { isUnavailable } from '#persistence';
 import { bindTrace, idsOf, NO_TRACE, type Trace } from '#telemetry';
 import { TaskFailure } from '../agent/failures.js';
 import type { Entry, StatusEntry } from '../journal/entries.js';
@@ -18,6 +19,7 @@ export type Ending = StatusEntry | 'handover' | 'lost';
 
 /** How long a question waits for the steps and calls beside it, so that they need not be taken up again. */
 const QUESTION_GRACE_MS = 1000;
+const OUTAGE_RETRY_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
@@ -34,15 +36,14 @@ export class Run {
 
   readonly log: RunLog;
   readonly ending: Promise<Ending>;
-  readonly deadline: number;
   ended = false;
   /** Set when the database refused a write as faulty, which a rerun would only repeat. */
   fault?: unknown;
-  /** The last step that threw. If its error ends the run, the failure names it. */
-  failedStep?: { key: string; error: unknown };
+  /** The last step that threw. If its error ends the run, the failure names it and the log shows the original. */
+  failedStep?: { key: string; error: unknown; original: unknown };
 
   private resolveEnding!: (ending: Ending) => void;
-  private readonly timer: NodeJS.Timeout;
+  private timer?: NodeJS.Timeout;
   private controller?: AbortController;
   private knownCaller?: Caller;
   private busy = 0;
@@ -51,8 +52,7 @@ export class Run {
 
   constructor(
     readonly record: TaskRecord,
-    /** The fence. */
-    readonly number: number,
+    readonly fence: number,
     /** The time, by `performance.now()`, at which the lease was last asked for and granted. */
     public leasedAt: number,
     journal: Journal,
@@ -60,20 +60,19 @@ export class Run {
     readonly trace: Trace = NO_TRACE,
   ) {
     this.ending = new Promise((resolve) => (this.resolveEnding = resolve));
-    this.log = new RunLog(record, number, journal, (fault) => {
+    this.log = new RunLog(record, fence, journal, (fault) => {
       this.fault = fault;
       this.end('lost');
     });
-    const now = Date.now();
-    this.deadline = Math.min(
-      record.turn.origin.deadline ?? Infinity,
-      now + settings.TASK_TIMEOUT - record.workedMs(now),
-    );
-    this.timer = setTimeout(() => this.timeOut(), Math.min(this.deadline - now, LONGEST_TIMER_MS));
   }
 
   get id(): string {
     return this.record.row.id;
+  }
+
+  /** Whether a step, call or stream is at work. */
+  get isActing(): boolean {
+    return this.busy > 0;
   }
 
   get caller(): Caller {
@@ -107,19 +106,30 @@ export class Run {
 
   failureOf(error: unknown): StatusEntry {
     const { row } = this.record;
-    const step = this.failedStep?.error === error ? this.failedStep?.key : undefined;
-    if (error instanceof TaskFailure) return failureEntry(row, error, step);
-    Run.logger.error(
-      'A skill threw an unexpected error',
-      idsOf(row),
-      error instanceof Error ? error.stack : inspect(error),
-    );
+    const step = this.failedStep?.error === error ? this.failedStep : undefined;
+    let report = 'It threw a value that cannot be read';
+    try {
+      if (error instanceof TaskFailure) return failureEntry(row, error, step?.key);
+      const original = step ? step.original : error;
+      report = original instanceof Error ? String(original.stack) : inspect(original);
+    } catch {
+      // A getter of the thrown value threw too.
+    }
+    Run.logger.error('A skill threw an unexpected error', idsOf(row), report);
     const failure = new TaskFailure(`The agent failed unexpectedly (trace ${row.traceId})`, { code: 'internal' });
-    return failureEntry(row, failure, step);
+    return failureEntry(row, failure, step?.key);
   }
 
-  timeOut(): void {
-    this.fail(new TaskFailure('The task ran out of time', { code: 'deadline_exceeded' }));
+  /** Fails the run once the task has had its time, or its caller's deadline has passed. */
+  watchDeadline(): void {
+    const now = Date.now();
+    const workedMs = this.record.workedMs(now) - this.log.outageMs;
+    const leftMs = Math.min(
+      (this.record.turn.origin.deadline ?? Infinity) - now,
+      this.settings.TASK_TIMEOUT - workedMs,
+    );
+    if (leftMs <= 0) this.fail(new TaskFailure('The task ran out of time', { code: 'deadline_exceeded' }));
+    else if (!this.ended) this.timer = setTimeout(() => this.watchDeadline(), Math.min(leftMs, LONGEST_TIMER_MS));
   }
 
   /** Appends on the skill's behalf. */
@@ -160,6 +170,27 @@ export class Run {
       if (this.question) void this.askWhenIdle();
       if (this.ended) await halt();
     }
+  }
+
+  /** Waits for something within `act`, without counting as at work meanwhile. */
+  async aside(wait: Promise<void> | undefined): Promise<void> {
+    if (!wait) return;
+    this.busy--;
+    await wait;
+    this.busy++;
+  }
+
+  /** A database outage delays a run's read instead of failing its task. */
+  async throughOutage<Value>(read: () => Promise<Value>): Promise<Value> {
+    while (!this.ended) {
+      try {
+        return await read();
+      } catch (error) {
+        if (!isUnavailable(error)) throw error;
+        await sleep(OUTAGE_RETRY_MS);
+      }
+    }
+    return halt();
   }
 
   renewed(at: number): void {

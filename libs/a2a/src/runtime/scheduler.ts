@@ -1,14 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Settings } from '#config';
-import { type Claimed, Database, isUnavailable, type Lease, LeaseRepository, Routine } from '#persistence';
+import {
+  type Claimed,
+  Database,
+  type DueTasks,
+  type Held,
+  isUnavailable,
+  type Lease,
+  LeaseRepository,
+  Routine,
+} from '#persistence';
 import { AgentCatalog } from '../agent/agent-catalog.js';
 import type { SkillDefinition } from '../agent/decorators.js';
 import type { HostedAgent } from '../agent/hosted-agent.js';
 import { Orphans } from '../delegation/orphans.js';
+import { LOG_FORMAT } from '../journal/entries.js';
 import { Feed } from '../journal/feed.js';
 import { Journal } from '../journal/journal.js';
-import type { TaskRecord } from '../journal/task-record.js';
+import { NewerLogFormat, type TaskRecord } from '../journal/task-record.js';
 import type { RunTrace } from '../observers/run-trace.js';
 import { TurnObserver } from '../observers/turn-observer.js';
 import { unavailable } from '../protocol/errors.js';
@@ -16,7 +26,8 @@ import { isTerminal } from '../protocol/states.js';
 import { callerOfTask } from '../tasks/ownership.js';
 import { Leases } from './leases.js';
 import { Run } from './run.js';
-import { Runner } from './runner.js';
+import { canRun, sortDue } from './runnable.js';
+import { Runner, type RunStart } from './runner.js';
 import { Slots } from './slots.js';
 
 const CLAIM_POLL_MS = 1000;
@@ -72,17 +83,22 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** Reserves a slot for a new turn, and gives the lease to commit with it. Without one, the turn is to be queued. */
-  admit(agent: string): Lease | undefined {
+  admit(agent: string, runsHere: boolean): Lease | undefined {
     const slots = this.slots.get(agent)!;
     if (this.database.commits.saturated) throw DATABASE_BEHIND;
     // A newcomer does not pass those that are already queued.
-    if (slots.free > 0 && slots.queued === 0 && !this.draining) {
+    if (runsHere && slots.free > 0 && slots.queued === 0 && !this.draining) {
       slots.take();
       return this.leases.grant();
     }
-    if (slots.queued >= this.settings.MAX_QUEUED_TASKS) throw QUEUE_FULL;
-    slots.queued++;
+    if (slots.queued + slots.unrunnable >= this.settings.MAX_QUEUED_TASKS) throw QUEUE_FULL;
+    slots[runsHere ? 'queued' : 'unrunnable']++;
     return undefined;
+  }
+
+  /** How many of the agent's queued tasks need other code than this replica's. */
+  unrunnable(agent: string): number {
+    return this.slots.get(agent)!.unrunnable;
   }
 
   /** Returns the slot of a turn that was not committed after all. */
@@ -105,12 +121,12 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   start(
     record: TaskRecord,
     skill: SkillDefinition | undefined,
-    held: { run: number; attempts: number; at: number },
+    held: RunStart & { fence: number; at: number },
   ): Promise<void> {
-    const trace = this.observer.runStarted(record, held.attempts);
-    const run = new Run(record, held.run, held.at, this.journal, this.settings, trace);
+    const trace = this.observer.runStarted(record, held.attempt);
+    const run = new Run(record, held.fence, held.at, this.journal, this.settings, trace);
     this.leases.add(run);
-    const executed = this.runner.execute(run, skill, held.attempts);
+    const executed = this.runner.execute(run, skill, held);
     this.track(this.afterRun(run, executed, trace));
     return executed.then(ignore, ignore);
   }
@@ -126,15 +142,19 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
       const outcome = await executed;
       this.observer.runEnded(run.record, trace);
       if (outcome === 'handover') {
-        await this.queue.handOver({ id: run.id, run: run.number });
-        await this.database.notify(`queue:${agent}`);
+        await this.handOver(agent, run);
       } else if (outcome.length > 0) {
-        await this.orphans.cancelIfEnded(run.record, run.number, outcome);
+        await this.orphans.cancelIfEnded(run.record, run.fence, outcome);
       }
     } finally {
       this.leases.remove(run);
       this.vacate(agent);
     }
+  }
+
+  private async handOver(agent: string, { id, fence }: Held, logFormat?: number): Promise<void> {
+    await this.queue.handOver({ id, fence }, logFormat);
+    await this.database.notify(`queue:${agent}`);
   }
 
   private vacate(agent: string): void {
@@ -150,25 +170,27 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async claimAll(): Promise<void> {
     const { LEASE, MAX_QUEUED_TASKS } = this.settings;
-    const { now, uptimeMs, due } = await this.queue.survey([...this.slots.keys()], MAX_QUEUED_TASKS);
+    const { now, uptimeMs, due } = await this.queue.survey([...this.slots.keys()], 2 * MAX_QUEUED_TASKS);
     const seenAt = performance.now();
     if (seenAt - (this.surveyedAt ?? seenAt) > LEASE / 2) this.outageEndedAt = seenAt;
     this.surveyedAt = seenAt;
     // Whatever kept this replica from the database may have kept the holders too. They get one lease to show up.
     const expiredBy = Math.min(seenAt - this.outageEndedAt, uptimeMs) > LEASE ? now : undefined;
-    await Promise.all(this.catalog.all.map((agent, index) => this.claim(agent, due[index]!, expiredBy)));
+    await Promise.all(this.catalog.all.map((agent) => this.claim(agent, due, expiredBy)));
   }
 
-  private async claim(agent: HostedAgent, due: number, expiredBy?: Date): Promise<void> {
+  private async claim(agent: HostedAgent, due: DueTasks[], expiredBy?: Date): Promise<void> {
     const slots = this.slots.get(agent.name)!;
-    const wanted = Math.min(slots.free, due, CLAIM_BATCH);
-    slots.queued = due;
+    const { runnable, unrunnable, except } = sortDue(agent, due);
+    const wanted = Math.min(slots.free, runnable, CLAIM_BATCH);
+    [slots.queued, slots.unrunnable] = [runnable, unrunnable];
     if (wanted <= 0) return;
     const at = performance.now();
     let claimed: Claimed[] = [];
     slots.take(wanted);
     try {
-      claimed = await this.queue.claim(agent.name, this.leases.grant(), wanted, expiredBy);
+      const filter = { expiredBy, logFormat: LOG_FORMAT, except: { ...except, ids: this.leases.overdue } };
+      claimed = await this.queue.claim(agent.name, this.leases.grant(), wanted, filter);
     } finally {
       slots.release(wanted - claimed.length);
     }
@@ -182,15 +204,18 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     try {
       const record = await this.journal.resume(task, task.opening);
       if (isTerminal(record.state)) return await this.orphans.cancel(record, task, [...record.calls.values()]);
+      // It was queued after the survey, so the claim did not know to pass over it.
+      if (!canRun(agent, task)) return await this.handOver(agent.name, task);
       const mayRun = task.attempts <= this.settings.MAX_ATTEMPTS;
       const skill = mayRun
         ? await agent.findSkill(task.skill, callerOfTask(record), record.opening.message)
         : undefined;
       if (task.takenOver) this.observer.takenOver(task);
-      void this.start(record, skill, { run: task.run, attempts: task.attempts, at });
+      void this.start(record, skill, { fence: task.fence, attempt: task.attempts, idleMs: task.idleMs, at });
       started = true;
     } catch (error) {
-      if (isUnavailable(error)) this.leases.giveBack({ id: task.id, run: task.run });
+      if (error instanceof NewerLogFormat) return await this.handOver(agent.name, task, LOG_FORMAT + 1);
+      if (isUnavailable(error)) this.leases.giveBack({ id: task.id, fence: task.fence });
       throw error;
     } finally {
       if (!started) this.vacate(agent.name);

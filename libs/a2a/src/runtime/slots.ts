@@ -1,6 +1,8 @@
 /** How many more tasks of one agent this replica may run, and how many it believes to be queued. */
 export class Slots {
   queued = 0;
+  /** Queued too, but for a replica with other code. */
+  unrunnable = 0;
   private used = 0;
 
   constructor(private readonly capacity: number) {}

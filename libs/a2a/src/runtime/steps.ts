@@ -1,15 +1,24 @@
 import { TaskFailure } from '../agent/failures.js';
 import type { StepOptions } from '../agent/task-context.js';
+import type { StepEntry, StepFailedEntry, StepIdentity } from '../journal/entries.js';
 import type { Artifacts } from './artifacts.js';
-import type { Run } from './run.js';
+import { afterMicrotasks } from './outcome-order.js';
+import type { Replay } from './replay.js';
+import { halt, type Run } from './run.js';
+import { restoreError, storeError } from './stored-error.js';
 
-/** The steps of one run. One that an earlier run recorded gives its result, and is not taken again. */
+type Outcome = StepEntry | StepFailedEntry;
+
+/** The steps of one run. One that an earlier run recorded gives its result or throws its error, and is not taken again. */
 export class Steps {
   private readonly keys = new Set<string>();
 
   constructor(
     private readonly run: Run,
+    private readonly replay: Replay,
     private readonly artifacts: Artifacts,
+    /** False for a skill that declares `effects: 'none'`. */
+    private readonly mayHaveEffects: boolean,
   ) {}
 
   claim(key: string): void {
@@ -17,33 +26,65 @@ export class Steps {
     this.keys.add(key);
   }
 
-  async take<Result>(key: string, work: () => Result | Promise<Result>, options: StepOptions = {}): Promise<Result> {
-    const { run, artifacts } = this;
+  async take(key: string, work: () => unknown, options: StepOptions = {}): Promise<unknown> {
+    const { run, replay, artifacts } = this;
     this.claim(key);
-    if (run.record.steps.has(key)) {
-      artifacts.unnamed = Math.max(artifacts.unnamed, run.record.unnamedAfter.get(key) ?? 0);
-      return structuredClone(run.record.steps.get(key)) as Result;
+    replay.guard.pass(key);
+    const recorded = replay.nextTry(key);
+    if (recorded) {
+      artifacts.unnamed = Math.max(artifacts.unnamed, recorded.entry.unnamed ?? 0);
+      await replay.turnOf(recorded);
     }
-    try {
-      const hasEffects = options.effects !== 'none';
-      // An effect may rest on a result that was not waited for.
-      if (hasEffects) await run.committed();
-      return structuredClone(await run.act(() => this.record(key, work, hasEffects))) as Result;
-    } catch (error) {
-      // Nothing was recorded, so the skill may try the step again.
-      this.keys.delete(key);
-      run.failedStep = { key, error };
-      throw error;
-    }
+    const { entry, thrown } = recorded ? { entry: recorded.entry } : await this.takeAnew(key, work, options);
+    replay.guard.passWithin(key);
+    if (entry.type === 'step') return structuredClone(entry.value);
+
+    // The skill may try the step again.
+    this.keys.delete(key);
+    replay.throwing(key, recorded?.position);
+    const error = restoreError(entry.error);
+    run.failedStep = { key, error, original: recorded ? error : thrown };
+    throw error;
   }
 
-  private async record(key: string, work: () => unknown, waits: boolean): Promise<unknown> {
-    const before = this.artifacts.unnamed;
-    const value = await work();
-    const { unnamed } = this.artifacts;
-    // A step that ends just after its run is still worth recording.
-    const stored = this.run.write({ type: 'step', key, value, unnamed: unnamed > before ? unnamed : undefined });
-    await (waits ? this.run.committed() : this.run.paced());
-    return stored.value;
+  private async takeAnew(
+    key: string,
+    work: () => unknown,
+    options: StepOptions,
+  ): Promise<{ entry: Outcome; thrown?: unknown }> {
+    const { run, replay } = this;
+    const waits = options.effects !== 'none';
+    const step: StepIdentity = { key, within: replay.within, effect: (waits && this.mayHaveEffects) || undefined };
+    replay.advance();
+    if (step.effect) await replay.guard.clearance(key);
+    // An effect may rest on a result that was not waited for.
+    if (waits) await run.committed();
+    return run.act(async () => {
+      const outcome = await this.perform(step, waits ? () => replay.enclose(key, work) : work);
+      await replay.order.written(waits ? run.committed() : run.paced());
+      return outcome;
+    });
+  }
+
+  private async perform(step: StepIdentity, work: () => unknown): Promise<{ entry: Outcome; thrown?: unknown }> {
+    const { run, artifacts } = this;
+    const before = artifacts.unnamed;
+    const unnamed = () => (artifacts.unnamed > before ? artifacts.unnamed : undefined);
+    let settled = false;
+    if (step.effect) afterMicrotasks(() => settled || run.write({ type: 'step-started', ...step }));
+    try {
+      const value = await work();
+      // A step that ends just after its run is still worth recording.
+      return { entry: run.write({ type: 'step', ...step, value, unnamed: unnamed() }) };
+    } catch (thrown) {
+      // The end of the run aborts the task's signal, and that is no failure of the step.
+      if (run.ended) return halt();
+      return {
+        entry: run.write({ type: 'step-failed', ...step, error: storeError(thrown), unnamed: unnamed() }),
+        thrown,
+      };
+    } finally {
+      settled = true;
+    }
   }
 }

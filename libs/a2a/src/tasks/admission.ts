@@ -1,32 +1,56 @@
-import { hasScope } from '#auth';
+import { z } from 'zod';
+import { type Caller, hasScope } from '#auth';
 import type { Settings } from '#config';
+import type { TaskRow } from '#persistence';
 import type { TraceOrigin } from '#telemetry';
 import type { SkillDefinition } from '../agent/decorators.js';
 import type { HostedAgent } from '../agent/hosted-agent.js';
 import type { Origin } from '../journal/entries.js';
+import type { Directory } from '../peers/index.js';
 import { A2aError, invalidParams } from '../protocol/errors.js';
 import type { Message, Part, SendMessageRequest } from '../protocol/model.js';
-import { HOPS_HEADER, type RequestContext, TIMEOUT_HEADER } from './request-context.js';
+import { HOPS_HEADER, type RequestContext, ROOT_HEADER, TIMEOUT_HEADER, VERSION_HEADER } from './request-context.js';
 
-/** The skill that a new task is for. */
+/**
+ * The skill that a new task is for. During a rolling update it may be one that only other replicas have, and then
+ * there is only its id.
+ */
 export async function skillFor(
   agent: HostedAgent,
   message: Message,
   { caller }: RequestContext,
-): Promise<SkillDefinition> {
+  directory: Directory,
+): Promise<{ id: string; skill?: SkillDefinition }> {
   const id = message.metadata?.skill ?? agent.chooseSkill(message);
   const skill = await agent.findSkill(id, caller, message);
-  if (skill) return skill;
+  if (skill && skill.id === id) return { id, skill };
+  if (typeof id === 'string') {
+    if (!skill) await directory.refresh();
+    if (directory.isServed(agent.name, id, caller)) return { id };
+  }
+  if (skill) return { id: skill.id, skill };
   const known = (await agent.skillsFor(caller)).map((candidate) => candidate.id);
   throw invalidParams('message.metadata.skill', `${agent.name} has no such skill; it has ${known.join(', ')}`);
 }
 
 /** Why the caller may not use the skill, if that is so. */
-export function refusalOf(agent: HostedAgent, skill: SkillDefinition, { caller }: RequestContext): string | undefined {
-  const name = `${agent.name}/${skill.id}`;
+export function refusalOf(
+  agent: string,
+  skill: Pick<SkillDefinition, 'id' | 'scopes'>,
+  caller: Caller,
+): string | undefined {
+  const name = `${agent}/${skill.id}`;
   const missing = skill.scopes?.filter((scope) => !hasScope(caller, scope)) ?? [];
   if (missing.length > 0) return `${name} needs the scope ${missing.join(' and ')}`;
   return caller.skills?.includes(skill.id) === false ? `${caller.actors[0]} was not granted ${name}` : undefined;
+}
+
+/** What a delegating agent says of the task that it starts. Nobody else is believed. */
+export function delegationOf(context: RequestContext): Pick<TaskRow, 'rootId' | 'versionRange'> {
+  if (context.caller.actors.length === 0) return { rootId: null, versionRange: null };
+  const [rootId = null, range] = [context.header(ROOT_HEADER), context.header(VERSION_HEADER)];
+  if (rootId !== null && !z.regexes.guid.test(rootId)) throw invalidParams(ROOT_HEADER, 'expected a task id');
+  return { rootId, versionRange: range ? decodeURIComponent(range) : null };
 }
 
 export function checkMediaTypes({ options }: HostedAgent, skill: SkillDefinition, request: SendMessageRequest): void {

@@ -3,23 +3,27 @@ import { Injectable } from '@nestjs/common';
 import { v7 as uuidv7 } from 'uuid';
 import { AuditLog } from '#auth';
 import { Settings } from '#config';
-import { CommitInDoubt, type Held, type Lease, type NewPushConfig, TaskRepository, type TaskRow } from '#persistence';
+import { CommitInDoubt, type Lease, type NewPushConfig, TaskRepository, type TaskRow } from '#persistence';
 import { laterTurn, traceIdOf, Tracing } from '#telemetry';
 import { AgentCatalog } from '../agent/agent-catalog.js';
 import type { SkillDefinition } from '../agent/decorators.js';
 import type { HostedAgent } from '../agent/hosted-agent.js';
-import type { Origin, TurnEntry } from '../journal/entries.js';
+import { LOG_FORMAT, type Origin, type TurnEntry } from '../journal/entries.js';
 import { draft, Journal } from '../journal/journal.js';
 import { keyOf } from '../journal/keys.js';
 import type { TaskRecord } from '../journal/task-record.js';
+import { Directory } from '../peers/index.js';
 import { A2aError, invalidParams } from '../protocol/errors.js';
 import type { Message, SendMessageRequest } from '../protocol/model.js';
 import { isTerminal, isWaiting } from '../protocol/states.js';
 import { Leases } from '../runtime/leases.js';
+import { retryIn } from '../runtime/retry.js';
+import { canRun } from '../runtime/runnable.js';
 import { Scheduler } from '../runtime/scheduler.js';
-import { checkMediaTypes, originOf, refusalOf, skillFor } from './admission.js';
+import { checkMediaTypes, delegationOf, originOf, refusalOf, skillFor } from './admission.js';
 import { ownerOf } from './ownership.js';
 import type { RequestContext } from './request-context.js';
+import { Retries, retryMessage } from './retries.js';
 import { TaskQueries } from './task-queries.js';
 
 export interface Accepted {
@@ -49,6 +53,8 @@ export class Intake {
     private readonly catalog: AgentCatalog,
     private readonly tasks: TaskRepository,
     private readonly queries: TaskQueries,
+    private readonly retries: Retries,
+    private readonly directory: Directory,
     private readonly journal: Journal,
     private readonly scheduler: Scheduler,
     private readonly leases: Leases,
@@ -67,40 +73,81 @@ export class Intake {
     const origin = originOf(context, this.tracing.admit(context), this.settings);
     const arrival = { context, request, agent, origin, messageKey, webhook };
 
-    const accepted =
-      (taskId ? await this.continue(arrival, taskId) : await this.open(arrival)) ?? (await this.repeat(arrival));
-    if (accepted) return accepted;
+    const accepted = await (taskId
+      ? this.continue(arrival, taskId)
+      : retryIn(request.message)
+        ? this.retry(arrival)
+        : this.open(arrival));
+    const repeated = accepted ?? (await this.repeat(arrival));
+    if (repeated) return repeated;
     throw new A2aError(
       'UnsupportedOperation',
       'The task changed while this message was on its way, and no longer waits for it',
     );
   }
 
-  private async open(arrival: Arrival): Promise<Accepted | undefined> {
+  /** With `earlier`, the task is its retry. */
+  private async open(arrival: Arrival, earlier?: TaskRow): Promise<Accepted | undefined> {
     const { context, request, agent, origin, messageKey, webhook } = arrival;
     const { tenant, issuer, subject, actors } = context.caller;
-    const skill = await skillFor(agent, request.message, context);
-    this.check(arrival, skill);
+    const { id, skill } = earlier
+      ? { id: earlier.skill, skill: await this.skillOf(arrival, earlier, request.message) }
+      : await skillFor(agent, request.message, context, this.directory);
+    this.check(arrival, id, skill);
+    const { rootId, versionRange } = delegationOf(context);
     const row: TaskRow = {
       id: uuidv7(),
       agent: agent.name,
-      skill: skill.id,
+      skill: id,
       contextId: request.message.contextId || uuidv7(),
-      hidden: skill.answers === 'message',
+      hidden: skill?.answers === 'message',
       owner: ownerOf(context.caller),
       tenant,
       issuer,
       subject,
       actor: actors[0] ?? '',
       traceId: traceIdOf(origin.traceparent),
+      rootId: earlier ? (earlier.rootId ?? earlier.id) : rootId,
+      versionRange: earlier?.versionRange ?? versionRange,
     };
-    return this.commitTurn(arrival, skill, { id: row.id, run: 1 }, (turn, lease) =>
-      this.journal.open(row, turn, messageKey, { lease, webhook }),
-    );
+    return this.commitTurn(arrival, row, skill, 1, (turn, lease) => {
+      turn.format = LOG_FORMAT;
+      // A delegating agent never uses one `messageId` for two requests, even where they are not deduplicated.
+      if (messageKey !== undefined || actors.length > 0) turn.keysByMessage = true;
+      return this.journal.open(row, turn, messageKey, { lease, webhook });
+    });
+  }
+
+  /** A task has one retry at most, which every later request for one is given. */
+  private async retry(arrival: Arrival): Promise<Accepted | undefined> {
+    const { context, request, agent } = arrival;
+    const retry = retryIn(request.message)!;
+    const earlier = await this.retries.earlier(context, retry);
+    if (!earlier) {
+      const { retryOf: _, ...metadata } = request.message.metadata!;
+      const afresh = { ...arrival, request: { ...request, message: { ...request.message, metadata } } };
+      return (await this.open(afresh)) ?? this.repeat(afresh);
+    }
+    const { row } = earlier;
+    const messageKey = keyOf(row.owner, row.actor || undefined, row.agent, `retry-${row.id}`);
+    const message = retryMessage(earlier, request.message, retry.force);
+    const existing = async (): Promise<Accepted | undefined> => {
+      const task = await this.tasks.findByMessage(messageKey);
+      return task && { record: await this.journal.load(await this.queries.locate(context, task.id)), repeated: true };
+    };
+    const repeated = await existing();
+    if (repeated) return repeated;
+    if (!retry.force)
+      await this.retries.checkSafe(
+        agent,
+        await this.skillOf(arrival, row, message),
+        await this.queries.withProgress(earlier, context.caller),
+      );
+    return (await this.open({ ...arrival, request: { ...request, message }, messageKey }, row)) ?? existing();
   }
 
   private async continue(arrival: Arrival, taskId: string): Promise<Accepted | undefined> {
-    const { context, request, agent, origin, messageKey, webhook } = arrival;
+    const { context, request, origin, messageKey, webhook } = arrival;
     const task = await this.queries.locate(context, taskId);
     const state = task.state;
     if (request.message.contextId && request.message.contextId !== task.contextId) {
@@ -116,9 +163,9 @@ export class Intake {
     }
     const record = await this.journal.resume(task);
     Object.assign(origin, laterTurn(record.opening.origin, origin));
-    const skill = await agent.findSkill(task.skill, context.caller, record.opening.message);
-    if (skill) this.check(arrival, skill);
-    return this.commitTurn(arrival, skill, { id: task.id, run: task.run + 1 }, async (turn, lease) => {
+    const skill = await this.skillOf(arrival, task, record.opening.message);
+    this.check(arrival, task.skill, skill);
+    return this.commitTurn(arrival, task, skill, task.fence + 1, async (turn, lease) => {
       const answer = draft(turn, messageKey);
       if (record.size + answer.body.length > this.settings.MAX_TASK_BYTES) {
         throw invalidParams(
@@ -130,7 +177,7 @@ export class Intake {
         (await this.journal.append(task, {
           drafts: [answer],
           // Of two answers to one question, the second finds that the task has moved on.
-          fence: { run: task.run, seq: task.seq },
+          expected: { fence: task.fence, seq: task.seq },
           lease,
           webhook,
           actors: origin.actors,
@@ -141,33 +188,42 @@ export class Intake {
     });
   }
 
-  private check({ agent, context, request, origin }: Arrival, skill: SkillDefinition): void {
-    const reason = refusalOf(agent, skill, context);
+  /** The skill of a stored task, if this replica has it. */
+  private async skillOf(
+    { agent, context }: Arrival,
+    task: TaskRow,
+    opening: Message,
+  ): Promise<SkillDefinition | undefined> {
+    return agent.mayHaveSkill(task.skill) ? agent.findSkill(task.skill, context.caller, opening) : undefined;
+  }
+
+  private check({ agent, context, request, origin }: Arrival, id: string, skill?: SkillDefinition): void {
+    const reason = refusalOf(agent.name, skill ?? { id }, context.caller);
     if (reason) {
       this.audit.refused({ caller: context.caller, agent: agent.name, reason, traceId: traceIdOf(origin.traceparent) });
       throw new A2aError('PermissionDenied', reason);
     }
-    checkMediaTypes(agent, skill, request);
+    if (skill) checkMediaTypes(agent, skill, request);
   }
 
   private async commitTurn(
     { agent, request, origin }: Arrival,
+    row: TaskRow,
     skill: SkillDefinition | undefined,
-    held: Held,
+    fence: number,
     commit: (turn: TurnEntry, lease: Lease | undefined) => Promise<TaskRecord | undefined>,
   ): Promise<Accepted | undefined> {
-    const lease = this.scheduler.admit(agent.name);
+    const lease = this.scheduler.admit(agent.name, skill !== undefined && canRun(agent, row));
     const at = performance.now();
     const state = lease ? 'working' : 'submitted';
     let record: TaskRecord | undefined;
     try {
-      record = await commit(
-        { type: 'turn', at: new Date().toISOString(), state, message: request.message, origin },
-        lease,
-      );
+      const turn: TurnEntry = { type: 'turn', at: new Date().toISOString(), state, message: request.message, origin };
+      if (!skill) turn.unchecked = true;
+      record = await commit(turn, lease);
     } catch (error) {
       if (!(error instanceof CommitInDoubt)) throw error;
-      if (lease) this.leases.giveBack({ ...held, worker: lease.worker });
+      if (lease) this.leases.giveBack({ id: row.id, fence, worker: lease.worker });
       throw new A2aError(
         'Unavailable',
         'The database went away, and may not have stored the message: send it again with the same messageId',
@@ -180,7 +236,7 @@ export class Intake {
     const accepted = record;
     return {
       record,
-      start: lease && (() => this.scheduler.start(accepted, skill, { run: held.run, attempts: 1, at })),
+      start: lease && (() => this.scheduler.start(accepted, skill, { fence, attempt: 1, at })),
     };
   }
 

@@ -19,3 +19,7 @@ export interface RequestContext {
 export const HOPS_HEADER = 'rookery-hops';
 /** The milliseconds left until the caller gives up. A span of time, so that clocks need not agree. */
 export const TIMEOUT_HEADER = 'rookery-timeout-ms';
+/** The semver range of the agent's versions that may run the task. */
+export const VERSION_HEADER = 'rookery-version-range';
+/** The id of the task at the top of the caller's tree, until whose end the new task is retained. */
+export const ROOT_HEADER = 'rookery-root';

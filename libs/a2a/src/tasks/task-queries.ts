@@ -3,9 +3,11 @@ import { z } from 'zod';
 import type { Caller } from '#auth';
 import { type StoredTask, type TaskCursor, type TaskFilter, TaskRepository, type TaskRow } from '#persistence';
 import { Journal } from '../journal/journal.js';
-import { invalidParams, taskNotFound } from '../protocol/errors.js';
+import type { TaskRecord } from '../journal/task-record.js';
+import { A2aError, invalidParams, taskNotFound } from '../protocol/errors.js';
 import type { ListTasksRequest, ListTasksResponse, Task } from '../protocol/model.js';
-import { stateOf } from '../protocol/states.js';
+import { isTerminal, stateOf } from '../protocol/states.js';
+import { retryIn } from '../runtime/retry.js';
 import { visibilityOf } from './ownership.js';
 import type { RequestContext } from './request-context.js';
 
@@ -25,8 +27,13 @@ export class TaskQueries {
     private readonly journal: Journal,
   ) {}
 
-  async locate({ agent, caller }: RequestContext, id: string): Promise<StoredTask> {
+  async find({ agent, caller }: Pick<RequestContext, 'agent' | 'caller'>, id: string): Promise<StoredTask | undefined> {
     const [task] = isTaskId(id) ? await this.tasks.findVisible([id], visibilityOf(agent, caller)) : [];
+    return task;
+  }
+
+  async locate(context: RequestContext, id: string): Promise<StoredTask> {
+    const task = await this.find(context, id);
     if (!task) throw taskNotFound();
     return task;
   }
@@ -61,11 +68,30 @@ export class TaskQueries {
     return found.length === 0 ? [] : this.journal.loadTasks(withinBudget(found).reverse(), { artifacts: true });
   }
 
+  /** The task that a retry takes over from. A retry that ended before it had inherited anything is passed over. */
+  async inheritedBy(retry: TaskRecord, caller: Caller): Promise<TaskRecord> {
+    const task = await this.find({ agent: retry.row.agent, caller }, retryIn(retry.opening.message)!.of);
+    if (!task || !isTerminal(task.state)) throw retriedTaskNotFound();
+    return this.withProgress(await this.journal.load(task), caller);
+  }
+
+  /** The record itself, unless it is such a retry. */
+  async withProgress(record: TaskRecord, caller: Caller): Promise<TaskRecord> {
+    return record.inherited || !retryIn(record.opening.message) ? record : this.inheritedBy(record, caller);
+  }
+
   async referenced(task: TaskRow, caller: Caller, ids: string[]): Promise<Task[]> {
     const found = await this.tasks.findVisible(ids.filter(isTaskId), visibilityOf(task.agent, caller));
     found.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
     return this.journal.loadTasks(withinBudget(found), { artifacts: true });
   }
+}
+
+export function retriedTaskNotFound(): A2aError {
+  return new A2aError(
+    'TaskNotFound',
+    'The task to retry was not found, so what it did is not known. A forced retry starts afresh',
+  );
 }
 
 function withinBudget(tasks: StoredTask[]): StoredTask[] {

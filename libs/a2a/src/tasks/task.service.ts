@@ -98,7 +98,7 @@ export class TaskService {
   async cancel(context: RequestContext, { id }: { id: string }): Promise<Task> {
     const task = await this.locate(context, id);
     const logged = await this.journal.append(task, {
-      drafts: [draft(statusEntry(task, 'canceled'))],
+      drafts: [draft(await this.journal.withEffects(task, statusEntry(task, 'canceled')))],
       actors: context.caller.actors,
       audit: [{ action: 'task.canceled', detail: JSON.stringify({ binding: context.binding }) }],
     });

@@ -5,7 +5,9 @@ import { DataSource } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import type { Settings } from '#config';
 import { entities, migrations } from '../schema.js';
+import { COMMIT_WRITES } from '../tasks/commit-writes.sql.js';
 import { GroupCommit } from '../tasks/group-commit.js';
+import { EMPTY_WRITE } from '../tasks/task-row.js';
 import { Hints } from './hints.js';
 import { migrate } from './migrate.js';
 import { DatabaseUnavailable, isUnavailable } from './unavailable.js';
@@ -62,7 +64,7 @@ export class Database {
     const migrator = new DataSource({ ...options, migrations, extra: { ...connection, query_timeout: undefined } });
     const dataSource = new DataSource({ ...options, entities, extra: connection });
     try {
-      await migrate(await migrator.initialize()).finally(() => migrator.destroy());
+      await migrate(await migrator.initialize(), [COMMIT_WRITES]).finally(() => migrator.destroy());
       await dataSource.initialize();
     } catch (error) {
       throw isUnavailable(error) ? new DatabaseUnavailable(error) : error;
@@ -78,6 +80,11 @@ export class Database {
   async query<Row>(text: string, values: unknown[] = [], timeoutMs?: number): Promise<Row[]> {
     const query = { text, values, query_timeout: timeoutMs };
     return (await this.pool.query(query)).rows as Row[];
+  }
+
+  /** Resolves if the database answers in time, and takes writes. */
+  async ping(timeoutMs?: number): Promise<void> {
+    await this.query(EMPTY_WRITE, [], timeoutMs);
   }
 
   /** Hints every listener on the channel, this process's too. It never fails: a listener polls as well. */

@@ -1,10 +1,11 @@
 import { type DataSource, MigrationExecutor } from 'typeorm';
+import { install, type SqlFunction } from './sql-function.js';
 
 /**
  * Creates the data source's schema and runs its pending migrations, in one transaction and under a lock, so that
  * replicas may start together. The lock belongs to the transaction, which is what a transaction pooler needs.
  */
-export function migrate(dataSource: DataSource): Promise<void> {
+export function migrate(dataSource: DataSource, functions: SqlFunction[] = []): Promise<void> {
   const { schema = 'public' } = dataSource.options as { schema?: string };
   return dataSource.transaction(async (manager) => {
     const runner = manager.queryRunner!;
@@ -13,5 +14,6 @@ export function migrate(dataSource: DataSource): Promise<void> {
     // Even with IF NOT EXISTS, creating a schema needs a privilege that a role with an existing one may lack.
     if (!(await runner.hasSchema(schema))) await runner.createSchema(schema);
     await new MigrationExecutor(dataSource, runner).executePendingMigrations();
+    for (const sqlFunction of functions) await install(sqlFunction, manager);
   });
 }

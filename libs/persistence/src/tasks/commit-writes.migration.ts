@@ -1,17 +1,6 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
-/**
- * The one statement that writes tasks: a batch of appends and openings, with their log entries, audit rows and
- * webhooks. The writes are numbered from 1, appends first, and the other rows name theirs by that `n`. It returns
- * each applied write's number and the task's newest sequence. A write that is missing from the result was a duplicate
- * or was fenced, and left no trace.
- *
- * Each kind of row comes as a two-dimensional array, which PostgreSQL reads far faster than JSON. Bodies and details
- * come beside their rows, one to a line, which spares escaping them.
- *
- * It is a function so that its plans are kept even behind a transaction pooler, and so that they can be pinned to
- * indexes and hash joins: one made while the tables were small would otherwise go on scanning them as they grew.
- */
+/** The first form of the group commit's function. The current one is in `commit-writes.sql.ts`. */
 export class CreateCommitWrites1798848000004 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`

@@ -1,11 +1,12 @@
 import type pg from 'pg';
+import { COMMIT_WRITES } from './commit-writes.sql.js';
 import { type Append, type Opening, sizeOf, type TaskWrite } from './writes.js';
 
 /** Its columns are in the order in which the function reads them. */
-type Row = (string | number | boolean | undefined)[];
+type Row = (string | number | boolean | null | undefined)[];
 
 /**
- * Runs `rookery.commit_writes`, which its migration explains. Gives each write's newest sequence number, or undefined
+ * Runs `COMMIT_WRITES`. Gives each write's newest sequence number, or undefined
  * where it was refused. A batch holds at most one write for a task.
  */
 export async function commitWrites(
@@ -41,7 +42,7 @@ export async function commitWrites(
 
   const query = {
     query_timeout: timeoutMs,
-    text: 'SELECT write, head FROM rookery.commit_writes($1, $2, $3, $4, $5, $6, $7, $8, $9)',
+    text: `SELECT write, head FROM ${COMMIT_WRITES.name}($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
     rowMode: 'array' as const,
     values: [
       appends.map(({ id }) => id),
@@ -61,8 +62,20 @@ export async function commitWrites(
 }
 
 function appendRow(append: Append): Row {
-  const { fence, entries, state, at, openCalls, lease, worker, leaseMs, actors } = append;
-  return [fence?.run, fence?.seq, entries.length, sizeOf(append), state, at, openCalls, lease, worker, leaseMs, actors];
+  const { expected, entries, state, at, openCalls, lease, worker, leaseMs, actors } = append;
+  return [
+    expected?.fence,
+    expected?.seq,
+    entries.length,
+    sizeOf(append),
+    state,
+    at,
+    openCalls,
+    lease,
+    worker,
+    leaseMs,
+    actors,
+  ];
 }
 
 function openingRow({ task, state, at, worker, leaseMs, messageKey, actors }: Opening): Row {
@@ -70,7 +83,7 @@ function openingRow({ task, state, at, worker, leaseMs, messageKey, actors }: Op
   // prettier-ignore
   return [
     id, agent, skill, contextId, hidden, owner, tenant, issuer, subject, actor, traceId,
-    state, at, worker, leaseMs, messageKey, actors,
+    state, at, worker, leaseMs, messageKey, actors, task.rootId, task.versionRange,
   ];
 }
 

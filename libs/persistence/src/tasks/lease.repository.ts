@@ -1,16 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import { STORED_TASK, type StoredTask } from './task-row.js';
+import { EMPTY_WRITE, STORED_TASK, type StoredTask, TERMINAL_STATES } from './task-row.js';
 import type { TaskState } from './task.entity.js';
 import type { Lease } from './writes.js';
 
 export interface Held {
   id: string;
-  run: number;
+  fence: number;
 }
 
 export interface Claimed extends StoredTask {
   takenOver: boolean;
+  /** How long nobody had been running it. */
+  idleMs: number;
   /** The body of its only entry, if that is small. It spares most queued tasks a read of their own. */
   opening: string | null;
 }
@@ -18,8 +20,25 @@ export interface Claimed extends StoredTask {
 export interface Survey {
   now: Date;
   uptimeMs: number;
-  /** For each agent, its tasks that are queued or past their lease. */
-  due: number[];
+  due: DueTasks[];
+}
+
+/** Tasks that are queued or past their lease, and need the same of a replica. */
+export interface DueTasks {
+  agent: string;
+  /** Null for tasks that have ended, and only have children to cancel. */
+  skill: string | null;
+  versionRange: string | null;
+  logFormat: number;
+  count: number;
+}
+
+export interface ClaimFilter {
+  /** Tasks whose lease had expired by then are taken over. Unset, none is. */
+  expiredBy?: Date;
+  /** The newest that the replica reads. */
+  logFormat: number;
+  except: { skills: string[]; versionRanges: string[]; ids: string[] };
 }
 
 const SMALL_TASK_BYTES = 32 * 1024;
@@ -29,37 +48,44 @@ const SMALL_TASK_BYTES = 32 * 1024;
 export class LeaseRepository {
   constructor(private readonly database: Database) {}
 
-  /** What there is to claim. Counting stops at `most` for each agent. */
+  /** What there is to claim. Counting stops at `most` for each agent. It fails while the database takes no writes. */
   async survey(agents: string[], most: number): Promise<Survey> {
     const [survey] = await this.database.query<Survey>(
-      `SELECT now(), extract(epoch FROM now() - pg_postmaster_start_time())::float * 1000 AS "uptimeMs",
-         array_agg((
-           SELECT count(*)::integer FROM (
-             SELECT FROM rookery.tasks WHERE agent = a.name AND lease_until <= now() LIMIT $2
-           ) due
-         ) ORDER BY a.place) AS due
-       FROM unnest($1::text[]) WITH ORDINALITY a(name, place)`,
+      `WITH writable AS (${EMPTY_WRITE})
+       SELECT now(), extract(epoch FROM now() - pg_postmaster_start_time())::float * 1000 AS "uptimeMs",
+         coalesce(json_agg(kinds), '[]') AS due
+       FROM (
+         SELECT a.agent, due.*, count(*) FROM unnest($1::text[]) a(agent), LATERAL (
+           SELECT CASE WHEN state NOT IN ${TERMINAL_STATES} THEN skill END AS skill,
+             version_range AS "versionRange", log_format AS "logFormat"
+           FROM rookery.tasks WHERE agent = a.agent AND lease_until <= now() LIMIT $2
+         ) due GROUP BY 1, 2, 3, 4
+       ) kinds`,
       [agents, most],
     );
     return survey!;
   }
 
-  /** Claims queued tasks, and takes over those whose lease had expired by `expiredBy`. */
-  claim(agent: string, lease: Lease, most: number, expiredBy?: Date): Promise<Claimed[]> {
+  /** Claims queued tasks and takes over expired ones, oldest first. */
+  claim(agent: string, lease: Lease, most: number, { expiredBy, logFormat, except }: ClaimFilter): Promise<Claimed[]> {
     return this.database.query(
       `WITH due AS MATERIALIZED (
-         SELECT id, worker FROM rookery.tasks
+         SELECT id, worker, lease_until FROM rookery.tasks
          WHERE agent = $1 AND lease_until <= now() AND (worker IS NULL OR lease_until <= $5)
+           AND log_format <= $6 AND id <> ALL ($9)
+           AND (skill <> ALL ($7) AND coalesce(version_range, '') <> ALL ($8) OR state IN ${TERMINAL_STATES})
          ORDER BY lease_until LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
        )
        UPDATE rookery.tasks t SET
-         worker = $2, lease_until = now() + $3 * interval '1 ms', run = t.run + 1,
+         worker = $2, lease_until = now() + $3 * interval '1 ms', fence = t.fence + 1,
          attempts = CASE t.state WHEN 'submitted' THEN 1 ELSE t.attempts + 1 END
        FROM due WHERE t.id = due.id
-       RETURNING ${STORED_TASK}, due.worker IS NOT NULL AS "takenOver", (
-         SELECT body FROM rookery.task_events WHERE task_id = t.id AND seq = 1 AND t.seq = 1 AND t.size <= ${SMALL_TASK_BYTES}
-       ) AS opening`,
-      [agent, lease.worker, lease.leaseMs, most, expiredBy],
+       RETURNING ${STORED_TASK}, due.worker IS NOT NULL AS "takenOver",
+         round(extract(epoch FROM now() - due.lease_until) * 1000 + (due.worker IS NOT NULL)::integer * $3)::float AS "idleMs",
+         (
+           SELECT body FROM rookery.task_events WHERE task_id = t.id AND seq = 1 AND t.seq = 1 AND t.size <= ${SMALL_TASK_BYTES}
+         ) AS opening`,
+      [agent, lease.worker, lease.leaseMs, most, expiredBy, logFormat, except.skills, except.versionRanges, except.ids],
     );
   }
 
@@ -74,12 +100,12 @@ export class LeaseRepository {
     const query = {
       text: `
         UPDATE rookery.tasks SET lease_until = now() + $3 * interval '1 ms' WHERE id = ANY (ARRAY(
-          SELECT t.id FROM (SELECT * FROM unnest($1::uuid[], $2::integer[]) h(id, run) ORDER BY id) h, LATERAL (
-            SELECT id FROM rookery.tasks WHERE id = h.id AND run = h.run AND worker IS NOT NULL
+          SELECT t.id FROM (SELECT * FROM unnest($1::uuid[], $2::integer[]) h(id, fence) ORDER BY id) h, LATERAL (
+            SELECT id FROM rookery.tasks WHERE id = h.id AND fence = h.fence AND worker IS NOT NULL
             FOR NO KEY UPDATE ${lockedRows === 'skip' ? 'SKIP LOCKED' : ''}
           ) t
         )) RETURNING id, state`,
-      values: [held.map(({ id }) => id), held.map(({ run }) => run), leaseMs],
+      values: [held.map(({ id }) => id), held.map(({ fence }) => fence), leaseMs],
       // A connection that died silently must leave time to try another.
       query_timeout: Math.max(leaseMs / 3, 1000),
     };
@@ -91,21 +117,23 @@ export class LeaseRepository {
     return new Map(rows.map(({ id, state }) => [id, state]));
   }
 
-  /** Gives a task back to the queue without using up an attempt. With `worker`, only if that grant holds it. */
-  async handOver({ id, run, worker }: Held & { worker?: string }): Promise<void> {
+  /** Gives a task back to the queue without using up an attempt. With `worker`, only if that lease holds it.
+   * With `logFormat`, only a replica that reads that format may claim it again. */
+  async handOver({ id, fence, worker }: Held & { worker?: string }, logFormat?: number): Promise<void> {
     await this.database.query(
-      `UPDATE rookery.tasks SET worker = NULL, lease_until = now(), attempts = attempts - 1, run = run + 1
-       WHERE id = $1 AND run = $2 AND worker = coalesce($3, worker)`,
-      [id, run, worker],
+      `UPDATE rookery.tasks SET worker = NULL, lease_until = now(), attempts = attempts - 1, fence = fence + 1,
+         log_format = greatest(log_format, $4)
+       WHERE id = $1 AND fence = $2 AND worker = coalesce($3, worker)`,
+      [id, fence, worker, logFormat],
     );
   }
 
   /** Lets go of a task that has ended: for good once its children are canceled, or else until `retryInMs` has passed. */
-  async release({ id, run }: Held, retryInMs?: number): Promise<void> {
+  async release({ id, fence }: Held, retryInMs?: number): Promise<void> {
     await this.database.query(
       `UPDATE rookery.tasks SET worker = NULL, lease_until = now() + $3::integer * interval '1 ms', open_calls = $3 IS NOT NULL
-       WHERE id = $1 AND run = $2 AND state IN ('completed', 'failed', 'canceled', 'rejected')`,
-      [id, run, retryInMs],
+       WHERE id = $1 AND fence = $2 AND state IN ${TERMINAL_STATES}`,
+      [id, fence, retryInMs],
     );
   }
 }

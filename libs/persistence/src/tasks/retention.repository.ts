@@ -1,6 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import { STORED_TASK, type StoredTask } from './task-row.js';
+import { STORED_TASK, type StoredTask, TERMINAL_STATES } from './task-row.js';
+
+/** A task at the top of a tree may still reattach to its children, or be retried with them. */
+const IN_USE = `(top.state NOT IN ${TERMINAL_STATES} OR top.updated_at >= $2)`;
 
 @Injectable()
 export class RetentionRepository {
@@ -16,7 +19,7 @@ export class RetentionRepository {
 
   /**
    * Deletes tasks that ended before the cutoff, with their logs and webhooks, and returns how many. Those with a child
-   * to cancel or a webhook to deliver stay, and so do all audit rows. `lastId` is the cutoff as a task id, which lets
+   * to cancel, a webhook to deliver or a tree in use stay, and so do all audit rows. `lastId` is the cutoff as a task id, which lets
    * the primary key find the old tasks.
    */
   async deleteFinished(agents: string[], cutoff: Date, lastId: string, limit: number): Promise<number> {
@@ -25,7 +28,10 @@ export class RetentionRepository {
          SELECT ARRAY(
            SELECT id FROM rookery.tasks t
            WHERE id <= $3 AND updated_at < $2 AND agent = ANY ($1) AND lease_until IS NULL
-             AND state IN ('completed', 'failed', 'canceled', 'rejected')
+             AND state IN ${TERMINAL_STATES}
+             AND NOT EXISTS (SELECT FROM rookery.tasks top WHERE top.id = t.root_id AND ${IN_USE} OFFSET 0)
+             AND NOT EXISTS (
+               SELECT FROM rookery.tasks top WHERE top.root_id = t.root_id AND top.actor = '' AND ${IN_USE} OFFSET 0)
              AND NOT EXISTS (SELECT FROM rookery.push_configs WHERE task_id = t.id AND cursor < head)
            ORDER BY id LIMIT $4 FOR UPDATE SKIP LOCKED
          ) AS ids

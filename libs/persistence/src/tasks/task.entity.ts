@@ -24,12 +24,18 @@ export class TaskEntity {
   /** The agent that delegated the task, or the empty string. */
   @Column('text') actor!: string;
   @Column('text', { name: 'trace_id' }) traceId!: string;
+  /** The first task of the tree of calls and retries that this one belongs to. Null for that task itself. */
+  @Column('uuid', { name: 'root_id', nullable: true }) rootId!: string | null;
+  /** The versions of the agent that may run the task, as a semver range. Null for any. */
+  @Column('text', { name: 'version_range', nullable: true }) versionRange!: string | null;
+  /** A replica needs to read at least this log format to claim the task. One that failed to read it sets this. */
+  @Column('smallint', { name: 'log_format' }) logFormat!: number;
 
   /** The newest entry of the log, and the log's size in characters. */
   @Column('integer') seq!: number;
   @Column('integer') size!: number;
-  /** The fence. It rises with every turn and takeover, and only the newest run may write. */
-  @Column('integer') run!: number;
+  /** Rises with every turn and takeover. Only the holder of the newest value may write. */
+  @Column('integer') fence!: number;
   /** Runs of this turn that were started and not handed over. */
   @Column('integer') attempts!: number;
   /** The replica that holds the lease. */

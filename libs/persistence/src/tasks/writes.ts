@@ -26,7 +26,7 @@ export interface Opening extends Write, Partial<Lease> {
 export interface Append extends Write, Partial<Lease> {
   kind: 'append';
   /** Where the writer believes the task to stand. A cancellation has none: it applies wherever the task is. */
-  fence?: { run: number; seq: number };
+  expected?: { fence: number; seq: number };
   entries: NewEntry[];
   /** The new status, if the entries hold one. */
   state?: string;

@@ -150,6 +150,30 @@ groups:
           runbook: docs/observability.md#rookeryqueuestalled
         notification_settings:
           receiver: rookery
+      - uid: RookeryTasksUnrunnable
+        title: RookeryTasksUnrunnable
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryTasksUnrunnable", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: critical
+        annotations:
+          summary: No replica of {{ $labels.agent }} has the code that some of its tasks need.
+          dashboard: /d/rookery-agent?var-agent={{ $labels.agent }}
+          runbook: docs/observability.md#rookerytasksunrunnable
+        notification_settings:
+          receiver: rookery
       - uid: RookeryTakeovers
         title: RookeryTakeovers
         condition: A

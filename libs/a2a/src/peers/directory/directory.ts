@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { AppIdentity, type Caller, hasScope } from '#auth';
 import { Settings } from '#config';
 import { RegistryRepository, type RegistrySnapshot, SHARED } from '#persistence';
-import type { ForeignAccess, Peer } from '../peer.js';
+import type { ForeignAccess, Peer, PeerInstance } from '../peer.js';
 import type { Profile, SkillProfile } from '../profile.js';
 import { type Listing, listingOf, type Offer } from './listing.js';
 import { isHealthy } from './versions.js';
@@ -62,6 +62,16 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
   /** Finds the target of a call that is under way, even if it has since been disabled. */
   locate(agent: string, version: string, skill: string, caller: Caller, range?: string): Promise<Peer> {
     return this.lookUp(caller, (view) => view.locate(agent, version, skill, range));
+  }
+
+  /** Whether a healthy instance of the agent has the skill. */
+  isServed(agent: string, skill: string, caller: Caller): boolean {
+    return this.viewOf(caller).versionsOf(agent, skill).some(isHealthy);
+  }
+
+  /** Every instance of an enrolled agent. They share its tasks, whatever their versions and skills. */
+  replicasOf(agent: string, caller: Caller): PeerInstance[] {
+    return this.viewOf(caller).replicasOf(agent);
   }
 
   /** What may take a call that `peer` could not: its other versions in range, then the agents declared for it. */

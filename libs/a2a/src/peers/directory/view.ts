@@ -1,6 +1,6 @@
 import { type Caller, hasScope } from '#auth';
 import { TaskFailure } from '../../agent/failures.js';
-import type { Peer } from '../peer.js';
+import type { Peer, PeerInstance } from '../peer.js';
 import type { Listing, Offer } from './listing.js';
 import { chooseVersion, inRange, isHealthy } from './versions.js';
 
@@ -49,13 +49,23 @@ export class View {
    * instance may have changed its version.
    */
   locate(agent: string, version: string, skill: string, range?: string): Peer {
-    const versions = this.listings.get(agent)?.offers.get(skill)?.versions ?? [];
+    const versions = this.versionsOf(agent, skill);
     const recorded = versions.find((peer) => peer.version === version);
     const successors = versions.filter((peer) => inRange(peer.version, range));
     const stays = recorded && (!recorded.enrolled || isHealthy(recorded));
     const peer = stays ? recorded : (successors.find(isHealthy) ?? recorded ?? successors[0]);
     if (!peer) throw failure('unknown_skill', `${agent}/${skill} ${version} is no longer registered`, agent);
     return { ...peer, range };
+  }
+
+  versionsOf(agent: string, skill: string): Peer[] {
+    return this.listings.get(agent)?.offers.get(skill)?.versions ?? [];
+  }
+
+  replicasOf(agent: string): PeerInstance[] {
+    const offers = [...(this.listings.get(agent)?.offers.values() ?? [])];
+    const instances = offers.flatMap(({ versions }) => versions.flatMap((peer) => peer.instances));
+    return [...new Map(instances.map((instance) => [instance.url, instance])).values()];
   }
 
   standIns(
