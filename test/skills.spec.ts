@@ -83,7 +83,9 @@ describe('a skill', () => {
 
   it('gets its input from data, from typed JSON or from text, with its skill chosen to fit', async () => {
     for (const input of [{ item: 'apples', count: 3 }, '{"item":"apples","count":3}', 'order 3 apples']) {
-      expect((await network.send('desk', input)).data).toEqual({ item: 'apples', count: 3, rush: false });
+      const sent = await network.send('desk', input);
+      const { data } = typeof input === 'string' ? await network.send('desk', 'yes', { taskId: sent.taskId }) : sent;
+      expect(data).toEqual({ item: 'apples', count: 3, rush: false });
     }
   });
 
@@ -169,7 +171,7 @@ describe('a skill', () => {
   });
 
   it('leaves an audit trail of digests, with no content', async () => {
-    const { taskId } = await network.send('desk', 'order 3 apples');
+    const { taskId } = await network.send('desk', 'order 3 apples', { skill: 'order' });
     const rows = await network.database.query(
       'SELECT action, detail FROM rookery.audit_logs WHERE task_id = $1 ORDER BY id',
       [taskId],

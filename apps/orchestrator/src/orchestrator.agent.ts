@@ -4,7 +4,6 @@ import { redoneOnRetry } from './execution/ledger.js';
 import { Run } from './execution/run.js';
 import { DEFAULT_SKILL, ORCHESTRATOR } from './names.js';
 import { Planner } from './planning/planner.js';
-import { WORDING } from './wording.js';
 import { type Shelf, WorkflowCatalog } from './workflows/workflow-catalog.js';
 
 @Agent({
@@ -29,12 +28,12 @@ export class OrchestratorAgent implements AgentHooks {
     tags: ['routing', 'workflows'],
     examples: ['What is the sine of 0.5?'],
     effects: 'keyed',
+    confirm: false,
   })
   async orchestrate(task: TaskContext<unknown>): Promise<void> {
     const run = new Run(task, this.settings);
     const decision = await this.planner.plan(run);
-    if (decision.selected.length === 0) task.closeWith(WORDING[task.language].nothingRun);
-    else await this.executor.execute(run, decision);
+    await this.executor.execute(run, decision);
   }
 
   /** A skill that is not the orchestrator's own is the caller's choice of where to delegate. */
@@ -49,7 +48,7 @@ export class OrchestratorAgent implements AgentHooks {
     if (!skills) {
       skills = [...shelf.values()].map(({ name, workflow: { description, tags, examples } }) => {
         const about = { id: name, description: description || name, tags: ['workflow', ...tags], examples };
-        return { ...about, effects: 'keyed', run: (task) => this.orchestrate(task) };
+        return { ...about, effects: 'keyed', confirm: false, run: (task) => this.orchestrate(task) };
       });
       this.skillsByShelf.set(shelf, skills);
     }

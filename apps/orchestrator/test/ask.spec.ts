@@ -23,6 +23,7 @@ afterAll(() => network.close());
 beforeEach(() => plants.reset());
 
 const script = (script: object, more?: object) => ({ skill: 'probe', data: { script }, ...more });
+const agree = ({ taskId }: { taskId: string }) => api.ask({ taskId, text: 'yes' });
 const tasks = (query: string, token?: string) => network.json<Page<TaskSummary>>(`/api/v1/tasks?${query}`, { token });
 
 describe('a request', () => {
@@ -57,7 +58,7 @@ describe('a request', () => {
 
   it('is rejected with suggestions when every agent finds its part out of scope', async () => {
     for (const text of ['Water the lawn', 'Water the lawn, and measure the soil humidity of the lawn']) {
-      expect(await api.ask(text)).toMatchObject({
+      expect(await agree(await api.ask(text))).toMatchObject({
         state: 'rejected',
         answer: expect.stringMatching(/^I only work indoors\n[^]*You could try/),
         error: { code: 'no_suitable_agent' },
@@ -69,7 +70,7 @@ describe('a request', () => {
   it.each(['Water the lawn, and compute the sine of 0', 'Water the orchard'])(
     'fails when work may have been done beside what is out of scope: %s',
     async (text) => {
-      expect(await api.ask(text)).toMatchObject({ state: 'failed', error: { code: 'out_of_scope' } });
+      expect(await agree(await api.ask(text))).toMatchObject({ state: 'failed', error: { code: 'out_of_scope' } });
     },
   );
 
@@ -124,7 +125,7 @@ describe('a request', () => {
   it('keeps its context in a conversation', async () => {
     const { contextId } = await api.ask('What is the cosine of 1?');
     await api.ask({ text: 'Tell me a joke', contextId });
-    await api.ask({ text: 'Water the lawn', contextId });
+    await agree(await api.ask({ text: 'Water the lawn', contextId }));
     expect(await api.ask({ text: 'And what about 0?', contextId })).toMatchObject({
       steps: [{ agent: 'cosine', data: { result: 1 } }],
       routing: { selected: [{ method: 'follow-up' }] },
@@ -161,7 +162,9 @@ describe('a request', () => {
 
   it('runs once for one Idempotency-Key, which no other request may use', async () => {
     const headers = { 'idempotency-key': 'once' };
-    const runs = await Promise.all([1, 2, 3].map(() => api.ask('Water the roses', { headers })));
+    const runs = await Promise.all(
+      [1, 2, 3].map(() => api.ask({ text: 'Water the roses', skill: 'water_plants' }, { headers })),
+    );
     expect(new Set(runs.map(({ taskId, state }) => `${taskId} ${state}`)).size).toBe(1);
     expect(plants.watered).toHaveLength(1);
     expect(await api.problem('ask', { headers, body: { text: 'cos(0)' } })).toMatchObject({ status: 422 });
@@ -230,7 +233,7 @@ describe('several intents', () => {
   });
 });
 
-describe('a doubtful request', () => {
+describe('a request for an effect', () => {
   const text = 'Did anyone water the roses?';
 
   it('runs only once the caller agrees', async () => {
@@ -238,7 +241,6 @@ describe('a doubtful request', () => {
     expect(asked).toMatchObject({
       state: 'input-required',
       answer: expect.stringContaining('water_plants'),
-      steps: [],
     });
     expect(await api.ask({ taskId: asked.taskId, text: 'hmm' })).toMatchObject({
       state: 'input-required',
@@ -249,12 +251,22 @@ describe('a doubtful request', () => {
     expect(plants.watered).toEqual([text]);
   });
 
-  it.each([
-    ['no', 'All right, nothing was run.'],
-    ['What is the cosine of 0?', 'The cosine of 0 is 1'],
-  ])('is dropped for the answer "%s"', async (reply, answer) => {
+  it('ends rejected after a no, with nothing to retry', async () => {
     const { taskId } = await api.ask(text);
-    expect(await api.ask({ taskId, text: reply })).toMatchObject({ state: 'completed', answer });
+    expect(await api.ask({ taskId, text: 'no' })).toMatchObject({
+      state: 'rejected',
+      error: { code: 'not_confirmed' },
+    });
+    expect(await api.problem(`runs/${taskId}/retry`, { method: 'POST' })).toMatchObject({ status: 409 });
+    expect(plants.watered).toEqual([]);
+  });
+
+  it('keeps its other answers after a no', async () => {
+    const { taskId } = await api.ask('Water the roses, and compute the sine of 0');
+    expect(await api.ask({ taskId, text: 'no' })).toMatchObject({
+      state: 'completed',
+      answer: expect.stringMatching(/will not go ahead[^]*The sine of 0 is 0/),
+    });
     expect(plants.watered).toEqual([]);
   });
 });

@@ -6,10 +6,10 @@ import {
   type SkillOptions,
   type TaskContext,
   TaskRejection,
+  readYesOrNo,
 } from 'rookery';
 import { z } from 'zod';
 import { contains, MathProblem, print, type Ratio, readCalculation, tokenize, unread } from '#arithmetic';
-import { readYesOrNo } from '#dialogue';
 import { formatNumber } from '#numbers';
 import { type Angle, ratioOf, twelfthsOfPi } from './angle.js';
 import { RatioRequest, readRequest } from './read-request.js';

@@ -46,6 +46,10 @@ const intentSchema = choiceSchema.extend({
   id: z.string(),
   text: z.string().describe('The words that are sent to the agent.'),
   needs: z.array(z.string()).readonly(),
+  chosenBy: z
+    .enum(['words', 'guess', 'agent'])
+    .optional()
+    .describe('Set unless the caller named or confirmed the skill.'),
 });
 
 export const routingSchema = z

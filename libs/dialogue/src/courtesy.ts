@@ -2,8 +2,8 @@
 const phrases = (english: string[], chinese: string[]): string =>
   `(?<![a-z'])(?:${english.join('|')})(?![a-z'])|${chinese.join('|')}`;
 
-/** "Please" and "thank you", which may stand beside a yes and leave it one. */
-export const THANKS = phrases(
+/** "Please" and "thank you". */
+const THANKS = phrases(
   [
     '(?:(?:many|big|with) )?(?:thanks?(?: you| u)?|thankyou|thanx|thx|tks|cheers)(?: (?:so|very) much| a (?:lot|bunch|ton|million)| kindly)?' +
       '(?: in advance| again| for (?:the|your|any) (?:help|time|trouble)| for helping)?',

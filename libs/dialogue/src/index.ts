@@ -3,4 +3,3 @@ export { type Clauses, clausesAbout } from './clauses.js';
 export { COURTESY } from './courtesy.js';
 export { refuseIfLong } from './length.js';
 export { SUBJECTS } from './subjects.js';
-export { readYesOrNo } from './yes-or-no.js';

@@ -1,7 +1,6 @@
-import type { Content } from 'rookery';
+import { type Content, readYesOrNo } from 'rookery';
 import { z } from 'zod';
 import { findDurations } from '#dates';
-import { readYesOrNo } from '#dialogue';
 import { normalize, withDigits } from '#numbers';
 import { days } from './proposal.js';
 
@@ -16,6 +15,9 @@ const Response = z.union([
 const PROPOSING =
   /\b(?:(?:how|what) about|no more than|at (?:the )?most|up to|make it|let'?s|say|try|go|with|for|in|within|i|i'd|i'll|we|you|they|can|could|would|will|do|it|that|give|offer|propose|accept|take|want|need|prefer|my|final|best|is|are|be|fine|ok|okay|good|works?|me|then|but|so|yes|sure|just|only|max|tops|instead|please|thanks)\b|不超过|行不行|可不可以|能不能|怎么样|如何|最多|顶多|可以|同意|接受|改成|完成|做完|之内|以内|谢谢|[那就我们你给要能好的行吧吗呢啊内]|[\s,.;!?。]/g;
 const SUGGESTS = /about|can|could|would|ok|行|可以|能|怎么样|如何|[吗呢]/;
+/** Turns the days down in more words than a no. */
+const OBJECTS =
+  /\b(?:too (?:long|late|slow)|unacceptable|(?:can'?t|cannot|won'?t|don'?t|not) (?:accept|agree)\w*|reject|decline|refuse|forget it)\b|不(?:接受|同意|行)|太[久长晚慢]|算了|拒绝/;
 const MAX_LENGTH = 500;
 
 /** An answer to a counter-offer: yes, no, or other days. Undefined if it is not plainly one of these. */
@@ -27,7 +29,7 @@ export function readResponse({ text, data }: Content): boolean | number | undefi
   const clauses = normalize(text).split(/(?<=[;。!?])|(?<=[,.])(?!\d)|(?<=\D[,.])|(?=\bbut\b)/);
   // In "7 days is too long, make it 5 days", only the second is proposed.
   const [offer, other] = clauses.filter(isOffer);
-  if (!offer) return bareNumber(text) ?? readYesOrNo(text);
+  if (!offer) return bareNumber(text) ?? readYesOrNo(text) ?? (OBJECTS.test(normalize(text)) ? false : undefined);
   const afterthoughts = clauses.slice(clauses.indexOf(offer) + 1).filter((each) => findDurations(each).length === 0);
   if (other || !isPlain(afterthoughts.join(' '))) return undefined;
   return days.safeParse(findDurations(offer)[0]?.days).data;

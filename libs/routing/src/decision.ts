@@ -1,15 +1,16 @@
+import { type Offer, routerAsks, wordsFor } from './consent.js';
 import { languageOf } from './language.js';
 import { stepId } from './plan.js';
 import { questionAbout } from './questions.js';
 import type { Wish } from './request/reading.js';
 import { INQUIRES } from './request/wording.js';
 import type { Choice, Intent, Method, Question, Routing } from './routing.js';
-import { hasEffects, type Ranked, textsOf } from './skill.js';
+import { type Ranked, textsOf } from './skill.js';
 import { plainOf } from './text.js';
 
 export type Decision = Pick<Routing, 'selected' | 'questions'>;
 
-/** What it takes to run a skill with effects unasked: less when the user names it and no rival comes near. */
+/** What it takes for a match to be more than a guess: less when the user names it and no rival comes near. */
 export const SURE = 0.8;
 const NAMED = { confidence: 0.55, lead: 2.5 };
 /** A rival with this much of the best one's confidence makes it a toss-up. */
@@ -44,14 +45,15 @@ export function decide(request: string, wishes: readonly Wish[], method: 'classi
   const selected: Intent[] = [];
   const questions: Question[] = [];
   wishes.forEach((wish, at) => {
-    const { match, rivals, text, contested, carried } = wish;
+    const { match, rivals, text, carried } = wish;
     const options = [match, ...rivals.slice(0, 2).filter(({ confidence }) => confidence >= TOSS_UP * match.confidence)];
-    const offers = options.map((option) => ({
-      skill: option.skill,
-      intent: { ...choiceOf(option, carried ? 'follow-up' : method), id: stepId(at + 1), text, needs: [] },
-    }));
-    const risky = hasEffects(match.skill) && (!isSure(wish) || merelyInquires(wish));
-    if (options.length > 1 || risky || contested) questions.push(questionAbout(offers, languageOf(request)));
+    const chosenBy = isSure(wish) && !merelyInquires(wish) ? 'words' : 'guess';
+    const offers = options.map((option): Offer => {
+      const choice = choiceOf(option, carried ? 'follow-up' : method);
+      const words = wordsFor(option.skill, text, request);
+      return { skill: option.skill, intent: { ...choice, id: stepId(at + 1), text: words, needs: [], chosenBy } };
+    });
+    if (offers.length > 1 || routerAsks(offers[0]!)) questions.push(questionAbout(offers, languageOf(request)));
     else selected.push(offers[0]!.intent);
   });
   return { selected, questions };

@@ -1,3 +1,4 @@
+import { readsWholeRequest, routerAsks, wordsFor } from './consent.js';
 import { isSure, merelyInquires, SURE, type Decision } from './decision.js';
 import { languageOf } from './language.js';
 import { stepId } from './plan.js';
@@ -30,6 +31,7 @@ export function decideByModel(request: string, wishes: readonly Wish[], verdict:
     const keepsWords =
       needs.length === 0 && (hasEffects(skill) || (!isPlan(verdict) && steps.length === wishes.length));
     const ownWords = steps.length === 1 ? (wish?.text ?? request) : keepsWords ? wish?.text : undefined;
+    const backed = wish && !merelyInquires(wish) && (confidence >= SURE || isSure(wish));
     const intent: Intent = {
       agent: skill.agent,
       skill: skill.skill,
@@ -37,11 +39,12 @@ export function decideByModel(request: string, wishes: readonly Wish[], verdict:
       method: 'model',
       reason,
       id: stepId(at + 1),
-      text: ownWords ?? text,
+      text: once ? wordsFor(skill, ownWords ?? text, request) : text,
       needs: needs.map(stepId),
+      chosenBy: backed ? 'words' : 'guess',
     };
-    const backed = wish && !merelyInquires(wish) && (confidence >= SURE || isSure(wish));
-    return { skill, intent, risky: wish?.contested || (hasEffects(skill) && !backed) };
+    // The whole request, sent twice, would do the same thing twice. So the caller confirms each retelling.
+    return { skill, intent, risky: routerAsks({ skill, intent }) || (!once && readsWholeRequest(skill)) };
   });
   return {
     selected: offers.filter(({ risky }) => !risky).map(({ intent }) => intent),

@@ -1,26 +1,25 @@
 import { subjectOf } from './classifier/terms.js';
+import type { Offer } from './consent.js';
 import { clausesOf, declines } from './request/clauses.js';
 import type { Intent, Question } from './routing.js';
-import { referenceOf, textsOf, type RoutableSkill } from './skill.js';
+import { hasEffects, referenceOf, textsOf } from './skill.js';
 import { plainOf } from './text.js';
 import { bareReply, readYesOrNo } from './yes-or-no.js';
 
 const WORDING = {
   en: {
-    confirm: (label: string) => `Should I go ahead with ${label}? Answer yes or no.`,
+    confirm: (label: string, words: string) => `Should I go ahead with ${label}?\n${words}\nAnswer yes or no.`,
+    chooseToAct: (words: string) => `Which should I go ahead with for ${words}? Answer with its number, or "none".`,
     choose: 'Which do you mean? Answer with its number, or "none".',
   },
   zh: {
-    confirm: (label: string) => `要执行 ${label} 吗？请回答“是”或“否”。`,
+    confirm: (label: string, words: string) => `要执行 ${label} 吗？\n${words}\n请回答“是”或“否”。`,
+    chooseToAct: (words: string) => `对于 ${words}，要执行哪一项？请回答序号，或“都不是”。`,
     choose: '您指的是哪一项？请回答序号，或“都不是”。',
   },
 };
 
-/** What else answers this question, though not every question, with a yes or a no. */
-const GOES_AHEAD =
-  /\b(?:y|that's right|right|correct|confirm(?:ed)?|go ahead|go on|proceed|do it|do)\b|确认|确定|继续|执行/gu;
-const TAKES_NONE =
-  /^(?:n|none|neither|cancel|stop|never mind|(?:none|neither) (?:one|of \w+)|not now|都不[是要用对]?了?|先不|取消)$/u;
+const TAKES_NONE = /^(?:(?:none|neither)(?: one| of \w+)?|都不[是要用对]?了?)$/u;
 const ORDINALS = [
   /^(?:1|1st|first|one|former|一|前者)$/u,
   /^(?:2|2nd|second|two|latter|二|后者)$/u,
@@ -28,23 +27,23 @@ const ORDINALS = [
 ];
 const AROUND_ORDINAL = /\b(?:the|number|option)\b|(?<=\w) one\b|[选第个项]/gu;
 
-export function questionAbout(
-  offers: readonly { skill: RoutableSkill; intent: Intent }[],
-  language: keyof typeof WORDING,
-): Question {
+/** The question shows the words that would be acted on, so a yes or a pick is consent, and the agent asks no more. */
+export function questionAbout(offers: readonly Offer[], language: keyof typeof WORDING): Question {
   const labels = offers.map(({ skill }) => `"${textsOf(skill).name.replace(/\s+/g, ' ')}" (${referenceOf(skill)})`);
-  const { confirm, choose } = WORDING[language];
+  const { confirm, choose, chooseToAct } = WORDING[language];
+  const acting = offers.find(({ skill }) => hasEffects(skill));
+  const words = JSON.stringify((acting ?? offers[0]!).intent.text);
   const text =
     labels.length === 1
-      ? confirm(labels[0]!)
-      : [choose, ...labels.map((label, at) => `${at + 1}. ${label}`)].join('\n');
-  return { text, options: offers.map(({ intent }) => intent) };
+      ? confirm(labels[0]!, words)
+      : [acting ? chooseToAct(words) : choose, ...labels.map((label, at) => `${at + 1}. ${label}`)].join('\n');
+  return { text, options: offers.map(({ intent }) => (acting ? { ...intent, chosenBy: undefined } : intent)) };
 }
 
 /** The option that a reply picks, `declined` for a refusal, or undefined when it is neither. */
 export function readAnswer({ options }: Question, reply: string): Intent | 'declined' | undefined {
   const text = bareReply(reply);
-  const agrees = readYesOrNo(text.replace(GOES_AHEAD, 'yes'));
+  const agrees = readYesOrNo(reply);
   if (agrees) return options.length === 1 ? options[0] : undefined;
   const bare = text.replace(AROUND_ORDINAL, '').trim();
   const counted = options[ORDINALS.findIndex((ordinal) => ordinal.test(bare))];

@@ -15,6 +15,15 @@ describe('a part that fits no skill', () => {
     ['The weather in Wuhan, and who won the match?', 'who won the match'],
     ['武汉明天天气怎么样，顺便帮我点个外卖', '帮我点个外卖'],
     ['查一下武汉的天气，再讲个笑话', '再讲个笑话'],
+    [
+      'Book a train Guangzhou to Shenzhen tomorrow and tell me if I need an umbrella there',
+      'tell me if I need an umbrella there',
+    ],
+    ['Book a ticket to Wuhan and recommend a good restaurant', 'recommend a good restaurant'],
+    ['Book a ticket to Wuhan. Is the museum open on Mondays?', 'Is the museum open on Mondays'],
+    ['What is the sine of 0.5, and forward it to Bob', 'forward it to Bob'],
+    ['The weather in Wuhan, then phone Alice', 'phone Alice'],
+    ['订一张去武汉的票，顺便推荐一家餐厅', '推荐一家餐厅'],
   ])('is named in "%s"', async (text, part) => expect((await route(text)).unserved).toEqual([part]));
 
   it.each([
@@ -98,7 +107,7 @@ describe('several intents', () => {
 describe('details', () => {
   it('lends a day only to a skill whose examples have days', async () => {
     expect(await textsOf('Book a ticket to Wuhan tomorrow, the weather in Wuhan, and sin(1)')).toEqual([
-      ['ticket', 'Book a ticket to Wuhan tomorrow'],
+      ['ticket', 'Book a ticket to Wuhan tomorrow, the weather in Wuhan, and sin(1)'],
       ['weather', 'the weather in Wuhan, tomorrow'],
       ['sine', 'sin(1)'],
     ]);
@@ -116,8 +125,12 @@ describe('what the user declines', () => {
     'If it stays dry, book a train ticket to Wuhan',
     'I already have a train ticket to Wuhan',
     '如果不堵车就订去武汉的火车票',
-  ])('includes effects under a condition or already done: %s', async (text) =>
-    expect(selectedBy(await route(text))).not.toContain('ticket'),
+    "Book a ticket to Wuhan. Actually, don't book it.",
+    'Book a ticket to Wuhan. No, never mind.',
+    '订去武汉的火车票，算了',
+    "Book a train ticket to Wuhan, but don't pay yet",
+  ])('reaches an agent that reads for itself whole: %s', async (text) =>
+    expect(await textsOf(text)).toEqual([['ticket', text]]),
   );
 
   it.each([
@@ -140,16 +153,6 @@ describe('what the user declines', () => {
     'Never book a train ticket to Wuhan',
   ])('runs nothing for %s', async (text) => expect(await route(text)).toMatchObject({ selected: [], questions: [] }));
 
-  it.each([
-    "Book a ticket to Wuhan. Actually, don't book it.",
-    'Book a ticket to Wuhan. No, never mind.',
-    '订去武汉的火车票，算了',
-    "Book a train ticket to Wuhan, but don't pay yet",
-  ])('asks after second thoughts: %s', async (text) => {
-    const routing = await route(text);
-    expect([selectedBy(routing), offeredBy(routing)]).toEqual([[], [['ticket']]]);
-  });
-
   it('runs a skill whose examples are themselves negative', async () => {
     const quiet = card('quiet', { examples: ["Don't disturb me", 'Do not disturb until noon'] });
     expect(selectedBy(await route("don't disturb me today", [...skills, quiet]))).toEqual(['quiet']);
@@ -170,6 +173,22 @@ describe('questions', () => {
     const wish = { match: { ...match, score: 0, skill: { ...ticket, effects } }, rivals: [], words: 'go', text: 'go' };
     const { selected, questions } = decide('go', [wish], 'classifier');
     expect([questions.length, selected.length]).toEqual([count, 1 - count]);
+  });
+
+  it.each([
+    ['agent', 'How much is a ticket to Wuhan?', 0],
+    ['skill', 'How much is a ticket to Wuhan?', 0],
+    ['router', 'Book a ticket to Wuhan', 1],
+  ] as const)('about a skill that the %s confirms, for "%s", number %i', async (confirmedBy, text, count) => {
+    const { selected, questions } = await route(text, [weather, { ...ticket, confirmedBy }]);
+    expect([questions.length, selected.length]).toEqual([count, 1 - count]);
+  });
+
+  it('shows the words in a choice between effects, and takes the pick as consent', async () => {
+    const offices = ['east', 'west'].map((agent) => ({ ...ticket, agent, confirmedBy: 'agent' as const }));
+    const [question] = (await route('Book a ticket to Wuhan', offices)).questions;
+    expect(question?.text).toContain('go ahead with for "Book a ticket to Wuhan"');
+    expect(readAnswer(question!, 'west')).toMatchObject({ agent: 'west', chosenBy: undefined });
   });
 
   it('asks which of two equal skills is meant, in the language of the request', async () => {

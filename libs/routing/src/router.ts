@@ -78,7 +78,8 @@ export class Router {
     const decision = byModel ?? decide(text, reading.wishes, method);
     // A model that found more to do than the words did may have found a skill for such a part.
     const intents = decision.selected.length + decision.questions.length;
-    const unserved = intents > 0 && intents <= reading.wishes.length && clauses.length > 1 ? unservedIn(ranked) : [];
+    const served = reading.wishes.map(({ match }) => match.skill);
+    const unserved = intents > 0 && intents <= served.length && clauses.length > 1 ? unservedIn(ranked, served) : [];
     return {
       ...decision,
       ...(unserved.length > 0 && { unserved }),

@@ -16,6 +16,11 @@ export interface Intent extends Choice {
   readonly text: string;
   /** Earlier intents whose results this one needs. Only a chat model's plan has any. */
   readonly needs: readonly string[];
+  /**
+   * Tells the agent that the caller did not name the skill: it was chosen by the request's `words`, by a doubtful
+   * `guess` at them, or as the only skill of the `agent` that was named. Unset once the caller has agreed to it.
+   */
+  readonly chosenBy?: 'words' | 'guess' | 'agent';
 }
 
 /** What to ask before running one of `options`; `readAnswer` understands the reply. */
@@ -27,7 +32,7 @@ export interface Question {
 /** Plain JSON, so that it can be recorded as a step. Nothing fits when `selected` and `questions` are both empty. */
 export interface Routing {
   readonly selected: readonly Intent[];
-  /** One for each part of the request that is too doubtful to run unasked. */
+  /** One for each part of the request that the router must ask about before it runs. */
   readonly questions: readonly Question[];
   /** The best five for the request as a whole, best first. */
   readonly candidates: readonly Choice[];

@@ -8,8 +8,12 @@ export interface RoutableSkill {
   readonly description: string;
   readonly tags: readonly string[];
   readonly examples: readonly string[];
-  /** Anything but `none` makes the router ask before it acts on a doubtful match. */
   readonly effects?: 'none' | 'keyed' | 'unknown';
+  /**
+   * Who obtains the caller's consent to its effects. Unset for a foreign agent, which reads the request for itself,
+   * so that the router asks only when it doubts the match.
+   */
+  readonly confirmedBy?: 'agent' | 'skill' | 'router';
   readonly agentDescription?: string;
 }
 

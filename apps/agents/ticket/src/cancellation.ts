@@ -4,6 +4,7 @@ import { readDay } from '#dates';
 import { refuseIfLong } from '#dialogue';
 import { normalize } from '#numbers';
 import { findPlaces } from '#places';
+import { isPlainCancellation } from './plain-order.js';
 import type { Ticket } from './ticket.js';
 
 export const Cancellation = z.object({
@@ -16,22 +17,27 @@ export const Cancellation = z.object({
 });
 export type Cancellation = z.infer<typeof Cancellation>;
 
-const HESITATES = /\b(?:don'?t|not|never|keep|if|how|what|should|can i)\b|不|别|保留|如果|怎么|能.*吗|可以.*吗/;
+const BOOKING_ID = /(?<![a-z])bk[\da-z]{4,20}/g;
 
-/** The booking that the text surely says to cancel: it names just one, and does not hesitate. */
-export function readBookingId(text: string, language: Language): string | undefined {
-  refuseIfLong(text, language);
-  const said = normalize(text);
-  const [id, other] = new Set(said.match(/(?<![a-z])bk[\da-z]{4,20}/g));
-  return other || HESITATES.test(said) ? undefined : id?.toUpperCase();
+export function bookingIdsIn(text: string): string[] {
+  return [...new Set(normalize(text).match(BOOKING_ID))].map((id) => id.toUpperCase());
 }
 
-/** The bookings that fit the cities and the day in "my ticket to Wuhan on Friday". */
+/** The booking that the text plainly orders to cancel: it names just one, and says nothing else. */
+export function readBookingId(text: string, reading: { language: Language; answering: boolean }): string | undefined {
+  refuseIfLong(text, reading.language);
+  const [id, other] = bookingIdsIn(text);
+  return !other && isPlainCancellation(normalize(text).replace(BOOKING_ID, ' '), reading) ? id : undefined;
+}
+
+/** The bookings that have a number in the text, or else fit the cities and the day in "my ticket to Wuhan on Friday". */
 export function bookingsDescribed(
   text: string,
   bookings: Ticket[],
   { receivedAt: now, timeZone, language }: TaskContext<unknown>,
 ): Ticket[] {
+  const ids = bookingIdsIn(text);
+  if (ids.length > 0) return bookings.filter(({ bookingId }) => ids.includes(bookingId));
   const day = readDay(text, { now, timeZone, language });
   const cities = findPlaces(text).filter(({ listed }) => listed);
   return bookings.filter(

@@ -1,9 +1,9 @@
-import { Clarification, type Reading, TaskRejection } from 'rookery';
+import { Clarification, NOT_CONFIRMED, type Reading, TaskRejection } from 'rookery';
 import { z } from 'zod';
 import { readDay } from '#dates';
 import { clausesAbout, refuseIfLong, SUBJECTS } from '#dialogue';
 import { findPlaces, type Mention } from '#places';
-import { isPlainOrder } from './plain-order.js';
+import { isMention, isPlainOrder, isSideQuestion } from './plain-order.js';
 import { WORDING } from './wording.js';
 
 const city = z
@@ -34,8 +34,6 @@ const NOT_BY_TRAIN =
 const BY_TRAIN = /\b(?:train|rail|(?<!(?:flight|plane|air|bus|coach|ferry) )ticket)|火车|高铁|动车|[订买的张]车?票/;
 const GIVES_UP = /^(?:no\W*$|(?:no\W+)?(?:never ?mind|forget it|cancel|stop)\b|算了|不[订买要用]了|取消)/;
 
-const CONDITION = /\b(?:if|unless|provided|as long as|in case)\b|如果|要是|假如|除非|只要|的话/;
-
 export function readJourney(text: string, reading: Reading<Journey>): Partial<Journey> | Clarification<Journey> {
   const { known, answering, language } = reading;
   refuseIfLong(text, language);
@@ -45,15 +43,16 @@ export function readJourney(text: string, reading: Reading<Journey>): Partial<Jo
     throw new TaskRejection(WORDING[language].onlyTrains, { code: 'out_of_scope' });
   }
   const places = findPlaces(said);
-  if (answering && GIVES_UP.test(said) && places.length === 0) throw new TaskRejection(WORDING[language].nothingBooked);
+  if (answering && GIVES_UP.test(said) && places.length === 0)
+    throw new TaskRejection(WORDING[language].nothingBooked, { code: NOT_CONFIRMED });
 
   const day = readDay(said, reading);
   const [time, otherTime] = TIMES.filter(([, pattern]) => pattern.test(said)).map(([name]) => name);
   const route = routeOf(places, known);
   const journey = { ...known, ...(route ?? { from: undefined, to: undefined }), ...(time && { time }) };
-  const conditional = CONDITION.test(foreign.replace(/\b(?:me|see|check|out|know) if\b/g, ''));
+  const onlyOrders = !isMention(text) && (!foreign || foreign.split(', ').every(isSideQuestion));
   const plain = isPlainOrder(said, reading);
-  if (conditional || otherTime || !plain) journey.confirm = true;
+  if (!onlyOrders || otherTime || !plain) journey.confirm = true;
 
   if (day instanceof Clarification) return new Clarification(day.question, { ...journey, date: undefined });
   if (day) journey.date = day;

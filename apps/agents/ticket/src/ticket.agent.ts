@@ -1,8 +1,7 @@
-import { Agent, reply, Skill, type TaskContext, TaskRejection } from 'rookery';
+import { Agent, NOT_CONFIRMED, readYesOrNo, reply, Skill, type TaskContext, TaskRejection } from 'rookery';
 import { z } from 'zod';
-import { readYesOrNo } from '#dialogue';
 import { BookingOffice } from './booking-office.js';
-import { bookingsDescribed, Cancellation, readBookingId } from './cancellation.js';
+import { bookingIdsIn, bookingsDescribed, Cancellation, readBookingId } from './cancellation.js';
 import { Journey, readJourney } from './journey.js';
 import { Ticket } from './ticket.js';
 import { type Offer, WORDING } from './wording.js';
@@ -38,6 +37,7 @@ export class TicketAgent {
       '周五从武汉出发到杭州，订一张票',
     ],
     effects: 'keyed',
+    confirm: false,
     scopes: ['tickets:book'],
     input: Journey,
     output: Ticket,
@@ -45,8 +45,9 @@ export class TicketAgent {
     question: ({ missing, language }) => WORDING[language].missing(missing),
   })
   async book(task: TaskContext<Journey>) {
-    // A model may have made up a city or a day.
-    const unsure = task.input.confirm || task.inferred.some((field) => field !== 'confirm');
+    // A model may have made up a city or a day, and the router may only have guessed that a booking is meant.
+    const guessed = task.message.metadata?.chosenBy === 'guess';
+    const unsure = task.input.confirm || guessed || task.inferred.some((field) => field !== 'confirm');
     const offer = unsure ? await this.confirmOffer(task) : undefined;
     const ticket = await task.step('book', (key) => this.office.book(task, key, offer));
     return reply(WORDING[task.language].booked(ticket, task.timeZone), ticket);
@@ -96,10 +97,11 @@ export class TicketAgent {
       '行程变了，车票不要了',
     ],
     effects: 'keyed',
+    confirm: false,
     scopes: ['tickets:book'],
     input: Cancellation,
     output: Ticket,
-    parse: (text, { language }) => ({ bookingId: readBookingId(text, language) }),
+    parse: (text, reading) => ({ bookingId: readBookingId(text, reading) }),
   })
   async cancel(task: TaskContext<Cancellation>) {
     const id = task.input.bookingId ?? (await this.askWhichBooking(task));
@@ -109,15 +111,23 @@ export class TicketAgent {
 
   private async confirmOffer(task: TaskContext<Journey>): Promise<Offer> {
     const words = WORDING[task.language];
-    const offer = await task.step('offer', () => this.office.offer(task));
-    const answer = await task.ask(reply(words.confirm(offer), offer));
-    if (answer.data === true || readYesOrNo(answer.text)) return offer;
-    throw new TaskRejection(words.nothingBooked, { code: 'not_confirmed' });
+    const offer = await task.step('offer', () => this.office.offer(task), { effects: 'none' });
+    for (;;) {
+      const { text, data } = await task.ask(reply(words.confirm(offer), offer));
+      const agrees =
+        typeof data === 'boolean' && !text ? data : readYesOrNo(text.replace(/book it|^订吧/i, 'go ahead'));
+      if (agrees) return offer;
+      if (agrees === false) throw new TaskRejection(words.nothingBooked, { code: NOT_CONFIRMED });
+    }
   }
 
   private async askWhichBooking(task: TaskContext<Cancellation>): Promise<string> {
-    const upcoming = await task.step('upcoming', () => this.office.upcoming(task));
+    const upcoming = await task.step('upcoming', () => this.office.upcoming(task), { effects: 'none' });
     const meant = bookingsDescribed(task.text, upcoming, task);
+    const [named] = bookingIdsIn(task.text);
+    if (named && meant.length === 0) {
+      throw new TaskRejection(WORDING[task.language].noSuchBooking(named), { code: 'no_such_booking' });
+    }
     return this.chooseAmong(task, meant.length > 0 ? meant : upcoming);
   }
 
@@ -132,10 +142,11 @@ export class TicketAgent {
     const agrees = !second && (data === true || readYesOrNo(text.replace(/cancel(?: it)?|取消|退/i, '')) === true);
     const id = agrees
       ? first.bookingId
-      : (Cancellation.safeParse(data).data?.bookingId ?? readBookingId(text, task.language));
+      : (Cancellation.safeParse(data).data?.bookingId ??
+        readBookingId(text, { language: task.language, answering: true }));
     if (id) return id;
     const fewer = bookingsDescribed(text, bookings, task);
     if (fewer.length > 0 && fewer.length < bookings.length) return this.chooseAmong(task, fewer);
-    throw new TaskRejection(words.nothingCanceled, { code: 'not_confirmed' });
+    throw new TaskRejection(words.nothingCanceled, { code: NOT_CONFIRMED });
   }
 }

@@ -141,7 +141,7 @@ describe('the ticket agent', () => {
   it('books for a question about the price, and cancels without a number, only after a yes', async () => {
     const { book, cancel, answer, list } = await user('careful');
     const question = 'How much is an evening train from Beijing to Shanghai on 2099-01-05?';
-    await answer('yes, but a day later', (await book(question)).taskId);
+    expect((await answer('yes, but a day later', (await book(question)).taskId)).state).toBe('input-required');
     expect(await list()).toEqual([]);
     await answer('yes', (await book(question)).taskId);
     expect(await list()).toMatchObject([{ departs: '18:00' }]);

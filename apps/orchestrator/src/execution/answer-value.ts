@@ -18,7 +18,7 @@ export function valueIn(answer: string, type?: string): unknown {
   try {
     return JSON.parse(answer);
   } catch {
-    return readYesOrNo(answer) ?? answer.trim();
+    return readYesOrNo(answer, { literal: type !== 'boolean' }) ?? answer.trim();
   }
 }
 

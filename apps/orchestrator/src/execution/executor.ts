@@ -1,5 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { CALL_PREFIX, type Caller, type CallOptions, Content, Directory, TaskFailure } from '#a2a';
+import {
+  CALL_PREFIX,
+  type Caller,
+  type CallOptions,
+  Content,
+  Directory,
+  NOT_CONFIRMED,
+  TaskFailure,
+  TaskRejection,
+} from '#a2a';
 import { ChatModel } from '#model';
 import { textOf } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
@@ -42,7 +51,8 @@ export class Executor {
 
   /**
    * @throws TaskFailure whose message keeps the answers that there are, and names each failure.
-   * @throws TaskRejection with suggestions, when every agent found its part out of scope.
+   * @throws TaskRejection with suggestions, when every agent found its part out of scope; or without, when the
+   * caller said no to every part.
    */
   async execute(run: Run, decision: Decision): Promise<void> {
     const { selected, candidates, contexts = {}, missingScopes, unserved = [] } = decision;
@@ -52,18 +62,25 @@ export class Executor {
     const failures = await schedule(selected, async (intent) => {
       const place = { id: isWorkflow ? WHOLE : intent.id, tolerated: false, within: [] };
       const request = () => requestOf(intent, task.content, results);
-      const options = Object.hasOwn(contexts, intent.agent) ? { contextId: contexts[intent.agent] } : {};
+      const options: CallOptions = {
+        ...(Object.hasOwn(contexts, intent.agent) && { contextId: contexts[intent.agent] }),
+        ...(intent.chosenBy && { metadata: { chosenBy: intent.chosenBy } }),
+      };
       results.set(intent.id, await run.attempt(place, () => this.perform(run, intent, place, request, options)));
     });
 
     const wording = WORDING[task.language];
     const isAlone = selected.length === 1 && !isWorkflow && !missingScopes;
     const nothingFits = await this.isOutOfScope(run, selected, failures);
+    // The caller's own no is not a failure. In a workflow it is, since earlier steps may have acted.
+    const declined = selected.filter(
+      (intent) => intent.agent !== ORCHESTRATOR && failures.get(intent)?.error.code === NOT_CONFIRMED,
+    );
     const answers = selected.map((intent) => {
       const [result, error] = [results.get(intent.id), failures.get(intent)?.error];
       if (!error) return result ? wordsOf(result) : wording.notRun(intent.skill);
       // An agent words its own refusal, and with no other answer beside it, that needs no introduction.
-      if (isAlone || nothingFits) return error.message;
+      if (isAlone || nothingFits || declined.includes(intent)) return error.message;
       const name = intent.agent === ORCHESTRATOR ? intent.skill : `${error.agent ?? intent.agent}/${intent.skill}`;
       return wording.failed(name, intent.agent === ORCHESTRATOR ? error.step : undefined, error.message);
     });
@@ -73,11 +90,13 @@ export class Executor {
     if (nothingFits) {
       throw await this.rejections.of(task, joinAnswers(answers), refusal?.code ?? 'no_suitable_agent', candidates);
     }
-    const error = [...failures.values()][0]?.error ?? refusal;
+    const error = [...failures].find(([intent]) => !declined.includes(intent))?.[1].error ?? refusal;
     if (error) {
       const { message: reason, ...details } = error;
       throw new TaskFailure(joinAnswers(answers), { ...details, reason });
     }
+    if (declined.length > 0 && results.size === 0)
+      throw new TaskRejection(joinAnswers(answers), { code: NOT_CONFIRMED });
     const [first] = results.values();
     if (isWorkflow && first) await task.emit(first, { id: OUTPUT_ARTIFACT, name: 'output' });
     // One agent's answer has passed through already, as it gave it.

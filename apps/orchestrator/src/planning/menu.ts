@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { type Caller, Directory, hasScope } from '#a2a';
+import { type Caller, Directory, type DirectorySkill, hasScope } from '#a2a';
 import type { RoutableSkill } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
 import type { SavedWorkflow } from '../workflows/saved-workflow.js';
@@ -38,7 +38,7 @@ export class Menu {
     const shelf = await this.catalog.of(caller.tenant);
     const skills = this.directory.skills(caller, { withheld: true });
     const shelves = remember(this.menus, skills, () => new WeakMap<Shelf, TenantMenu>());
-    const menu = remember(shelves, shelf, () => tenantMenu([...skills, ...workflowsOn(shelf, skills)]));
+    const menu = remember(shelves, shelf, () => tenantMenu([...skills.map(offerOf), ...workflowsOn(shelf, skills)]));
     const lacking = menu.scopes.filter((scope) => !hasScope(caller, scope));
     return remember(menu.choices, JSON.stringify([lacking, agent]), () => {
       const all = agent === undefined ? menu.offers : menu.offers.filter((offer) => offer.agent === agent);
@@ -46,6 +46,13 @@ export class Menu {
       return { usable: usable.length === all.length ? all : usable, all };
     });
   }
+}
+
+/** An app whose card says nothing of confirming is on a version that does not, so the router asks for it. */
+function offerOf(skill: DirectorySkill): Offer {
+  if (!skill.enrolled) return skill;
+  if (skill.confirm === undefined) return { ...skill, confirmedBy: 'router' };
+  return { ...skill, confirmedBy: skill.confirm ? 'agent' : 'skill' };
 }
 
 function tenantMenu(offers: Offers): TenantMenu {
@@ -88,7 +95,9 @@ function workflowsOn(shelf: Shelf, skills: Offers): Offer[] {
     if (used.length === 0 || served.some(({ needed, by }) => needed && by.length === 0)) return undefined;
     const scopes = scopesOf(served.flatMap(({ needed, by }) => (needed ? by.slice(0, 1) : [])));
     const effects = used.every((skill) => skill.effects === 'none') ? 'none' : 'keyed';
-    workflows.set(name, { agent: ORCHESTRATOR, skill: name, name, description, tags, examples, effects, scopes });
+    const about = { agent: ORCHESTRATOR, skill: name, name, description, tags, examples };
+    // Its steps name their skills, so no agent would ask.
+    workflows.set(name, { ...about, effects, scopes, confirmedBy: 'router' });
     return workflows.get(name);
   }
 

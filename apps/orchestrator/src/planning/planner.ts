@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Directory, type Metadata, type TaskContext, TaskFailure } from '#a2a';
+import { Directory, type Metadata, NOT_CONFIRMED, type TaskContext, TaskFailure, TaskRejection } from '#a2a';
 import type { SkillName } from '#routing';
 import { Metrics } from '#telemetry';
 import { type Decision, WHOLE } from '../execution/ledger.js';
@@ -30,8 +30,8 @@ export class Planner {
   ) {}
 
   /**
-   * Gives a recorded decision with no question left in it. It selects nothing if the caller declined everything.
-   * @throws TaskRejection with suggestions, when nothing fits.
+   * Gives a recorded decision with no question left in it.
+   * @throws TaskRejection with suggestions, when nothing fits; or without, when the caller declined everything.
    */
   async plan(run: Run): Promise<Decision> {
     const { task } = run;
@@ -42,7 +42,7 @@ export class Planner {
     if (selected.length > 0) return decision;
     const { nothingFits, nothingRun, forbidden } = WORDING[task.language];
     if (missingScopes) throw await this.rejections.of(task, forbidden(missingScopes), 'missing_scope', candidates);
-    if (decision !== first) return decision;
+    if (decision !== first) throw new TaskRejection(nothingRun, { code: NOT_CONFIRMED });
     const [reason, code] = declined.length > 0 ? [nothingRun, 'declined'] : [nothingFits, 'no_suitable_agent'];
     throw await this.rejections.of(task, reason, code, candidates);
   }
@@ -53,7 +53,9 @@ export class Planner {
       this.chosen(task, agent, skill),
       this.earlier.inConversation(task),
     ]);
-    const routing: Decision = chosen ? explicit(chosen) : await this.route(task, task.text, { agent, previous });
+    const routing: Decision = chosen
+      ? explicit(chosen, skill === undefined)
+      : await this.route(task, task.text, { agent, previous });
     for (const { method } of routing.selected) this.metrics.routed.inc({ method });
     if (routing.questions.length > 0) this.metrics.routed.inc({ method: 'question' }, routing.questions.length);
     // A model's reason may quote the request, and the audit log holds no content.
@@ -84,7 +86,8 @@ export class Planner {
       if (agent === undefined) return undefined;
       const [only, ...others] = (await this.menu.of(caller, agent)).all;
       if (!only) throw await this.rejections.of(task, `There is no agent "${agent}"`, 'unknown_agent');
-      return others.length === 0 ? this.chosen(task, agent, only.skill) : undefined;
+      const routerConfirms = only.effects !== 'none' && only.confirmedBy === 'router' && task.text !== '';
+      return others.length === 0 && !routerConfirms ? this.chosen(task, agent, only.skill) : undefined;
     }
     const isWorkflow = agent ? agent === ORCHESTRATOR : (await this.catalog.of(caller.tenant)).has(skill);
     if (isWorkflow) return { agent: ORCHESTRATOR, skill };
@@ -102,11 +105,11 @@ function choiceIn({ agent, skill }: Metadata = {}): { agent?: string; skill?: st
   return { agent: typeof agent === 'string' ? agent : undefined, ...named };
 }
 
-function explicit({ agent, skill }: SkillName): Decision {
+function explicit({ agent, skill }: SkillName, byAgent: boolean): Decision {
   const choice = { agent, skill, confidence: 1, method: 'explicit', reason: 'The caller chose it' } as const;
   // The request goes down as it came, so the intent needs no text of its own.
   return {
-    selected: [{ ...choice, id: 'step1', text: '', needs: [] }],
+    selected: [{ ...choice, id: 'step1', text: '', needs: [], ...(byAgent && { chosenBy: 'agent' as const }) }],
     questions: [],
     candidates: [],
     declined: [],

@@ -41,6 +41,11 @@ export interface SkillOptions<Input = unknown> {
   /** Requests as people would word them. The router learns from these. */
   examples?: string[];
   effects?: Effects;
+  /**
+   * Unless `effects` is `none`, the caller is asked first whenever words chose the skill or filled its `input`.
+   * `false` says that the skill obtains consent itself. The router then gives it the request's words whole.
+   */
+  confirm?: boolean;
   /** Needed besides `a2a`. */
   scopes?: string[];
   /** Listed only on the extended card. */

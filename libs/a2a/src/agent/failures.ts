@@ -7,6 +7,9 @@ export interface FailureDetails extends Metadata {
   step?: string;
 }
 
+/** The code of a rejection that follows the caller's own no. */
+export const NOT_CONFIRMED = 'not_confirmed';
+
 /** Why a task failed, as its status says. */
 export function failureIn({ message }: Pick<TaskStatus, 'message'>): FailureDetails | undefined {
   return message?.metadata?.error as FailureDetails | undefined;

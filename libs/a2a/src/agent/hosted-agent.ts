@@ -55,6 +55,14 @@ export class HostedAgent {
     return this.fittingData(data) ?? this.fittingText(text) ?? first;
   }
 
+  /** Whether the words of a message that names no skill had a say in choosing this one. */
+  choseByWords(skill: SkillDefinition, message: Message): boolean {
+    const { data, text } = new Content(message.parts);
+    if (this.skills.length === 1 || !text.trim()) return false;
+    if (this.instance().chooseSkill?.(message) !== undefined) return true;
+    return this.fittingData(data) !== skill.id || !skill.input?.safeParse(data).success;
+  }
+
   private fittingData(data: unknown): string | undefined {
     if (typeof data !== 'object' || data === null) return undefined;
     const fields = Object.keys(data);

@@ -10,9 +10,9 @@ export {
   type SkillDefinition,
   type SkillOptions,
 } from './decorators.js';
-export { CallFailure, type FailureDetails, failureIn, TaskFailure, TaskRejection } from './failures.js';
 export type { Jsonified } from './json.js';
-export { type Language, languageOf } from '#routing';
+export { CallFailure, type FailureDetails, failureIn, NOT_CONFIRMED, TaskFailure, TaskRejection } from './failures.js';
+export { type Language, languageOf, readYesOrNo } from '#routing';
 export {
   type Answer,
   type ArtifactOptions,

@@ -16,6 +16,10 @@ const skillProfileSchema = z.object({
   tags: z.array(z.string()),
   examples: z.array(z.string()),
   effects: effectsSchema.describe('What running it twice would do.'),
+  confirm: z
+    .boolean()
+    .optional()
+    .describe('Whether its agent asks before words start it. If false, the skill sees to that.'),
   scopes: z.array(shortText).describe('Needed besides `a2a`.'),
   hidden: z.boolean().optional().describe('Whether the public card leaves it out.'),
   inputSchema: jsonSchema.optional(),

@@ -5,6 +5,18 @@ import type { Answer } from '../agent/task-context.js';
 
 type Fields = Record<string, unknown>;
 
+/** Begins the key of each question and step that gathers input. */
+export const INPUT_KEY = 'input#';
+
+export interface GatheredInput {
+  input: unknown;
+  /** The fields before the schema's defaults and transforms. */
+  given: Fields;
+  inferred: string[];
+  /** Whether any words were read for it, as against data alone. */
+  fromWords: boolean;
+}
+
 export interface InputSources {
   setting: Pick<Reading<Fields>, 'language' | 'timeZone' | 'previous'>;
   ask(question: string, key: string): Promise<Answer>;
@@ -20,13 +32,14 @@ export async function gatherInput(
   skill: SkillDefinition,
   first: Answer,
   sources: InputSources,
-): Promise<{ input: unknown; inferred: string[] }> {
+): Promise<GatheredInput> {
   const schema = skill.input as z.ZodObject;
   const { language } = sources.setting;
   let known: Fields = {};
+  let fromWords = false;
   const byModel: Fields = {};
   for (let round = 0, message = first; ; round++) {
-    const key = `input#${round}`;
+    const key = `${INPUT_KEY}${round}`;
     const reading = (): Reading<Fields> => {
       return {
         known,
@@ -42,6 +55,7 @@ export async function gatherInput(
 
     known = { ...known, ...data };
     if (text && !(data && schema.safeParse(known).success)) {
+      fromWords = true;
       const parsed = skill.parse?.(text, reading() as Reading<unknown>);
       if (parsed instanceof Clarification) clarification = parsed.question;
       known = { ...known, ...(parsed instanceof Clarification ? parsed.understood : parsed), ...data };
@@ -54,7 +68,8 @@ export async function gatherInput(
 
     const result = schema.safeParse(known);
     if (result.success && !clarification) {
-      return { input: result.data, inferred: Object.keys(byModel).filter((field) => known[field] === byModel[field]) };
+      const inferred = Object.keys(byModel).filter((field) => known[field] === byModel[field]);
+      return { input: result.data, given: known, inferred, fromWords };
     }
 
     const wrong = (result.error?.issues ?? []).filter(

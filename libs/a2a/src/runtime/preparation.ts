@@ -5,7 +5,8 @@ import type { HostedAgent } from '../agent/hosted-agent.js';
 import type { Answer, AskOptions, TaskContext } from '../agent/task-context.js';
 import type { TaskRecord } from '../journal/task-record.js';
 import type { Message } from '../protocol/model.js';
-import { gatherInput } from './input.js';
+import { beganUnconfirmed, lacksConsent, obtainConsent } from './consent.js';
+import { type GatheredInput, gatherInput } from './input.js';
 
 export interface PreparationSources {
   agent: HostedAgent;
@@ -18,16 +19,34 @@ export interface PreparationSources {
   previousResult(): Promise<Content | undefined>;
 }
 
-export function needsPreparing(skill: SkillDefinition, _message: Message): boolean {
-  return skill.input !== undefined;
+export function needsPreparing(skill: SkillDefinition, message: Message): boolean {
+  return skill.input !== undefined || lacksConsent(skill, message);
 }
 
-/** All that comes before a skill's own code. */
+/** All that comes before a skill's own code: its input is gathered, and if words led here, the caller confirms. */
 export async function prepare(
   task: TaskContext<unknown>,
   skill: SkillDefinition,
   sources: PreparationSources,
-): ReturnType<typeof gatherInput> {
+): Promise<{ input: unknown; inferred: string[] }> {
+  const { agent, request, record } = sources;
+  const { message } = request;
+  const gathered = skill.input && (await inputOf(task, skill, sources));
+  if (lacksConsent(skill, message) && !beganUnconfirmed(record)) {
+    const routed = message.metadata?.chosenBy !== undefined && message.metadata.chosenBy !== 'agent';
+    if (routed || gathered?.fromWords || agent.choseByWords(skill, message)) {
+      const proposal = { agent: agent.name, skill, request, gathered, language: task.language };
+      await obtainConsent(proposal, (question, options) => sources.ask(question, options));
+    }
+  }
+  return gathered ?? { input: undefined, inferred: [] };
+}
+
+async function inputOf(
+  task: TaskContext<unknown>,
+  skill: SkillDefinition,
+  sources: PreparationSources,
+): Promise<GatheredInput> {
   const { model } = sources;
   const { language, timeZone } = task;
   const schema = skill.input!;

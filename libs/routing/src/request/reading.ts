@@ -20,8 +20,6 @@ export interface Wish {
   /** The words that ask for it, and the `text` that its agent needs, which may be more. */
   readonly words: string;
   readonly text: string;
-  /** Whether the request also speaks against it. */
-  readonly contested?: boolean;
   /** Whether it comes from the last turn and not from this one's words. */
   readonly carried?: boolean;
 }

@@ -12,10 +12,6 @@ export const DECLINES = either(
   /(?<![特区分个类级性识告差派离])别(?![忘的人处墅])/,
 );
 
-/** Takes back the rest of the request without saying what: "No, never mind", "算了". */
-export const RETRACTS =
-  /^(?:(?:actually|oh|wait|no) )*(?:never mind|forget (?:it|that)|scratch that|do ?n'?t|do not)\W*$|^(?:还是)?(?:算了|不用了|不要了)/u;
-
 /** Needs what came before it to be worked out first: "then add them", "它们的平方和". */
 export const USES_RESULTS = either(
   /\b(?:them|their|the two|(?:the|that|this|both) (?:results?|answers?|sum|findings|output)|based on)\b/,
@@ -32,13 +28,6 @@ export const POINTS_BACK = either(
 );
 
 const ALREADY = /^(?!.*(?:[吗哪]|\bwh|\bhow\b|cancel|退|取消)).*(?:\balready\b|已经|已[订买])/;
-
-/** Makes a request less than an order: "if it stays dry, book", "I already have a ticket". */
-export const HEDGES = either(
-  /(?<!\b(?:me|check|see|know|ask|wonder|wondering|out) )\b(?:if|unless|in case|maybe|might|not sure)\b(?! (?:possible|you (?:can|could|would)))/,
-  /如果|要是|假如|除非|的话|可能|也许/,
-  ALREADY,
-);
 
 /** A day, as far as people name one in passing. */
 export const DAY = either(
@@ -71,12 +60,14 @@ export const CONTINUES = either(
 /** Joins one more thing on: "and", "顺便". */
 export const ADDS = /\b(?:and|then|also|as well as|after that)\b|并|然后|顺便|同时|另外|还有|接着|再/u;
 
-/** Opens an errand or a question of its own, where "keep it short" or "what does that mean" add to another. */
-export const OPENS_ERRAND = either(
-  /^(?:(?:please|(?:can|could|would) you) )*(?:(?:book|buy|call|cancel|create|delete|draw|e-?mail|find|order|pay|play|post|print|remind|rent|reserve|schedule|send|set|sing|text|translate|turn o(?:n|ff))\b|(?:tell|get) me (?:an?|some)\b)/,
-  /^(?!.*\b(?:it|that|this|they|i|we)\b)(?:what|who|where|when)(?:'s| is| are| was| won)\b/,
-  /^(?:[请再]|帮我|给我|替我)*(?:讲个|讲一|[点订买叫画唱放][个一份首张点]|播放|发给|发[个一封]|打电话|打[个辆]|翻译|提醒|设置|设个|打开|关[掉闭])/,
-);
+/** Asks something of the listener: "tell me", "could you", "帮我". */
+export const ADDRESSES = /^(?:please )?\w+ (?:me|us)\b|^(?:please|(?:can|could|would|will) you)\b|[帮给替诉醒]我/u;
+
+/** Opens with its subject, so it tells and does not ask: "we rarely visit her", but not "I need a hotel". */
+export const STATES = /^(?:i|we|he|she|they|my|our|his|her|it|if|because|since)\b(?!.*\b(?:need|want|like)\b)/;
+
+/** Is about the answer to another clause, and about nobody else: "keep it short", but not "send it to Bob". */
+export const REFINES = /^(?!.*\b(?:me|my|i|us|to|there)\b).*\b(?:it|that|this)\b/;
 
 /** Sets a bound: "price under 200", "不超过500元". */
 export const LIMITS = either(

@@ -88,7 +88,7 @@ describe('a chat model', () => {
     const retold = verdict(step('ticket', 'A ticket to Atlantis'), step('weather', 'Atlantis'));
     const { selected } = await route('Book a ticket to Wuhan and tell me the weather in Nanjing', retold);
     expect(selected).toMatchObject([
-      { method: 'model', text: 'Book a ticket to Wuhan' },
+      { method: 'model', text: 'Book a ticket to Wuhan and tell me the weather in Nanjing' },
       { method: 'model', text: 'tell me the weather in Nanjing' },
     ]);
   });

@@ -13,6 +13,8 @@ export interface DirectorySkill extends Omit<SkillProfile, 'id'> {
   agent: string;
   skill: string;
   agentDescription: string;
+  /** Whether it is an app of this network, and not a foreign agent. */
+  enrolled: boolean;
 }
 
 /** Who offers which skill: this process's copy of the registry, read from the database and not the orchestrator. */
@@ -168,5 +170,11 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
 }
 
 function describe({ agent, profile, skill: { id, ...skill } }: Offer): DirectorySkill {
-  return { ...skill, agent: agent.name, skill: id, agentDescription: profile.description };
+  return {
+    ...skill,
+    agent: agent.name,
+    skill: id,
+    agentDescription: profile.description,
+    enrolled: agent.app !== null,
+  };
 }
