@@ -1,6 +1,6 @@
 import { Agent, Content, defineApp, failureIn, Skill, type TaskContext } from 'rookery';
 import { startNetwork, type TestNetwork } from 'rookery/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import ticket from '../apps/agents/ticket/src/main.js';
 import weather from '../apps/agents/weather/src/main.js';
@@ -50,11 +50,13 @@ class Pager {
   }
 }
 
+const office = defineApp({ name: 'office', agents: [Bank, Bell, Pager] });
+
 let network: TestNetwork;
 
 beforeAll(async () => {
   network = await startNetwork({
-    apps: [orchestrator, ticket, weather, defineApp({ name: 'office', agents: [Bank, Bell, Pager] })],
+    apps: [orchestrator, ticket, weather, office],
   });
 });
 afterAll(() => network.close());
@@ -90,6 +92,19 @@ describe('a skill with effects', () => {
   ])('runs unasked at %s for %j with the skill %s', async (agent, input, skill) => {
     expect((await network.send(agent, input, { skill })).state).toBe('completed');
     expect(done).toHaveLength(1);
+  });
+
+  it('is not confirmed in a task that a release without consent accepted', async () => {
+    const { taskId } = await network.send('bank', 'Please close my bank account');
+    await network.database.query(
+      `UPDATE rookery.task_events SET body = (body::jsonb - 'format')::text WHERE task_id = $1`,
+      [taskId],
+    );
+    // A replica that has never seen the task reads it from the database.
+    const replica = await network.addReplica(office);
+    onTestFinished(() => replica.close());
+    expect((await network.send('bank', 'A9', { taskId, url: replica.url })).state).toBe('completed');
+    expect(done).toEqual(['A9']);
   });
 
   it('is confirmed when only its agent is named and words fill its input', async () => {

@@ -6,9 +6,7 @@ import type { Answer, TaskContext } from '../agent/task-context.js';
 import { keyOf } from '../journal/keys.js';
 import type { TaskRecord } from '../journal/task-record.js';
 import type { Message } from '../protocol/model.js';
-import { type GatheredInput, INPUT_KEY } from './input.js';
-
-const CONSENT_KEY = 'consent#';
+import type { GatheredInput } from './input.js';
 
 const WORDING = {
   en: {
@@ -30,11 +28,9 @@ export function lacksConsent({ id, effects, confirm }: SkillDefinition, { metada
   return effects !== 'none' && confirm !== false && (metadata?.skill !== id || metadata.chosenBy !== undefined);
 }
 
-/** Whether the skill's own code has run with no confirmation, as under a version that asked for none. */
-export function beganUnconfirmed({ answers, steps, calls, artifacts, reports }: TaskRecord): boolean {
-  const keys = [...answers.keys(), ...steps.keys()];
-  if (keys.some((key) => key.startsWith(CONSENT_KEY))) return false;
-  return calls.size + artifacts.size + reports.length > 0 || keys.some((key) => !key.startsWith(INPUT_KEY));
+/** Whether a release that asked for no consent accepted the task. Its skill may have acted already, with no record of it. */
+export function predatesConsent({ opening }: TaskRecord): boolean {
+  return opening.format === undefined;
 }
 
 interface Proposal {
@@ -64,7 +60,7 @@ export async function obtainConsent(proposal: Proposal, ask: TaskContext['ask'])
   // The fields as given, since a schema's default may differ from run to run.
   const subject = keyOf(skill.id, toJson(gathered?.given ?? {}));
   for (let round = 0; ; round++) {
-    const agrees = agreementIn(await ask(question, { key: `${CONSENT_KEY}${subject}#${round}` }));
+    const agrees = agreementIn(await ask(question, { key: `consent#${subject}#${round}` }));
     if (agrees) return;
     if (agrees === false) throw new TaskRejection(wording.declined(label), { code: NOT_CONFIRMED });
   }

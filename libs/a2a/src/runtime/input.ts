@@ -5,9 +5,6 @@ import type { Answer } from '../agent/task-context.js';
 
 type Fields = Record<string, unknown>;
 
-/** Begins the key of each question and step that gathers input. */
-export const INPUT_KEY = 'input#';
-
 export interface GatheredInput {
   input: unknown;
   /** The fields before the schema's defaults and transforms. */
@@ -39,7 +36,7 @@ export async function gatherInput(
   let fromWords = false;
   const byModel: Fields = {};
   for (let round = 0, message = first; ; round++) {
-    const key = `${INPUT_KEY}${round}`;
+    const key = `input#${round}`;
     const reading = (): Reading<Fields> => {
       return {
         known,

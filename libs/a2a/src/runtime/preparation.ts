@@ -5,7 +5,7 @@ import type { HostedAgent } from '../agent/hosted-agent.js';
 import type { Answer, AskOptions, TaskContext } from '../agent/task-context.js';
 import type { TaskRecord } from '../journal/task-record.js';
 import type { Message } from '../protocol/model.js';
-import { beganUnconfirmed, lacksConsent, obtainConsent } from './consent.js';
+import { lacksConsent, obtainConsent, predatesConsent } from './consent.js';
 import { type GatheredInput, gatherInput } from './input.js';
 
 export interface PreparationSources {
@@ -32,7 +32,7 @@ export async function prepare(
   const { agent, request, record } = sources;
   const { message } = request;
   const gathered = skill.input && (await inputOf(task, skill, sources));
-  if (lacksConsent(skill, message) && !beganUnconfirmed(record)) {
+  if (lacksConsent(skill, message) && !predatesConsent(record)) {
     const routed = message.metadata?.chosenBy !== undefined && message.metadata.chosenBy !== 'agent';
     if (routed || gathered?.fromWords || agent.choseByWords(skill, message)) {
       const proposal = { agent: agent.name, skill, request, gathered, language: task.language };
