@@ -15,7 +15,11 @@ const RULES = [
   'terminal states changed',
   'streams with a gap or a repeat',
   'recorded steps run again',
+  'effects under two keys',
+  'effects missing',
   'tasks or children created twice',
+  'ready while read-only',
+  'tasks kept past retention',
   'faults in the audit chain',
 ] as const;
 
@@ -38,6 +42,15 @@ export async function check(cluster: Cluster, client: Client, sightings: Sightin
     WHERE e.type = 'status' AND e.body::json ->> 'state' IN ('completed', 'failed', 'canceled', 'rejected')`);
   found['recorded steps run again'] = stepsRunAgain(readFileSync(cluster.ledgerFile, 'utf8'));
 
+  found['ready while read-only'] = cluster.readyWhileReadOnly;
+
+  // An effect may be sent again, but a bank takes it for the same one only if its idempotency key is the same.
+  const effects = cluster.effects();
+  for (const [businessKey, times] of effects) {
+    if (times.some(({ idempotencyKey }) => idempotencyKey !== times[0]!.idempotencyKey))
+      found['effects under two keys'].push(`${businessKey}, by ${times.map(({ version }) => version).join(' and ')}`);
+  }
+
   const counts = await cluster.network.database.query<{ id: string; count: number }>(
     'SELECT context_id AS id, count(*)::integer FROM rookery.tasks GROUP BY context_id',
   );
@@ -47,6 +60,8 @@ export async function check(cluster: Cluster, client: Client, sightings: Sightin
     if ((tasksIn.get(sighting.contextId) ?? 0) > 1 + (sighting.expected.children ?? 0)) {
       found['tasks or children created twice'].push(`context ${sighting.contextId}`);
     }
+    const businessKeys = sighting.expected.effects?.map((effect) => `${sighting.contextId}/${effect}`) ?? [];
+    found['effects missing'].push(...businessKeys.filter((key) => !effects.has(key)));
     if (sighting.problem) found['requests refused or abandoned'].push(`${sighting.taskId}: ${sighting.problem}`);
     if (sighting.taskId) checks.push(() => checkTask(client, sighting, found));
   }
@@ -56,6 +71,16 @@ export async function check(cluster: Cluster, client: Client, sightings: Sightin
   const { findings } = await client.rest<{ findings: { message: string }[] }>('/audit/verify', {});
   found['faults in the audit chain'] = findings.map(({ message }) => message);
   return found;
+}
+
+/** Deletes the runs, so it comes last. Gives the tasks that outlive them. */
+export async function keptPastRetention(cluster: Cluster): Promise<string[]> {
+  await cluster.retireRuns();
+  const left = `SELECT id FROM rookery.tasks WHERE agent IN ('orchestrator', 'shop')`;
+  let kept: { id: string }[] = [];
+  const isEmpty = async (): Promise<boolean> => (kept = await cluster.network.database.query(left)).length === 0;
+  await eventually(isEmpty, { everyMs: 500 }).catch(() => {});
+  return kept.map(({ id }) => id);
 }
 
 async function checkTask(

@@ -12,7 +12,7 @@ export class Refusal extends Error {}
 /** A well-behaved caller: it sends to any replica, and repeats a request whose fate it does not know. */
 export class Client {
   constructor(
-    private readonly cluster: Cluster,
+    readonly cluster: Cluster,
     private readonly token: string,
     readonly random: Random,
   ) {}
@@ -39,8 +39,9 @@ export class Client {
     );
   }
 
-  call<Result>(agent: AppName, method: string, params: object): Promise<Result> {
-    return this.retrying(async () => resultOf<Result>(await (await this.rpc(agent, method, params)).text()));
+  /** With a `url`, only to that replica. */
+  call<Result>(agent: AppName, method: string, params: object, url?: string): Promise<Result> {
+    return this.retrying(async () => resultOf<Result>(await (await this.rpc(agent, method, params, {}, url)).text()));
   }
 
   /** One connection's events. It is for the caller to reconnect. */
@@ -57,9 +58,12 @@ export class Client {
     }
   }
 
-  private rpc(agent: AppName, method: string, params: object, headers = {}): Promise<Response> {
+  private rpc(agent: AppName, method: string, params: object, headers = {}, url?: string): Promise<Response> {
     const body = { jsonrpc: '2.0', id: 1, method, params };
-    return this.fetch(agent, `/agents/${agent}`, body, { headers: { 'a2a-version': '1.0', ...headers } });
+    return this.fetch(agent, `/agents/${agent}`, body, {
+      headers: { 'a2a-version': '1.0', ...headers },
+      ...(url && { url }),
+    });
   }
 
   private async fetch(app: AppName, path: string, body: object | undefined, options: object): Promise<Response> {

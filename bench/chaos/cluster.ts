@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -12,14 +12,18 @@ import {
   type TestPostgres,
 } from 'rookery/testing';
 import { builtAppEntry } from '#local';
+import { VERSIONS } from './shop-app.js';
 
 export const LEASE_MS = 2000;
+/** How long the shop keeps a finished task. The other apps keep theirs for the checker. */
+export const RETAIN_MS = 2000;
 const REPLICAS = 2;
 
 const ENTRIES = {
   orchestrator: builtAppEntry('orchestrator'),
   probe: builtAppEntry('probe'),
   ledger: fileURLToPath(new URL('ledger-app.js', import.meta.url)),
+  shop: fileURLToPath(new URL('shop-app.js', import.meta.url)),
 };
 export type AppName = keyof typeof ENTRIES;
 
@@ -31,22 +35,35 @@ const SETTINGS = {
   RATE_LIMIT_PER_SECOND: '100000',
 };
 
+/** One time that the shop acted. */
+export interface Effect {
+  idempotencyKey: string;
+  version: string;
+}
+
 /** Two processes of each app, and a PostgreSQL of their own. */
 export class Cluster {
-  readonly replicas: Record<AppName, AppProcess[]> = { orchestrator: [], probe: [], ledger: [] };
+  readonly replicas: Record<AppName, AppProcess[]> = { orchestrator: [], probe: [], ledger: [], shop: [] };
+  /** A replica of the shop that has the skills which its first release lacks. */
+  upgradedShopUrl?: string;
+  /** Pending while a release that will be withdrawn is deployed. */
+  rolledBack: Promise<void> = Promise.resolve();
+  /** The apps that said they were ready while they could not write. */
+  readonly readyWhileReadOnly: string[] = [];
   private readonly folder = mkdtempSync(join(tmpdir(), 'rookery-chaos-'));
   readonly ledgerFile = join(this.folder, 'ledger');
+  private readonly effectsFile = join(this.folder, 'effects');
 
   private constructor(
     readonly postgres: TestPostgres,
     readonly network: TestNetwork,
   ) {}
 
-  static async start(): Promise<Cluster> {
+  static async start({ withoutRetryKeys = false }): Promise<Cluster> {
     const postgres = await startTestPostgres();
     const cluster = new Cluster(postgres, await startNetwork({ apps: [], env: SETTINGS, databaseUrl: postgres.url }));
     try {
-      await cluster.spawnAll();
+      await cluster.spawnAll(withoutRetryKeys);
     } catch (error) {
       await cluster.close();
       throw error;
@@ -58,11 +75,39 @@ export class Cluster {
   async removeFencing(): Promise<void> {
     const { database } = this.network;
     const [row] = await database.query<{ sql: string }>(
-      `SELECT pg_get_functiondef('rookery.commit_writes'::regproc) AS sql`,
+      `SELECT pg_get_functiondef(oid) AS sql FROM pg_proc WHERE starts_with(proname, 'commit_writes') ORDER BY oid DESC`,
     );
-    const unfenced = row!.sql.replace(/AND t\.state NOT IN .*\s+AND \(a\.run IS NULL .*/, '');
+    const unfenced = row!.sql.replace(/AND t\.state NOT IN .*\s+AND \(a\.\w+ IS NULL .*/, '');
     if (unfenced === row!.sql) throw new Error('The fence was not found in rookery.commit_writes');
     await database.query(unfenced);
+  }
+
+  /** Restarts the shop's replicas, one after the other, as another release. */
+  async deploy(version: string): Promise<void> {
+    for (const replica of this.replicas.shop) {
+      await replica.stop('SIGTERM');
+      Object.assign(replica.env, { SHOP_VERSION: version });
+      await replica.start();
+      this.upgradedShopUrl ??= replica.url;
+    }
+  }
+
+  /** Turns retention on for the top tasks of runs too, which lets their children go. */
+  async retireRuns(): Promise<void> {
+    const replica = this.replicas.orchestrator[0]!;
+    await replica.stop('SIGTERM');
+    Object.assign(replica.env, { RETAIN_FINISHED: `${RETAIN_MS}ms` });
+    await replica.start();
+  }
+
+  /** What the shop has done so far, by business key. */
+  effects(): Map<string, Effect[]> {
+    const effects = new Map<string, Effect[]>();
+    for (const line of readFileSync(this.effectsFile, 'utf8').split('\n').slice(0, -1)) {
+      const [businessKey, idempotencyKey, version] = line.split(' ') as [string, string, string];
+      effects.set(businessKey, [...(effects.get(businessKey) ?? []), { idempotencyKey, version }]);
+    }
+    return effects;
   }
 
   async close(): Promise<void> {
@@ -71,12 +116,22 @@ export class Cluster {
     rmSync(this.folder, { recursive: true, force: true });
   }
 
-  private async spawnAll(): Promise<void> {
-    writeFileSync(this.ledgerFile, '');
+  private async spawnAll(withoutRetryKeys: boolean): Promise<void> {
+    for (const file of [this.ledgerFile, this.effectsFile]) writeFileSync(file, '');
+    const shop = {
+      SHOP_FOLDER: this.folder,
+      SHOP_VERSION: VERSIONS.first,
+      RETAIN_FINISHED: `${RETAIN_MS}ms`,
+      NODE_OPTIONS: withoutRetryKeys ? `--import=${new URL('without-retry-keys.js', import.meta.url).href}` : '',
+    };
     for (const [name, entry] of Object.entries(ENTRIES) as [AppName, string][]) {
       const { default: app } = (await import(pathToFileURL(entry).href)) as { default: App };
       for (let n = 0; n < REPLICAS; n++) {
-        const env = { LEDGER_FILE: this.ledgerFile, ORCHESTRATOR_URL: this.replicas.orchestrator[n]?.url };
+        const env = {
+          LEDGER_FILE: this.ledgerFile,
+          ORCHESTRATOR_URL: this.replicas.orchestrator[n]?.url,
+          ...(name === 'shop' && shop),
+        };
         this.replicas[name].push(await this.network.spawnReplica(app, env, entry));
       }
     }
@@ -85,7 +140,7 @@ export class Cluster {
       const { items } = await this.network.json<{ items: { name: string; instances: unknown[] }[] }>('/api/v1/agents', {
         url,
       });
-      return items.find(({ name }) => name === 'ledger')?.instances.length === REPLICAS;
+      return ['ledger', 'shop'].every((app) => items.find(({ name }) => name === app)?.instances.length === REPLICAS);
     });
   }
 }

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AppProcess } from 'rookery/testing';
+import { type AppProcess, eventually } from 'rookery/testing';
 import { type AppName, type Cluster, LEASE_MS } from './cluster.js';
 import type { Random } from './random.js';
+import { VERSIONS } from './shop-app.js';
 
 type Fault = (cluster: Cluster, replicas: AppProcess[], random: Random) => Promise<void>;
 
@@ -32,6 +33,39 @@ const FAULTS = {
     await sleep(random.between(0, LEASE_MS * 1.5));
     await postgres.start();
   },
+
+  async 'read-only database'(cluster, _, random) {
+    const setReadOnly = async (value: 'on' | 'off'): Promise<void> => {
+      // The pool may still hold connections that an earlier restart of PostgreSQL broke.
+      await eventually(() =>
+        cluster.network.database.query(`ALTER SYSTEM SET default_transaction_read_only = ${value}`),
+      );
+      await cluster.network.database.query('SELECT pg_reload_conf()');
+    };
+    await setReadOnly('on');
+    await sleep(random.between(LEASE_MS * 1.5, LEASE_MS * 2.5));
+    for (const [app, replicas] of Object.entries(cluster.replicas)) {
+      for (const { url } of replicas) {
+        const response = await fetch(`${url}/health/ready`);
+        await response.body?.cancel();
+        if (response.status !== 503) cluster.readyWhileReadOnly.push(app);
+      }
+    }
+    await setReadOnly('off');
+  },
+
+  /** The release adds a skill and a step. */
+  deploy: (cluster) => cluster.deploy(VERSIONS.extended),
+
+  /** The release renames the step that pays. */
+  async 'bad deploy and rollback'(cluster, _, random) {
+    const deployAndRollBack = async (): Promise<void> => {
+      await cluster.deploy(VERSIONS.renamed);
+      await sleep(random.between(LEASE_MS, LEASE_MS * 2));
+      await cluster.deploy(VERSIONS.extended);
+    };
+    await (cluster.rolledBack = deployAndRollBack());
+  },
 } satisfies Record<string, Fault>;
 
 type FaultName = keyof typeof FAULTS;
@@ -42,9 +76,22 @@ const FIRST: [FaultName, AppName][] = [
   ['kill -9', 'orchestrator'],
   ['kill -9', 'ledger'],
   ['PostgreSQL restart', 'probe'],
+  ['deploy', 'shop'],
+  ['read-only database', 'probe'],
+  ['bad deploy and rollback', 'shop'],
   ['rolling restart', 'probe'],
 ];
-const MIX: FaultName[] = ['kill -9', 'kill -9', 'SIGSTOP', 'SIGSTOP', 'rolling restart', 'PostgreSQL restart'];
+const MIX: FaultName[] = [
+  'kill -9',
+  'kill -9',
+  'SIGSTOP',
+  'SIGSTOP',
+  'rolling restart',
+  'PostgreSQL restart',
+  'read-only database',
+  'bad deploy and rollback',
+];
+const OF_ONE_APP: FaultName[] = ['kill -9', 'SIGSTOP', 'rolling restart'];
 
 /** Causes `count` faults, one after another, and returns how many there were of each kind. */
 export async function causeFaults(cluster: Cluster, count: number, random: Random): Promise<Record<string, number>> {
@@ -52,7 +99,7 @@ export async function causeFaults(cluster: Cluster, count: number, random: Rando
   for (let n = 0; n < count; n++) {
     await sleep(random.between(500, 2000));
     const [name, app] = FIRST[n] ?? [random.pick(MIX), random.pick(Object.keys(cluster.replicas) as AppName[])];
-    console.log(`fault ${n + 1}: ${name}${name === 'PostgreSQL restart' ? '' : ` of ${app}`}`);
+    console.log(`fault ${n + 1}: ${name}${OF_ONE_APP.includes(name) ? ` of ${app}` : ''}`);
     await FAULTS[name](cluster, cluster.replicas[app], random);
     tally[name] = (tally[name] ?? 0) + 1;
   }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isAtRest, type Message, type Part, stateOf, type Task, type TaskState } from 'rookery';
 import { type Client, Refusal } from './client.js';
 import type { AppName } from './cluster.js';
+import { order, refund } from './shop-jobs.js';
 
 /** What a client saw of one task, and what it has a right to find in the end. */
 export interface Sighting {
@@ -15,7 +16,8 @@ export interface Sighting {
   seen?: TaskState;
   /** The parts that its streams gave, over all of their connections. */
   streamed?: Part[];
-  expected: { state?: TaskState; parts?: Part[]; children?: number };
+  /** `children` includes retries. Each of the `effects` has the business key `CONTEXT/EFFECT`. */
+  expected: { state?: TaskState; parts?: Part[]; children?: number; effects?: string[] };
   /** Why the client could not go on. */
   problem?: string;
 }
@@ -102,7 +104,21 @@ const workflow: Job = async (client, sighting) => {
   await settle(client, sighting, { ...messageOf(sighting, [{ data: {} }]), metadata: { skill: 'diamond' } });
 };
 
-export const JOBS: Job[] = [echo, echo, echo, echo, steps, steps, question, cancel, stream, workflow];
+export const JOBS: Job[] = [
+  echo,
+  echo,
+  echo,
+  echo,
+  steps,
+  steps,
+  question,
+  cancel,
+  stream,
+  workflow,
+  order,
+  order,
+  refund,
+];
 
 /** Sends a message, blocking or not, and waits until its task is at rest. */
 async function settle(client: Client, sighting: Sighting, message: Message): Promise<void> {

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Command } from 'commander';
-import { check } from './checker.js';
+import { check, keptPastRetention } from './checker.js';
 import { Client } from './client.js';
 import { Cluster } from './cluster.js';
 import { causeFaults } from './faults.js';
 import { JOBS, type Sighting, WORKFLOW } from './jobs.js';
 import { Random } from './random.js';
+import { ORDER_WORKFLOW } from './shop-jobs.js';
 
 const options = new Command('npm run chaos --')
   .description('Puts real processes under load, breaks them, and checks what their clients saw.')
@@ -14,19 +15,28 @@ const options = new Command('npm run chaos --')
   .option('--faults <count>', 'the number of faults', Number, 50)
   .option('--clients <count>', 'the number of clients', Number, 48)
   .option('--without-fencing', 'take the fence out of the database, and succeed only if the checker notices')
+  .option('--without-retry-keys', 'have retries start afresh, and succeed only if the checker sees an effect repeated')
   .parse()
-  .opts<{ seed: string; tasks: number; faults: number; clients: number; withoutFencing?: true }>();
+  .opts<{
+    seed: string;
+    tasks: number;
+    faults: number;
+    clients: number;
+    withoutFencing?: true;
+    withoutRetryKeys?: true;
+  }>();
 
 // Left to its default, a signal would skip the exit handlers that end the servers.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
 
-const cluster = await Cluster.start();
+const cluster = await Cluster.start(options);
 try {
   if (options.withoutFencing) await cluster.removeFencing();
   const token = await cluster.network.token({ ttl: '1d' });
   const clientNamed = (name: string): Client => new Client(cluster, token, new Random(`${options.seed} ${name}`));
   const operator = clientNamed('operator');
   await operator.rest('/workflows/diamond', WORKFLOW, { method: 'PUT' });
+  await operator.rest('/workflows/order', ORDER_WORKFLOW, { method: 'PUT' });
 
   const sightings: Sighting[] = [];
   let breaking = true;
@@ -44,14 +54,21 @@ try {
     ...Array.from({ length: options.clients }, (_, n) => work(clientNamed(`client ${n}`))),
   ]);
 
-  const violations = Object.entries(await check(cluster, operator, sightings));
+  const found = await check(cluster, operator, sightings);
   const [totals] = await cluster.network.database.query<object>(`
-    SELECT (SELECT count(*)::integer FROM rookery.tasks) AS "tasks, children included",
+    SELECT (SELECT count(*)::integer FROM rookery.audit_logs WHERE action = 'task.accepted') AS "tasks, children included",
       (SELECT count(*)::integer FROM rookery.tasks WHERE agent = 'orchestrator') AS "workflow runs",
+      (SELECT count(*)::integer FROM rookery.task_events e JOIN rookery.tasks t ON t.id = e.task_id
+        WHERE t.agent = 'orchestrator' AND e.seq = 1 AND e.body LIKE '%"retryOf"%') AS "retries of runs",
+      (SELECT count(*)::integer FROM rookery.task_events e JOIN rookery.tasks t ON t.id = e.task_id
+        WHERE t.agent = 'orchestrator' AND e.type = 'status' AND e.body LIKE '%code_changed%') AS "runs stopped by changed code",
       (SELECT count(*)::integer FROM rookery.audit_logs WHERE action = 'task.resumed') AS takeovers`);
+  found['tasks kept past retention'] = await keptPastRetention(cluster);
+  const violations = Object.entries(found);
   console.table({
     'tasks sent': sightings.length,
     ...totals,
+    'effects, by business key': cluster.effects().size,
     ...faults,
     ...Object.fromEntries(violations.map(([rule, cases]) => [rule, cases.length])),
   });
@@ -59,7 +76,10 @@ try {
 
   const isClean = violations.every(([, cases]) => cases.length === 0);
   console.log(isClean ? 'No rule was broken.' : 'Rules were broken.');
-  process.exitCode = isClean === !options.withoutFencing ? 0 : 1;
+  const passes = options.withoutRetryKeys
+    ? found['effects under two keys'].length > 0
+    : isClean === !options.withoutFencing;
+  process.exitCode = passes ? 0 : 1;
 } finally {
   await cluster.close();
 }

@@ -1,0 +1,92 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isAtRest, stateOf, type Task } from 'rookery';
+import type { Run } from 'rookery/testing';
+import { type Client, Refusal } from './client.js';
+import { RETAIN_MS } from './cluster.js';
+import type { Job } from './jobs.js';
+import { VERSIONS } from './shop-app.js';
+
+export const ORDER_WORKFLOW = {
+  description: 'A payment beside a question',
+  steps: [
+    { id: 'fill', skill: 'fill_order', input: '${input.order}' },
+    { id: 'rate', skill: 'ask_rating', when: 'input.asks', input: 'Rate it' },
+  ],
+};
+
+/** Runs the workflow, answers its question, perhaps after the shop's retention time, and retries it when it fails. */
+export const order: Job = async (client, sighting) => {
+  const { random, cluster } = client;
+  const { contextId } = sighting;
+  const isLate = random.between(1, 8) === 1;
+  // A slow shipment ends after its run has begun to wait for the answer.
+  const ms = isLate ? random.between(0, 2000) : random.between(0, 400);
+  const input = {
+    order: { order: contextId, ms, outOfStock: random.between(0, 1) === 0 },
+    asks: isLate || random.between(1, 4) === 1,
+  };
+  const children = ORDER_WORKFLOW.steps.length;
+  const expected = { state: 'completed' as 'completed' | 'failed', children, effects: ['payment', 'shipment'] };
+  Object.assign(sighting, { agent: 'orchestrator', expected });
+
+  const post = async (path: string, body: object): Promise<Run> => {
+    const headers = { 'idempotency-key': randomUUID() };
+    const run = await atRest(client, await client.rest<Run>(path, body, { headers }));
+    Object.assign(sighting, { taskId: run.taskId, seen: run.state });
+    return run;
+  };
+  let run = await post('/workflows/order/runs', { input, contextId });
+  const failures = new Set<string>();
+  while (run.state !== 'completed') {
+    if (run.state === 'input-required') {
+      if (isLate) await sleep(ms + RETAIN_MS * 2);
+      run = await post('/ask', { taskId: run.taskId, text: 'Good' });
+      continue;
+    }
+    const code = run.error?.code ?? run.state;
+    if (code === 'code_changed') {
+      await cluster.rolledBack;
+      // An order that the withdrawn release began can go on under no other.
+      if (cluster.effects().get(`${contextId}/payment`)?.[0]?.version === VERSIONS.renamed) {
+        Object.assign(expected, { state: 'failed', effects: ['payment'] });
+        return;
+      }
+    } else if (code !== 'out_of_stock' || failures.has(code)) {
+      throw new Error(`The run ended with ${code}: ${run.error?.message}`);
+    }
+    failures.add(code);
+    expected.children += 1 + children;
+    run = await post(`/runs/${run.taskId}/retry`, {});
+  }
+};
+
+/** Starts a skill that only the newer releases have, and answers its question at any replica, old or new. */
+export const refund: Job = async (client, sighting) => {
+  const { contextId } = sighting;
+  const url = client.cluster.upgradedShopUrl;
+  if (!url) return order(client, sighting);
+  Object.assign(sighting, { agent: 'shop', expected: { effects: ['refund'] } });
+  const message = (text: string) => ({ messageId: randomUUID(), role: 'ROLE_USER', contextId, parts: [{ text }] });
+
+  const request = { message: { ...message(contextId), metadata: { skill: 'refund' } } };
+  const { task } = await client.call<{ task: Task }>('shop', 'SendMessage', request, url);
+  await client.retrying(async () => {
+    const { status } = await client.call<Task>('shop', 'GetTask', { id: task.id });
+    if (!isAtRest(stateOf(status.state))) throw new Error(`Still ${status.state}`);
+  });
+  // Retention may delete the task before a lost reply is asked for again, so the checker looks only for its effect.
+  await client
+    .call('shop', 'SendMessage', { message: { ...message('Broken'), taskId: task.id } })
+    .catch((error: unknown) => {
+      if (!(error instanceof Refusal && client.cluster.effects().has(`${contextId}/refund`))) throw error;
+    });
+};
+
+async function atRest(client: Client, run: Run): Promise<Run> {
+  return client.retrying(async () => {
+    if (!isAtRest(run.state)) run = await client.rest<Run>(`/runs/${run.taskId}`);
+    if (!isAtRest(run.state)) throw new Error(`Still ${run.state}`);
+    return run;
+  });
+}
