@@ -11,8 +11,8 @@ export interface Recorded<Entry> {
   position: number;
 }
 
-/** Which step's or stream's work the current code is part of. Other runs can inherit the context, hence `owner`. */
-const enclosing = new AsyncLocalStorage<{ owner: symbol; key: string }>();
+/** The steps and streams around the current code, outermost first. Other runs can inherit the context, hence `owner`. */
+const enclosing = new AsyncLocalStorage<{ owner: symbol; keys: string[] }>();
 
 /** Leads a run along the path that the task's earlier runs recorded, and keeps the record fit for the next. */
 export class Replay {
@@ -24,8 +24,8 @@ export class Replay {
   private readonly outcomes = new Map<string, Recorded<OutcomeEntry>[]>();
   /** The position of the latest `caught` entry that names each key. */
   private readonly caughtAt = new Map<string, number>();
-  /** Failures that the skill has been given, and has not yet gone on from. */
-  private readonly thrown = new Set<string>();
+  /** Failures that the skill has been given, and has not yet gone on from, each with the step that it is within. */
+  private readonly thrown = new Map<string, string | undefined>();
 
   constructor(
     private readonly run: Run,
@@ -47,13 +47,17 @@ export class Replay {
 
   /** The key of the step or stream whose work is calling. */
   get within(): string | undefined {
+    return this.enclosingKeys.at(-1);
+  }
+
+  private get enclosingKeys(): string[] {
     const store = enclosing.getStore();
-    return store?.owner === this.owner ? store.key : undefined;
+    return store?.owner === this.owner ? store.keys : [];
   }
 
   /** Runs the work of a step or stream, so that the steps and calls which it makes know where they are. */
   enclose<Result>(key: string, work: () => Result): Result {
-    return enclosing.run({ owner: this.owner, key }, work);
+    return enclosing.run({ owner: this.owner, keys: [...this.enclosingKeys, key] }, work);
   }
 
   /** The outcome of the step's next recorded try. */
@@ -77,13 +81,16 @@ export class Replay {
 
   /** The skill is about to be given a failure, which is new or the one recorded at `position`. */
   throwing(key: string, position = Infinity): void {
-    if (position > (this.caughtAt.get(key) ?? -1)) this.thrown.add(key);
+    if (position > (this.caughtAt.get(key) ?? -1)) this.thrown.set(key, this.within);
   }
 
   /** The skill has reached a step, call or question with no record, which may rest on the failures before it. */
   advance(): void {
     if (this.thrown.size === 0 || this.run.ended) return;
-    this.run.write({ type: 'caught', keys: [...this.thrown] });
-    this.thrown.clear();
+    // Code outside a step sees only that step's outcome, so it rests on no failure within the step.
+    const visible = [undefined, ...this.enclosingKeys];
+    const keys = [...this.thrown].filter(([, within]) => visible.includes(within)).map(([key]) => key);
+    if (keys.length > 0) this.run.write({ type: 'caught', keys });
+    for (const key of keys) this.thrown.delete(key);
   }
 }
