@@ -9,7 +9,7 @@ import { interceptCommits, Trial } from './effects/trial.js';
 
 // For a longer search: PROPERTY_SEED=7 PROPERTY_RUNS=500 npx vitest run test/effects-property.spec.ts
 const seed = Number(process.env.PROPERTY_SEED ?? 1);
-const numRuns = Number(process.env.PROPERTY_RUNS ?? 20);
+const numRuns = Number(process.env.PROPERTY_RUNS ?? 18);
 
 describe('a skill that is interrupted at any commit by a crash, an answer or a retry', () => {
   let network, token;

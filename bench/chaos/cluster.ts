@@ -46,8 +46,8 @@ export class Cluster {
   readonly replicas: Record<AppName, AppProcess[]> = { orchestrator: [], probe: [], ledger: [], shop: [] };
   /** A replica of the shop that has the skills which its first release lacks. */
   upgradedShopUrl?: string;
-  /** Pending while a release that will be withdrawn is deployed. */
-  rolledBack: Promise<void> = Promise.resolve();
+  /** Whether a replica of the shop may be running the release that will be withdrawn. */
+  hasBadRelease = false;
   /** The apps that said they were ready while they could not write. */
   readonly readyWhileReadOnly: string[] = [];
   private readonly folder = mkdtempSync(join(tmpdir(), 'rookery-chaos-'));

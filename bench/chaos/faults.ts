@@ -59,12 +59,11 @@ const FAULTS = {
 
   /** The release renames the step that pays. */
   async 'bad deploy and rollback'(cluster, _, random) {
-    const deployAndRollBack = async (): Promise<void> => {
-      await cluster.deploy(VERSIONS.renamed);
-      await sleep(random.between(LEASE_MS, LEASE_MS * 2));
-      await cluster.deploy(VERSIONS.extended);
-    };
-    await (cluster.rolledBack = deployAndRollBack());
+    cluster.hasBadRelease = true;
+    await cluster.deploy(VERSIONS.renamed);
+    await sleep(random.between(LEASE_MS, LEASE_MS * 2));
+    await cluster.deploy(VERSIONS.extended);
+    cluster.hasBadRelease = false;
   },
 } satisfies Record<string, Fault>;
 

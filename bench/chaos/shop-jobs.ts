@@ -37,7 +37,8 @@ export const order: Job = async (client, sighting) => {
     return run;
   };
   let run = await post('/workflows/order/runs', { input, contextId });
-  const failures = new Set<string>();
+  let last: { failed: Run; metBadRelease: boolean } | undefined;
+  let mayBeOutOfStock = input.order.outOfStock;
   while (run.state !== 'completed') {
     if (run.state === 'input-required') {
       if (isLate) await sleep(ms + RETAIN_MS * 2);
@@ -45,17 +46,23 @@ export const order: Job = async (client, sighting) => {
       continue;
     }
     const code = run.error?.code ?? run.state;
-    if (code === 'code_changed') {
-      await cluster.rolledBack;
+    if (code === 'out_of_stock' && mayBeOutOfStock) {
+      mayBeOutOfStock = false;
+    } else if (
+      code !== 'code_changed' ||
+      (last?.metBadRelease === false && last.failed.error?.code === code && !cluster.hasBadRelease)
+    ) {
       // An order that the withdrawn release began can go on under no other.
-      if (cluster.effects().get(`${contextId}/payment`)?.[0]?.version === VERSIONS.renamed) {
-        Object.assign(expected, { state: 'failed', effects: ['payment'] });
-        return;
-      }
-    } else if (code !== 'out_of_stock' || failures.has(code)) {
-      throw new Error(`The run ended with ${code}: ${run.error?.message}`);
+      const isStranded =
+        code === 'code_changed' && cluster.effects().get(`${contextId}/payment`)?.[0]?.version === VERSIONS.renamed;
+      // A fault may delay a retry until the shop has deleted what it did, and then the retry must be refused.
+      const isTooLate =
+        code === 'refused' && last && Date.parse(run.createdAt) - Date.parse(last.failed.updatedAt) >= RETAIN_MS;
+      if (!isStranded && !isTooLate) throw new Error(`The run ended with ${code}: ${run.error?.message}`);
+      Object.assign(expected, { state: 'failed', effects: ['payment'] });
+      return;
     }
-    failures.add(code);
+    last = { failed: run, metBadRelease: cluster.hasBadRelease };
     expected.children += 1 + children;
     run = await post(`/runs/${run.taskId}/retry`, {});
   }
