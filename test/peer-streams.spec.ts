@@ -1,4 +1,4 @@
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
@@ -47,7 +47,7 @@ describe.each(['0.3', '1.0'] as const)("a %s peer's complete answer", (protocolV
   it.each(Object.keys(ENDINGS))('is kept, and its connection let go, when the stream ends with %s', async (ending) => {
     const name = `peer-${++serial}`;
     const streams: ServerResponse[] = [];
-    const server = createServer(async (request, response) => {
+    const serve = async (request: IncomingMessage, response: ServerResponse) => {
       if (request.method === 'GET')
         return response.setHeader('content-type', 'application/json').end(JSON.stringify(card));
       const { id } = JSON.parse(await text(request));
@@ -58,7 +58,8 @@ describe.each(['0.3', '1.0'] as const)("a %s peer's complete answer", (protocolV
         response.write(`\n\ndata: ${JSON.stringify({ jsonrpc: '2.0', id, result })}`);
       }
       ENDINGS[ending](response);
-    });
+    };
+    const server = createServer((request, response) => void serve(request, response));
     const { url } = await listen(server);
     onTestFinished(() => server.close().closeAllConnections());
     const card = {

@@ -75,7 +75,7 @@ it.each(['working', 'canceled', 'failed'])('refuses the late write of a task tha
 
   expect((await erase(state)).status).toBe(200);
   // A client that still polls has not returned.
-  await expect(network.getTask('notes', id!, { token })).rejects.toThrow();
+  await expect(network.getTask('notes', id!, { token })).rejects.toThrow(/not found|no such|no task/i);
   await network.fetch(`/api/v1/runs/${id}`, { token });
   await expect(lateWrites.get(state)!()).rejects.toThrow(/just erased/);
   expect(await rowsOf(state)).toEqual([]);

@@ -7,6 +7,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { eventually } from 'rookery/testing';
 
+// oxlint-disable-next-line typescript/no-explicit-any -- today's types do not describe another version's answers
+export type Json = any;
+
 const START = { timeoutMs: 60_000, everyMs: 250 };
 
 /** One version of Rookery in a user's project, reached only as a user reaches it: by its CLI, its exports and HTTP. */
@@ -85,7 +88,7 @@ export class Installation {
     return (await this.call('SendMessage', { message, configuration: { returnImmediately: !wait } })).task;
   }
 
-  private async request(url: string, method: string, body: object | undefined, headers: object): Promise<any> {
+  private async request(url: string, method: string, body: object | undefined, headers: object): Promise<Json> {
     const response = await fetch(url, {
       method,
       headers: { authorization: `Bearer ${this.token}`, 'content-type': 'application/json', ...headers },

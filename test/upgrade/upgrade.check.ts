@@ -6,28 +6,31 @@ import { text } from 'node:stream/consumers';
 import { eventually, freePorts } from 'rookery/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { listen } from '../support/listen.js';
-import { Installation } from './installation.js';
+import { Installation, type Json } from './installation.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'rookery-upgrade-'));
 // As root, embedded PostgreSQL runs as nobody.
 chmodSync(folder, 0o755);
 
 const deliveries: { authorization?: string; body: string }[] = [];
-const receiver = createServer(async (request, response) => {
-  deliveries.push({ authorization: request.headers.authorization, body: await text(request) });
-  response.end();
+const receiver = createServer((request, response) => {
+  void text(request).then((body) => {
+    deliveries.push({ authorization: request.headers.authorization, body });
+    response.end();
+  });
 });
 
 let released: Installation;
 let current: Installation;
 /** By the name of their payment. */
-const tasks: Record<string, any> = {};
-const runs: Record<string, any> = {};
+const tasks: Record<string, Json> = {};
+const runs: Record<string, Json> = {};
 /** What the released commit answered, by the path of the REST API. */
-const answers = new Map<string, any>();
+const answers = new Map<string, Json>();
 let client: { id: string; secret: string };
 let booking: { bookingId: string };
 let webhook: { id: string; taskId: string };
+let auditRows: { id: string }[];
 let auditHead: string;
 
 const ledger = () =>
@@ -75,10 +78,10 @@ async function writeWorkAtRest(): Promise<void> {
   runs.retry = await retry(released, runs['failed-twice']);
   runs['waiting-step'] = await runWorkflow(released, 'before-a-question', 'waiting-step');
   runs['failed-step'] = await runWorkflow(released, 'before-a-failure', 'failed-step');
-  expect(Object.values(runs).map(({ state }) => state)).toEqual([
-    ...['completed', 'completed', 'input-required', 'failed', 'failed'],
-    ...['failed', 'input-required', 'failed'],
-  ]);
+  const namesIn = (state: string) => Object.keys(runs).filter((name) => runs[name].state === state);
+  expect(namesIn('completed')).toEqual(['booking', 'finished-run']);
+  expect(namesIn('input-required')).toEqual(['waiting-run', 'waiting-step']);
+  expect(namesIn('failed')).toEqual(['failed-run', 'failed-twice', 'retry', 'failed-step']);
 
   const paths = [
     ...Object.values(runs).map(({ taskId }) => `/runs/${taskId}`),
@@ -108,7 +111,7 @@ beforeAll(async () => {
   await writeRecords();
   await writeWorkAtRest();
   await writeWorkInProgress();
-  answers.set('audit', await released.api('/audit?limit=500'));
+  auditRows = (await released.api('/audit?limit=500')).items;
   auditHead = await eventually(async () => (await released.api('/audit/verify', {})).head ?? false);
   await released.kill();
   await current.start();
@@ -139,7 +142,7 @@ const taskEnds = (payment: string, state: string) =>
 describe('what the released commit stored', () => {
   it('reads back whole', async () => {
     for (const [path, answer] of answers) {
-      if (path !== 'audit') expect.soft(await current.api(path), path).toMatchObject(answer);
+      expect.soft(await current.api(path), path).toMatchObject(answer);
     }
     for (const task of [tasks.finished, tasks.waiting]) {
       expect(await current.call('GetTask', { id: task.id })).toMatchObject(task);
@@ -148,7 +151,7 @@ describe('what the released commit stored', () => {
       await current.call('GetTaskPushNotificationConfig', { taskId: webhook.taskId, id: webhook.id }),
     ).toMatchObject(webhook);
     const { items } = await current.api('/audit?limit=500');
-    for (const row of answers.get('audit').items) expect(items.find(({ id }) => id === row.id)).toMatchObject(row);
+    for (const row of auditRows) expect(items.find(({ id }) => id === row.id)).toMatchObject(row);
   });
 
   it('still deduplicates a message and a request', async () => {

@@ -130,7 +130,9 @@ describe('filling a schema from text', () => {
     const now = new Date('2027-03-01T20:00:00Z');
     expect(await model.extract({ schema, text: 'to Wuhan', known: { from: 'Beijing' }, now })).toEqual({ to: 'Wuhan' });
     expect(server.requests[0]?.fields).toEqual(['to', 'date']);
-    expect(server.requests[0]?.instructions).toContain('Tuesday, 2027-03-02');
+    expect(server.requests[0]?.instructions).toContain('Monday, 2027-03-01');
+    await model.extract({ schema, text: 'to Wuhan', now, timeZone: 'Asia/Shanghai' });
+    expect(server.requests[1]?.instructions).toContain('Tuesday, 2027-03-02');
   });
 
   it.each([null, '', 'unknown', 'Unknown.', '未知', '（未知）', 'n/a', ' N/A ', 'not specified'])(
