@@ -38,7 +38,7 @@ describe('a skill that is interrupted at any commit by a crash, an answer or a r
 
   it('runs no effect under two keys, and takes no other branch', { timeout: numRuns * 10_000 }, async () => {
     const holds = async (program) => {
-      expect(await faultsOf(program), print(program)).toEqual([]);
+      expect({ [print(program)]: await faultsOf(program) }).toEqual({ [print(program)]: [] });
     };
     // Programs are small, and a fault that needs a certain timing would mislead the shrinker.
     await fc.assert(fc.asyncProperty(programs, holds), { seed, numRuns, examples, unbiased: true, endOnFailure: true });
