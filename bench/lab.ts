@@ -4,8 +4,8 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import type { App } from '#a2a';
 import { environmentFor } from '#auth';
-import { builtAppEntry, packageRoot } from '#local';
-import { AppProcess, eventually, freePorts, startNetwork, type TestNetwork } from '#testing';
+import { builtAppEntry, freePorts, packageRoot } from '#local';
+import { AppProcess, eventually, startNetwork, type TestNetwork } from '#testing';
 
 /** A server under test, with an `echo` and a `probe` agent. */
 export interface Server {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { type ScriptedModel, startNetwork, startScriptedModel, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import type { App } from '#a2a';
-import { addDays, dayIn } from '#dates';
+import { addDays, dayIn } from '#samples/dates';
 import { FOR_TESTS } from '../apps/cli/src/layout.js';
 import orchestrator from '../apps/orchestrator/src/main.js';
 

@@ -1,5 +1,5 @@
 // Preloaded into the shop by `--without-retry-keys`. A retry then starts afresh, with new idempotency keys.
-import { Intake } from '../../libs/a2a/src/tasks/intake.js';
+import { Intake } from '#a2a';
 
 // oxlint-disable-next-line typescript/unbound-method
 const { accept } = Intake.prototype;

@@ -7,8 +7,8 @@ import { decodeJwt } from 'jose';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import type { Agent, Run, TaskSummary } from '#api';
-import { busyPorts, type NetworkAddresses } from '#local';
-import { eventually, freePorts } from '#testing';
+import { busyPorts, freePorts, type NetworkAddresses } from '#local';
+import { eventually } from '#testing';
 import { Invocation, run } from './cli.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'rookery-cli-'));

@@ -1,4 +1,6 @@
-import { Agent, type AgentHooks, type Caller, Settings, Skill, type SkillDefinition, type TaskContext } from '#a2a';
+import { Agent, type AgentHooks, Skill, type SkillDefinition, type TaskContext } from '#a2a';
+import type { Caller } from '#auth';
+import { Settings } from '#config';
 import { Executor } from './execution/executor.js';
 import { redoneOnRetry } from './execution/ledger.js';
 import { Run } from './execution/run.js';

@@ -1,4 +1,4 @@
-import type { Language } from '#a2a';
+import type { Language } from '#routing';
 
 interface Wording {
   nothingFits: string;

@@ -15,3 +15,4 @@ export { WIRE_STATES } from './protocol/states.js';
 export type { RequestContext } from './tasks/request-context.js';
 export type { EventStream } from './tasks/task-stream.js';
 export { TaskService } from './tasks/task.service.js';
+export { Intake } from './tasks/intake.js';

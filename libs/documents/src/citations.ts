@@ -1,4 +1,4 @@
-import type { Language } from '#a2a';
+import type { Language } from '#routing';
 import type { Found } from './document-folder.js';
 import type { Passage } from './passage.js';
 

@@ -1,8 +1,9 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Logger, type Provider } from '@nestjs/common';
-import { type Language, languageOf, TaskFailure } from '#a2a';
+import { TaskFailure } from '#a2a';
 import { Settings } from '#config';
+import { type Language, languageOf } from '#routing';
 import { listFiles } from './list-files.js';
 import { PassageIndex } from './passage-index.js';
 import type { Passage } from './passage.js';

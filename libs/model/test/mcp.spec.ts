@@ -3,8 +3,8 @@ import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { type McpAddress, McpConnection } from '#model';
 import { listen } from '../../../test/support/listen.js';
+import { type McpAddress, McpConnection } from '../src/mcp-connection.js';
 import { recordingTask } from './recording-task.js';
 
 const WIKI = fileURLToPath(new URL('wiki-server.js', import.meta.url));

@@ -4,8 +4,11 @@ import { type ModelReply, type ScriptedModel, startScriptedModel } from 'rookery
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { type Environment, loadSettings } from '#config';
-import { agentTool, ChatModel, EmbeddingModel, functionTool, ModelError } from '#model';
 import { streamWithoutThinking } from '../src/answers.js';
+import { ChatModel } from '../src/chat-model.js';
+import { EmbeddingModel } from '../src/embedding-model.js';
+import { ModelError } from '../src/model-error.js';
+import { agentTool, functionTool } from '../src/tools.js';
 import { recordingTask } from './recording-task.js';
 
 let server: ScriptedModel;

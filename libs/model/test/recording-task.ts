@@ -1,4 +1,4 @@
-import type { DurableTask } from '#model';
+import type { DurableTask } from '../src/tools.js';
 
 /** Records steps as the runtime does: once, as JSON. Using it again is a rerun. */
 export function recordingTask(call: DurableTask['call'] = () => Promise.reject(new Error('No peers'))): DurableTask {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Database } from '#persistence';
+import { Database } from '../src/database/database.js';
 import { createTestDatabase } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 

@@ -1,6 +1,7 @@
 import { createTestDatabase } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
-import { Database, LeaseRepository } from '#persistence';
+import { Database } from '../src/database/database.js';
+import { LeaseRepository } from '../src/tasks/lease.repository.js';
 
 const RUNNING = 1000;
 

@@ -1,6 +1,7 @@
 import { createTestDatabase, type TestDatabase } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
-import { Database, type TaskSearch, TaskSearchRepository } from '#persistence';
+import { Database } from '../src/database/database.js';
+import { type TaskSearch, TaskSearchRepository } from '../src/operations/task-search.repository.js';
 
 const ROWS = 20_000;
 const START = Date.parse('2026-01-01T00:00:00Z');

@@ -1,4 +1,5 @@
-import type { RoutableSkill, Routing } from '#routing';
+import type { Routing } from '../src/routing.js';
+import type { RoutableSkill } from '../src/skill.js';
 
 export const card = (skill: string, fields: Partial<RoutableSkill> = {}): RoutableSkill => ({
   agent: skill,

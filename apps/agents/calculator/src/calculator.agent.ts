@@ -8,7 +8,7 @@ import {
   RATIOS,
   resultOf,
   takesCalculation,
-} from '#arithmetic';
+} from '#samples/arithmetic';
 
 const ASKS_ABOUT_ME =
   /^\W*help\W*$|what (can|do|does) .{0,20}\bdo\b|who are you|capabilit|\bsupport|how (do i|to) use|(能|会|可以)(做|干|算)些?(什么|啥|哪些)|功能|支持(什么|哪些)|你是谁|介绍|怎么用|^帮助/i;

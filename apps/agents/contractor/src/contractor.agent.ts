@@ -8,7 +8,7 @@ import {
   Proposal,
   readResponse,
   readTerms,
-} from '#proposals';
+} from '#samples/proposals';
 
 @Agent({
   name: 'contractor',

@@ -1,5 +1,5 @@
 import { Agent, Skill, type TaskContext } from 'rookery';
-import { computeRatio, type RatioRequest, takesAngle } from '#angles';
+import { computeRatio, type RatioRequest, takesAngle } from '#samples/angles';
 
 @Agent({ name: 'cosine', description: 'Computes the cosine of an angle', version: '1.0.0' })
 export class CosineAgent {

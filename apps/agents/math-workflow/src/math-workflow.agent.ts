@@ -1,5 +1,5 @@
 import { Agent, Skill, type TaskContext } from 'rookery';
-import { answerCalculation, type Calculation, resultOf, takesCalculation } from '#arithmetic';
+import { answerCalculation, type Calculation, resultOf, takesCalculation } from '#samples/arithmetic';
 import { Working } from './working.js';
 
 @Agent({

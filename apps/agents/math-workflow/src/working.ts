@@ -1,7 +1,7 @@
 import { type TaskContext, TaskRejection } from 'rookery';
-import { angleOf, withoutNoise } from '#angles';
-import { CalculationResult, contains, type Expression, isRatio, literal, print, RATIOS } from '#arithmetic';
-import { formatNumber } from '#numbers';
+import { angleOf, withoutNoise } from '#samples/angles';
+import { CalculationResult, contains, type Expression, isRatio, literal, print, RATIOS } from '#samples/arithmetic';
+import { formatNumber } from '#samples/numbers';
 
 const SKILLS = { sin: 'compute_sine', cos: 'compute_cosine', tan: 'compute_tangent' };
 const MAX_CALLS = 50;

@@ -1,5 +1,5 @@
 import { Agent, reply, Skill, type TaskContext, TaskFailure } from 'rookery';
-import { askForTerms, Counter, describeOutcome, MAX_ROUNDS, Outcome, readTerms, Terms } from '#proposals';
+import { askForTerms, Counter, describeOutcome, MAX_ROUNDS, Outcome, readTerms, Terms } from '#samples/proposals';
 
 @Agent({
   name: 'requester',

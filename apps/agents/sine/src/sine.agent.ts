@@ -1,5 +1,5 @@
 import { Agent, Skill, type TaskContext } from 'rookery';
-import { computeRatio, type RatioRequest, takesAngle } from '#angles';
+import { computeRatio, type RatioRequest, takesAngle } from '#samples/angles';
 
 @Agent({ name: 'sine', description: 'Computes the sine of an angle', version: '1.0.0' })
 export class SineAgent {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type TaskContext, TaskRejection } from 'rookery';
-import { dayIn, dayOf, timeIn } from '#dates';
-import { cityNamed } from '#places';
+import { dayIn, dayOf, timeIn } from '#samples/dates';
+import { cityNamed } from '#samples/places';
 import type { Journey } from './journey.js';
 import { BookingRepository } from './store/booking.repository.js';
 import type { Train } from './store/train.entity.js';

@@ -1,9 +1,9 @@
 import type { Language, TaskContext } from 'rookery';
 import { z } from 'zod';
-import { readDay } from '#dates';
-import { refuseIfLong } from '#dialogue';
-import { normalize } from '#numbers';
-import { findPlaces } from '#places';
+import { readDay } from '#samples/dates';
+import { refuseIfLong } from '#samples/dialogue';
+import { normalize } from '#samples/numbers';
+import { findPlaces } from '#samples/places';
 import { isPlainCancellation } from './plain-order.js';
 import type { Ticket } from './ticket.js';
 

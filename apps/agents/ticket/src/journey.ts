@@ -1,8 +1,8 @@
 import { Clarification, NOT_CONFIRMED, type Reading, TaskRejection } from 'rookery';
 import { z } from 'zod';
-import { readDay } from '#dates';
-import { clausesAbout, refuseIfLong, SUBJECTS } from '#dialogue';
-import { findPlaces, type Mention } from '#places';
+import { readDay } from '#samples/dates';
+import { clausesAbout, refuseIfLong, SUBJECTS } from '#samples/dialogue';
+import { findPlaces, type Mention } from '#samples/places';
 import { isMention, isPlainOrder, isSideQuestion } from './plain-order.js';
 import { WORDING } from './wording.js';
 

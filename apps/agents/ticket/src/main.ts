@@ -1,5 +1,5 @@
 import { defineApp } from 'rookery';
-import { CITIES_TIME_ZONE } from '#places';
+import { CITIES_TIME_ZONE } from '#samples/places';
 import { BookingOffice } from './booking-office.js';
 import { StoreModule } from './store/store.module.js';
 import { TicketAgent } from './ticket.agent.js';

@@ -1,7 +1,7 @@
-import { withoutDays } from '#dates';
-import { anyOf, clausesAbout, COURTESY, SUBJECTS } from '#dialogue';
-import { normalize } from '#numbers';
-import { withoutCities } from '#places';
+import { withoutDays } from '#samples/dates';
+import { anyOf, clausesAbout, COURTESY, SUBJECTS } from '#samples/dialogue';
+import { normalize } from '#samples/numbers';
+import { withoutCities } from '#samples/places';
 
 /**
  * All that an order for one ordinary seat is made of, besides its cities and its day. Ways to ask for something else

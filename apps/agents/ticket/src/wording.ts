@@ -1,6 +1,6 @@
 import type { Language } from 'rookery';
-import { describeDay } from '#dates';
-import { placeName } from '#places';
+import { describeDay } from '#samples/dates';
+import { placeName } from '#samples/places';
 import type { Ticket } from './ticket.js';
 
 export type Offer = Pick<Ticket, 'from' | 'to' | 'date' | 'departs' | 'train' | 'price'>;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import type { Condition } from '#forecast';
+import type { Condition } from '#samples/forecast';
 import { adviseOn } from './activities.js';
 
 describe('advice without a model', () => {

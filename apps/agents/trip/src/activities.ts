@@ -1,5 +1,5 @@
 import type { Language } from 'rookery';
-import type { Condition, Forecast } from '#forecast';
+import type { Condition, Forecast } from '#samples/forecast';
 
 type Setting = 'outdoors' | 'indoors' | 'snow';
 

@@ -1,5 +1,5 @@
 import { defineApp } from 'rookery';
-import { CITIES_TIME_ZONE } from '#places';
+import { CITIES_TIME_ZONE } from '#samples/places';
 import { PlanController } from './plan.controller.js';
 import { TripAgent } from './trip.agent.js';
 

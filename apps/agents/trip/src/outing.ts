@@ -1,9 +1,9 @@
 import { Clarification, type Reading } from 'rookery';
 import { z } from 'zod';
-import { readDay } from '#dates';
-import { clausesAbout, refuseIfLong, SUBJECTS } from '#dialogue';
-import { DAY_ASKED, Forecast, PlaceAndDay, readPlaceAndDay } from '#forecast';
-import { normalize } from '#numbers';
+import { readDay } from '#samples/dates';
+import { clausesAbout, refuseIfLong, SUBJECTS } from '#samples/dialogue';
+import { DAY_ASKED, Forecast, PlaceAndDay, readPlaceAndDay } from '#samples/forecast';
+import { normalize } from '#samples/numbers';
 import { findActivity, withoutActivities } from './activities.js';
 
 export const Outing = PlaceAndDay.extend({

@@ -1,7 +1,7 @@
 import { Agent, reply, Skill, type TaskContext } from 'rookery';
 import { ChatModel } from 'rookery/model';
-import { dayOf } from '#dates';
-import { describeForecast, Forecast } from '#forecast';
+import { dayOf } from '#samples/dates';
+import { describeForecast, Forecast } from '#samples/forecast';
 import { adviseOn } from './activities.js';
 import { Outing, Plan, readOuting } from './outing.js';
 

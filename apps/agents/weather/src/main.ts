@@ -1,5 +1,5 @@
 import { defineApp } from 'rookery';
-import { CITIES_TIME_ZONE } from '#places';
+import { CITIES_TIME_ZONE } from '#samples/places';
 import { weatherServer } from './weather-server.js';
 import { WeatherAgent } from './weather.agent.js';
 

@@ -1,6 +1,6 @@
 import type { Clarification, Reading } from 'rookery';
-import { clausesAbout, refuseIfLong, SUBJECTS } from '#dialogue';
-import { PlaceAndDay, readPlaceAndDay } from '#forecast';
+import { clausesAbout, refuseIfLong, SUBJECTS } from '#samples/dialogue';
+import { PlaceAndDay, readPlaceAndDay } from '#samples/forecast';
 
 export function readRequest(
   text: string,

@@ -1,8 +1,8 @@
 import { Agent, type Language, reply, Skill, type TaskContext, TaskFailure, TaskRejection } from 'rookery';
 import { McpConnection } from 'rookery/model';
-import { dayOf } from '#dates';
-import { describeForecast, Forecast, PlaceAndDay } from '#forecast';
-import { cityNamed, placeName } from '#places';
+import { dayOf } from '#samples/dates';
+import { describeForecast, Forecast, PlaceAndDay } from '#samples/forecast';
+import { cityNamed, placeName } from '#samples/places';
 import type { Lookup, Refusal } from './mcp/lookup.js';
 import { readRequest } from './read-request.js';
 

@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { Controller, Get, NotFoundException, Param, Req, Res } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Public, Settings } from '#a2a';
+import { Public } from '#auth';
+import { Settings } from '#config';
 import { contentPolicy } from './content-policy.js';
 
 const FOLDER = join(createRequire(import.meta.url).resolve('rookery/package.json'), '../dist/apps/console');

@@ -1,4 +1,4 @@
-import type { Settings } from '#a2a';
+import type { Settings } from '#config';
 
 /** Nothing inline and nothing from elsewhere, but for the calls of a sign-in. No string can be assigned as HTML. */
 export function contentPolicy({ AUTH_ISSUER, CONSOLE_CLIENT_ID, CONSOLE_TOKEN_ORIGIN }: Settings): string {

@@ -1,14 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import {
-  CALL_PREFIX,
-  type Caller,
-  type CallOptions,
-  Content,
-  Directory,
-  NOT_CONFIRMED,
-  TaskFailure,
-  TaskRejection,
-} from '#a2a';
+import { CALL_PREFIX, type CallOptions, Content, Directory, NOT_CONFIRMED, TaskFailure, TaskRejection } from '#a2a';
+import type { Caller } from '#auth';
 import { ChatModel } from '#model';
 import { textOf } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';

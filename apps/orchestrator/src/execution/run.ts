@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { type CallOptions, type Content, type Output, type Settings, type TaskContext, TaskFailure } from '#a2a';
+import { type CallOptions, type Content, type Output, type TaskContext, TaskFailure } from '#a2a';
+import type { Settings } from '#config';
 import { keyOf, type Recorded, type StepError, WHOLE } from './ledger.js';
 
 /** A failure that has been noted at the step where it happened, on its way up. */

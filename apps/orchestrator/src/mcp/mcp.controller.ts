@@ -12,8 +12,9 @@ import {
 } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Public, type RequestContext, RequireScopes, Settings } from '#a2a';
-import { publicUrl } from '#config';
+import type { RequestContext } from '#a2a';
+import { Public, RequireScopes } from '#auth';
+import { publicUrl, Settings } from '#config';
 import { ApiContext } from '../runs/api-context.js';
 import { SESSION_HEADER, ToolCalls } from './tool-calls.js';
 import { Toolbox } from './toolbox.js';

@@ -11,7 +11,8 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { A2aError, type RequestContext, type Settings } from '#a2a';
+import { A2aError, type RequestContext } from '#a2a';
+import type { Settings } from '#config';
 import { isUnavailable } from '#persistence';
 import { invalidRequest } from '../api/validation.pipe.js';
 import { canElicit, elicitation, replyIn } from './questions.js';

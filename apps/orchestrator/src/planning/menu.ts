@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { type Caller, Directory, type DirectorySkill, hasScope } from '#a2a';
+import { Directory, type DirectorySkill } from '#a2a';
+import { type Caller, hasScope } from '#auth';
 import type { RoutableSkill } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
 import type { SavedWorkflow } from '../workflows/saved-workflow.js';

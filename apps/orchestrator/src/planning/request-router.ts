@@ -1,5 +1,6 @@
 import { Injectable, Logger } from '@nestjs/common';
-import { type Caller, hasScope, Settings } from '#a2a';
+import { type Caller, hasScope } from '#auth';
+import { Settings } from '#config';
 import { ChatModel, EmbeddingModel } from '#model';
 import { type PreviousTurn, Router, type Routing, type SkillName } from '#routing';
 import type { Decision } from '../execution/ledger.js';

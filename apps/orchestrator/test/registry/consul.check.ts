@@ -4,10 +4,11 @@ import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { attestedText, type ConsulClaim } from '#a2a';
 import { DelegationTokens } from '#auth';
-import { eventually, freePorts, startNetwork, type TestNetwork } from '#testing';
-import orchestrator from '../../src/main.js';
+import { freePorts } from '#local';
+import { eventually, startNetwork, type TestNetwork } from '#testing';
 import { relay, versioned } from './apps.js';
 import { QUICK, RegistryClient } from './registry-client.js';
+import orchestrator from '../../src/main.js';
 
 const ONLY_CONSUL = { ORCHESTRATOR_URL: '' };
 

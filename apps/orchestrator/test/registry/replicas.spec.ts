@@ -1,10 +1,11 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type Announcement, Directory } from '#a2a';
 import { DelegationTokens, platformCaller } from '#auth';
-import { eventually, freePorts, startNetwork, type TestNetwork } from '#testing';
-import orchestrator from '../../src/main.js';
+import { freePorts } from '#local';
+import { eventually, startNetwork, type TestNetwork } from '#testing';
 import { relay, versioned } from './apps.js';
 import { QUICK, RegistryClient } from './registry-client.js';
+import orchestrator from '../../src/main.js';
 
 let network: TestNetwork;
 let operator: RegistryClient;

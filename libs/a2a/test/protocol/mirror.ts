@@ -1,6 +1,8 @@
 import { EventEmitter, once } from 'node:events';
 import { z } from 'zod';
-import { Agent, type AgentHooks, defineApp, Skill, type TaskContext } from '#a2a';
+import { Agent, type AgentHooks, Skill } from '../../src/agent/decorators.js';
+import type { TaskContext } from '../../src/agent/task-context.js';
+import { defineApp } from '../../src/app/app.js';
 
 export const CITATIONS = 'urn:example:citations';
 

@@ -1,10 +1,10 @@
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, expect, it, vi } from 'vitest';
-import type { StreamResponse, Task } from '#a2a';
 import { PushRepository } from '#persistence';
 import { startNetwork, type TestNetwork } from '#testing';
 import { listen } from '../../../../test/support/listen.js';
+import type { StreamResponse, Task } from '../../src/protocol/model.js';
 import { PushScheduler } from '../../src/push/push-scheduler.js';
 import { mirror } from './mirror.js';
 import { messageFor } from './sdk-client.js';

@@ -1,4 +1,4 @@
-import type { Forecast } from '#forecast';
+import type { Forecast } from '#samples/forecast';
 
 export type Refusal = { refusal: 'unknown-place'; covered?: string[] } | { refusal: 'date-out-of-range' };
 

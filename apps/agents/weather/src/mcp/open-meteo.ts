@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Settings } from 'rookery';
-import type { Condition } from '#forecast';
+import type { Condition } from '#samples/forecast';
 import type { Lookup } from './lookup.js';
 
 const TIMEOUT_MS = 10_000;

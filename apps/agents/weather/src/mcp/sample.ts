@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Condition } from '#forecast';
+import type { Condition } from '#samples/forecast';
 import type { Lookup } from './lookup.js';
 
 /** Rough daily highs in January and July, and the share of wet days: enough for made-up weather to look plausible. */
