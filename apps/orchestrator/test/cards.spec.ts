@@ -1,0 +1,60 @@
+import { describe, expect, it } from 'vitest';
+import { parseCard } from '../src/registry/cards/card.js';
+import { chooseEndpoint } from '../src/registry/cards/endpoint.js';
+import { verifySignature } from '../src/registry/cards/signature.js';
+
+/** Signed by a2a-sdk 0.3.26 for Python. */
+const signed = {
+  key: '-----BEGIN PUBLIC KEY-----\nMFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAETbSOgcqFr6T69+LuHrCWwfsMpWmT\ndQJixCqCc8pNLRo6fZfpGtj7pn2LPyM/HT745yycASVbnK7JutBV5uerkQ==\n-----END PUBLIC KEY-----\n',
+  card: {
+    capabilities: { streaming: false },
+    defaultInputModes: ['text'],
+    defaultOutputModes: [],
+    description: '天气 ☀',
+    name: 'Weather',
+    preferredTransport: 'JSONRPC',
+    protocolVersion: '0.3.0',
+    security: [{ b: [] }],
+    securitySchemes: { b: { scheme: 'bearer', type: 'http' } },
+    signatures: [
+      {
+        protected: 'eyJhbGciOiJFUzI1NiIsImtpZCI6Im9uZSIsInR5cCI6IkpPU0UifQ',
+        signature: '_EqB2NVJir4j6q7HDLmDaWAyxKnqDVbRI_ShzSQp76cqoGcjOUXSWWC59LiTqY-NMihro0PnUtHq2fICgdRG4A',
+      },
+    ],
+    skills: [{ description: '', id: 'forecast', name: 'Forecast', tags: [] }],
+    url: 'https://weather.example/',
+    version: '1.0.0',
+  },
+};
+
+describe("a 0.3 card's signature", () => {
+  it('is accepted as the Python SDK makes it', async () => {
+    await expect(verifySignature(signed.card, [signed.key])).resolves.toBeUndefined();
+  });
+
+  it.each([{ url: 'https://elsewhere.example/' }, { preferredTransport: 'GRPC' }, { skills: [] }])(
+    'covers %o',
+    async (change) => {
+      await expect(verifySignature({ ...signed.card, ...change }, [signed.key])).rejects.toThrow('does not match');
+    },
+  );
+});
+
+describe('the address in a card at https://agent.example:8443', () => {
+  it.each([
+    ['JSONRPC', 'https://agent.example:8443/rpc', 'https://agent.example:8443/rpc', true],
+    ['JSONRPC', '/rpc', 'https://agent.example:8443/rpc', true],
+    ['JSONRPC', 'https://0.0.0.0:8443/', 'https://agent.example:8443/', true],
+    ['JSONRPC', 'https://agent.example/rpc', 'https://agent.example/rpc', false],
+    ['JSONRPC', 'http://agent.example:8443/', 'http://agent.example:8443/', false],
+    ['JSONRPC', 'http://localhost:9000/', 'http://localhost:9000/', false],
+    ['GRPC', 'agent.example:50051', 'https://agent.example:50051/', true],
+    ['GRPC', 'dns:///agent.example:50051', 'https://agent.example:50051/', true],
+    ['GRPC', 'grpc://agent.example:50051', 'http://agent.example:50051/', false],
+    ['GRPC', 'other.example:443', 'https://other.example/', false],
+  ])('for %s, %s is called at %s, vouched for: %s', (preferredTransport, declared, url, vouched) => {
+    const card = parseCard({ ...signed.card, url: declared, preferredTransport });
+    expect(chooseEndpoint(card, 'https://agent.example:8443/card.json', {})).toMatchObject({ url, vouched });
+  });
+});
