@@ -1,13 +1,13 @@
 import { Agent, type CallOptions, Content, defineApp, type Output, Skill, type TaskContext } from 'rookery';
 import { eventually, type SendOptions, startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, afterEach, assert, beforeAll, describe, expect, it, vi } from 'vitest';
-import type { ListTasksResponse, Message } from '#a2a';
-import probe from '../apps/agents/probe/src/main.js';
-import orchestrator from '../apps/orchestrator/src/main.js';
-import { PeerConnector } from '../libs/a2a/src/peers/index.js';
+import type { ListTasksResponse, Message } from '#protocol';
+import { PeerConnector } from '../libs/client/src/peer-connector.js';
 import { type Answerer, startForeignAgent, taskIn } from './support/foreign-agent.js';
 import { gate } from './support/gate.js';
 import { chunksIn, script, times, upTo } from './support/streams.js';
+import probe from '../apps/agents/probe/src/main.js';
+import orchestrator from '../apps/orchestrator/src/main.js';
 
 type Order = CallOptions & { to: string; input?: Output };
 

@@ -3,7 +3,7 @@ import { isTerminal, stateOf } from 'rookery';
 import { eventually, startNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import probe from '../apps/agents/probe/src/main.js';
-import { canMove } from '../libs/a2a/src/protocol/states.js';
+import { canMove } from '../libs/protocol/src/states.js';
 import { chunksIn, collect, openStream, script } from './support/streams.js';
 
 let network, urls;

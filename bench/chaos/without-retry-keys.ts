@@ -1,5 +1,5 @@
 // Preloaded into the shop by `--without-retry-keys`. A retry then starts afresh, with new idempotency keys.
-import { Intake } from '#a2a';
+import { Intake } from '#runtime';
 
 // oxlint-disable-next-line typescript/unbound-method
 const { accept } = Intake.prototype;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { SendMessageRequest, SendMessageResponse } from '@a2a-js/sdk';
 import { A2AService } from '@a2a-js/sdk/server/grpc';
 import { createParser } from 'eventsource-parser';
-import type { Artifact, Part, StreamResponse, Task } from '#a2a';
+import type { Artifact, Part, StreamResponse, Task } from '#protocol';
 import type { Server } from '../lab.js';
 import { GrpcConnection } from './grpc-connection.js';
 import { HttpConnection } from './http-connection.js';

@@ -1,10 +1,11 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
-import { file, type Task } from '#a2a';
-import interviewer from '../interviewer.js';
+import { file } from '#agent';
+import type { Task } from '#protocol';
 import type { Lab } from '../lab.js';
 import { besideEchoes, ensure, medianMs, residentMiB } from '../probes.js';
 import type { Scenario, Target } from '../scenario.js';
+import interviewer from '../interviewer.js';
 
 type Job = (size: number) => Promise<void>;
 

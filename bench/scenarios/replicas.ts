@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { pathToFileURL } from 'node:url';
-import type { App, StreamResponse, Task } from '#a2a';
+import type { App } from '#a2a';
 import { builtAppEntry } from '#local';
+import type { StreamResponse, Task } from '#protocol';
 import { type AppProcess, eventually, serverSentEvents, startNetwork, type TestNetwork } from '#testing';
 import { percentile } from '../load/round.js';
 import type { Scenario } from '../scenario.js';

@@ -1,4 +1,4 @@
-import type { Task } from '#a2a';
+import type { Task } from '#protocol';
 import { eventually } from '#testing';
 import type { Lab } from '../lab.js';
 import { ensure, medianMs } from '../probes.js';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Reply } from 'rookery/testing';
-import { Journal } from '../../libs/a2a/src/journal/journal.js';
+import { Journal } from '../../libs/runtime/src/log/task-log.js';
 import { PLANNED_CODES, trials } from './interpreter.js';
 import { statementsIn } from './programs.js';
 import { Witness } from './witness.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
-import type { Message } from '#a2a';
+import type { Message } from '#protocol';
 import { listen } from './listen.js';
 
 interface Params {

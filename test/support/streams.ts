@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Artifact, Task } from '#a2a';
+import type { Artifact, Task } from '#protocol';
 import { serverSentEvents } from '#testing';
 
 export const script = (steps: object) => ({ script: steps });

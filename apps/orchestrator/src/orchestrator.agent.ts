@@ -1,4 +1,4 @@
-import { Agent, type AgentHooks, Skill, type SkillDefinition, type TaskContext } from '#a2a';
+import { Agent, type AgentHooks, Skill, type SkillDefinition, type TaskContext } from '#agent';
 import type { Caller } from '#auth';
 import { Settings } from '#config';
 import { Executor } from './execution/executor.js';

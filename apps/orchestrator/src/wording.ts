@@ -1,4 +1,4 @@
-import type { Language } from '#routing';
+import type { Language } from '#agent';
 
 interface Wording {
   nothingFits: string;

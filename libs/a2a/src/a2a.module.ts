@@ -18,25 +18,27 @@ import {
   RetentionRepository,
   TaskRepository,
 } from '#persistence';
+import {
+  AgentCatalog,
+  Delegator,
+  Feed,
+  Intake,
+  Journal,
+  Leases,
+  Orphans,
+  Retention,
+  Retries,
+  Runner,
+  Scheduler,
+  TaskQueries,
+  TaskService,
+} from '#runtime';
 import { Metrics, Tracing } from '#telemetry';
-import { AgentCatalog } from './agent/agent-catalog.js';
-import { BindingsModule } from './bindings/index.js';
-import { Delegator } from './delegation/delegator.js';
-import { Orphans } from './delegation/orphans.js';
-import { Feed } from './journal/feed.js';
-import { Journal } from './journal/journal.js';
+import { LocalAgents } from './app/local-agents.js';
+import { BindingsModule } from './bindings/bindings.module.js';
 import { Gauges } from './observers/gauges.js';
 import { TurnObserver } from './observers/turn-observer.js';
-import { PeersModule } from './peers/index.js';
-import { Leases } from './runtime/leases.js';
-import { Retention } from './runtime/retention.js';
-import { Runner } from './runtime/runner.js';
-import { Scheduler } from './runtime/scheduler.js';
-import { Intake } from './tasks/intake.js';
-import { LocalAgents } from './tasks/local-agents.js';
-import { Retries } from './tasks/retries.js';
-import { TaskQueries } from './tasks/task-queries.js';
-import { TaskService } from './tasks/task.service.js';
+import { PeersModule } from './peers.module.js';
 
 export interface A2aModuleOptions {
   /** The name under which the app is enrolled. Defaults to that of its first agent. */

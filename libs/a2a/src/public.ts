@@ -15,9 +15,9 @@ export { documentAgents } from './bindings/openapi.js';
 
 // Routes of your own, beside the agents'.
 export { type Caller, CurrentCaller, hasScope, JwtGuard, permissionOf, Public, RequireScopes } from '#auth';
-export { LocalAgents } from './tasks/local-agents.js';
+export { LocalAgents } from './app/local-agents.js';
 
 // The protocol.
-export { A2aError, type A2aErrorKind } from './protocol/errors.js';
-export type * from './protocol/model.js';
-export { isAtRest, isTerminal, isWaiting, stateOf, type TaskState } from './protocol/states.js';
+export { A2aError, type A2aErrorKind } from '#protocol';
+export type * from '#protocol';
+export { isAtRest, isTerminal, isWaiting, stateOf, type TaskState } from '#protocol';

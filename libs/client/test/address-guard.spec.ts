@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { request } from 'undici';
 import { afterAll, expect, it } from 'vitest';
 import { listen } from '../../../test/support/listen.js';
-import { AddressRefused, guardedDispatcher, isListed, isPublicAddress } from '../../a2a/src/push/address-guard.js';
+import { AddressRefused, guardedDispatcher, isListed, isPublicAddress } from '../src/transport/address-guard.js';
 
 it.each([
   '0.0.0.0',

@@ -4,11 +4,11 @@ import { json } from 'node:stream/consumers';
 import { Agent } from 'undici';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { listen } from '../../../test/support/listen.js';
-import { exchange } from '../../a2a/src/peers/client/exchange.js';
-import { parseRetryAfter } from '../../a2a/src/peers/client/failures.js';
-import { HttpTransport, JSON_RPC } from '../../a2a/src/peers/client/http-transport.js';
-import { Session } from '../../a2a/src/peers/client/session.js';
-import type { Message, StreamResponse } from '../../a2a/src/protocol/model.js';
+import type { Message, StreamResponse } from '../../protocol/src/model.js';
+import { exchange } from '../src/transport/exchange.js';
+import { parseRetryAfter } from '../src/transport/failures.js';
+import { HttpTransport, JSON_RPC } from '../src/transport/http-transport.js';
+import { Session } from '../src/transport/session.js';
 
 type Behaviour = (response: ServerResponse, call: { method: string; params: { message: Message } }) => unknown;
 

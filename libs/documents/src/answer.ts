@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Content, reply, type TaskContext } from '#a2a';
+import { type Content, reply, type TaskContext } from '#agent';
 import { type ChatModel, isMissing } from '#model';
 import { caveats, numbered, quote, sourceList, unsupported } from './citations.js';
 import type { DocumentFolder } from './document-folder.js';

@@ -1,4 +1,4 @@
-import type { Language } from '#routing';
+import type { Language } from '#agent';
 import type { Found } from './document-folder.js';
 import type { Passage } from './passage.js';
 

@@ -1,9 +1,8 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Logger, type Provider } from '@nestjs/common';
-import { TaskFailure } from '#a2a';
+import { type Language, languageOf, TaskFailure } from '#agent';
 import { Settings } from '#config';
-import { type Language, languageOf } from '#routing';
 import { listFiles } from './list-files.js';
 import { PassageIndex } from './passage-index.js';
 import type { Passage } from './passage.js';

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import type { Caller } from '#auth';
 import type { AgentEntity } from '#persistence';
-import { type ListedInstance, listingOf } from '../../a2a/src/peers/directory/listing.js';
-import { chooseVersion } from '../../a2a/src/peers/directory/versions.js';
-import { View } from '../../a2a/src/peers/directory/view.js';
-import type { SkillProfile } from '../../a2a/src/peers/profile.js';
+import { type ListedInstance, listingOf } from '../src/listing.js';
+import type { SkillProfile } from '../src/profile.js';
+import { chooseVersion } from '../src/versions.js';
+import { View } from '../src/view.js';
 
 const caller: Caller = { tenant: 'default', issuer: 'test', subject: 'ada', scopes: ['a2a'], actors: [] };
 

@@ -1,5 +1,5 @@
+import { languageOf } from '#agent';
 import { type Offer, routerAsks, wordsFor } from './consent.js';
-import { languageOf } from './language.js';
 import { stepId } from './plan.js';
 import { questionAbout } from './questions.js';
 import type { Wish } from './request/reading.js';

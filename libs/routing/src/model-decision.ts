@@ -1,6 +1,6 @@
+import { languageOf } from '#agent';
 import { readsWholeRequest, routerAsks, wordsFor } from './consent.js';
-import { isSure, merelyInquires, SURE, type Decision } from './decision.js';
-import { languageOf } from './language.js';
+import { type Decision, isSure, merelyInquires, SURE } from './decision.js';
 import { stepId } from './plan.js';
 import { questionAbout } from './questions.js';
 import { hasMoreClauses } from './request/clauses.js';

@@ -1,10 +1,10 @@
+import { bareReply, readYesOrNo } from '#agent';
 import { subjectOf } from './classifier/terms.js';
 import type { Offer } from './consent.js';
 import { clausesOf, declines } from './request/clauses.js';
 import type { Intent, Question } from './routing.js';
 import { hasEffects, referenceOf, textsOf } from './skill.js';
 import { plainOf } from './text.js';
-import { bareReply, readYesOrNo } from './yes-or-no.js';
 
 const WORDING = {
   en: {

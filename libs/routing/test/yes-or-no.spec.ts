@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { readYesOrNo } from '../src/yes-or-no.js';
+import { readYesOrNo } from '../../agent/src/language/yes-or-no.js';
 
 it.each([
   'Yes, please!',

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Balancer } from '../../a2a/src/delegation/balancer.js';
-import { nextAfter } from '../../a2a/src/delegation/policy.js';
+import { Balancer } from '../src/delegation/balancer.js';
+import { nextAfter } from '../src/delegation/policy.js';
 
 const NOT_STARTED = ['unreachable', 'busy'];
 const codes = fc.array(fc.constantFrom(...NOT_STARTED, 'broken', 'timeout', 'lost', 'failed', 'crashed'), {

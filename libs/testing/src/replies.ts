@@ -1,4 +1,5 @@
-import { Content, joinChunks, type Part, type SendMessageResponse, stateOf, type Task, type TaskState } from '#a2a';
+import { Content, joinChunks } from '#agent';
+import { type Part, type SendMessageResponse, stateOf, type Task, type TaskState } from '#protocol';
 
 /** An agent's answer. `text` and `data` are those of its artifacts, or of its status message if it has none. */
 export class Reply<Data = unknown> extends Content<Data> {

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { type App, type Output, partsOf, type RunningApp, type SendMessageResponse, type Task } from '#a2a';
+import type { App, RunningApp } from '#a2a';
+import { type Output, partsOf } from '#agent';
 import type { Run } from '#api';
-import { generateNetworkSecrets, issueToken, type NetworkSecrets, type TokenRequest } from '#auth/secrets';
 import type { Environment } from '#config';
 import { builtAppEntry, freePorts, LocalNetwork, ORCHESTRATOR } from '#local';
 import type { Database } from '#persistence';
+import type { SendMessageResponse, Task } from '#protocol';
 import { AppProcess } from './app-process.js';
 import { Reply } from './replies.js';
 import { createTestDatabase, type TestDatabase } from './test-database.js';
+import { generateNetworkSecrets, issueToken, type NetworkSecrets, type TokenRequest } from '#auth/secrets';
 
 export interface NetworkOptions {
   /** Include the orchestrator to use `ask`, or to let agents call each other. */

@@ -1,8 +1,9 @@
 import { type CallHandler, type ExecutionContext, Injectable, type NestInterceptor } from '@nestjs/common';
 import { HttpAdapterHost, Reflector } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest, onRequestHookHandler } from 'fastify';
-import { checkJsonLimits, readBody, readJson, setBodyAside } from '#a2a';
+import { readBody, readJson, setBodyAside } from '#a2a';
 import { Settings } from '#config';
+import { checkJsonLimits } from '#protocol';
 import { isApiPath } from './paths.js';
 
 /** Gives a route its body as it was sent, whatever its media type, up to so many bytes. */

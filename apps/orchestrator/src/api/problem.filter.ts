@@ -1,9 +1,10 @@
 import { type ArgumentsHost, Catch, HttpException, Inject, Logger } from '@nestjs/common';
 import { BaseExceptionFilter } from '@nestjs/core';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { A2aError, type A2aErrorKind, Refusal } from '#a2a';
+import { Refusal } from '#a2a';
 import type { Problem } from '#api';
 import { isUnavailable } from '#persistence';
+import { A2aError, type A2aErrorKind } from '#protocol';
 import { Metrics } from '#telemetry';
 import { isApiPath } from './paths.js';
 import { InvalidRequest, problemOf } from './problem.js';

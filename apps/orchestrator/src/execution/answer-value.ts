@@ -1,4 +1,4 @@
-import { readYesOrNo } from '#routing';
+import { readYesOrNo } from '#agent';
 
 const NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 

@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { CALL_PREFIX, type CallOptions, Content, Directory, NOT_CONFIRMED, TaskFailure, TaskRejection } from '#a2a';
+import { CALL_PREFIX } from '#a2a';
+import { type CallOptions, Content, NOT_CONFIRMED, TaskFailure, TaskRejection } from '#agent';
 import type { Caller } from '#auth';
 import { ChatModel } from '#model';
+import { Directory } from '#registry';
 import { textOf } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
 import { EarlierRuns } from '../planning/earlier-runs.js';

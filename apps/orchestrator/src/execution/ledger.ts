@@ -1,5 +1,5 @@
-import type { CallRecord } from '#a2a';
 import type { Choice, Intent, Routing } from '#routing';
+import type { CallRecord } from '#runtime';
 
 /** A caller's own choice is a method besides the router's. */
 export type Planned = Omit<Intent, 'method'> & { method: Choice['method'] | 'explicit' };

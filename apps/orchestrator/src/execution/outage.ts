@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { TaskContext } from '#a2a';
+import type { TaskContext } from '#agent';
 import { isUnavailable } from '#persistence';
 
 const RETRY_MS = 500;

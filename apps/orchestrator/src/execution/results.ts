@@ -1,4 +1,4 @@
-import type { Content } from '#a2a';
+import type { Content } from '#agent';
 import { asText } from '../workflows/expressions/template.js';
 
 /** A result as people read it: its text, else its data, else the names of its files. */

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { type CallOptions, type Content, type Output, type TaskContext, TaskFailure } from '#a2a';
+import { type CallOptions, type Content, type Output, type TaskContext, TaskFailure } from '#agent';
 import type { Settings } from '#config';
 import { keyOf, type Recorded, type StepError, WHOLE } from './ledger.js';
 

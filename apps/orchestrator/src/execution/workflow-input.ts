@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { type Content, TaskFailure } from '#a2a';
+import { type Content, TaskFailure } from '#agent';
 import type { ChatModel } from '#model';
-import { type InputField, inputFieldsOf, typeOf, type Workflow } from '../workflows/definition/workflow.js';
 import { WORDING } from '../wording.js';
+import { type InputField, inputFieldsOf, typeOf, type Workflow } from '../workflows/definition/workflow.js';
 import { valueIn } from './answer-value.js';
 import type { Run } from './run.js';
 

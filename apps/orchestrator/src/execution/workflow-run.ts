@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type CallOptions, Content, type Output, type Part, partsOf, TaskFailure } from '#a2a';
+import { type CallOptions, Content, type Output, partsOf, TaskFailure } from '#agent';
+import type { Part } from '#protocol';
 import type { Step, Workflow } from '../workflows/definition/workflow.js';
 import type { Scope } from '../workflows/expressions/expression.js';
 import { asText, type Template } from '../workflows/expressions/template.js';

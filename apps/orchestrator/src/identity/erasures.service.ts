@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ConflictException, Injectable } from '@nestjs/common';
-import { A2aError, TaskService } from '#a2a';
 import type { Erasure } from '#api';
 import { AuditLog, type Caller } from '#auth';
-import { Database, ErasureRepository, type ErasedUser, TombstoneRepository } from '#persistence';
+import { Database, type ErasedUser, ErasureRepository, TombstoneRepository } from '#persistence';
+import { A2aError } from '#protocol';
+import { TaskService } from '#runtime';
 import type { ErasureRequest } from './erasures.schemas.js';
 import { tenantFor } from './tenancy.js';
 

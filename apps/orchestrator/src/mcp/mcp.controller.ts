@@ -12,9 +12,9 @@ import {
 } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { RequestContext } from '#a2a';
 import { Public, RequireScopes } from '#auth';
 import { publicUrl, Settings } from '#config';
+import type { RequestContext } from '#runtime';
 import { ApiContext } from '../runs/api-context.js';
 import { SESSION_HEADER, ToolCalls } from './tool-calls.js';
 import { Toolbox } from './toolbox.js';

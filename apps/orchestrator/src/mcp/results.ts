@@ -1,6 +1,6 @@
 import type { CallToolResult, ContentBlock, Tool } from '@modelcontextprotocol/server';
-import { isWaiting, type Part } from '#a2a';
 import type { Run } from '#api';
+import { isWaiting, type Part } from '#protocol';
 import { ANSWER_TOOL } from './toolbox.js';
 
 const text = (text: string): ContentBlock => ({ type: 'text', text });

@@ -11,9 +11,10 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { A2aError, type RequestContext } from '#a2a';
 import type { Settings } from '#config';
 import { isUnavailable } from '#persistence';
+import { A2aError } from '#protocol';
+import type { RequestContext } from '#runtime';
 import { invalidRequest } from '../api/validation.pipe.js';
 import { canElicit, elicitation, replyIn } from './questions.js';
 import { failure, resultOf } from './results.js';

@@ -1,7 +1,8 @@
 import { hash, randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { A2aError, type RequestContext, TaskService } from '#a2a';
 import type { Run, RunEvent } from '#api';
+import { A2aError } from '#protocol';
+import { type RequestContext, TaskService } from '#runtime';
 import type { Ask } from '../runs/requests.schemas.js';
 import { runEvents } from '../runs/run-events.js';
 import { RunsService } from '../runs/runs.service.js';

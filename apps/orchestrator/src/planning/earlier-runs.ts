@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Content, type TaskContext, type TaskRecord, TaskService } from '#a2a';
+import { Content, type TaskContext } from '#agent';
 import type { PreviousTurn } from '#routing';
+import { type TaskRecord, TaskService } from '#runtime';
 import { type Decision, Ledger } from '../execution/ledger.js';
 import { ORCHESTRATOR } from '../names.js';
 

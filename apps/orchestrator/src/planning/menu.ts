@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Directory, type DirectorySkill } from '#a2a';
 import { type Caller, hasScope } from '#auth';
+import { Directory, type DirectorySkill } from '#registry';
 import type { RoutableSkill } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
 import type { SavedWorkflow } from '../workflows/saved-workflow.js';

@@ -1,5 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Directory, type Metadata, NOT_CONFIRMED, type TaskContext, TaskFailure, TaskRejection } from '#a2a';
+import { NOT_CONFIRMED, type TaskContext, TaskFailure, TaskRejection } from '#agent';
+import type { Metadata } from '#protocol';
+import { Directory } from '#registry';
 import type { SkillName } from '#routing';
 import { Metrics } from '#telemetry';
 import { type Decision, WHOLE } from '../execution/ledger.js';

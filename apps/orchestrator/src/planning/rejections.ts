@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { type TaskContext, TaskRejection } from '#a2a';
+import { type Language, languageOf, type TaskContext, TaskRejection } from '#agent';
 import type { Suggestion } from '#api';
-import { type Language, languageOf, type RoutableSkill, type SkillName } from '#routing';
+import type { RoutableSkill, SkillName } from '#routing';
 import { Metrics } from '#telemetry';
 import { throughOutage } from '../execution/outage.js';
 import { WORDING } from '../wording.js';

@@ -1,8 +1,8 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
-import { byPreference, type Profile, underPolicy } from '#a2a';
 import type { Agent, Page } from '#api';
 import { type Caller, hasScope } from '#auth';
 import { type InstanceEntity, type RegisteredAgent, RegistryRepository, SHARED } from '#persistence';
+import { byPreference, type Profile, underPolicy } from '#registry';
 import { pageOf } from '../api/page.js';
 import type { AgentQuery } from './agents.schemas.js';
 import { accessOf } from './cards/card-reader.js';

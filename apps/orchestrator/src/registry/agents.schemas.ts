@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { credentialsSchema, effectsSchema, shortText, webUrl } from '#a2a';
 import { appName, scopeName } from '#auth';
+import { credentialsSchema, webUrl } from '#client';
 import { duration } from '#config';
+import { effectsSchema, shortText } from '#registry';
 import { paging } from '../api/page.js';
 import { BINDINGS } from './cards/card.js';
 import { cardKeySchema } from './cards/signature.js';

@@ -5,14 +5,15 @@ import {
   Injectable,
   NotFoundException,
 } from '@nestjs/common';
-import { type Credentials, Directory } from '#a2a';
 import type { Agent } from '#api';
 import { AuditLog, type Caller, hasScope, SecretBox } from '#auth';
+import type { Credentials } from '#client';
 import { type AgentKey, type RegisteredAgent, type RegistryEdit, RegistryRepository, SHARED } from '#persistence';
+import { Directory } from '#registry';
 import { describeAgent, noSuchAgent } from './agent-search.js';
 import type { AgentChanges, NewAgent, NewAgentInstance } from './agents.schemas.js';
-import { UnusableCard } from './cards/card.js';
 import { accessOf, CardReader, type Instructions, type Reading } from './cards/card-reader.js';
+import { UnusableCard } from './cards/card.js';
 import { foreignInstance } from './instance.js';
 
 type Connection = Pick<AgentChanges, 'url' | 'endpoint' | 'binding' | 'credentials' | 'cardKey'>;

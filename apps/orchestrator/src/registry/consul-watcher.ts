@@ -1,9 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { attestedText, CARD_PATH, Consul, type ConsulClaim, NetworkClient } from '#a2a';
+import { attestedText, Consul, type ConsulClaim } from '#a2a';
 import { AuditLog, DelegationTokens, platformCaller, TrustStore } from '#auth';
+import { NetworkClient } from '#client';
 import { Settings } from '#config';
 import { RegistryRepository } from '#persistence';
+import { CARD_PATH } from '#protocol';
 import { ReplicaCards } from './cards/replica-cards.js';
 import { ReplicasService } from './replicas.service.js';
 

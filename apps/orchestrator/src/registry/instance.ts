@@ -1,6 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
-import type { Profile } from '#a2a';
 import type { AgentKey, InstanceEntity, NewInstance } from '#persistence';
+import type { Profile } from '#registry';
 import type { Reading } from './cards/card-reader.js';
 
 export function storedProfile(profile: Profile): Pick<InstanceEntity, 'profile' | 'digest'> {

@@ -1,7 +1,9 @@
 import { ConflictException, ForbiddenException, Injectable } from '@nestjs/common';
-import { type Announcement, CARD_PATH, Directory } from '#a2a';
+import type { Announcement } from '#a2a';
 import { AuditLog, type Caller } from '#auth';
 import { type InstanceEntity, type NewInstance, type RegistryEdit, RegistryRepository, SHARED } from '#persistence';
+import { CARD_PATH } from '#protocol';
+import { Directory } from '#registry';
 import { storedProfile } from './instance.js';
 
 /** An enrolled app in its own name. */

@@ -1,7 +1,7 @@
 import { createParamDecorator } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import type { RequestContext } from '#a2a';
 import { callerOf } from '#auth';
+import type { RequestContext } from '#runtime';
 import { ORCHESTRATOR } from '../names.js';
 
 /** The request, as the task service knows one from any binding. */

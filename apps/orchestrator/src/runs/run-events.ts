@@ -1,5 +1,7 @@
-import { Content, type Entry, type EventStream, isAtRest, type RequestContext, type TaskService } from '#a2a';
+import { Content } from '#agent';
 import type { RunEvent } from '#api';
+import { isAtRest } from '#protocol';
+import type { Entry, EventStream, RequestContext, TaskService } from '#runtime';
 import { invalidRequest } from '../api/validation.pipe.js';
 import { type Decision, keyOf, type Note, WHOLE } from '../execution/ledger.js';
 import { routingView, runStateOf, runView } from './run-view.js';

@@ -1,14 +1,7 @@
-import {
-  Content,
-  type FailureDetails,
-  failureIn,
-  isAtRest,
-  isTerminal,
-  isWaiting,
-  type TaskRecord,
-  type TaskState,
-} from '#a2a';
+import { Content, type FailureDetails, failureIn } from '#agent';
 import type { Routing, Run, Suggestion } from '#api';
+import { isAtRest, isTerminal, isWaiting, type TaskState } from '#protocol';
+import type { TaskRecord } from '#runtime';
 import { type Decision, Ledger, OUTPUT_ARTIFACT, type StepError } from '../execution/ledger.js';
 import { joinAnswers, wordsOf } from '../execution/results.js';
 import { stepViews } from './step-views.js';

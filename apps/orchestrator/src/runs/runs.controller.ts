@@ -1,10 +1,11 @@
 import { applyDecorators, Body, Controller, Get, Param, Post, Res } from '@nestjs/common';
 import { ApiHeader, ApiProduces, ApiTags } from '@nestjs/swagger';
 import type { z } from 'zod';
-import { type HttpResponse, lastEventId, type RequestContext, sendEvents, TaskService } from '#a2a';
+import { type HttpResponse, lastEventId, sendEvents } from '#a2a';
 import { type Routing, routingSchema, type Run, runFrameSchema, runSchema } from '#api';
 import { RequireScopes } from '#auth';
 import { Settings } from '#config';
+import { type RequestContext, TaskService } from '#runtime';
 import { Operation } from '../api/operation.js';
 import { problemOf } from '../api/problem.js';
 import { RequestRouter } from '../planning/request-router.js';

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { ConflictException, Injectable, UnprocessableEntityException } from '@nestjs/common';
 import { z } from 'zod';
-import { A2aError, type Message, type Part, type RequestContext, requestSchemas, TaskService } from '#a2a';
 import type { Run } from '#api';
 import { Settings } from '#config';
+import { A2aError, type Message, type Part, requestSchemas } from '#protocol';
+import { type RequestContext, TaskService } from '#runtime';
 import { invalidRequest } from '../api/validation.pipe.js';
 import type { Ask, Retry } from './requests.schemas.js';
 import { runView } from './run-view.js';

@@ -1,5 +1,7 @@
-import { type CallRecord, Content, isAtRest, isTerminal, type Part } from '#a2a';
+import { Content } from '#agent';
 import type { Step } from '#api';
+import { isAtRest, isTerminal, type Part } from '#protocol';
+import type { CallRecord } from '#runtime';
 import { itemId, type Ledger, type Note, type Outline, partId, WHOLE } from '../execution/ledger.js';
 import { namesIn } from '../names.js';
 

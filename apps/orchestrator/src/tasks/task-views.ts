@@ -1,6 +1,8 @@
-import { isTerminal, joinChunks, type TaskRecord } from '#a2a';
+import { joinChunks } from '#agent';
 import type { TaskDetail, TaskSummary } from '#api';
 import type { FoundTask } from '#persistence';
+import { isTerminal } from '#protocol';
+import type { TaskRecord } from '#runtime';
 import { ORCHESTRATOR } from '../names.js';
 import { runView } from '../runs/run-view.js';
 import { callView } from '../runs/step-views.js';

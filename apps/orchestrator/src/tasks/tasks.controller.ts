@@ -1,9 +1,9 @@
 import { Controller, Get, NotFoundException, Param, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { Journal } from '#a2a';
 import { type Page, pageSchema, type TaskDetail, taskDetailSchema, type TaskSummary, taskSummarySchema } from '#api';
 import { type Caller, CurrentCaller, hasScope, RequireAnyScope } from '#auth';
 import { TaskSearchRepository } from '#persistence';
+import { Journal } from '#runtime';
 import { Operation } from '../api/operation.js';
 import { pageOf } from '../api/page.js';
 import { tenantFor } from '../identity/tenancy.js';

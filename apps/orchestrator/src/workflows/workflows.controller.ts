@@ -1,9 +1,9 @@
 import { applyDecorators, Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiBody, ApiConsumes, ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
-import type { RequestContext } from '#a2a';
 import { pageSchema, runSchema, workflowSchema, workflowSummarySchema, workflowVersionSchema } from '#api';
 import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, TracedCaller } from '#auth';
+import type { RequestContext } from '#runtime';
 import { BytesBody } from '../api/body.interceptor.js';
 import { Operation } from '../api/operation.js';
 import { pageOf } from '../api/page.js';

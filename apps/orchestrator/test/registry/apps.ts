@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Agent, type App, defineApp, Skill, type TaskContext } from '#a2a';
+import { type App, defineApp } from '#a2a';
+import { Agent, Skill, type TaskContext } from '#agent';
 
 const order = z.object({ skill: z.string(), input: z.unknown().default('hello'), version: z.string().optional() });
 

@@ -2,13 +2,14 @@ import { generateKeyPairSync } from 'node:crypto';
 import { AgentCard, generateAgentCardSignature, TaskState } from '@a2a-js/sdk';
 import express from 'express';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { Directory, PeerConnector } from '#a2a';
 import { platformCaller } from '#auth';
+import { PeerConnector } from '#client';
+import { Directory } from '#registry';
 import { eventually, startNetwork, type TestNetwork } from '#testing';
-import orchestrator from '../../src/main.js';
 import { relay, versioned } from './apps.js';
 import { type ForeignOptions, startForeignAgent } from './foreign-agent.js';
 import { QUICK, RegistryClient } from './registry-client.js';
+import orchestrator from '../../src/main.js';
 
 let network: TestNetwork;
 let operator: RegistryClient;

@@ -1,5 +1,5 @@
-import { Directory } from '#a2a';
 import type { Agent } from '#api';
+import { Directory } from '#registry';
 import type { TestNetwork } from '#testing';
 
 /** Quick enough that a test waits for a check without noticing. */

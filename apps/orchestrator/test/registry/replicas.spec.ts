@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { type Announcement, Directory } from '#a2a';
+import type { Announcement } from '#a2a';
 import { DelegationTokens, platformCaller } from '#auth';
 import { freePorts } from '#local';
+import { Directory } from '#registry';
 import { eventually, startNetwork, type TestNetwork } from '#testing';
 import { relay, versioned } from './apps.js';
 import { QUICK, RegistryClient } from './registry-client.js';

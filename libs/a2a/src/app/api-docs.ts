@@ -1,8 +1,8 @@
 import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
 import { publicUrl, Settings } from '#config';
-import { AgentCatalog } from '../agent/agent-catalog.js';
-import { documentAgents } from '../bindings/index.js';
+import { AgentCatalog } from '#runtime';
+import { documentAgents } from '../bindings/openapi.js';
 
 /** Swagger UI at `/docs`, and its document, which is built when it is first asked for. */
 export function serveApiDocs(nest: INestApplication, name: string): void {

@@ -3,7 +3,7 @@ import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { Public } from '#auth';
 import { Database } from '#persistence';
-import { Scheduler } from '../runtime/scheduler.js';
+import { Scheduler } from '#runtime';
 
 export interface Probe {
   code: HttpStatus;

@@ -3,10 +3,10 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { applyBrowserPolicy, serverTls } from '#auth';
 import { internalUrl, type Settings } from '#config';
+import { Scheduler } from '#runtime';
 import { createLogger } from '#telemetry';
-import { connectGrpc } from '../bindings/index.js';
-import { Registration } from '../peers/index.js';
-import { Scheduler } from '../runtime/scheduler.js';
+import { connectGrpc } from '../bindings/grpc/server.js';
+import { Registration } from '../joining/registration.js';
 import { serveApiDocs } from './api-docs.js';
 import { MetricsServer } from './metrics-server.js';
 

@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import type { EventStream, NumberedEvent } from '../tasks/task-stream.js';
+import type { EventStream, NumberedEvent } from '#runtime';
 
 /**
  * Writes a stream to a client at the client's pace, and returns when either ends. It gives `stalled` if the client

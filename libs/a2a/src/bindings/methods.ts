@@ -1,5 +1,4 @@
-import type { AgentCard } from '../protocol/card.js';
-import type { ListTasksResponse, SendMessageResponse, StreamResponse, Task } from '../protocol/model.js';
+import type { AgentCard, ListTasksResponse, SendMessageResponse, StreamResponse, Task } from '#protocol';
 import type { PushConfig, PushConfigPage } from '../push/push-configs.js';
 
 /** A2A's operations, and what each gives or streams. */

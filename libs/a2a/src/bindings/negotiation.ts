@@ -1,6 +1,5 @@
-import type { AgentOptions } from '../agent/decorators.js';
-import type { ProtocolVersion } from '../protocol/card.js';
-import { A2aError } from '../protocol/errors.js';
+import type { AgentOptions } from '#agent';
+import { A2aError, type ProtocolVersion } from '#protocol';
 
 export const VERSION_HEADER = 'a2a-version';
 export const EXTENSIONS_HEADERS = { '1.0': 'a2a-extensions', '0.3': 'x-a2a-extensions' } as const;

@@ -1,9 +1,8 @@
 import type { INestApplication } from '@nestjs/common';
 import type { OpenAPIObject } from '@nestjs/swagger';
-import { AgentCatalog } from '../agent/agent-catalog.js';
-import type { HostedAgent } from '../agent/hosted-agent.js';
+import { CARD_PATH } from '#protocol';
+import { AgentCatalog, type HostedAgent } from '#runtime';
 import { AgentAddresses } from '../cards/agent-addresses.js';
-import { CARD_PATH } from '../protocol/card.js';
 import { type Route, ROUTES } from './http/routes.js';
 import { type Operation, streams } from './methods.js';
 import { SEND_BODY, WEBHOOK_BODY } from './openapi-bodies.js';

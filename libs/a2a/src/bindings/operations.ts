@@ -1,19 +1,25 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '#auth';
 import { Settings } from '#config';
-import { AgentCatalog } from '../agent/agent-catalog.js';
-import type { HostedAgent } from '../agent/hosted-agent.js';
+import {
+  A2aError,
+  checkJsonLimits,
+  invalidParams,
+  parseParams,
+  type ProtocolVersion,
+  requestSchemas,
+  type SendMessageRequest,
+} from '#protocol';
+import {
+  AgentCatalog,
+  type EventStream,
+  type HostedAgent,
+  type RequestContext,
+  TaskService,
+  type TaskStream,
+} from '#runtime';
 import { AgentCards } from '../cards/agent-cards.js';
-import type { ProtocolVersion } from '../protocol/card.js';
-import { A2aError, invalidParams } from '../protocol/errors.js';
-import { checkJsonLimits } from '../protocol/json-limits.js';
-import type { SendMessageRequest } from '../protocol/model.js';
-import { parseParams } from '../protocol/proto-json.js';
-import { requestSchemas } from '../protocol/requests.js';
 import { PushConfigs } from '../push/push-configs.js';
-import type { RequestContext } from '../tasks/request-context.js';
-import type { EventStream, TaskStream } from '../tasks/task-stream.js';
-import { TaskService } from '../tasks/task.service.js';
 import { type Method, type Operation, type Results, streams } from './methods.js';
 import { activateExtensions, EXTENSIONS_HEADERS } from './negotiation.js';
 import { Refusal } from './refusal.js';

@@ -1,7 +1,7 @@
 import { HttpException, Logger } from '@nestjs/common';
 import { isUnavailable } from '#persistence';
+import { A2aError, type A2aErrorKind } from '#protocol';
 import type { Metrics } from '#telemetry';
-import { A2aError, type A2aErrorKind } from '../protocol/errors.js';
 
 type Kind =
   | A2aErrorKind

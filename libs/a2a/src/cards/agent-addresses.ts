@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { ApplicationConfig } from '@nestjs/core';
 import { internalUrl, publicUrl, Settings } from '#config';
-import { AgentCatalog } from '../agent/agent-catalog.js';
-import type { AgentInterface } from '../protocol/card.js';
+import type { AgentInterface } from '#protocol';
+import { AgentCatalog } from '#runtime';
 
 /** Where the hosted agents are reached. It comes from the settings, never from a request's headers. */
 @Injectable()

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import type { SkillOptions } from '#agent';
 import { type Caller, CardSigner, hasScope, SecretBox, securitySchemesOf } from '#auth';
 import { Settings } from '#config';
-import type { SkillOptions } from '../agent/decorators.js';
-import type { HostedAgent } from '../agent/hosted-agent.js';
-import type { AgentCard, AgentSkill } from '../protocol/card.js';
+import type { AgentCard, AgentSkill } from '#protocol';
+import { skillsExtension } from '#registry';
+import type { HostedAgent } from '#runtime';
 import { AgentAddresses } from './agent-addresses.js';
-import { skillsExtension } from './skills-extension.js';
 
 const ANY_MODE = ['text/plain', 'application/json', '*/*'];
 

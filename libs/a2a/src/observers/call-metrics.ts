@@ -1,8 +1,7 @@
 import type { TaskRow } from '#persistence';
+import type { Peer } from '#registry';
+import { type Attempt, type AttemptFailure, isAt } from '#runtime';
 import type { Metrics } from '#telemetry';
-import { isAt } from '../delegation/targets.js';
-import type { Attempt, AttemptFailure } from '../journal/entries.js';
-import type { Peer } from '../peers/index.js';
 
 /** Counts the last of `attempts`, which has just begun. */
 export function countAttempt(metrics: Metrics, { agent }: TaskRow, peer: Peer, attempts: Attempt[]): void {

@@ -1,10 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { BacklogRepository, Database } from '#persistence';
+import { AgentCatalog, Delegator, Leases, Scheduler } from '#runtime';
 import { Metrics } from '#telemetry';
-import { AgentCatalog } from '../agent/agent-catalog.js';
-import { Delegator } from '../delegation/delegator.js';
-import { Leases } from '../runtime/leases.js';
-import { Scheduler } from '../runtime/scheduler.js';
 
 /** Reads the runtime's state at each scrape. */
 @Injectable()

@@ -1,9 +1,9 @@
 import { Injectable, Logger } from '@nestjs/common';
+import { failureIn } from '#agent';
 import type { TaskRow } from '#persistence';
+import { isAtRest } from '#protocol';
+import type { TaskRecord } from '#runtime';
 import { idsOf, Metrics, Tracing } from '#telemetry';
-import { failureIn } from '../agent/failures.js';
-import type { TaskRecord } from '../journal/task-record.js';
-import { isAtRest } from '../protocol/states.js';
 import { RunTrace } from './run-trace.js';
 import { turnSpans } from './turn-spans.js';
 

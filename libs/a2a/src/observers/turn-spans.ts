@@ -1,8 +1,6 @@
+import { failureIn } from '#agent';
+import { type CallRecord, keyOf, type TaskRecord } from '#runtime';
 import { type FinishedSpan, withSpanId } from '#telemetry';
-import { failureIn } from '../agent/failures.js';
-import type { CallRecord } from '../journal/entries.js';
-import { keyOf } from '../journal/keys.js';
-import type { TaskRecord } from '../journal/task-record.js';
 import type { RunTrace } from './run-trace.js';
 
 /**

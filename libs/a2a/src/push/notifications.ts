@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { LogRepository, type PushClaim } from '#persistence';
+import { isAtRest, stateOf } from '#protocol';
+import { decode, eventOf, Journal, type Logged } from '#runtime';
 import { writeTask } from '../bindings/v03/model.js';
-import { Journal } from '../journal/journal.js';
-import { decode, eventOf, type Logged } from '../journal/task-record.js';
-import { isAtRest, stateOf } from '../protocol/states.js';
 
 export interface Notification {
   seq: number;

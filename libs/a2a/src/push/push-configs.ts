@@ -3,11 +3,8 @@ import { v5 as uuidOf } from 'uuid';
 import { SecretBox } from '#auth';
 import { Settings } from '#config';
 import { type NewPushConfig, PushRepository } from '#persistence';
-import type { ProtocolVersion } from '../protocol/card.js';
-import { A2aError, invalidParams } from '../protocol/errors.js';
-import type { TaskPushNotificationConfig } from '../protocol/model.js';
-import type { RequestContext } from '../tasks/request-context.js';
-import { TaskService } from '../tasks/task.service.js';
+import { A2aError, invalidParams, type ProtocolVersion, type TaskPushNotificationConfig } from '#protocol';
+import { type RequestContext, TaskService } from '#runtime';
 import { PushScheduler } from './push-scheduler.js';
 import { openWebhook, sealWebhook } from './webhook.js';
 

@@ -1,11 +1,11 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { type Dispatcher, request } from 'undici';
 import { SecretBox } from '#auth';
+import { guardedDispatcher } from '#client';
 import { Settings } from '#config';
 import { type PushClaim, PushRepository } from '#persistence';
+import { exponentialBackoffMs } from '#runtime';
 import { idsOf, Metrics } from '#telemetry';
-import { exponentialBackoffMs } from '../backoff.js';
-import { guardedDispatcher } from './address-guard.js';
 import { type Notification, Notifications } from './notifications.js';
 import { credentialsOf, openWebhook } from './webhook.js';
 

@@ -3,9 +3,8 @@ import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationB
 import { LRUCache } from 'lru-cache';
 import { Settings } from '#config';
 import { isUnavailable, PushRepository } from '#persistence';
-import { AgentCatalog } from '../agent/agent-catalog.js';
-import { Feed } from '../journal/feed.js';
-import { isTerminal } from '../protocol/states.js';
+import { isTerminal } from '#protocol';
+import { AgentCatalog, Feed } from '#runtime';
 import { PushDelivery } from './push-delivery.js';
 
 const BUSY_POLL_MS = 20;

@@ -1,5 +1,5 @@
 import type { SecretBox } from '#auth';
-import type { TaskPushNotificationConfig } from '../protocol/model.js';
+import type { TaskPushNotificationConfig } from '#protocol';
 
 export type Webhook = Pick<TaskPushNotificationConfig, 'url' | 'token' | 'authentication'>;
 

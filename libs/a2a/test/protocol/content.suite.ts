@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startNetwork, type TestNetwork } from '#testing';
-import type { Metadata, Part, Task } from '../../src/protocol/model.js';
+import type { Metadata, Part, Task } from '../../../protocol/src/model.js';
 import { mirror } from './mirror.js';
 import { onWire, partsField, partsOnWire, RawClient } from './raw-client.js';
 import { messageFor, type Wire, WIRES } from './sdk-client.js';

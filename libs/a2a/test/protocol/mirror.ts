@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { z } from 'zod';
-import { Agent, type AgentHooks, Skill } from '../../src/agent/decorators.js';
-import type { TaskContext } from '../../src/agent/task-context.js';
+import { Agent, type AgentHooks, Skill } from '../../../agent/src/decorators.js';
+import type { TaskContext } from '../../../agent/src/task-context.js';
 import { defineApp } from '../../src/app/app.js';
 
 export const CITATIONS = 'urn:example:citations';

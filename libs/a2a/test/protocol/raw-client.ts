@@ -1,10 +1,10 @@
 import { Client, credentials, type ServiceError } from '@grpc/grpc-js';
 import type { TestNetwork } from '#testing';
+import type { Message, Part } from '../../../protocol/src/model.js';
 import { RPCS } from '../../src/bindings/grpc/server.js';
 import { toMetadata } from '../../src/bindings/grpc/status.js';
 import { writeMessage } from '../../src/bindings/v03/model.js';
 import { writeProtoEvent } from '../../src/bindings/v03/proto-model.js';
-import type { Message, Part } from '../../src/protocol/model.js';
 import type { Wire } from './sdk-client.js';
 
 export interface RawAnswer {

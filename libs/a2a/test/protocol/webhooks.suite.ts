@@ -4,7 +4,7 @@ import { afterAll, beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import { PushRepository } from '#persistence';
 import { startNetwork, type TestNetwork } from '#testing';
 import { listen } from '../../../../test/support/listen.js';
-import type { StreamResponse, Task } from '../../src/protocol/model.js';
+import type { StreamResponse, Task } from '../../../protocol/src/model.js';
 import { PushScheduler } from '../../src/push/push-scheduler.js';
 import { mirror } from './mirror.js';
 import { messageFor } from './sdk-client.js';

@@ -1,10 +1,10 @@
 import { timeout, TimeoutStrategy, TaskCancelledError } from 'cockatiel';
-import { rankingOf, type Ranking } from '../classifier/ranking.js';
+import { languageOf } from '#agent';
+import { type Ranking, rankingOf } from '../classifier/ranking.js';
 import { highest, kernel, sharesOf } from '../classifier/ridge.js';
-import { languageOf } from '../language.js';
 import type { RoutableSkill } from '../skill.js';
-import { CardVectors, TextVectors, type EmbeddedCard, type Embedder } from './card-vectors.js';
-import { PROBES, traitsOf, type ModelTraits } from './probes.js';
+import { CardVectors, type EmbeddedCard, type Embedder, TextVectors } from './card-vectors.js';
+import { type ModelTraits, PROBES, traitsOf } from './probes.js';
 import { Deadline, StageError } from './stage.js';
 import { dot } from './vectors.js';
 

@@ -1,4 +1,4 @@
-import type { Language } from '../language.js';
+import type { Language } from '#agent';
 import { dot } from './vectors.js';
 
 /** Sentences about nothing that an agent does. Models differ widely in how alike they find unrelated texts. */

@@ -1,14 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import {
-  CARD_PATH,
-  type Credentials,
-  type ForeignAccess,
-  ForeignClient,
-  FORMER_CARD_PATH,
-  PeerError,
-  type Profile,
-} from '#a2a';
+import { type Credentials, ForeignClient } from '#client';
 import { type InstanceEntity, SHARED } from '#persistence';
+import { CARD_PATH, FORMER_CARD_PATH } from '#protocol';
+import { type ForeignAccess, PeerError, type Profile } from '#registry';
 import { parseCard, UnusableCard } from './card.js';
 import { chooseEndpoint } from './endpoint.js';
 import { verifySignature } from './signature.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type ForeignAccess, type Profile, profileOf, profileSchema } from '#a2a';
+import { type ForeignAccess, type Profile, profileOf, profileSchema } from '#registry';
 
 /** Says why a card cannot be used, in words for whoever registers it. */
 export class UnusableCard extends Error {}

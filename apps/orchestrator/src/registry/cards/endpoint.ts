@@ -1,4 +1,4 @@
-import { webUrl } from '#a2a';
+import { webUrl } from '#client';
 import { type CardInterface, type ForeignCard, UnusableCard } from './card.js';
 
 export interface Endpoint extends CardInterface {

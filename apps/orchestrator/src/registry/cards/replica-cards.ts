@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { type Described, httpFailure, NetworkClient, type Profile, profileOf, profileSchema } from '#a2a';
+import { httpFailure, NetworkClient } from '#client';
 import { Settings } from '#config';
+import { type Described, type Profile, profileOf, profileSchema } from '#registry';
 
 /** Reads the public card of an enrolled app's replica. Only that agent serves it, so it is a health check too. */
 @Injectable()

@@ -1,4 +1,4 @@
-import { ROLES, TASK_STATES } from '../../protocol/requests.js';
+import { ROLES, TASK_STATES } from '#protocol';
 import { method, type Operation } from '../methods.js';
 import { AgentCapabilities, AgentProvider, agentSkill, SecurityRequirement, SecurityScheme } from './card-messages.js';
 import {

@@ -1,7 +1,5 @@
 import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
-import type { ObjectBudget } from '../../protocol/json-limits.js';
-import type { Metadata } from '../../protocol/model.js';
-import { isObject } from '../../protocol/proto-json.js';
+import { isObject, type Metadata, type ObjectBudget } from '#protocol';
 
 /**
  * Protocol buffers straight to and from their JSON form, which is Rookery's own. The SDK's generated codecs lose

@@ -4,9 +4,8 @@ import { GrpcMethodStreamingType, MessagePattern, Transport } from '@nestjs/micr
 import { EMPTY, type Observable, throwError } from 'rxjs';
 import { callerOf, RequireScopes } from '#auth';
 import { Settings } from '#config';
+import { A2aError, ObjectBudget, unavailable } from '#protocol';
 import { Metrics } from '#telemetry';
-import { A2aError, unavailable } from '../../protocol/errors.js';
-import { ObjectBudget } from '../../protocol/json-limits.js';
 import { pump } from '../event-stream.js';
 import { EXTENSIONS_HEADERS, negotiateVersion, VERSION_HEADER, versionMismatch } from '../negotiation.js';
 import { type Call, Operations } from '../operations.js';

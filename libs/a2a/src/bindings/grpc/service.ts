@@ -1,4 +1,4 @@
-import type { ProtocolVersion } from '../../protocol/card.js';
+import type { ProtocolVersion } from '#protocol';
 import type { Method } from '../methods.js';
 import type { MessageCodec } from './codec.js';
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Settings } from '#config';
-import { ObjectBudget, pruneJson } from '../../protocol/json-limits.js';
+import { ObjectBudget, pruneJson } from '#protocol';
 import { Refusal } from '../refusal.js';
 import { headerOf, type HttpRequest } from './exchange.js';
 

@@ -1,5 +1,4 @@
-import type { ProtocolVersion } from '../../protocol/card.js';
-import { isObject } from '../../protocol/proto-json.js';
+import { isObject, type ProtocolVersion } from '#protocol';
 import { type Method, METHODS } from '../methods.js';
 import { versionMismatch } from '../negotiation.js';
 import { Refusal } from '../refusal.js';

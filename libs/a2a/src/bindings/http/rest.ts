@@ -1,6 +1,4 @@
-import type { ProtocolVersion } from '../../protocol/card.js';
-import { A2aError } from '../../protocol/errors.js';
-import { isObject } from '../../protocol/proto-json.js';
+import { A2aError, isObject, type ProtocolVersion } from '#protocol';
 import { versionMismatch } from '../negotiation.js';
 import { Refusal } from '../refusal.js';
 import { REST_ROUTES } from '../v03/rest.js';

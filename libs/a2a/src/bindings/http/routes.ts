@@ -1,5 +1,5 @@
-import type { Metadata } from '../../protocol/model.js';
-import { type Method, method } from '../methods.js';
+import type { Metadata } from '#protocol';
+import { method, type Method } from '../methods.js';
 
 /** A path of the HTTP+JSON binding, below the agent's URL. */
 export class Route {

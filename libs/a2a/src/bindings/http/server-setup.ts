@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, onRequestHookHandler } from 'fastify';
-import { AgentCatalog } from '../../agent/agent-catalog.js';
+import { AgentCatalog } from '#runtime';
 import { AgentAddresses } from '../../cards/agent-addresses.js';
 import { setBodyAside, UNREAD } from './body.js';
 

@@ -1,5 +1,5 @@
 import type { Settings } from '#config';
-import type { EventStream } from '../../tasks/task-stream.js';
+import type { EventStream } from '#runtime';
 import { pump } from '../event-stream.js';
 import { Refusal } from '../refusal.js';
 import { type HttpResponse, rawResponse, type Wording } from './exchange.js';

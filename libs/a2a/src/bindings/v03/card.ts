@@ -1,4 +1,4 @@
-import type { AgentCard, SecurityRequirement, SecurityScheme } from '../../protocol/card.js';
+import type { AgentCard, SecurityRequirement, SecurityScheme } from '#protocol';
 
 const TYPES = {
   httpAuthSecurityScheme: 'http',

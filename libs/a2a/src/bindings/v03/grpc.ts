@@ -1,4 +1,4 @@
-import { ROLES, TASK_STATES } from '../../protocol/requests.js';
+import { ROLES, TASK_STATES } from '#protocol';
 import {
   AgentCapabilities,
   AgentProvider,

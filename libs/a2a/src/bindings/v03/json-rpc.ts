@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { handedOn, parseParams, protoMessage } from '../../protocol/proto-json.js';
+import { handedOn, parseParams, protoMessage } from '#protocol';
 import type { PushConfig } from '../../push/push-configs.js';
-import { type Method, method } from '../methods.js';
+import { method, type Method } from '../methods.js';
 import { writeCard } from './card.js';
 import { isFinal, messageSchema, writeEvent, writeTask } from './model.js';
 import { perLimit } from './per-limit.js';

@@ -1,7 +1,20 @@
 import { z } from 'zod';
-import type { Artifact, Message, Metadata, Part, StreamResponse, Task, TaskStatus } from '../../protocol/model.js';
-import { bytes, isObject, protoMessage, repeated, struct } from '../../protocol/proto-json.js';
-import { isAtRest, stateOf } from '../../protocol/states.js';
+import {
+  type Artifact,
+  bytes,
+  isAtRest,
+  isObject,
+  type Message,
+  type Metadata,
+  type Part,
+  protoMessage,
+  repeated,
+  stateOf,
+  type StreamResponse,
+  struct,
+  type Task,
+  type TaskStatus,
+} from '#protocol';
 
 /** A2A 0.3's JSON objects, as JSON-RPC and webhooks carry them. */
 

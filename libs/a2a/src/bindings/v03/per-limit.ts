@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { parseParams } from '../../protocol/proto-json.js';
+import { parseParams } from '#protocol';
 
 /** A reader whose schema depends on `MAX_PARTS`. Schemas are costly to build, so each is built once. */
 export function perLimit(build: (maxParts: number) => z.ZodType) {

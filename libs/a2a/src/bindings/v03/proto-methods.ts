@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { handedOn, parseParams, protoMessage } from '../../protocol/proto-json.js';
+import { handedOn, parseParams, protoMessage } from '#protocol';
 import type { PushConfig } from '../../push/push-configs.js';
 import { method } from '../methods.js';
 import { writeProtoCard } from './card.js';

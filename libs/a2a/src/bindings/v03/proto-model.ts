@@ -1,6 +1,18 @@
 import { z } from 'zod';
-import type { Artifact, Message, Part, StreamResponse, Task, TaskStatus, WireState } from '../../protocol/model.js';
-import { bytes, handedOn, protoMessage, repeated, struct } from '../../protocol/proto-json.js';
+import {
+  type Artifact,
+  bytes,
+  handedOn,
+  type Message,
+  type Part,
+  protoMessage,
+  repeated,
+  type StreamResponse,
+  struct,
+  type Task,
+  type TaskStatus,
+  type WireState,
+} from '#protocol';
 import { boxData, isFinal, unboxData } from './model.js';
 
 /** The JSON form of A2A 0.3's protocol buffers, which its HTTP+JSON and gRPC bindings carry. */

@@ -1,4 +1,4 @@
-import type { Metadata } from '../../protocol/model.js';
+import type { Metadata } from '#protocol';
 import { Route } from '../http/routes.js';
 import type { Method } from '../methods.js';
 import { PROTO_METHODS as rpc } from './proto-methods.js';

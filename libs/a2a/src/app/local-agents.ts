@@ -1,0 +1,43 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import { BadGatewayException, HttpException, Injectable, UnprocessableEntityException } from '@nestjs/common';
+import { Content, failureIn, joinChunks, type Output, partsOf } from '#agent';
+import { callerOf } from '#auth';
+import type { Message } from '#protocol';
+import { TaskService } from '#runtime';
+import { Refusal } from '../bindings/refusal.js';
+
+/** Lets an app's own HTTP routes run its agents' skills, as tasks like any other. */
+@Injectable()
+export class LocalAgents {
+  constructor(private readonly tasks: TaskService) {}
+
+  /**
+   * Runs a skill for the caller of a request that `@RequireScopes` let through, and gives its artifacts.
+   * @throws HttpException with the task's reason: 502 if it failed, and 422 if it was declined or has a question.
+   */
+  async run<Data = unknown>(
+    request: { headers: IncomingHttpHeaders },
+    { agent, skill, input }: { agent: string; skill: string; input: Output },
+  ): Promise<Content<Data>> {
+    const header = (name: string) => request.headers[name]?.toString();
+    const context = { agent, caller: callerOf(request), binding: 'api', header };
+    const message: Message = {
+      messageId: randomUUID(),
+      role: 'ROLE_USER',
+      parts: partsOf(input),
+      metadata: { skill },
+    };
+    const record = await this.tasks.submit(context, { message }).catch((error: unknown) => {
+      const refusal = Refusal.of(error);
+      throw new HttpException(refusal.message, refusal.codes.http);
+    });
+    const { artifacts = [], status } = record.toTask();
+    if (record.state === 'completed') return new Content(artifacts.flatMap(({ parts }) => joinChunks(parts)));
+    const reason = new Content(status.message?.parts ?? []).text;
+    // A peer that declined fails the task too, but then it is the request that was at fault.
+    throw record.state === 'failed' && failureIn(status)?.code !== 'rejected'
+      ? new BadGatewayException(reason)
+      : new UnprocessableEntityException(reason);
+  }
+}

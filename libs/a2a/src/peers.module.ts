@@ -1,0 +1,13 @@
+import { Global, Module } from '@nestjs/common';
+import { ForeignClient, NetworkClient, PeerConnector } from '#client';
+import { RegistryRepository } from '#persistence';
+import { Directory } from '#registry';
+import { AgentAddresses } from './cards/agent-addresses.js';
+import { Registration } from './joining/registration.js';
+
+const providers = [RegistryRepository, Directory, PeerConnector, NetworkClient, ForeignClient, Registration];
+
+/** How an app finds other agents, reaches them, and is found by them. */
+@Global()
+@Module({ providers: [...providers, AgentAddresses], exports: providers })
+export class PeersModule {}

@@ -1,0 +1,162 @@
+import type { Caller } from '#auth';
+import type { Message, Metadata, Task } from '#protocol';
+import type { Span, SpanAttributes } from '#telemetry';
+import type { Content, Output } from './content.js';
+import type { Jsonified } from './json.js';
+import type { Language } from './language/language.js';
+
+/**
+ * A skill's view of its task.
+ *
+ * After a crash or an answer, a skill runs again from the top, on any replica. What it did through this interface
+ * is recorded, and gives the recorded result instead of happening twice.
+ */
+export interface TaskContext<Input = undefined> {
+  readonly id: string;
+  readonly contextId: string;
+  readonly traceId: string;
+  readonly caller: Caller;
+  /** The skill's `input`, complete and validated. */
+  readonly input: Input;
+  /** The fields of `input` that rest on the chat model's word. Have them confirmed before an act that matters. */
+  readonly inferred: readonly string[];
+  /** The message that started the task, and its parts. */
+  readonly message: Message;
+  readonly content: Content;
+  readonly text: string;
+  readonly language: Language;
+  /** When that message arrived. Unlike the clock, it is the same in every run. */
+  readonly receivedAt: Date;
+  /** Where "today" is read: the `TIME_ZONE` setting. */
+  readonly timeZone: string;
+  /** The agent's extensions that the caller activated. */
+  readonly extensions: readonly string[];
+  /** Aborts when the run ends: canceled, out of time, waiting for an answer, or taken over by another replica. */
+  readonly signal: AbortSignal;
+
+  /**
+   * Runs `work` and records its result, or its error, as JSON. Every run gets that outcome from the record. `work` gets
+   * an idempotency key that is the same in every run, and in a retry of the task.
+   */
+  step<Result>(
+    key: string,
+    work: (idempotencyKey: string) => Result | Promise<Result>,
+    options?: StepOptions,
+  ): Promise<Jsonified<Result>>;
+
+  /**
+   * Delegates to `skill` or `agent/skill`. The child's questions go to this task's caller.
+   * @throws CallFailure unless the child completes.
+   */
+  call<Data = unknown>(skill: string, input: Output, options?: CallOptions): Promise<CallResult<Data>>;
+
+  /**
+   * Asks the caller. The run ends here, and in the next one this call returns the answer. Because the code above it
+   * runs again, the skill must declare `effects` as `none` or `keyed`.
+   */
+  ask(question: Output, options?: AskOptions): Promise<Answer>;
+
+  /** Tells the caller how the work is going. */
+  progress(status?: Output): Promise<void>;
+
+  /** Adds a whole artifact. What a skill returns is added in this way too. */
+  emit(output: Output, about?: ArtifactOptions): Promise<void>;
+
+  /**
+   * Streams an artifact, and returns all of it. A rerun skips a finished stream. It continues an unfinished one
+   * if the last stored chunk has a checkpoint, and otherwise replaces it.
+   */
+  stream<Checkpoint = never>(
+    produce: (checkpoint: Checkpoint | undefined) => AsyncIterable<Output | Chunk<Checkpoint>>,
+    about?: ArtifactOptions,
+  ): Promise<Content>;
+
+  /** Sets the status message with which the task will complete. */
+  closeWith(message: Output): void;
+
+  /**
+   * The caller's earlier tasks with this agent in this conversation: the latest `limit` (20), oldest first.
+   * `uninterrupted` leaves out those from before the caller last turned to another agent, for words such as "that".
+   */
+  conversation(limit?: number, options?: { uninterrupted?: boolean }): Promise<Task[]>;
+
+  /** The tasks that the message names in `referenceTaskIds`, as far as the caller may see them. */
+  references(): Promise<Task[]>;
+
+  /** Adds an audit row to the task's next commit. Give names and digests, never content. */
+  audit(action: string, detail?: Metadata): void;
+
+  /** Shows `work` in the task's trace, if that is sampled. Unlike a step, it is not recorded and runs in every run. */
+  span<Result>(
+    name: string,
+    attributes: SpanAttributes,
+    work: (span: Span) => Result | Promise<Result>,
+  ): Promise<Result>;
+}
+
+export interface StepOptions {
+  /** `none` goes on without waiting for the commit. The result is still durable before any later effect begins. */
+  effects?: 'none';
+}
+
+export interface AskOptions {
+  /** By default an answer belongs to the question's exact words. Give a key if those differ from run to run. */
+  key?: string;
+  state?: 'input-required' | 'auth-required';
+}
+
+export interface Answer extends Content {
+  readonly message: Message;
+  readonly receivedAt: Date;
+}
+
+export interface ArtifactOptions {
+  /** Defaults to the name, and then to the artifact's place in the run. */
+  id?: string;
+  name?: string;
+  description?: string;
+  metadata?: Metadata;
+}
+
+/** A piece of a streamed artifact, with the place to continue from once it is stored. */
+export class Chunk<Checkpoint = never> {
+  constructor(
+    readonly output: Output,
+    readonly mark: { checkpoint?: Checkpoint; last?: boolean },
+  ) {}
+}
+
+export interface CallOptions {
+  /** Names the step. Defaults to a key made of the skill and the input. */
+  key?: string;
+  /** A semver range. */
+  version?: string;
+  timeoutMs?: number;
+  /** With `retry` given, a child that failed is tried again too, if its skill has no effects. */
+  retry?: { attempts?: number; backoffMs?: number };
+  /** Skills to try, in order, before the stand-ins that the registry declares. */
+  fallback?: string[];
+  /** Passes the child's artifacts and progress on to this task's caller as they arrive. */
+  relay?: boolean;
+  /**
+   * Answers the child's questions, each once: the answer is recorded. `ask` puts a question to this task's own caller,
+   * which is all that happens by default.
+   */
+  onQuestion?: (
+    question: Content,
+    exchange: { turn: number; ask: (question: Output) => Promise<Answer> },
+  ) => Output | Promise<Output>;
+  /** The conversation to continue at the child. A Rookery agent gets this task's by default. */
+  contextId?: string;
+  /** Added to the metadata of the message that starts the child. It must be the same in every run. */
+  metadata?: Metadata;
+}
+
+/** The child's artifacts, or its closing message if it has none. */
+export interface CallResult<Data = unknown> extends Content<Data> {
+  readonly agent: string;
+  readonly skill: string;
+  /** Unset when the child answered with a bare message. */
+  readonly taskId?: string;
+  readonly contextId?: string;
+}

@@ -1,0 +1,154 @@
+import { lookup } from 'node:dns/promises';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Agent, type Dispatcher } from 'undici';
+import { clientTls, SecretBox } from '#auth';
+import { hostOf, portOf, Settings } from '#config';
+import { type Delegation, type ForeignAccess, PeerError, type PeerSession } from '#registry';
+import { guardedDispatcher, isListed, isPublicAddress } from '../transport/address-guard.js';
+import { exchange, type Send } from '../transport/exchange.js';
+import { httpFailure } from '../transport/failures.js';
+import { HttpTransport, JSON_RPC, REST } from '../transport/http-transport.js';
+import { Session } from '../transport/session.js';
+import type { Transport } from '../transport/transport.js';
+import { readDocument } from './answers.js';
+import { Authorizer, type Credentials } from './credentials.js';
+import { ForeignTransport } from './foreign-transport.js';
+
+type Trust = Pick<ForeignAccess, 'guarded' | 'credentials'>;
+
+interface Sealed {
+  credentials: Credentials;
+  origins: string[];
+}
+
+const MAX_CARD_BYTES = 1024 * 1024;
+const SEALED_AS = 'agent credentials';
+
+/** Everything that is sent to a foreign agent passes here. It never carries a token of this network. */
+@Injectable()
+export class ForeignClient implements OnApplicationShutdown {
+  private readonly open: Dispatcher;
+  private readonly guarded: Dispatcher;
+  private readonly authorizers = new LRUCache<string, Authorizer>({ max: 1000 });
+  private readonly sdkTransports = new LRUCache<string, Promise<Transport>>({ max: 1000 });
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly secrets: SecretBox,
+  ) {
+    this.open = new Agent({ connect: { timeout: settings.CONNECT_TIMEOUT, ca: clientTls(settings).ca } });
+    this.guarded = guardedDispatcher({
+      allowHosts: settings.PUSH_ALLOW_HOSTS,
+      allowPublic: settings.PUSH_ALLOW_PUBLIC,
+      connectTimeoutMs: settings.CONNECT_TIMEOUT,
+    });
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all([this.open.destroy(), this.guarded.destroy()]);
+  }
+
+  /** The origins are sealed in, so that neither a changed card nor an edited row can send the credentials elsewhere. */
+  seal(credentials: Credentials, urls: string[]): string {
+    const origins = urls.map((url) => new URL(url).origin);
+    return this.secrets.seal(JSON.stringify({ credentials, origins } satisfies Sealed), SEALED_AS);
+  }
+
+  /** Why the address may not be called, if that is so. */
+  async refusalOf(url: string, { credentials, guarded, binding }: ForeignAccess): Promise<string | undefined> {
+    const { origin } = new URL(url);
+    if (credentials !== undefined && !this.unseal(credentials).origins.includes(origin)) {
+      return `The credentials were not registered for ${origin}`;
+    }
+    return guarded && !(await this.passesGuard(new URL(url), binding))
+      ? `${origin} is not an allowed destination`
+      : undefined;
+  }
+
+  /** @param permit Runs before each request, and throws to stop it. */
+  connect(url: string, access: ForeignAccess, delegation: Delegation, permit: () => Promise<void>): PeerSession {
+    const transport = new ForeignTransport(
+      async () => {
+        await permit();
+        const authorizer = this.authorizer(url, access);
+        return { authorizer, transport: await this.transport(url, access, authorizer) };
+      },
+      { tenant: access.tenant, maxDepth: this.settings.MAX_JSON_DEPTH },
+    );
+    return new Session(
+      transport,
+      { signal: delegation.signal, headers: async () => delegation.headers },
+      access.streaming,
+    );
+  }
+
+  /** Gives nothing if there is no JSON at the URL: many sites answer every path with a page. */
+  async fetchCard(url: string, trust: Trust): Promise<unknown> {
+    const authorizer = this.authorizer(url, trust);
+    const reply = await this.sender(trust)({
+      url: authorizer.url(url),
+      method: 'GET',
+      headers: { ...(await authorizer.headers()), accept: 'application/json', 'a2a-version': '1.0' },
+      signal: AbortSignal.timeout(2 * this.settings.CONNECT_TIMEOUT),
+      maxBytes: MAX_CARD_BYTES,
+    });
+    if (reply.status === 200) return readDocument(await reply.text(), this.settings.MAX_JSON_DEPTH);
+    const { kind, message } = await httpFailure(reply);
+    if (reply.status === 404 || reply.status === 405) return undefined;
+    if (reply.status === 401) authorizer.renew();
+    throw new PeerError(kind, authorizer.redact(message).slice(0, 200));
+  }
+
+  private async transport(url: string, access: ForeignAccess, authorizer: Authorizer): Promise<Transport> {
+    const { binding, protocol } = access;
+    const send: Send = (request) => this.sender(access)({ ...request, url: authorizer.url(request.url) });
+    if (protocol === '1.0' && binding !== 'GRPC') {
+      return new HttpTransport(binding === 'JSONRPC' ? JSON_RPC : REST, url, send);
+    }
+    const refusal = binding === 'GRPC' && (await this.refusalOf(url, access));
+    if (refusal) throw new PeerError('unreachable', refusal);
+    const key = JSON.stringify([url, access]);
+    const transport =
+      this.sdkTransports.get(key) ?? import('./sdk-transport.js').then((sdk) => sdk.sdkTransport(url, access, send));
+    this.sdkTransports.set(key, transport);
+    return transport;
+  }
+
+  /**
+   * HTTP is judged again as it connects. grpc-js resolves names itself, so it needs TLS, under which a name that then
+   * resolves elsewhere gets no further than a handshake.
+   */
+  private async passesGuard(url: URL, binding: ForeignAccess['binding']): Promise<boolean> {
+    const host = hostOf(url);
+    if (isListed(this.settings.PUSH_ALLOW_HOSTS, host, portOf(url))) return true;
+    if (!this.settings.PUSH_ALLOW_PUBLIC || (binding === 'GRPC' && url.protocol !== 'https:')) return false;
+    const found = await lookup(host, { all: true }).catch(() => []);
+    return found.length > 0 && found.every(({ address }) => isPublicAddress(address));
+  }
+
+  private sender({ guarded }: Trust): Send {
+    const dispatcher = guarded ? this.guarded : this.open;
+    return (request) => exchange(dispatcher, { maxBytes: this.settings.MAX_FOREIGN_RESPONSE_BYTES, ...request });
+  }
+
+  private authorizer(url: string, trust: Trust): Authorizer {
+    const { credentials: sealed, guarded } = trust;
+    if (sealed === undefined) return new Authorizer(undefined, this.sender(trust));
+    const { credentials, origins } = this.unseal(sealed);
+    const { origin } = new URL(url);
+    if (!origins.includes(origin)) throw new PeerError('refused', `The credentials were not registered for ${origin}`);
+    const key = JSON.stringify([guarded, credentials]);
+    const authorizer = this.authorizers.get(key) ?? new Authorizer(credentials, this.sender(trust));
+    this.authorizers.set(key, authorizer);
+    return authorizer;
+  }
+
+  private unseal(sealed: string): Sealed {
+    try {
+      return JSON.parse(this.secrets.open(sealed, SEALED_AS)) as Sealed;
+    } catch {
+      throw new PeerError('refused', "The agent's credentials cannot be decrypted with this app's AUTH_DATA_KEY");
+    }
+  }
+}

@@ -1,0 +1,130 @@
+/** gRPC, and A2A 0.3 over every binding, through the official SDK. It is large, so this file is loaded on demand. */
+import * as a2a from '@a2a-js/sdk';
+import type { RequestOptions, Transport as SdkClient } from '@a2a-js/sdk/client';
+import { LegacyJsonRpcTransport, LegacyRestTransport } from '@a2a-js/sdk/compat/v0_3/client';
+import { isJsonRpcError } from '@a2a-js/sdk/errors';
+import { portOf } from '#config';
+import type { StreamResponse } from '#protocol';
+import { type ForeignAccess, PeerError } from '#registry';
+import type { HttpReply, Send } from '../transport/exchange.js';
+import { grpcFailure, httpFailure, rpcFailure } from '../transport/failures.js';
+import type { CallContext, Operations, StreamingOperations, Transport } from '../transport/transport.js';
+
+export async function sdkTransport(url: string, { binding, protocol }: ForeignAccess, send: Send): Promise<Transport> {
+  if (binding === 'GRPC') return new SdkTransport(await grpcClient(new URL(url), protocol), protocol);
+  const Client = binding === 'JSONRPC' ? LegacyJsonRpcTransport : LegacyRestTransport;
+  return new SdkTransport(new Client({ endpoint: url, fetchImpl: fetchThrough(send) }), protocol);
+}
+
+const CALLS: Record<keyof Operations, (client: SdkClient, json: object, options: RequestOptions) => Promise<unknown>> =
+  {
+    async SendMessage(client, json, options) {
+      const result = await client.sendMessage(a2a.SendMessageRequest.fromJSON(json), options);
+      return 'messageId' in result ? { message: a2a.Message.toJSON(result) } : { task: a2a.Task.toJSON(result) };
+    },
+    GetTask: async (client, json, options) =>
+      a2a.Task.toJSON(await client.getTask(a2a.GetTaskRequest.fromJSON(json), options)),
+    CancelTask: async (client, json, options) =>
+      a2a.Task.toJSON(await client.cancelTask(a2a.CancelTaskRequest.fromJSON(json), options)),
+    ListTasks: async (client, json, options) =>
+      a2a.ListTasksResponse.toJSON(await client.listTasks(a2a.ListTasksRequest.fromJSON(json), options)),
+  };
+
+class SdkTransport implements Transport {
+  constructor(
+    private readonly client: SdkClient,
+    private readonly protocol: string,
+  ) {}
+
+  async call<Name extends keyof Operations>(operation: Name, request: object, context: CallContext) {
+    try {
+      return (await CALLS[operation](
+        this.client,
+        request,
+        await this.options(context),
+      )) as Operations[Name]['response'];
+    } catch (error) {
+      throw classify(error);
+    }
+  }
+
+  async *stream(operation: keyof StreamingOperations, request: object, context: CallContext) {
+    try {
+      const options = await this.options(context);
+      const events =
+        operation === 'SendStreamingMessage'
+          ? this.client.sendMessageStream(a2a.SendMessageRequest.fromJSON(request), options)
+          : this.client.resubscribeTask(a2a.SubscribeToTaskRequest.fromJSON(request), options);
+      for await (const event of events) yield a2a.StreamResponse.toJSON(event) as StreamResponse;
+    } catch (error) {
+      throw classify(error);
+    }
+  }
+
+  private async options(context: CallContext): Promise<RequestOptions> {
+    return {
+      signal: context.signal,
+      serviceParameters: { ...(await context.headers()), 'a2a-version': this.protocol },
+    };
+  }
+}
+
+/** The SDK wraps errors in others, and the one that knows what happened may be any of the chain. */
+function classify(thrown: unknown): PeerError {
+  for (let error = thrown; error instanceof Error; error = error.cause) {
+    if (error instanceof PeerError) return error;
+    if (isJsonRpcError(error)) return rpcFailure({ code: error.envelopeCode, message: error.message });
+    if ('status' in error && typeof error.status === 'number') return grpcFailure(error.status, error.message);
+  }
+  return new PeerError('broken', thrown instanceof Error ? thrown.message : 'The exchange failed');
+}
+
+/** So that the SDK's requests get the same guard, limits and reading of failures as Rookery's own. */
+function fetchThrough(send: Send): typeof fetch {
+  return async (input, init) => {
+    const request = new Request(input, { ...init, signal: undefined });
+    const reply = await send({
+      url: request.url,
+      method: request.method,
+      headers: Object.fromEntries(request.headers),
+      body: request.body ? await request.text() : undefined,
+      signal: init!.signal!,
+    });
+    if (reply.status >= 300) throw await httpFailure(reply);
+    const headers = { 'content-type': String(reply.headers['content-type']) };
+    return new Response(bodyOf(reply), { headers });
+  };
+}
+
+/**
+ * Reads only on demand, because a web stream that fails drops the chunks that it holds. `Readable.toWeb` reads ahead,
+ * and on Node 20 it throws outside any promise when a chunk arrives after a cancel.
+ */
+function bodyOf(reply: HttpReply): ReadableStream<Uint8Array> {
+  const chunks = reply[Symbol.asyncIterator]();
+  return new ReadableStream<Uint8Array>(
+    {
+      async pull(controller) {
+        const next = await chunks.next();
+        // The SDK drops a last event that has no line break after it. To JSON, the added one is only white space.
+        controller.enqueue(next.done ? Buffer.from('\n') : next.value);
+        if (next.done) controller.close();
+      },
+      cancel: () => reply.release(),
+    },
+    { highWaterMark: 0 },
+  );
+}
+
+async function grpcClient(url: URL, protocol: string): Promise<SdkClient> {
+  const { credentials } = await import('@grpc/grpc-js');
+  const secure = url.protocol === 'https:';
+  const endpoint = `dns:///${url.hostname}:${portOf(url)}`;
+  const grpcChannelCredentials = secure ? credentials.createSsl() : credentials.createInsecure();
+  if (protocol === '0.3') {
+    const { LegacyGrpcTransport } = await import('@a2a-js/sdk/compat/v0_3/client/grpc');
+    return new LegacyGrpcTransport({ endpoint, grpcChannelCredentials });
+  }
+  const { GrpcTransportFactory } = await import('@a2a-js/sdk/client/grpc');
+  return new GrpcTransportFactory({ grpcChannelCredentials }).create(endpoint, a2a.AgentCard.fromJSON({}));
+}

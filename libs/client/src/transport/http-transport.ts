@@ -1,0 +1,115 @@
+import { createParser } from 'eventsource-parser';
+import type { StreamResponse } from '#protocol';
+import { PeerError } from '#registry';
+import type { HttpReply, HttpRequest, Send } from './exchange.js';
+import { afterStart, httpFailure, rpcFailure } from './failures.js';
+import type { CallContext, Operations, StreamingOperations, Transport } from './transport.js';
+
+type Operation = keyof Operations | keyof StreamingOperations;
+
+/** Where an operation goes in one of the JSON bindings, and where its result is. */
+export interface HttpBinding {
+  request(url: string, operation: Operation, params: object): Pick<HttpRequest, 'url' | 'method' | 'body'>;
+  result(reply: Record<string, unknown>): unknown;
+}
+
+export const JSON_RPC: HttpBinding = {
+  request: (url, method, params) => ({
+    url,
+    method: 'POST',
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }),
+  }),
+  result: (reply) => reply.result,
+};
+
+export const REST: HttpBinding = {
+  request(base, operation, params) {
+    const { id = '', tenant, ...rest } = params as Record<string, string | undefined>;
+    const task = `/tasks/${encodeURIComponent(id)}`;
+    const routes = {
+      SendMessage: ['POST', '/message:send'],
+      SendStreamingMessage: ['POST', '/message:stream'],
+      GetTask: ['GET', task],
+      CancelTask: ['POST', `${task}:cancel`],
+      SubscribeToTask: ['POST', `${task}:subscribe`],
+      ListTasks: ['GET', '/tasks'],
+    } as const;
+    const [method, path] = routes[operation];
+    const url = new URL(base);
+    url.pathname = `${url.pathname.replace(/\/$/, '')}${tenant ? `/${encodeURIComponent(tenant)}` : ''}${path}`;
+    if (method === 'POST') return { url: url.href, method, body: JSON.stringify(rest) };
+    for (const [name, value] of Object.entries(rest)) if (value !== undefined) url.searchParams.set(name, value);
+    return { url: url.href, method };
+  },
+  result: (reply) => reply,
+};
+
+/** A2A 1.0's JSON bindings. Rookery's own form is their wire form, so content passes with no conversion. */
+export class HttpTransport implements Transport {
+  constructor(
+    private readonly binding: HttpBinding,
+    private readonly url: string,
+    private readonly send: Send,
+  ) {}
+
+  async call<Name extends keyof Operations>(operation: Name, request: object, context: CallContext) {
+    const reply = await this.open(operation, request, 'application/json', context);
+    return this.read(await reply.text()) as Operations[Name]['response'];
+  }
+
+  async *stream(operation: Operation, request: object, context: CallContext): AsyncGenerator<StreamResponse> {
+    const reply = await this.open(operation, request, 'text/event-stream', context);
+    if (!String(reply.headers['content-type']).startsWith('text/event-stream')) {
+      yield this.read(await reply.text()) as StreamResponse;
+      return;
+    }
+    let started = false;
+    try {
+      for await (const data of eventsOf(reply)) {
+        yield this.read(data) as StreamResponse;
+        started = true;
+      }
+    } catch (error) {
+      throw started ? afterStart(error) : error;
+    }
+    if (!started) throw new PeerError('broken', 'The stream ended with no event');
+  }
+
+  private async open(operation: Operation, params: object, accept: string, context: CallContext): Promise<HttpReply> {
+    const headers = { ...(await context.headers()), accept, 'content-type': 'application/json', 'a2a-version': '1.0' };
+    const request = this.binding.request(this.url, operation, params);
+    const reply = await this.send({ ...request, headers, signal: context.signal });
+    if (reply.status >= 300) throw await httpFailure(reply);
+    return reply;
+  }
+
+  private read(text: string): object {
+    const reply = parseObject(text);
+    if (reply?.error) throw rpcFailure(reply.error);
+    const result = reply && this.binding.result(reply);
+    if (typeof result !== 'object' || result === null) throw new PeerError('broken', 'The answer is not A2A');
+    return result;
+  }
+}
+
+/** The data of each server-sent event. */
+async function* eventsOf(reply: HttpReply): AsyncGenerator<string> {
+  const events: string[] = [];
+  const parser = createParser({ onEvent: ({ data }) => data && events.push(data) });
+  const decoder = new TextDecoder();
+  for await (const chunk of reply) {
+    parser.feed(decoder.decode(chunk, { stream: true }));
+    yield* events.splice(0);
+  }
+  // Some servers omit the blank line after their last event. An event that was cut short is not JSON, and is refused.
+  parser.feed('\n\n');
+  yield* events;
+}
+
+function parseObject(text: string): Record<string, unknown> | null {
+  try {
+    return JSON.parse(text) as Record<string, unknown> | null;
+  } catch {
+    throw new PeerError('broken', 'The answer is not JSON');
+  }
+}

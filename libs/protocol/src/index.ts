@@ -1,0 +1,32 @@
+export {
+  type AgentCard,
+  type AgentExtension,
+  type AgentInterface,
+  type AgentSkill,
+  CARD_PATH,
+  FORMER_CARD_PATH,
+  type ProtocolVersion,
+  type SecurityRequirement,
+  type SecurityScheme,
+} from './card.js';
+export { A2aError, type A2aErrorKind, invalidParams, taskNotFound, unavailable } from './errors.js';
+export { checkJsonLimits, ObjectBudget, pruneJson } from './json-limits.js';
+export type {
+  Artifact,
+  GetTaskRequest,
+  ListTasksRequest,
+  ListTasksResponse,
+  Message,
+  Metadata,
+  Part,
+  SendMessageRequest,
+  SendMessageResponse,
+  StreamResponse,
+  Task,
+  TaskPushNotificationConfig,
+  TaskStatus,
+  WireState,
+} from './model.js';
+export { bytes, handedOn, isObject, parseParams, protoMessage, repeated, struct } from './proto-json.js';
+export { requestSchemas, ROLES, TASK_STATES } from './requests.js';
+export { isAtRest, isTerminal, isWaiting, stateOf, type TaskState, type WaitingState, WIRE_STATES } from './states.js';

@@ -1,0 +1,24 @@
+import { Injectable, type Type } from '@nestjs/common';
+import { DiscoveryService } from '@nestjs/core';
+import { AgentMetadata, declarationOf } from '#agent';
+import { HostedAgent } from './hosted-agent.js';
+
+/** Every `@Agent` provider of the application, in whichever module. */
+@Injectable()
+export class AgentCatalog {
+  readonly all: HostedAgent[];
+  private readonly byName = new Map<string, HostedAgent>();
+
+  constructor(discovery: DiscoveryService) {
+    for (const provider of discovery.getProviders({ metadataKey: AgentMetadata.KEY })) {
+      const agent = new HostedAgent(declarationOf(provider.metatype as Type), () => provider.instance);
+      if (this.byName.has(agent.name)) throw new Error(`Two agents are named "${agent.name}"`);
+      this.byName.set(agent.name, agent);
+    }
+    this.all = [...this.byName.values()];
+  }
+
+  find(name: string): HostedAgent | undefined {
+    return this.byName.get(name);
+  }
+}

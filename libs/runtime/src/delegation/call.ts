@@ -1,0 +1,305 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { attemptTraceparent, countAttempt, countFailure } from '#a2a';
+import {
+  type Answer,
+  CallFailure,
+  type CallOptions,
+  type CallResult,
+  Content,
+  type Output,
+  partsOf,
+  TaskFailure,
+} from '#agent';
+import { isWaiting, type Message, type Metadata, type Part, type StreamResponse, type WaitingState } from '#protocol';
+import type { Peer } from '#registry';
+import type { Attempt, AttemptFailure, CallRecord } from '../log/entries.js';
+import { keyOf } from '../log/keys.js';
+import { retryIn } from '../retry/inheritance.js';
+import { type Lineage, lineageAfter, retryModeOf, unsafeRetry } from './carry-over.js';
+import { Exchange, type ExchangePlan, type Outcome } from './child-connection.js';
+import type { Child } from './child.js';
+import type { Delegator } from './delegator.js';
+import type { Parent } from './parent.js';
+import { backoffMs, mayHaveStarted, nextAfter, type Policy } from './policy.js';
+import { relay } from './relay.js';
+import { isAt, passOver, Targets } from './targets.js';
+
+/** A replica that died is replaced, and its tasks taken over, within this many leases. */
+const PATIENCE_LEASES = 6;
+/** A child that ends this soon has its id stored with its outcome. Until then, its `messageId` would find it. */
+const QUICK_CHILD_MS = 100;
+const LONGEST_RETRY_AFTER_MS = 10 * 60_000;
+
+/**
+ * One `task.call`: a small state machine over its record, which is committed before every message that it sends.
+ * A later run takes it up from that record, at any point.
+ */
+export class Call {
+  private readonly targets: Targets;
+  private peer?: Peer;
+  private retryAfterMs?: number;
+  private exchange?: { leave(): void; done: Promise<unknown> };
+  private troubledSince?: number;
+  private lateSave?: NodeJS.Timeout;
+
+  constructor(
+    readonly record: CallRecord,
+    private readonly input: Part[],
+    private readonly options: CallOptions,
+    private readonly parent: Parent,
+    private readonly delegator: Delegator,
+    private readonly store: (action?: string, detail?: Metadata) => void,
+  ) {
+    this.targets = new Targets(record.skill, options, parent.run.caller, delegator.directory);
+  }
+
+  async result(): Promise<CallResult> {
+    const { record } = this;
+    while (record.state === 'working' || isWaiting(record.state)) {
+      try {
+        if (record.state === 'working') await this.parent.run.act(() => this.advance());
+        else await this.takeAnswer(record.state);
+      } catch (error) {
+        if (!(error instanceof TaskFailure)) throw error;
+        this.end('failed', error.details.code, error.message);
+      }
+    }
+    const { agent, skill, taskId, contextId } = record.attempts.at(-1) ?? {};
+    if (record.error) throw new CallFailure(record.error.message, { code: record.error.code, agent, step: record.key });
+    return Object.assign(new Content(structuredClone(record.parts ?? [])), {
+      agent: agent!,
+      skill: skill!,
+      taskId,
+      contextId,
+    });
+  }
+
+  /** Resolves once the record holds all that this run will learn of the child. */
+  async detach(): Promise<void> {
+    this.exchange?.leave();
+    await this.exchange?.done.catch(() => {});
+    if (this.lateSave) this.save();
+  }
+
+  private save(action?: string, detail?: Metadata): void {
+    clearTimeout(this.lateSave);
+    this.lateSave = undefined;
+    this.store(action, detail);
+  }
+
+  private async advance(): Promise<void> {
+    const last = this.record.attempts.at(-1);
+    if (!last) return this.record.resumes ? this.resume(this.record.resumes) : this.begin(await this.targets.first());
+    this.peer ??= await this.targets.recorded(last);
+    if (last.failure) return this.recover(this.peer, last, last.failure);
+    if (last.taskId) return this.converse(this.peer, last);
+    // An earlier run committed this attempt and then stopped. Whether it was sent, nobody knows.
+    this.conclude(last, {
+      failure: { code: 'broken', message: `The call to ${last.agent} was interrupted, and it may have started` },
+    });
+  }
+
+  /** Carries on with the child of the task that this one retries. */
+  private async resume(earlier: Attempt): Promise<void> {
+    const peer = await this.targets.recorded(earlier).catch(passOver);
+    const mode = retryModeOf(earlier, peer);
+    if (mode === 'unsafe' && !this.isForced)
+      throw new TaskFailure(unsafeRetry(this.record.key, earlier), { code: 'unsafe_retry' });
+    if (mode !== 'anew' && peer?.enrolled) return this.begin(peer, lineageAfter(earlier));
+    const target = await this.targets.first();
+    this.record.resumes = undefined;
+    return this.begin(target);
+  }
+
+  private get isForced(): boolean {
+    return retryIn(this.parent.run.record.opening.message)?.force ?? false;
+  }
+
+  private async recover(peer: Peer, last: Attempt, failure: AttemptFailure): Promise<void> {
+    const lineage = lineageAfter(last);
+    if (last.reattached && !lineage.reattached) return this.begin(peer, lineage);
+
+    const { attempts, resumes } = this.record;
+    const tried = attempts.filter((attempt) => isAt(attempt, last));
+    const startedBefore =
+      resumes !== undefined || attempts.some((attempt) => attempt.agent === last.agent && mayHaveStarted(attempt));
+    const fallback = await this.targets.fallback(this.record.attempts);
+    this.troubledSince ??= Date.now();
+    const hasFreshInstance = peer.instances.some(({ url }) => !tried.some((attempt) => attempt.url === url));
+    const retryAfterMs = hasFreshInstance ? undefined : this.retryAfterMs;
+    const policy = this.policy(peer, fallback !== undefined, Date.now() - this.troubledSince);
+    const next = nextAfter(tried, peer, { ...policy, retryAfterMs, startedBefore });
+    if (next === 'fallback') return this.begin(fallback!);
+    if (next === 'give-up') {
+      const state = failure.code === 'rejected' || failure.code === 'canceled' ? failure.code : 'failed';
+      return this.end(state, failure.cause ?? failure.code, failure.message);
+    }
+    const pauseMs = retryAfterMs ?? backoffMs(tried.length, this.options.retry?.backoffMs);
+    if (!hasFreshInstance)
+      await sleep(Math.min(pauseMs, policy.longestWaitMs), undefined, {
+        signal: this.parent.run.signal,
+      });
+    return this.begin(
+      await this.delegator.relocate(this.parent.run.record, peer),
+      next === 'resend' ? { messageId: last.messageId, retryOf: last.retryOf, reattached: last.reattached } : {},
+    );
+  }
+
+  private async begin(peer: Peer, lineage: Lineage = {}): Promise<void> {
+    const { attempts, key } = this.record;
+    const { agent, skill, version, effects } = peer;
+    if (effects !== 'none') await this.parent.run.aside(this.parent.replay.guard.clearance(key));
+    const { url } = this.delegator.balancerOf(peer).pick(
+      peer.instances,
+      attempts.map((attempt) => attempt.url),
+    );
+    const fallback =
+      (this.record.resumes ? this.record.resumes.fallback : this.targets.isFallback(peer, attempts)) || undefined;
+    const contextId = this.options.contextId ?? (peer.enrolled ? this.parent.run.record.row.contextId : undefined);
+    // The same request, sent again after its task was deleted, must reach a child with effects under the same id.
+    const { record } = this.parent.run;
+    const scope = effects === 'none' || record.inherited ? record.row.id : record.keyScope;
+    const attempt: Attempt = {
+      agent,
+      skill,
+      version,
+      effects,
+      foreign: peer.enrolled ? undefined : true,
+      url,
+      contextId,
+      ...lineage,
+      messageId: lineage.messageId ?? keyOf(scope, key, attempts.length),
+      startedAt: new Date().toISOString(),
+      fallback,
+    };
+    if (this.parent.run.ended) return;
+    this.peer = peer;
+    attempts.push(attempt);
+    countAttempt(this.delegator.metrics, this.parent.run.record.row, peer, attempts);
+    this.save('call.started', { agent, skill, attempt: attempts.length, fallback });
+
+    // Until the exchange begins, nothing has been sent, and a run that ends now says so.
+    const unsent = { code: 'unreachable', message: 'The run ended before the message was sent' } as const;
+    this.exchange = { leave: () => this.conclude(attempt, { failure: unsent }), done: Promise.resolve() };
+    await this.parent.run.committed();
+    return this.converse(peer, attempt);
+  }
+
+  private async converse(peer: Peer, attempt: Attempt): Promise<void> {
+    const { run } = this.parent;
+    const { settings } = this.delegator;
+    const mayFallBack = peer.effects === 'none' && (await this.targets.fallback(this.record.attempts)) !== undefined;
+    if (run.ended) return;
+    const exchange = new Exchange(
+      {
+        parent: run.record,
+        peer,
+        attempt,
+        opening: this.openingFor(peer, attempt),
+        answer: this.answerFor(attempt),
+        deadline: Math.min(
+          run.record.turn.origin.deadline ?? Infinity,
+          Date.now() + (this.options.timeoutMs ?? peer.timeoutMs ?? settings.CALL_TIMEOUT ?? Infinity),
+        ),
+        traceparent: attemptTraceparent(run.record, this.record.key, this.record.attempts.length - 1),
+        reattaches: (failures, silentMs) => {
+          const { attempts, patient } = this.policy(peer, mayFallBack, silentMs);
+          return failures < attempts + peer.instances.length - 1 || (patient && !mayFallBack);
+        },
+        onEvent: (child, event) => this.observe(attempt, child, event),
+      },
+      this.delegator,
+    );
+    const done = exchange.run().then((outcome) => outcome && this.conclude(attempt, outcome));
+    this.exchange = { leave: () => exchange.leave(), done };
+    await done;
+    // A foreign agent might not give the same outcome to a rerun, so nothing may be built on one that is not stored.
+    if (!peer.enrolled) await run.committed();
+  }
+
+  private observe(attempt: Attempt, child: Child, event: StreamResponse): Promise<void> | void {
+    attempt.contextId ??= child.contextId;
+    if (child.taskId && !attempt.taskId) {
+      attempt.taskId = child.taskId;
+      this.parent.run.log.audit('call.accepted', {
+        step: this.record.key,
+        agent: attempt.agent,
+        childTaskId: child.taskId,
+      });
+      if (this.peer?.deduplicates) this.lateSave = setTimeout(() => this.save(), QUICK_CHILD_MS);
+      else this.save();
+    }
+    if (this.options.relay) return relay(this.parent, this.record.key, child, event);
+  }
+
+  private conclude(attempt: Attempt, outcome: Outcome): void {
+    const { record } = this;
+    this.exchange = undefined;
+    record.answer = undefined;
+    if ('child' in outcome && isWaiting(outcome.child.state)) {
+      const { state, said, questionKey, done } = outcome.child;
+      Object.assign(record, { state, parts: said, questionKey, done });
+      return this.save();
+    }
+    attempt.endedAt = new Date().toISOString();
+    // A child that has ended says what it did in its last words.
+    if ('child' in outcome) record.done = undefined;
+    if ('child' in outcome && outcome.child.state === 'completed') {
+      Object.assign(record, { state: 'completed', parts: outcome.child.result });
+      return this.save();
+    }
+    attempt.failure = 'child' in outcome ? outcome.child.failure : outcome.failure;
+    this.retryAfterMs = 'child' in outcome ? undefined : outcome.retryAfterMs;
+    countFailure(this.delegator.metrics, this.parent.run.record.row, this.peer!, attempt.failure);
+    this.save('call.failed', { agent: attempt.agent, code: attempt.failure.code });
+  }
+
+  private end(state: CallRecord['state'], code: string, message: string): void {
+    Object.assign(this.record, { state, parts: undefined, error: { code, message } });
+    this.save();
+  }
+
+  private async takeAnswer(state: WaitingState): Promise<void> {
+    const { record } = this;
+    const turn = record.answered + 1;
+    const question = new Content(record.parts ?? []);
+    const ask = (asked: Output): Promise<Answer> =>
+      this.parent.task.ask(asked, { key: `${record.key}?${turn}`, state });
+    const { onQuestion = ask } = this.options;
+    const answer = await Promise.resolve(onQuestion(question, { turn, ask }));
+    Object.assign(record, { state: 'working', parts: undefined, answered: turn, answer: partsOf(answer) });
+    this.save();
+    await this.parent.run.committed();
+  }
+
+  private answerFor({ messageId, taskId, contextId }: Attempt): ExchangePlan['answer'] {
+    const { answered, answer: parts, questionKey } = this.record;
+    return (
+      parts && {
+        message: { messageId: keyOf(messageId, answered), role: 'ROLE_USER', taskId, contextId, parts },
+        questionKey,
+      }
+    );
+  }
+
+  private openingFor(peer: Peer, { messageId, contextId, retryOf }: Attempt): Message {
+    const { task } = this.parent;
+    const metadata: Metadata = { ...this.options.metadata, skill: peer.skill };
+    if (retryOf) Object.assign(metadata, { retryOf, force: this.isForced });
+    if (task.language !== 'en' && !this.input.some(({ text }) => text !== undefined)) metadata.language = task.language;
+    return { messageId, role: 'ROLE_USER', contextId, parts: this.input, metadata };
+  }
+
+  private policy(peer: Peer, hasFallback: boolean, troubledMs: number): Policy {
+    const { MAX_ATTEMPTS, LEASE, CALL_TIMEOUT } = this.delegator.settings;
+    const { retry } = this.options;
+    return {
+      attempts: retry?.attempts ?? MAX_ATTEMPTS,
+      explicit: retry !== undefined,
+      hasFallback,
+      patient: troubledMs < PATIENCE_LEASES * LEASE,
+      longestWaitMs: CALL_TIMEOUT ?? LONGEST_RETRY_AFTER_MS,
+      shutOut: peer.instances.every(({ url }) => this.delegator.balancerOf(peer).isOpen(url)),
+    };
+  }
+}

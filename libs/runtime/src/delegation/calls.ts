@@ -1,0 +1,84 @@
+import { CallFailure, type CallOptions, type CallResult } from '#agent';
+import { isTerminal, type Part } from '#protocol';
+import type { CallRecord } from '../log/entries.js';
+import { keyOf } from '../log/keys.js';
+import { Call } from './call.js';
+import type { Delegator } from './delegator.js';
+import { openChildren } from './open-children.js';
+import type { Parent } from './parent.js';
+
+/** The calls of one run. It gives each a key that the next run will give it too. */
+export class Calls {
+  /** As this run knows them, which may be more than it could commit. */
+  readonly records: Map<string, CallRecord>;
+
+  private readonly made = new Map<string, Call>();
+  private readonly repeats = new Map<string, number>();
+  private readonly open = new Set<string>();
+
+  constructor(
+    private readonly parent: Parent,
+    private readonly delegator: Delegator,
+  ) {
+    this.records = new Map(parent.run.record.calls);
+    for (const record of this.records.values()) this.track(record);
+  }
+
+  async call(skill: string, input: Part[], options: CallOptions): Promise<CallResult> {
+    const { run, replay } = this.parent;
+    const inputDigest = keyOf(input);
+    const key = options.key ?? this.keyFor(`${skill}#${inputDigest.slice(0, 8)}`);
+    const recorded = replay.call(key);
+    this.checkHops(key);
+    replay.guard.pass(key);
+    if (!recorded) replay.advance();
+
+    const record: CallRecord = recorded
+      ? { ...recorded.entry.call, attempts: structuredClone(recorded.entry.call.attempts) }
+      : { key, skill, inputDigest, within: replay.within, state: 'working', attempts: [], answered: 0 };
+    const ended = isTerminal(record.state) ? recorded : undefined;
+    let turn = ended && replay.turnOf(ended);
+    const call = new Call(record, input, options, this.parent, this.delegator, (action, detail) => {
+      this.records.set(key, record);
+      this.track(record);
+      run.log.openCalls = this.open.size > 0;
+      if (action) run.log.audit(action, { step: key, ...detail });
+      run.write({ type: 'call', call: record });
+      if (isTerminal(record.state)) turn ??= replay.order.written(record.attempts.at(-1)?.foreign && run.committed());
+    });
+    this.made.set(key, call);
+    try {
+      return await call.result();
+    } finally {
+      await turn;
+      if (record.error) replay.throwing(key, ended?.position);
+    }
+  }
+
+  async detach(): Promise<void> {
+    await Promise.all([...this.made.values()].map((call) => call.detach()));
+  }
+
+  /** Parallel calls may be reached in any order, so the key comes from the input, and counts only true repeats. */
+  private keyFor(base: string): string {
+    const repeat = (this.repeats.get(base) ?? 0) + 1;
+    this.repeats.set(base, repeat);
+    return repeat === 1 ? base : `${base}.${repeat}`;
+  }
+
+  private track(record: CallRecord): void {
+    if (openChildren(record).length > 0) this.open.add(record.key);
+    else this.open.delete(record.key);
+  }
+
+  private checkHops(step: string): void {
+    const { row, turn } = this.parent.run.record;
+    const { MAX_HOPS } = this.delegator.settings;
+    if ((turn.origin.hops ?? 0) < MAX_HOPS) return;
+    const chain = [...turn.origin.actors.toReversed(), row.agent].join(' → ');
+    throw new CallFailure(`Delegation loop: the limit of ${MAX_HOPS} hops was reached (${chain})`, {
+      code: 'delegation_loop',
+      step,
+    });
+  }
+}

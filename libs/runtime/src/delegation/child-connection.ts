@@ -1,0 +1,177 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isAtRest, isWaiting, type Message, type StreamResponse } from '#protocol';
+import { type Peer, PeerError, type PeerInstance, type PeerSession } from '#registry';
+import type { Attempt, AttemptFailure } from '../log/entries.js';
+import type { TaskRecord } from '../log/task-record.js';
+import { Child } from './child.js';
+import type { Delegator } from './delegator.js';
+import { backoffMs } from './policy.js';
+
+export interface ExchangePlan {
+  parent: TaskRecord;
+  peer: Peer;
+  attempt: Attempt;
+  /** The message that starts the child. */
+  opening: Message;
+  /** An answer that the child may not have yet, and the question that it answers. */
+  answer?: { message: Message; questionKey?: string };
+  /** Infinite, unless someone set a time limit on the call. The parent's own time ends it by a cancel. */
+  deadline: number;
+  traceparent: string;
+  /** Whether to go on reattaching after this many failures in a row, the first of them this long ago. */
+  reattaches(failures: number, silentMs: number): boolean;
+  onEvent(child: Child, event: StreamResponse): Promise<void> | void;
+}
+
+export type Outcome = { child: Child } | { failure: AttemptFailure; retryAfterMs?: number };
+
+const LONGEST_POLL_MS = 2000;
+
+/**
+ * One attempt's dealings with its child, until that comes to rest. Once the child's id is known, a broken connection
+ * is never a reason to send again: the exchange reattaches.
+ */
+export class Exchange {
+  private readonly child = new Child();
+  private readonly controller = new AbortController();
+  /** The latest request, which may be dropped while the exchange goes on. */
+  private request?: { url: string; controller: AbortController };
+  private heard = false;
+  private answerState: 'unsure' | 'due' | 'delivered' = 'unsure';
+  private answering = false;
+  private leaving = false;
+  private failures = 0;
+  private failingSince = 0;
+
+  constructor(
+    private readonly plan: ExchangePlan,
+    private readonly delegator: Delegator,
+  ) {
+    this.child.taskId = plan.attempt.taskId;
+  }
+
+  /** Gives nothing if it was told to leave first. */
+  async run(): Promise<Outcome | undefined> {
+    const { peer, deadline } = this.plan;
+    const allowedMs = deadline - Date.now();
+    const timer = allowedMs < Infinity ? setTimeout(() => this.stop(), allowedMs) : undefined;
+    const watch = peer.enrolled ? setInterval(() => void this.dropIfDown(), this.delegator.settings.LEASE) : undefined;
+    try {
+      return await this.converse();
+    } catch (error) {
+      if (!this.controller.signal.aborted) throw error;
+      return this.leaving ? undefined : this.timedOut(allowedMs);
+    } finally {
+      clearTimeout(timer);
+      clearInterval(watch);
+    }
+  }
+
+  /** Stops listening, but first waits a while to learn the child's id, without which it might not be found again. */
+  leave(): void {
+    this.leaving = true;
+    if (this.child.taskId) this.stop();
+    else setTimeout(() => this.stop(), this.delegator.settings.CONNECT_TIMEOUT).unref();
+  }
+
+  private stop(): void {
+    this.controller.abort();
+    this.request?.controller.abort();
+  }
+
+  /** A frozen process or a lost machine closes no connection, so only the registry's checks can tell. */
+  private async dropIfDown(): Promise<void> {
+    const { request } = this;
+    const healthy = (await this.replicas()).filter((instance) => instance.healthy);
+    if (healthy.length > 0 && !healthy.some(({ url }) => url === request?.url)) request?.controller.abort();
+  }
+
+  /** Total silence counts against an instance, unless the caller gave it no fair time: all callers share its breaker. */
+  private timedOut(allowedMs: number): Outcome {
+    const { peer } = this.plan;
+    const fairMs = Math.min(peer.timeoutMs ?? Infinity, this.delegator.settings.CONNECT_TIMEOUT) / 2;
+    if (this.request && !this.heard && allowedMs > fairMs) this.delegator.balancerOf(peer).failed(this.request.url);
+    return { failure: { code: 'timeout', message: `${peer.agent} did not answer in time` } };
+  }
+
+  private async converse(): Promise<Outcome | undefined> {
+    const { peer, attempt } = this.plan;
+    const balancer = this.delegator.balancerOf(peer);
+    const { signal } = this.controller;
+    let instance = peer.instances.find(({ url }) => url === attempt.url) ?? balancer.pick(peer.instances, []);
+    if (!this.child.taskId && !balancer.admits(instance.url)) {
+      return {
+        failure: { code: 'unreachable', message: `${peer.agent} keeps failing, and its circuit breaker is open` },
+      };
+    }
+
+    for (let polls = 1; ;) {
+      signal.throwIfAborted();
+      const controller = new AbortController();
+      this.request = { url: instance.url, controller };
+      const vacate = balancer.occupy(instance.url);
+      let pauseMs: number;
+      try {
+        const session = this.delegator.connect(this.plan.parent, peer, instance, controller.signal, this.plan);
+        if (await this.listen(session, instance.url)) return { child: this.child };
+        if (this.leaving) return undefined;
+        if (!this.child.taskId)
+          throw new PeerError('broken', `${peer.agent} answered with neither a task nor a message`);
+        pauseMs = this.answerState === 'due' ? 0 : Math.min(backoffMs(polls++, 50), LONGEST_POLL_MS);
+      } catch (error) {
+        if (!(error instanceof PeerError) || signal.aborted) throw error;
+        if (error.kind === 'unreachable' || error.kind === 'broken') balancer.failed(instance.url);
+        else if (error.kind === 'refused') balancer.answered(instance.url);
+        const failure = this.failureAfter(error);
+        if (failure) return { failure, retryAfterMs: error.retryAfterMs };
+        pauseMs = error.retryAfterMs ?? backoffMs(this.failures);
+        // An enrolled agent's instances share their tasks.
+        if (peer.enrolled) instance = balancer.pick(await this.replicas(), [instance.url]);
+      } finally {
+        vacate();
+      }
+      await sleep(pauseMs, undefined, { signal });
+    }
+  }
+
+  /** Makes one request, and says whether the child came to rest. */
+  private async listen(session: PeerSession, url: string): Promise<boolean> {
+    const { child, plan } = this;
+    const answering = this.answerState === 'due';
+    // If this request breaks, the child must be looked at before the answer is sent again.
+    if (answering) this.answerState = 'unsure';
+    this.answering = answering;
+    const events = answering
+      ? session.send(plan.answer!.message)
+      : child.taskId
+        ? session.watch(child.taskId)
+        : session.send(plan.opening);
+
+    for await (const event of events) {
+      this.failures = 0;
+      this.heard = true;
+      this.delegator.balancerOf(plan.peer).answered(url);
+      if (answering) this.answerState = 'delivered';
+      child.apply(event);
+      await plan.onEvent(child, event);
+
+      const stale =
+        !('statusUpdate' in event) && isWaiting(child.state) && child.questionKey === plan.answer?.questionKey;
+      if (isAtRest(child.state) && !stale) return true;
+      if (stale && this.answerState === 'unsure') this.answerState = 'due';
+      if (this.answerState === 'due' || this.leaving) break;
+    }
+    return false;
+  }
+
+  private failureAfter({ kind, message }: PeerError): AttemptFailure | undefined {
+    if (!this.child.taskId || (kind === 'refused' && this.answering)) return { code: kind, message };
+    if (this.failures++ === 0) this.failingSince = Date.now();
+    const goesOn = kind !== 'refused' && this.plan.reattaches(this.failures, Date.now() - this.failingSince);
+    return goesOn ? undefined : { code: 'lost', message };
+  }
+
+  private replicas(): Promise<PeerInstance[]> {
+    return this.delegator.replicasOf(this.plan.parent, this.plan.peer);
+  }
+}

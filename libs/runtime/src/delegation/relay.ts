@@ -1,0 +1,35 @@
+import { Content } from '#agent';
+import { type Artifact, isAtRest, isTerminal, stateOf, type StreamResponse } from '#protocol';
+import type { Child } from './child.js';
+import type { Parent } from './parent.js';
+
+/**
+ * Passes a child's artifacts and progress on to the parent's caller. An artifact is named for the step and its place
+ * in the child, so a later attempt replaces what an earlier one left.
+ */
+export async function relay(
+  { run, task, artifacts }: Parent,
+  step: string,
+  child: Child,
+  event: StreamResponse,
+): Promise<void> {
+  const renamed = (artifact: Artifact): Artifact => {
+    const place = [...child.artifacts.keys()].indexOf(artifact.artifactId) + 1;
+    return { ...artifact, artifactId: `${step}/${place}` };
+  };
+
+  if ('artifactUpdate' in event) {
+    const { artifact, append, lastChunk } = event.artifactUpdate;
+    const begun = child.artifacts.get(artifact.artifactId)!.parts.length > artifact.parts.length;
+    if (artifact.parts.length > 0)
+      artifacts.write({ type: 'artifact', artifact: renamed(artifact), append: append && begun, lastChunk });
+  } else if ('task' in event && event.task.artifacts?.length) {
+    // Only what is committed can be compared with the snapshot.
+    await run.log.committed();
+    for (const artifact of event.task.artifacts) artifacts.mirror(renamed(artifact), isTerminal(child.state));
+  } else if ('statusUpdate' in event) {
+    const { state, message } = event.statusUpdate.status;
+    if (message && !isAtRest(stateOf(state))) void task.progress(new Content(message.parts));
+  }
+  if (run.log.congested) await run.log.committed();
+}

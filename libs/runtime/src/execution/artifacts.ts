@@ -1,0 +1,112 @@
+import { createHash, type Hash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { type ArtifactOptions, Chunk, Content, joinChunks, type Output, partsOf } from '#agent';
+import type { Artifact, Part } from '#protocol';
+import type { ArtifactEntry } from '../log/entries.js';
+import type { RecordedArtifact } from '../log/task-record.js';
+import { streamKey } from './effect-guard.js';
+import { halt, type Run } from './execution.js';
+import type { Replay } from './replay.js';
+
+/** Writes one run's artifacts so that a rerun neither repeats them nor splices two attempts. */
+export class Artifacts {
+  /** How many have been numbered for want of a name. */
+  unnamed = 0;
+  private readonly used = new Set<string>();
+  private readonly digests = new Map<string, Hash>();
+
+  constructor(
+    private readonly run: Run,
+    private readonly replay: Replay,
+  ) {}
+
+  emit(output: Output, about: ArtifactOptions = {}): void {
+    const artifact = this.describe(about, partsOf(output));
+    if (artifact.parts.length === 0) return;
+    const earlier = this.earlier(artifact.artifactId);
+    if (earlier?.finished && JSON.stringify(earlier.artifact.parts) === JSON.stringify(artifact.parts)) return;
+    this.write({ type: 'artifact', artifact, lastChunk: true });
+  }
+
+  async stream<Checkpoint>(
+    produce: (checkpoint: Checkpoint | undefined) => AsyncIterable<Output | Chunk<Checkpoint>>,
+    about: ArtifactOptions = {},
+  ): Promise<Content> {
+    const head = this.describe(about, []);
+    const { artifactId } = head;
+    const earlier = this.earlier(artifactId);
+    const key = streamKey(artifactId);
+    if (earlier?.finished) {
+      this.replay.guard.passWithin(key);
+      return new Content(joinChunks(earlier.artifact.parts));
+    }
+
+    const from = earlier?.checkpoint as Checkpoint | undefined;
+    const all = earlier && from !== undefined ? [...earlier.artifact.parts] : [];
+    const add = (parts: Part[], { checkpoint, last }: Chunk<Checkpoint>['mark']): void => {
+      const append = all.length > 0;
+      const artifact = append ? { artifactId, parts } : { ...head, parts };
+      for (const part of this.write({ type: 'artifact', artifact, append, lastChunk: last, checkpoint }))
+        all.push(part);
+    };
+
+    const produceAll = async (): Promise<void> => {
+      for await (const piece of produce(from)) {
+        // Leaving the loop lets the producer clean up.
+        if (this.run.ended) return;
+        const { output, mark } = piece instanceof Chunk ? piece : { output: piece, mark: {} };
+        const parts = partsOf(output);
+        if (parts.length > 0) add(parts, mark);
+        if ('last' in mark && mark.last) return;
+        if (this.run.log.congested) await this.run.log.committed();
+      }
+      // The end was not known in time to mark the last chunk, and a chunk must have a part.
+      if (!this.run.ended) add([{ text: '' }], { last: true });
+    };
+    // A producer that continues from a checkpoint skips the steps before it.
+    if (from !== undefined) this.replay.guard.passWithin(key);
+    await this.run.act(() => this.replay.enclose(key, produceAll));
+    return this.run.ended ? halt() : new Content(joinChunks(all));
+  }
+
+  /** Brings a relayed artifact up to a snapshot of it, sending only what is new where it can. */
+  mirror(artifact: Artifact, finished: boolean): void {
+    const earlier = this.run.record.artifacts.get(artifact.artifactId);
+    const have = earlier?.artifact.parts ?? [];
+    const append = have.length > 0 && isDeepStrictEqual(have, artifact.parts.slice(0, have.length));
+    const parts = append ? artifact.parts.slice(have.length) : artifact.parts;
+    if (parts.length > 0)
+      this.write({ type: 'artifact', artifact: { ...artifact, parts }, append, lastChunk: finished });
+  }
+
+  /** Gives the parts as they are stored. A finished artifact is audited by the digest of its parts, as JSON lines. */
+  write(entry: ArtifactEntry): Part[] {
+    const { artifactId } = entry.artifact;
+    const { parts } = this.run.write(entry).artifact;
+    let digest = entry.append ? this.digests.get(artifactId) : createHash('sha256');
+    digest ??= digestOf(this.run.record.artifacts.get(artifactId)?.artifact.parts ?? [], createHash('sha256'));
+    this.digests.set(artifactId, digestOf(parts, digest));
+    if (entry.lastChunk) {
+      this.run.log.audit('artifact.finished', { artifactId, sha256: digest.digest('hex') });
+      this.digests.delete(artifactId);
+    }
+    return parts;
+  }
+
+  /** What an earlier run stored. Once this run has used an id, using it again replaces the artifact. */
+  private earlier(artifactId: string): RecordedArtifact | undefined {
+    if (this.used.has(artifactId)) return undefined;
+    this.used.add(artifactId);
+    return this.run.record.artifacts.get(artifactId);
+  }
+
+  private describe({ id, name, description, metadata }: ArtifactOptions, parts: Part[]): Artifact {
+    const artifactId = id ?? name ?? `artifact-${++this.unnamed}`;
+    return { artifactId: artifactId.replace(/[\0\p{Surrogate}]/gu, '\uFFFD'), name, description, metadata, parts };
+  }
+}
+
+function digestOf(parts: Part[], digest: Hash): Hash {
+  for (const part of parts) digest.update(`${JSON.stringify(part)}\n`);
+  return digest;
+}

@@ -1,0 +1,216 @@
+import { setMaxListeners } from 'node:events';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { inspect } from 'node:util';
+import { Logger } from '@nestjs/common';
+import { TaskFailure } from '#agent';
+import type { Caller } from '#auth';
+import type { Settings } from '#config';
+import { isUnavailable } from '#persistence';
+import { bindTrace, idsOf, NO_TRACE, type Trace } from '#telemetry';
+import type { Entry, StatusEntry } from '../log/entries.js';
+import { callerOfTask } from '../log/ownership.js';
+import { failureEntry } from '../log/status.js';
+import type { Journal } from '../log/task-log.js';
+import type { TaskRecord } from '../log/task-record.js';
+import { RunLog } from './log-writer.js';
+
+/** A status to commit; or `handover`, to let another replica go on; or `lost`, when the task is no longer this run's. */
+export type Ending = StatusEntry | 'handover' | 'lost';
+
+/** How long a question waits for the steps and calls beside it, so that they need not be taken up again. */
+const QUESTION_GRACE_MS = 1000;
+const OUTAGE_RETRY_MS = 500;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * What a skill gets from its task once its run has ended. Its code stops there, as if the process had, and so it can
+ * neither catch the ending nor act on it.
+ */
+export function halt(): Promise<never> {
+  return new Promise(() => {});
+}
+
+/** One execution of a task's skill, under one lease. The first reason to end it wins. */
+export class Run {
+  private static readonly logger = new Logger(Run.name);
+
+  readonly log: RunLog;
+  readonly ending: Promise<Ending>;
+  ended = false;
+  /** Set when the database refused a write as faulty, which a rerun would only repeat. */
+  fault?: unknown;
+  /** The last step that threw. If its error ends the run, the failure names it and the log shows the original. */
+  failedStep?: { key: string; error: unknown; original: unknown };
+
+  private resolveEnding!: (ending: Ending) => void;
+  private timer?: NodeJS.Timeout;
+  private controller?: AbortController;
+  private knownCaller?: Caller;
+  private busy = 0;
+  private question?: { ask(): void; timer: NodeJS.Timeout };
+  private renewals: (() => void)[] = [];
+
+  constructor(
+    readonly record: TaskRecord,
+    readonly fence: number,
+    /** The time, by `performance.now()`, at which the lease was last asked for and granted. */
+    public leasedAt: number,
+    journal: Journal,
+    private readonly settings: Settings,
+    readonly trace: Trace = NO_TRACE,
+  ) {
+    this.ending = new Promise((resolve) => (this.resolveEnding = resolve));
+    this.log = new RunLog(record, fence, journal, (fault) => {
+      this.fault = fault;
+      this.end('lost');
+    });
+  }
+
+  get id(): string {
+    return this.record.row.id;
+  }
+
+  /** Whether a step, call or stream is at work. */
+  get isActing(): boolean {
+    return this.busy > 0;
+  }
+
+  get caller(): Caller {
+    return (this.knownCaller ??= callerOfTask(this.record));
+  }
+
+  /** Made on demand: most runs never need one, and it is not cheap. */
+  get signal(): AbortSignal {
+    if (!this.controller) {
+      this.controller = new AbortController();
+      setMaxListeners(0, bindTrace(this.controller.signal, this.trace));
+      if (this.ended) this.controller.abort();
+    }
+    return this.controller.signal;
+  }
+
+  end(ending: Ending): void {
+    if (ending === 'lost') this.log.fence();
+    if (this.ended) return;
+    this.ended = true;
+    clearTimeout(this.timer);
+    clearTimeout(this.question?.timer);
+    this.resolveEnding(ending);
+    this.controller?.abort();
+  }
+
+  /** Only a `TaskFailure` is shown to the caller. */
+  fail(error: unknown): void {
+    if (!this.ended) this.end(this.failureOf(error));
+  }
+
+  failureOf(error: unknown): StatusEntry {
+    const { row } = this.record;
+    const step = this.failedStep?.error === error ? this.failedStep : undefined;
+    let report = 'It threw a value that cannot be read';
+    try {
+      if (error instanceof TaskFailure) return failureEntry(row, error, step?.key);
+      const original = step ? step.original : error;
+      report = original instanceof Error ? String(original.stack) : inspect(original);
+    } catch {
+      // A getter of the thrown value threw too.
+    }
+    Run.logger.error('A skill threw an unexpected error', idsOf(row), report);
+    const failure = new TaskFailure(`The agent failed unexpectedly (trace ${row.traceId})`, { code: 'internal' });
+    return failureEntry(row, failure, step?.key);
+  }
+
+  /** Fails the run once the task has had its time, or its caller's deadline has passed. */
+  watchDeadline(): void {
+    const now = Date.now();
+    const workedMs = this.record.workedMs(now) - this.log.outageMs;
+    const leftMs = Math.min(
+      (this.record.turn.origin.deadline ?? Infinity) - now,
+      this.settings.TASK_TIMEOUT - workedMs,
+    );
+    if (leftMs <= 0) this.fail(new TaskFailure('The task ran out of time', { code: 'deadline_exceeded' }));
+    else if (!this.ended) this.timer = setTimeout(() => this.watchDeadline(), Math.min(leftMs, LONGEST_TIMER_MS));
+  }
+
+  /** Appends on the skill's behalf. */
+  write<E extends Entry>(entry: E): E {
+    const stored = this.log.append(entry);
+    if (this.log.size > this.settings.MAX_TASK_BYTES) {
+      this.fail(
+        new TaskFailure(`The task grew past its limit of ${this.settings.MAX_TASK_BYTES} bytes`, { code: 'too_large' }),
+      );
+    }
+    return stored;
+  }
+
+  /** Resolves once all that was written is durable. */
+  async committed(): Promise<void> {
+    if (!(await this.log.committed()) || this.ended) await halt();
+  }
+
+  /** Holds a fast producer back until the database has caught up. */
+  paced(): Promise<void> | undefined {
+    return this.ended || this.log.congested ? this.committed() : undefined;
+  }
+
+  /**
+   * Runs something that has effects. A replica that was frozen, or cut off from the database, may have lost its lease
+   * without knowing, so it first waits to hear.
+   */
+  async act<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    while (!this.ended && performance.now() - this.leasedAt > this.settings.LEASE) {
+      await new Promise<void>((resolve) => this.renewals.push(resolve));
+    }
+    if (this.ended) return halt();
+    this.busy++;
+    try {
+      return await work();
+    } finally {
+      this.busy--;
+      if (this.question) void this.askWhenIdle();
+      if (this.ended) await halt();
+    }
+  }
+
+  /** Waits for something within `act`, without counting as at work meanwhile. */
+  async aside(wait: Promise<void> | undefined): Promise<void> {
+    if (!wait) return;
+    this.busy--;
+    await wait;
+    this.busy++;
+  }
+
+  /** A database outage delays a run's read instead of failing its task. */
+  async throughOutage<Value>(read: () => Promise<Value>): Promise<Value> {
+    while (!this.ended) {
+      try {
+        return await read();
+      } catch (error) {
+        if (!isUnavailable(error)) throw error;
+        await sleep(OUTAGE_RETRY_MS);
+      }
+    }
+    return halt();
+  }
+
+  renewed(at: number): void {
+    this.leasedAt = at;
+    for (const resolve of this.renewals.splice(0)) resolve();
+  }
+
+  /** Ends the run with a question. When several are asked at once, the next run meets the others again. */
+  suspend(question: () => StatusEntry): Promise<never> {
+    if (!this.question && !this.ended) {
+      const ask = (): void => this.end(question());
+      this.question = { ask, timer: setTimeout(ask, QUESTION_GRACE_MS) };
+      void this.askWhenIdle();
+    }
+    return halt();
+  }
+
+  private async askWhenIdle(): Promise<void> {
+    // Work that has just finished may lead straight to more.
+    await nextTurn();
+    if (this.busy === 0) this.question?.ask();
+  }
+}

@@ -1,0 +1,140 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type AuditRow, CommitInDoubt, isUnavailable } from '#persistence';
+import type { Metadata } from '#protocol';
+import type { Entry } from '../log/entries.js';
+import { type Change, draft, type Draft, type Journal } from '../log/task-log.js';
+import type { Logged, TaskRecord } from '../log/task-record.js';
+
+/** How far a skill may run ahead of the database. */
+const WINDOW_SIZE = 256 * 1024;
+const RETRY_MS = 250;
+
+/**
+ * One run's writes, in order and behind its fence. What is appended while a commit is in flight goes into the next,
+ * so a stream of chunks costs a few commits and a short task costs one.
+ */
+export class RunLog {
+  /** Goes with every write. */
+  openCalls?: boolean;
+
+  private drafts: Draft[] = [];
+  private auditRows: AuditRow[] = [];
+  private pendingSize = 0;
+  private appendedSize: number;
+  private waiting: ((committed: boolean) => void)[] = [];
+  private flushing = false;
+  private sealed = false;
+  private fenced = false;
+  private earlierOutagesMs = 0;
+  private failingSince?: number;
+
+  constructor(
+    private readonly record: TaskRecord,
+    private readonly runFence: number,
+    private readonly journal: Journal,
+    /** Called when nothing more can be written: the task is no longer this run's, or a write was refused as faulty. */
+    private readonly onFenced: (fault?: unknown) => void,
+  ) {
+    this.appendedSize = record.size;
+  }
+
+  /** The size of the task's log once all that was appended is committed. */
+  get size(): number {
+    return this.appendedSize;
+  }
+
+  /** How long the database has kept this run's writes waiting by being unavailable. */
+  get outageMs(): number {
+    return this.earlierOutagesMs + Date.now() - (this.failingSince ?? Date.now());
+  }
+
+  get congested(): boolean {
+    return this.pendingSize > WINDOW_SIZE;
+  }
+
+  /** Gives the entry as it is stored, which shares nothing with the skill's own objects. */
+  append<E extends Entry>(entry: E): E {
+    const next = draft(entry);
+    next.entry = JSON.parse(next.body) as E;
+    if (this.fenced || this.sealed) return next.entry as E;
+    this.drafts.push(next);
+    this.pendingSize += next.body.length;
+    this.appendedSize += next.body.length;
+    if (!this.flushing) {
+      this.flushing = true;
+      // After the promises that are already settled: a skill's last artifact and its ending share a commit.
+      process.nextTick(() => void this.flush());
+    }
+    return next.entry as E;
+  }
+
+  /** Goes with the next entry. */
+  audit(action: string, detail?: Metadata): void {
+    this.auditRows.push({ action, detail: detail && JSON.stringify(detail) });
+  }
+
+  /** Resolves when all that was appended is committed, or with false when it never will be. */
+  committed(): Promise<boolean> {
+    if (!this.flushing || this.fenced) return Promise.resolve(!this.fenced);
+    return new Promise((resolve) => this.waiting.push(resolve));
+  }
+
+  /** Takes no more entries. */
+  seal(): void {
+    this.sealed = true;
+  }
+
+  /** Gives up on whatever is not committed yet. */
+  fence(): void {
+    this.fenced = true;
+    this.drafts = [];
+    for (const resolve of this.waiting.splice(0)) resolve(false);
+  }
+
+  private async flush(): Promise<void> {
+    while (this.drafts.length > 0) {
+      const { drafts, auditRows: audit, waiting } = this;
+      [this.drafts, this.auditRows, this.waiting, this.pendingSize] = [[], [], [], 0];
+      const expected = { fence: this.runFence, seq: this.record.seq };
+      const logged = await this.write({
+        drafts,
+        audit,
+        expected,
+        actors: this.record.turn.origin.actors,
+        openCalls: this.openCalls,
+      });
+      for (const entry of logged ?? []) this.record.apply(entry);
+      for (const resolve of waiting) resolve(logged !== undefined);
+    }
+    this.flushing = false;
+    for (const resolve of this.waiting.splice(0)) resolve(!this.fenced);
+  }
+
+  /** Keeps trying through an outage. The fence makes a second try harmless when the first went through unseen. */
+  private async write(change: Change): Promise<Logged[] | undefined> {
+    const { row, seq } = this.record;
+    let inDoubt = false;
+    let fault: unknown;
+    while (!this.fenced) {
+      const triedAt = Date.now();
+      try {
+        let logged = await this.journal.append(row, change);
+        if (this.failingSince) [this.earlierOutagesMs, this.failingSince] = [this.outageMs, undefined];
+        if (inDoubt) logged ??= await this.journal.recover(row, change.drafts, seq);
+        if (logged) return logged;
+        break;
+      } catch (error) {
+        if (!isUnavailable(error)) {
+          fault = error;
+          break;
+        }
+        this.failingSince ??= triedAt;
+        inDoubt ||= error instanceof CommitInDoubt;
+        await sleep(RETRY_MS);
+      }
+    }
+    this.fence();
+    this.onFenced(fault);
+    return undefined;
+  }
+}

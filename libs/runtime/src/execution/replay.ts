@@ -1,0 +1,96 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { AnswerEntry, CallEntry, StepEntry, StepFailedEntry } from '../log/entries.js';
+import { EffectGuard } from './effect-guard.js';
+import { halt, type Run } from './execution.js';
+import { OutcomeOrder } from './outcome-order.js';
+
+type OutcomeEntry = StepEntry | StepFailedEntry | CallEntry | AnswerEntry;
+
+export interface Recorded<Entry> {
+  entry: Entry;
+  position: number;
+}
+
+/** The steps and streams around the current code, outermost first. Other runs can inherit the context, hence `owner`. */
+const enclosing = new AsyncLocalStorage<{ owner: symbol; keys: string[] }>();
+
+/** Leads a run along the path that the task's earlier runs recorded, and keeps the record fit for the next. */
+export class Replay {
+  readonly order = new OutcomeOrder();
+  readonly guard: EffectGuard;
+
+  private readonly owner = Symbol();
+  /** For each step its failures and then its result. For each call and question, its latest entry. */
+  private readonly outcomes = new Map<string, Recorded<OutcomeEntry>[]>();
+  /** The position of the latest `caught` entry that names each key. */
+  private readonly caughtAt = new Map<string, number>();
+  /** Failures that the skill has been given, and has not yet gone on from, each with the step that it is within. */
+  private readonly thrown = new Map<string, string | undefined>();
+
+  constructor(
+    private readonly run: Run,
+    patienceMs: number,
+  ) {
+    this.guard = new EffectGuard(run, patienceMs);
+    run.record.replayEntries.forEach((entry, position) => {
+      if (entry.type === 'caught') {
+        for (const key of entry.keys) this.caughtAt.set(key, position);
+      } else if (entry.type === 'call' || entry.type === 'answer') {
+        this.outcomes.set(`${entry.type} ${entry.type === 'call' ? entry.call.key : entry.key}`, [{ entry, position }]);
+      } else if (entry.type !== 'step-started') {
+        const tries = this.outcomes.get(`step ${entry.key}`) ?? [];
+        this.outcomes.set(`step ${entry.key}`, tries);
+        tries.push({ entry, position });
+      }
+    });
+  }
+
+  /** The key of the step or stream whose work is calling. */
+  get within(): string | undefined {
+    return this.enclosingKeys.at(-1);
+  }
+
+  private get enclosingKeys(): string[] {
+    const store = enclosing.getStore();
+    return store?.owner === this.owner ? store.keys : [];
+  }
+
+  /** Runs the work of a step or stream, so that the steps and calls which it makes know where they are. */
+  enclose<Result>(key: string, work: () => Result): Result {
+    return enclosing.run({ owner: this.owner, keys: [...this.enclosingKeys, key] }, work);
+  }
+
+  /** The outcome of the step's next recorded try. */
+  nextTry(key: string): Recorded<StepEntry | StepFailedEntry> | undefined {
+    return this.outcomes.get(`step ${key}`)?.shift() as Recorded<StepEntry | StepFailedEntry> | undefined;
+  }
+
+  call(key: string): Recorded<CallEntry> | undefined {
+    return this.outcomes.get(`call ${key}`)?.[0] as Recorded<CallEntry> | undefined;
+  }
+
+  answer(key: string): Recorded<AnswerEntry> | undefined {
+    return this.outcomes.get(`answer ${key}`)?.[0] as Recorded<AnswerEntry> | undefined;
+  }
+
+  /** Resolves when the skill may be given this recorded outcome. */
+  async turnOf({ position }: Recorded<unknown>): Promise<void> {
+    await this.order.recorded(position);
+    if (this.run.ended) await halt();
+  }
+
+  /** The skill is about to be given a failure, which is new or the one recorded at `position`. */
+  throwing(key: string, position = Infinity): void {
+    if (position > (this.caughtAt.get(key) ?? -1)) this.thrown.set(key, this.within);
+  }
+
+  /** The skill has reached a step, call or question with no record, which may rest on the failures before it. */
+  advance(): void {
+    if (this.thrown.size === 0 || this.run.ended) return;
+    // Code outside a step sees only that step's outcome, so it rests on no failure within the step.
+    const visible = [undefined, ...this.enclosingKeys];
+    const keys = [...this.thrown].filter(([, within]) => visible.includes(within)).map(([key]) => key);
+    if (keys.length > 0) this.run.write({ type: 'caught', keys });
+    for (const key of keys) this.thrown.delete(key);
+  }
+}

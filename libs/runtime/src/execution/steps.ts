@@ -1,0 +1,89 @@
+import { type StepOptions, TaskFailure } from '#agent';
+import type { StepEntry, StepFailedEntry, StepIdentity } from '../log/entries.js';
+import type { Artifacts } from './artifacts.js';
+import { halt, type Run } from './execution.js';
+import { afterMicrotasks } from './outcome-order.js';
+import type { Replay } from './replay.js';
+import { restoreError, storeError } from './stored-error.js';
+
+type Outcome = StepEntry | StepFailedEntry;
+
+/** The steps of one run. One that an earlier run recorded gives its result or throws its error, and is not taken again. */
+export class Steps {
+  private readonly keys = new Set<string>();
+
+  constructor(
+    private readonly run: Run,
+    private readonly replay: Replay,
+    private readonly artifacts: Artifacts,
+    /** False for a skill that declares `effects: 'none'`. */
+    private readonly mayHaveEffects: boolean,
+  ) {}
+
+  claim(key: string): void {
+    if (this.keys.has(key)) throw new TaskFailure(`Two steps have the key "${key}"`, { code: 'duplicate_step' });
+    this.keys.add(key);
+  }
+
+  async take(key: string, work: () => unknown, options: StepOptions = {}): Promise<unknown> {
+    const { run, replay, artifacts } = this;
+    this.claim(key);
+    replay.guard.pass(key);
+    const recorded = replay.nextTry(key);
+    if (recorded) {
+      artifacts.unnamed = Math.max(artifacts.unnamed, recorded.entry.unnamed ?? 0);
+      await replay.turnOf(recorded);
+    }
+    const { entry, thrown } = recorded ? { entry: recorded.entry } : await this.takeAnew(key, work, options);
+    replay.guard.passWithin(key);
+    if (entry.type === 'step') return structuredClone(entry.value);
+
+    // The skill may try the step again.
+    this.keys.delete(key);
+    replay.throwing(key, recorded?.position);
+    const error = restoreError(entry.error);
+    run.failedStep = { key, error, original: recorded ? error : thrown };
+    throw error;
+  }
+
+  private async takeAnew(
+    key: string,
+    work: () => unknown,
+    options: StepOptions,
+  ): Promise<{ entry: Outcome; thrown?: unknown }> {
+    const { run, replay } = this;
+    const waits = options.effects !== 'none';
+    const step: StepIdentity = { key, within: replay.within, effect: (waits && this.mayHaveEffects) || undefined };
+    replay.advance();
+    if (step.effect) await replay.guard.clearance(key);
+    // An effect may rest on a result that was not waited for.
+    if (waits) await run.committed();
+    return run.act(async () => {
+      const outcome = await this.perform(step, waits ? () => replay.enclose(key, work) : work);
+      await replay.order.written(waits ? run.committed() : run.paced());
+      return outcome;
+    });
+  }
+
+  private async perform(step: StepIdentity, work: () => unknown): Promise<{ entry: Outcome; thrown?: unknown }> {
+    const { run, artifacts } = this;
+    const before = artifacts.unnamed;
+    const unnamed = () => (artifacts.unnamed > before ? artifacts.unnamed : undefined);
+    let settled = false;
+    if (step.effect) afterMicrotasks(() => settled || run.write({ type: 'step-started', ...step }));
+    try {
+      const value = await work();
+      // A step that ends just after its run is still worth recording.
+      return { entry: run.write({ type: 'step', ...step, value, unnamed: unnamed() }) };
+    } catch (thrown) {
+      // The end of the run aborts the task's signal, and that is no failure of the step.
+      if (run.ended) return halt();
+      return {
+        entry: run.write({ type: 'step-failed', ...step, error: storeError(thrown), unnamed: unnamed() }),
+        thrown,
+      };
+    } finally {
+      settled = true;
+    }
+  }
+}

@@ -1,0 +1,187 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import {
+  type Append,
+  type AuditRow,
+  Database,
+  type Lease,
+  LogRepository,
+  type NewEntry,
+  type NewPushConfig,
+  type StoredTask,
+  type TaskRow,
+} from '#persistence';
+import { isAtRest, isTerminal, isWaiting, type Task, taskNotFound } from '#protocol';
+import { Metrics } from '#telemetry';
+import { withEffects } from './effects-summary.js';
+import type { Entry, StatusEntry, TurnEntry } from './entries.js';
+import { Feed } from './feed.js';
+import { decode, type Logged, TaskRecord } from './task-record.js';
+
+/** An entry with its stored form. */
+export interface Draft extends NewEntry {
+  entry: Entry;
+}
+
+export function draft(entry: Entry, messageKey?: string): Draft {
+  const artifactId = entry.type === 'artifact' ? entry.artifact.artifactId : undefined;
+  return { entry, type: entry.type, body: JSON.stringify(entry), artifactId, messageKey };
+}
+
+export interface Change {
+  drafts: Draft[];
+  actors: readonly string[];
+  audit: AuditRow[];
+  expected?: Append['expected'];
+  openCalls?: boolean;
+  /** For a new turn that this replica will run. Without it the turn is queued. */
+  lease?: Lease;
+  webhook?: NewPushConfig;
+}
+
+/** The one way to write a task's log, and to read it as a record. Subscribers hear of a write once it is committed. */
+@Injectable()
+export class Journal {
+  /** Records of waiting tasks, so that a long exchange does not read its whole log again on every turn. */
+  private readonly waiting = new LRUCache<string, TaskRecord>({
+    max: 1000,
+    maxSize: 16 * 1024 * 1024,
+    sizeCalculation: (record) => record.size,
+  });
+
+  constructor(
+    private readonly database: Database,
+    private readonly logs: LogRepository,
+    private readonly feed: Feed,
+    private readonly metrics: Metrics,
+  ) {}
+
+  /** Creates a task. Gives nothing when its message key is taken. */
+  async open(
+    row: TaskRow,
+    turn: TurnEntry,
+    messageKey: string | undefined,
+    { lease, webhook }: Pick<Change, 'lease' | 'webhook'>,
+  ): Promise<TaskRecord | undefined> {
+    const body = JSON.stringify(turn);
+    const head = await this.database.commits.commit({
+      kind: 'opening',
+      id: row.id,
+      task: row,
+      worker: lease?.worker,
+      leaseMs: lease?.leaseMs,
+      state: turn.state,
+      at: turn.at,
+      messageKey,
+      body,
+      webhook,
+      actors: turn.origin.actors.join(' '),
+      audit: auditOf(
+        [{ action: 'task.accepted', detail: JSON.stringify({ skill: row.skill, binding: turn.origin.binding }) }],
+        webhook,
+      ),
+    });
+    if (head === undefined) return undefined;
+    const record = new TaskRecord(row);
+    record.apply({ seq: head, entry: turn, size: body.length });
+    return record;
+  }
+
+  /** Gives the entries in their places, or nothing when the task has ended or the fence has moved. */
+  async append(task: TaskRow, change: Change): Promise<Logged[] | undefined> {
+    const status = change.drafts.findLast(isStatus)?.entry;
+    const head = await this.database.commits.commit({
+      kind: 'append',
+      id: task.id,
+      expected: change.expected,
+      entries: change.drafts,
+      state: status?.state,
+      at: status?.at,
+      lease: leaseAfter(status),
+      worker: change.lease?.worker,
+      leaseMs: change.lease?.leaseMs,
+      openCalls: change.openCalls,
+      webhook: change.webhook,
+      actors: change.actors.join(' '),
+      audit: auditOf(change.audit, change.webhook),
+    });
+    return head === undefined ? undefined : this.committed(task, change.drafts, head);
+  }
+
+  /** After a commit whose reply was lost: gives the entries if the log shows that it went through. */
+  async recover(task: TaskRow, drafts: Draft[], after: number): Promise<Logged[] | undefined> {
+    const stored = await this.logs.range(task.id, after, after + drafts.length);
+    const isOurs = drafts.every(({ body }, index) => stored[index]?.body === body);
+    return isOurs ? this.committed(task, drafts, after + drafts.length) : undefined;
+  }
+
+  /** The task as it stood at `until`. */
+  async load(task: StoredTask, until = task.seq): Promise<TaskRecord> {
+    return this.catchUp(new TaskRecord(task), until);
+  }
+
+  /** Like `load`, for the one caller who will take the task on to its next turn. */
+  async resume(task: StoredTask, firstBody?: string | null): Promise<TaskRecord> {
+    const kept = this.waiting.get(task.id);
+    this.waiting.delete(task.id);
+    const record = kept && kept.seq <= task.seq ? kept : new TaskRecord(task);
+    if (firstBody) record.apply(decode({ seq: 1, body: firstBody }));
+    return this.catchUp(record, task.seq);
+  }
+
+  /** The status with which a task is canceled from outside, saying what the task had done. */
+  async withEffects(task: StoredTask, status: StatusEntry): Promise<StatusEntry> {
+    const [record] = await this.loadOnly([task], ['turn', 'step-started', 'step', 'step-failed', 'call', 'inherited']);
+    return record ? withEffects(record, status) : status;
+  }
+
+  keep(record: TaskRecord): void {
+    if (isWaiting(record.state)) this.waiting.set(record.row.id, record);
+  }
+
+  /** Several tasks as callers see them, in one query. */
+  async loadTasks(tasks: StoredTask[], view: { artifacts: boolean; historyLength?: number }): Promise<Task[]> {
+    const records = await this.loadOnly(tasks, view.artifacts ? ['turn', 'status', 'artifact'] : ['turn', 'status']);
+    return records.map((record) => record.toTask(view.historyLength));
+  }
+
+  /** The folds of some types of entry only. Tasks that have been deleted are left out. */
+  private async loadOnly(tasks: StoredTask[], types: Entry['type'][]): Promise<TaskRecord[]> {
+    const records = new Map(tasks.map((task) => [task.id, new TaskRecord(task)]));
+    for (const stored of await this.logs.ofTasks(tasks, types)) records.get(stored.taskId)?.apply(decode(stored));
+    return [...records.values()].filter(({ seq }) => seq > 0);
+  }
+
+  private async catchUp(record: TaskRecord, until: number): Promise<TaskRecord> {
+    if (record.seq >= until) return record;
+    for (const stored of await this.logs.range(record.row.id, record.seq, until)) record.apply(decode(stored));
+    if (record.seq < until) throw taskNotFound();
+    return record;
+  }
+
+  private committed(task: TaskRow, drafts: Draft[], head: number): Logged[] {
+    const base = head - drafts.length;
+    const logged = drafts.map(({ entry, body }, index) => ({ seq: base + index + 1, entry, size: body.length }));
+    const last = drafts.at(-1);
+    if (last && isStatus(last) && isAtRest(last.entry.state)) {
+      this.metrics.tasks.inc({ agent: task.agent, skill: task.skill, state: last.entry.state });
+    }
+    this.feed.publish(task, logged);
+    return logged;
+  }
+}
+
+function auditOf(rows: AuditRow[], webhook?: NewPushConfig): AuditRow[] {
+  return webhook ? [...rows, { action: 'webhook.created' }] : rows;
+}
+
+function isStatus(candidate: Draft): candidate is Draft & { entry: TurnEntry | StatusEntry } {
+  return candidate.type === 'turn' || candidate.type === 'status';
+}
+
+function leaseAfter(status: TurnEntry | StatusEntry | undefined): Append['lease'] {
+  if (!status) return 'keep';
+  if (status.type === 'turn') return 'turn';
+  if (isTerminal(status.state)) return 'end';
+  return isWaiting(status.state) ? 'wait' : 'keep';
+}

@@ -1,0 +1,190 @@
+import type { StoredEntry, TaskRow } from '#persistence';
+import {
+  A2aError,
+  type Artifact,
+  type Message,
+  type StreamResponse,
+  type Task,
+  type TaskState,
+  type TaskStatus,
+  WIRE_STATES,
+} from '#protocol';
+import {
+  type AnswerEntry,
+  type ArtifactEntry,
+  type CallRecord,
+  type Entry,
+  ENTRY_FORMATS,
+  type InheritedEntry,
+  type ReplayEntry,
+  type StatusEntry,
+  type TurnEntry,
+} from './entries.js';
+import { keyOf } from './keys.js';
+
+/** An entry in its place in the log. `size` is that of its stored form. */
+export interface Logged {
+  seq: number;
+  entry: Entry;
+  size: number;
+}
+
+/** A log holds an entry that only a later release can read. */
+export class NewerLogFormat extends A2aError {
+  constructor() {
+    super('Unavailable', 'A newer release wrote this task, and this replica cannot read it; try again shortly');
+  }
+}
+
+export function decode({ seq, body }: StoredEntry): Logged {
+  const entry = JSON.parse(body) as Entry;
+  if (!Object.hasOwn(ENTRY_FORMATS, entry.type)) throw new NewerLogFormat();
+  return { seq, entry, size: body.length };
+}
+
+export interface RecordedArtifact {
+  artifact: Artifact;
+  finished: boolean;
+  checkpoint: unknown;
+}
+
+/** A task as the fold of its log. It only ever holds what is committed. */
+export class TaskRecord {
+  seq = 0;
+  size = 0;
+  state: TaskState = 'submitted';
+  previousState: TaskState = 'submitted';
+  status: TaskStatus = { state: WIRE_STATES.submitted };
+  readonly history: Message[] = [];
+  readonly artifacts = new Map<string, RecordedArtifact>();
+  readonly turns: TurnEntry[] = [];
+  /** In the order in which they happened, inherited ones first. The three maps below are views of it, by key. */
+  readonly replayEntries: ReplayEntry[] = [];
+  readonly answers = new Map<string, AnswerEntry>();
+  readonly steps = new Map<string, unknown>();
+  readonly calls = new Map<string, CallRecord>();
+  readonly reports: Message[] = [];
+
+  inherited?: InheritedEntry;
+
+  private knownKeyScope?: string;
+  private question?: string;
+  private worked = 0;
+  private workingSince?: string;
+
+  constructor(readonly row: TaskRow) {}
+
+  /** The turn that created the task. */
+  get opening(): TurnEntry {
+    return this.turns[0]!;
+  }
+
+  get turn(): TurnEntry {
+    return this.turns.at(-1)!;
+  }
+
+  /**
+   * What the task's idempotency keys are made from. A retry has those of the task before it, and a message that is
+   * sent again after its task was deleted has those that it had the first time.
+   */
+  get keyScope(): string {
+    if (this.inherited) return this.inherited.keyScope;
+    const { id, owner, actor, agent, skill } = this.row;
+    const { keysByMessage, message } = this.opening;
+    return (this.knownKeyScope ??= keysByMessage
+      ? keyOf(owner, actor, agent, skill, message.messageId, message.parts)
+      : id);
+  }
+
+  /** Time spent working so far. Queuing, waiting for an answer and downtime do not count. */
+  workedMs(now: number): number {
+    return this.worked + (this.workingSince ? now - Date.parse(this.workingSince) : 0);
+  }
+
+  /** A run and a caller waiting on it may both bring the same entry. */
+  apply({ seq, entry, size }: Logged): void {
+    if (seq <= this.seq) return;
+    this.seq = seq;
+    this.size += size;
+    if (entry.type === 'artifact') this.applyArtifact(entry);
+    else if (entry.type === 'turn' || entry.type === 'status') this.applyStatus(entry);
+    else if (entry.type === 'inherited') this.applyInherited(entry);
+    else this.applyReplay(entry);
+  }
+
+  toTask(historyLength?: number): Task {
+    const task: Task = { id: this.row.id, contextId: this.row.contextId, status: this.status };
+    if (this.artifacts.size > 0) {
+      // The record goes on growing while the snapshot is being sent.
+      task.artifacts = Array.from(this.artifacts.values(), ({ artifact }) => ({
+        ...artifact,
+        parts: [...artifact.parts],
+      }));
+    }
+    if (historyLength !== 0) task.history = this.history.slice(-(historyLength ?? 0));
+    return task;
+  }
+
+  private applyStatus(entry: TurnEntry | StatusEntry): void {
+    if (entry.type === 'turn') {
+      this.turns.push(entry);
+      // Adding to a spread would make V8 build a hidden class for each message.
+      this.history.push(Object.assign({}, entry.message, { taskId: this.row.id, contextId: this.row.contextId }));
+      if (this.question !== undefined) {
+        this.applyReplay({ type: 'answer', key: this.question, at: entry.at, message: entry.message });
+      }
+    } else if (entry.message) {
+      this.history.push(entry.message);
+      if (entry.state === 'working') this.reports.push(entry.message);
+    }
+    this.question = entry.type === 'status' ? entry.asks : undefined;
+
+    if (entry.type === 'status') this.worked -= entry.idleMs ?? 0;
+    if (entry.state === 'working') {
+      this.workingSince ??= entry.at;
+    } else if (this.workingSince) {
+      this.worked = this.workedMs(Date.parse(entry.at));
+      this.workingSince = undefined;
+    }
+    this.previousState = this.state;
+    this.state = entry.state;
+    this.status = statusOf(entry);
+  }
+
+  private applyInherited(entry: InheritedEntry): void {
+    this.inherited = entry;
+    for (const inherited of entry.entries) this.applyReplay(inherited);
+  }
+
+  private applyReplay(entry: ReplayEntry): void {
+    this.replayEntries.push(entry);
+    if (entry.type === 'step') this.steps.set(entry.key, entry.value);
+    else if (entry.type === 'call') this.calls.set(entry.call.key, entry.call);
+    else if (entry.type === 'answer') this.answers.set(entry.key, entry);
+  }
+
+  private applyArtifact({ artifact, append, lastChunk = false, checkpoint }: ArtifactEntry): void {
+    const begun = append ? this.artifacts.get(artifact.artifactId)?.artifact : undefined;
+    const whole = begun ?? { ...artifact, parts: [] };
+    for (const part of artifact.parts) whole.parts.push(part);
+    this.artifacts.set(artifact.artifactId, { artifact: whole, finished: lastChunk, checkpoint });
+  }
+}
+
+/** What subscribers and webhooks see of an entry. Steps and calls are the agent's own business. */
+export function eventOf(
+  { id: taskId, contextId }: Pick<TaskRow, 'id' | 'contextId'>,
+  entry: Entry,
+): StreamResponse | undefined {
+  if (entry.type === 'turn' || entry.type === 'status')
+    return { statusUpdate: { taskId, contextId, status: statusOf(entry) } };
+  if (entry.type !== 'artifact') return undefined;
+  const { artifact, append = false, lastChunk = false } = entry;
+  return { artifactUpdate: { taskId, contextId, artifact, append, lastChunk } };
+}
+
+function statusOf(entry: TurnEntry | StatusEntry): TaskStatus {
+  const status: TaskStatus = { state: WIRE_STATES[entry.state], timestamp: entry.at };
+  if (entry.type === 'status' && entry.message) status.message = entry.message;
+  return status;
+}

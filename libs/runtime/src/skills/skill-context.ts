@@ -1,0 +1,238 @@
+import {
+  type Answer,
+  type ArtifactOptions,
+  type AskOptions,
+  type CallOptions,
+  type CallResult,
+  type Chunk,
+  Content,
+  type Jsonified,
+  type Language,
+  languageOf,
+  type Output,
+  partsOf,
+  type SkillDefinition,
+  type StepOptions,
+  type TaskContext,
+  TaskFailure,
+} from '#agent';
+import type { Caller } from '#auth';
+import type { ChatModel } from '#model';
+import type { Message, Metadata, Part, Task } from '#protocol';
+import { type Span, type SpanAttributes, within } from '#telemetry';
+import type { HostedAgent } from '../agents/hosted-agent.js';
+import { Calls } from '../delegation/calls.js';
+import type { Delegator } from '../delegation/delegator.js';
+import { Artifacts } from '../execution/artifacts.js';
+import { halt, type Run } from '../execution/execution.js';
+import { answerOf, Questions } from '../execution/questions.js';
+import { Replay } from '../execution/replay.js';
+import { Steps } from '../execution/steps.js';
+import { needsPreparing, prepare } from '../input/preparation.js';
+import type { StatusEntry } from '../log/entries.js';
+import { keyOf } from '../log/keys.js';
+import { statusEntry } from '../log/status.js';
+import type { TaskQueries } from '../queries/task-queries.js';
+
+export interface RunServices {
+  delegator: Delegator;
+  queries: TaskQueries;
+  model: ChatModel;
+  timeZone: string;
+  replayPatienceMs: number;
+}
+
+/** The `TaskContext` of one run. Whatever an earlier run recorded is given back instead of being done again. */
+export class RunContext implements TaskContext<unknown> {
+  input: unknown;
+  inferred: readonly string[] = [];
+  readonly content: Answer;
+  /** Made by the first call. */
+  calls?: Calls;
+
+  private readonly replay: Replay;
+  private readonly artifacts: Artifacts;
+  private readonly steps: Steps;
+  private readonly questions: Questions;
+  private closing?: Part[];
+  /** The progress that earlier runs reported and this one has not passed yet. */
+  private readonly reported = new Map<string, number>();
+
+  constructor(
+    private readonly run: Run,
+    private readonly agent: HostedAgent,
+    private readonly skill: SkillDefinition,
+    private readonly services: RunServices,
+  ) {
+    this.content = answerOf(run.record.opening);
+    this.replay = new Replay(run, services.replayPatienceMs);
+    this.artifacts = new Artifacts(run, this.replay);
+    this.steps = new Steps(run, this.replay, this.artifacts, skill.effects !== 'none');
+    this.questions = new Questions(run, this.replay);
+    for (const { parts } of run.record.reports) {
+      const report = JSON.stringify(parts);
+      this.reported.set(report, (this.reported.get(report) ?? 0) + 1);
+    }
+  }
+
+  get id(): string {
+    return this.run.id;
+  }
+  get contextId(): string {
+    return this.run.record.row.contextId;
+  }
+  get traceId(): string {
+    return this.run.record.row.traceId;
+  }
+  get caller(): Caller {
+    return this.run.caller;
+  }
+  get message(): Message {
+    return this.content.message;
+  }
+  get text(): string {
+    return this.content.text;
+  }
+  get receivedAt(): Date {
+    return this.content.receivedAt;
+  }
+  get extensions(): readonly string[] {
+    return this.run.record.turn.origin.extensions ?? [];
+  }
+  get timeZone(): string {
+    return this.services.timeZone;
+  }
+  get signal(): AbortSignal {
+    return this.run.signal;
+  }
+
+  /** Data may show no language, so a delegating agent passes its own along. */
+  get language(): Language {
+    const stated = this.message.metadata?.language;
+    if (stated === 'en' || stated === 'zh') return stated;
+    return languageOf(
+      this.text ||
+        Object.values(this.content.data ?? {})
+          .filter((value) => typeof value === 'string')
+          .join(' '),
+    );
+  }
+
+  /** Runs the skill, and gives the status with which it completed. */
+  async perform(): Promise<StatusEntry> {
+    if (needsPreparing(this.skill, this.message)) {
+      ({ input: this.input, inferred: this.inferred } = await prepare(this, this.skill, {
+        agent: this.agent,
+        model: this.services.model,
+        request: this.content,
+        record: this.run.record,
+        ask: (question, options) => this.questions.ask(question, options),
+        previousResult: () => this.previousResult(),
+      }));
+    }
+    const output = (await this.skill.run(this)) as Output | AsyncIterable<Output> | undefined;
+    if (this.run.ended) return halt();
+    if (isStream(output)) await this.stream(() => output, { id: 'result' });
+    else if (output !== undefined && this.skill.answers === 'message') this.closeWith(output);
+    else if (output !== undefined) this.artifacts.emit(output, { id: 'result' });
+    return statusEntry(this.run.record.row, 'completed', this.closing);
+  }
+
+  step<Result>(
+    key: string,
+    work: (idempotencyKey: string) => Result | Promise<Result>,
+    options?: StepOptions,
+  ): Promise<Jsonified<Result>> {
+    const traced = () => this.span('step', { 'rookery.step': key }, () => work(keyOf(this.run.record.keyScope, key)));
+    return awaitableLater(this.steps.take(key, traced, options) as Promise<Jsonified<Result>>);
+  }
+
+  call<Data>(skill: string, input: Output, options: CallOptions = {}): Promise<CallResult<Data>> {
+    const call = async (): Promise<CallResult> => {
+      if (options.key !== undefined) this.steps.claim(options.key);
+      this.calls ??= new Calls(
+        { run: this.run, task: this, artifacts: this.artifacts, replay: this.replay },
+        this.services.delegator,
+      );
+      return this.calls.call(skill, partsOf(input), options);
+    };
+    return awaitableLater(call() as Promise<CallResult<Data>>);
+  }
+
+  async ask(question: Output, options?: AskOptions): Promise<Answer> {
+    if ((this.skill.effects ?? 'unknown') === 'unknown') {
+      const reason = `The skill "${this.skill.id}" cannot wait for an answer: that runs it again from the top, so it must declare its effects as "none" or "keyed"`;
+      throw new TaskFailure(reason, { code: 'cannot_ask' });
+    }
+    return this.questions.ask(question, options);
+  }
+
+  async progress(status?: Output): Promise<void> {
+    if (this.run.ended) return halt();
+    const parts = status === undefined ? undefined : partsOf(status);
+    const report = JSON.stringify(parts);
+    const repeats = this.reported.get(report) ?? 0;
+    if (repeats > 0) this.reported.set(report, repeats - 1);
+    else this.run.write(statusEntry(this.run.record.row, 'working', parts));
+    await this.run.paced();
+  }
+
+  async emit(output: Output, about?: ArtifactOptions): Promise<void> {
+    if (!this.run.ended) this.artifacts.emit(output, about);
+    await this.run.paced();
+  }
+
+  stream<Checkpoint>(
+    produce: (checkpoint: Checkpoint | undefined) => AsyncIterable<Output | Chunk<Checkpoint>>,
+    about?: ArtifactOptions,
+  ): Promise<Content> {
+    return awaitableLater(this.artifacts.stream(produce, about));
+  }
+
+  closeWith(message: Output): void {
+    this.closing = partsOf(message);
+  }
+
+  async conversation(limit = 20, { uninterrupted = false } = {}): Promise<Task[]> {
+    if (!this.message.contextId) return [];
+    return this.run.throughOutage(() =>
+      this.services.queries.earlier(this.run.record.row, this.caller, limit, { uninterrupted }),
+    );
+  }
+
+  references(): Promise<Task[]> {
+    const ids = this.run.record.turns.flatMap(({ message }) => message.referenceTaskIds ?? []);
+    return this.run.throughOutage(() => this.services.queries.referenced(this.run.record.row, this.caller, ids));
+  }
+
+  audit(action: string, detail?: Metadata): void {
+    this.run.log.audit(action, detail);
+  }
+
+  async span<Result>(
+    name: string,
+    attributes: SpanAttributes,
+    work: (span: Span) => Result | Promise<Result>,
+  ): Promise<Result> {
+    return within(this.run.trace.start(name, attributes), work);
+  }
+
+  private async previousResult(): Promise<Content | undefined> {
+    const { row, opening } = this.run.record;
+    if (!opening.message.contextId) return undefined;
+    const [task] = await this.run.throughOutage(() =>
+      this.services.queries.earlier(row, this.caller, 1, { skill: row.skill, state: 'completed' }),
+    );
+    return task && new Content(task.artifacts?.flatMap(({ parts }) => parts) ?? []);
+  }
+}
+
+/** A skill may start several steps and await them in turn. One that fails before its turn must not end the process. */
+function awaitableLater<Result>(promise: Promise<Result>): Promise<Result> {
+  promise.catch(() => {});
+  return promise;
+}
+
+function isStream(output: unknown): output is AsyncIterable<Output> {
+  return typeof output === 'object' && output !== null && Symbol.asyncIterator in output;
+}

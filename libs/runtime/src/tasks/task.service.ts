@@ -1,0 +1,161 @@
+import { Injectable } from '@nestjs/common';
+import { TurnObserver } from '#a2a';
+import { Content } from '#agent';
+import type { NewPushConfig, StoredTask } from '#persistence';
+import {
+  A2aError,
+  type GetTaskRequest,
+  invalidParams,
+  isAtRest,
+  isTerminal,
+  isWaiting,
+  type ListTasksRequest,
+  type ListTasksResponse,
+  type Message,
+  type SendMessageRequest,
+  type SendMessageResponse,
+  type Task,
+  unavailable,
+} from '#protocol';
+import { Feed } from '../log/feed.js';
+import type { Follower } from '../log/follower.js';
+import { statusEntry } from '../log/status.js';
+import { draft, Journal } from '../log/task-log.js';
+import type { TaskRecord } from '../log/task-record.js';
+import type { RequestContext } from '../queries/request-context.js';
+import { TaskQueries } from '../queries/task-queries.js';
+import { Leases } from '../scheduling/leases.js';
+import { Scheduler } from '../scheduling/scheduler.js';
+import { type Accepted, Intake } from './intake.js';
+import { streamOf, streamOfOne, type TaskStream } from './task-stream.js';
+
+const TOO_MANY_STREAMS = unavailable('This replica has too many open streams');
+
+export interface SendExtras {
+  /** Committed with the message, so that it misses no event. */
+  webhook?: NewPushConfig;
+}
+
+/** The A2A operations on tasks. Every binding and API is a translation onto these. */
+@Injectable()
+export class TaskService {
+  constructor(
+    private readonly intake: Intake,
+    private readonly queries: TaskQueries,
+    private readonly journal: Journal,
+    private readonly feed: Feed,
+    private readonly scheduler: Scheduler,
+    private readonly leases: Leases,
+    private readonly observer: TurnObserver,
+  ) {}
+
+  async send(context: RequestContext, request: SendMessageRequest, extras?: SendExtras): Promise<SendMessageResponse> {
+    const record = await this.submit(context, request, extras);
+    if (record.row.hidden) return { message: bareAnswer(record) };
+    return { task: record.toTask(request.configuration?.historyLength) };
+  }
+
+  /** Like `send`, giving the whole record. */
+  async submit(context: RequestContext, request: SendMessageRequest, extras?: SendExtras): Promise<TaskRecord> {
+    const waits = !request.configuration?.returnImmediately;
+    if (waits) this.checkRoom();
+    const accepted = await this.intake.accept(context, request, extras?.webhook);
+    if (waits || accepted.record.row.hidden) return this.atRest(context, accepted);
+    void accepted.start?.();
+    return accepted.record;
+  }
+
+  async stream(context: RequestContext, request: SendMessageRequest, extras?: SendExtras): Promise<TaskStream> {
+    this.checkRoom();
+    const accepted = await this.intake.accept(context, request, extras?.webhook);
+    const { record, repeated, start } = accepted;
+    if (record.row.hidden) {
+      const message = bareAnswer(await this.atRest(context, accepted));
+      return streamOfOne({ id: record.seq, event: { message } });
+    }
+    const follower = this.feed.follow(record.row.id, record.seq, !repeated);
+    const stream = streamOf(record, follower, isAtRest, request.configuration?.historyLength);
+    void start?.();
+    return stream;
+  }
+
+  /** With `after`, the stream begins with the task as it was at that event, and so goes on where another broke off. */
+  async subscribe(context: RequestContext, { id, after }: { id: string; after?: number }): Promise<TaskStream> {
+    this.checkRoom();
+    const task = await this.locate(context, id);
+    if (after === undefined && isTerminal(task.state)) {
+      throw new A2aError('UnsupportedOperation', `The task is ${task.state}, and will have no more updates`);
+    }
+    if (after !== undefined && after > task.seq) throw invalidParams('Last-Event-ID', 'not an event of this task');
+    const record = await this.journal.load(task, Math.max(after ?? task.seq, 1));
+    return streamOf(record, this.feed.follow(task.id, record.seq), isTerminal);
+  }
+
+  async get(context: RequestContext, { id, historyLength }: GetTaskRequest): Promise<Task> {
+    return (await this.read(context, id)).toTask(historyLength);
+  }
+
+  list(context: RequestContext, request: ListTasksRequest): Promise<ListTasksResponse> {
+    return this.queries.list(context, request);
+  }
+
+  async cancel(context: RequestContext, { id }: { id: string }): Promise<Task> {
+    const task = await this.locate(context, id);
+    const logged = await this.journal.append(task, {
+      drafts: [draft(await this.journal.withEffects(task, statusEntry(task, 'canceled')))],
+      actors: context.caller.actors,
+      audit: [{ action: 'task.canceled', detail: JSON.stringify({ binding: context.binding }) }],
+    });
+    if (!logged) {
+      const { state } = await this.locate(context, id);
+      throw new A2aError('TaskNotCancelable', `The task is already ${state}`);
+    }
+    this.leases.runOf(task.id)?.end('lost');
+    // A waiting task has no run to cancel its children, so some replica must claim it.
+    if (isWaiting(task.state)) this.scheduler.announce(task.agent);
+    const record = await this.journal.load(task, logged[0]!.seq);
+    this.observer.canceled(record);
+    return record.toTask();
+  }
+
+  locate(context: RequestContext, id: string): Promise<StoredTask> {
+    return this.queries.locate(context, id);
+  }
+
+  async read(context: RequestContext, id: string): Promise<TaskRecord> {
+    return this.journal.load(await this.locate(context, id));
+  }
+
+  /** Every entry of the log after `after`, steps and calls too, until the caller closes it. */
+  async follow(context: RequestContext, id: string, after: number): Promise<Follower> {
+    this.checkRoom();
+    return this.feed.follow((await this.locate(context, id)).id, after);
+  }
+
+  /** Waits for the turn's outcome, on whichever replica. If this one stops first, the task is given as it stands. */
+  private async atRest(context: RequestContext, { record, repeated, start }: Accepted): Promise<TaskRecord> {
+    await start?.();
+    if (isAtRest(record.state)) return record;
+    const follower = this.feed.follow(record.row.id, record.seq, !repeated && !start);
+    context.onHangUp?.(() => follower.close());
+    try {
+      for await (const logged of follower) {
+        record.apply(logged);
+        if (isAtRest(record.state)) break;
+      }
+    } catch (error) {
+      if (!this.scheduler.draining || record.row.hidden) throw error;
+    }
+    return record;
+  }
+
+  private checkRoom(): void {
+    if (this.feed.full) throw TOO_MANY_STREAMS;
+  }
+}
+
+function bareAnswer({ state, status, row }: TaskRecord): Message {
+  const { messageId = row.id, parts = [{ text: '' }] } = status.message ?? {};
+  if (state !== 'completed') throw new A2aError('InvalidAgentResponse', new Content(parts).text);
+  return { messageId, role: 'ROLE_AGENT', contextId: row.contextId, parts };
+}
