@@ -1,8 +1,37 @@
-/** Each library may import those on earlier lines. Any library not listed is a subject's, and sits on top. */
-const LAYERS = [['config', 'api'], ['telemetry'], ['persistence'], ['auth'], ['model', 'routing', 'local'], ['a2a']];
+/** Each library may import only those on earlier lines. */
+const LAYERS = [
+  ['protocol', 'config'],
+  ['api', 'telemetry'],
+  ['persistence'],
+  ['audit'],
+  ['auth'],
+  ['agent'],
+  ['registry', 'model', 'routing', 'local'],
+  ['runtime', 'client', 'documents'],
+  ['a2a'],
+  ['testing'],
+];
+
+/** The runtime is given what it needs of these. */
+const UNKNOWN_TO_RUNTIME = ['model', 'routing', 'local', 'documents'];
+
+/** Each folder of the runtime may import only those before it. */
+const RUNTIME_FOLDERS = [
+  'agents',
+  'log',
+  'queries',
+  'execution',
+  'input',
+  'delegation',
+  'retry',
+  'skills',
+  'scheduling',
+  'tasks',
+];
 
 const TESTS = '(\\.spec\\.ts$|(^|/)test/)';
-const PROJECT = '^(apps/agents/[^/]+|apps/[^/]+|libs/[^/]+)/';
+const PROJECT = '^(apps/agents/[^/]+|apps/[^/]+|libs/samples/[^/]+|libs/[^/]+)/';
+const SAMPLES = '^(apps/agents|libs/samples)/';
 const libs = (names) => `^libs/(${names.join('|')})/`;
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 
@@ -21,18 +50,26 @@ export default {
       { path: PROJECT, pathNot: TESTS },
       {
         path: '^libs/',
-        pathNot: ['^$1/', '^libs/[^/]+/src/(index|public)\\.ts$', '^libs/auth/src/network-secrets\\.ts$'],
+        pathNot: ['^$1/', '^libs/(samples/|)[^/]+/src/(index|public)\\.ts$', '^libs/auth/src/network-secrets\\.ts$'],
       },
     ),
+    rule('the-platform-knows-no-sample', { pathNot: [SAMPLES, TESTS] }, { path: SAMPLES }),
     rule(
-      'agents-use-only-the-exported-api',
-      { path: '^apps/agents/', pathNot: TESTS },
-      {
-        path: [
-          libs(['config', 'telemetry', 'persistence', 'auth', 'routing', 'local', 'api']),
-          '^libs/a2a/src/index\\.ts$',
-        ],
-      },
+      'samples-use-only-the-exported-api',
+      { path: SAMPLES, pathNot: TESTS },
+      { path: '^libs/', pathNot: [SAMPLES, '^libs/a2a/src/public\\.ts$', libs(['model', 'documents'])] },
+    ),
+    rule(
+      'the-runtime-knows-no-router-or-model',
+      { path: libs(['runtime']), pathNot: TESTS },
+      { path: libs(UNKNOWN_TO_RUNTIME) },
+    ),
+    ...RUNTIME_FOLDERS.slice(0, -1).map((folder, level) =>
+      rule(
+        `runtime-${folder}-imports-only-earlier-folders`,
+        { path: `^libs/runtime/src/${folder}/` },
+        { path: `^libs/runtime/src/(${RUNTIME_FOLDERS.slice(level + 1).join('|')})/` },
+      ),
     ),
     rule(
       'only-tests-import-test-code',

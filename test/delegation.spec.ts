@@ -2,12 +2,12 @@ import { Agent, type CallOptions, Content, defineApp, type Output, Skill, type T
 import { eventually, type SendOptions, startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, afterEach, assert, beforeAll, describe, expect, it, vi } from 'vitest';
 import type { ListTasksResponse, Message } from '#protocol';
-import { PeerConnector } from '../libs/client/src/peer-connector.js';
+import probe from '../apps/agents/probe/src/main.js';
+import orchestrator from '../apps/orchestrator/src/main.js';
+import { PeerClient } from '../libs/client/src/peer-client.js';
 import { type Answerer, startForeignAgent, taskIn } from './support/foreign-agent.js';
 import { gate } from './support/gate.js';
 import { chunksIn, script, times, upTo } from './support/streams.js';
-import probe from '../apps/agents/probe/src/main.js';
-import orchestrator from '../apps/orchestrator/src/main.js';
 
 type Order = CallOptions & { to: string; input?: Output };
 
@@ -236,7 +236,7 @@ describe('delegation', () => {
   });
 
   it("finds and cancels a child whose id was lost in the parent's crash", async () => {
-    const connector = network.app('parent').nest.get(PeerConnector);
+    const connector = network.app('parent').nest.get(PeerClient);
     const connect = connector.connect.bind(connector);
     vi.spyOn(connector, 'connect').mockImplementationOnce((...target) =>
       Object.assign(connect(...target), {

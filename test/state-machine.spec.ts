@@ -3,8 +3,18 @@ import { isTerminal, stateOf } from 'rookery';
 import { eventually, startNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import probe from '../apps/agents/probe/src/main.js';
-import { canMove } from '../libs/protocol/src/states.js';
 import { chunksIn, collect, openStream, script } from './support/streams.js';
+
+const TRANSITIONS = {
+  submitted: ['working', 'failed', 'canceled'],
+  working: ['working', 'input-required', 'auth-required', 'completed', 'failed', 'canceled', 'rejected'],
+  'input-required': ['submitted', 'working', 'canceled'],
+  'auth-required': ['submitted', 'working', 'canceled'],
+  completed: [],
+  failed: [],
+  canceled: [],
+  rejected: [],
+};
 
 let network, urls;
 beforeAll(async () => {
@@ -61,7 +71,7 @@ it('moves only as the table allows, ends once, and streams exactly what it store
       const states = events
         .flatMap(({ task: snapshot, statusUpdate }) => (snapshot ?? statusUpdate)?.status.state ?? [])
         .map(stateOf);
-      expect(states.filter((to, index) => index > 0 && !canMove(states[index - 1], to))).toEqual([]);
+      expect(states.filter((to, index) => index > 0 && !TRANSITIONS[states[index - 1]].includes(to))).toEqual([]);
       expect(states.at(-1)).toBe(state);
       expect(events.flatMap(chunksIn)).toEqual(chunksIn({ task }));
       expect(task.history.filter(({ role }) => role === 'ROLE_USER').length).toBeLessThanOrEqual(steps.ask ? 2 : 1);

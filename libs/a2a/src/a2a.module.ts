@@ -6,36 +6,17 @@ import {
   Module,
   type OnApplicationShutdown,
 } from '@nestjs/common';
-import { DiscoveryModule } from '@nestjs/core';
 import { AppIdentity, AuthModule } from '#auth';
+import { PeerClient } from '#client';
 import { type Environment, loadSettings, readEnvironment, Settings } from '#config';
-import { ModelModule } from '#model';
-import {
-  BacklogRepository,
-  Database,
-  LeaseRepository,
-  LogRepository,
-  RetentionRepository,
-  TaskRepository,
-} from '#persistence';
-import {
-  AgentCatalog,
-  Delegator,
-  Feed,
-  Intake,
-  Journal,
-  Leases,
-  Orphans,
-  Retention,
-  Retries,
-  Runner,
-  Scheduler,
-  TaskQueries,
-  TaskService,
-} from '#runtime';
+import { ChatModel, ModelModule } from '#model';
+import { BacklogRepository, Database } from '#persistence';
+import { AgentCatalog, FieldExtractor, PeerConnector, RuntimeModule, SkillMatcher } from '#runtime';
 import { Metrics, Tracing } from '#telemetry';
 import { LocalAgents } from './app/local-agents.js';
 import { BindingsModule } from './bindings/bindings.module.js';
+import { ClassifierMatcher } from './classifier-matcher.js';
+import { CallMetrics } from './observers/call-metrics.js';
 import { Gauges } from './observers/gauges.js';
 import { TurnObserver } from './observers/turn-observer.js';
 import { PeersModule } from './peers.module.js';
@@ -56,7 +37,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
 /** Serves every `@Agent` provider of the application over A2A. It adds no global guard, pipe or filter. */
 @Global()
 @Module({
-  imports: [DiscoveryModule, AuthModule, ModelModule, PeersModule, BindingsModule],
+  imports: [AuthModule, ModelModule, PeersModule, RuntimeModule, BindingsModule],
   providers: [
     {
       provide: Settings,
@@ -84,44 +65,28 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
       useFactory: ({ env }: A2aModuleOptions, app: AppIdentity, settings: Settings) =>
         Tracing.start(app.name, settings, env ?? readEnvironment()),
     },
-    TaskRepository,
-    LogRepository,
-    LeaseRepository,
-    RetentionRepository,
+    { provide: PeerConnector, useExisting: PeerClient },
+    { provide: FieldExtractor, useExisting: ChatModel },
+    { provide: SkillMatcher, useClass: ClassifierMatcher },
     BacklogRepository,
-    Metrics,
+    CallMetrics,
     Gauges,
-    TurnObserver,
-    AgentCatalog,
-    TaskService,
     LocalAgents,
-    Intake,
-    Retries,
-    TaskQueries,
-    Journal,
-    Feed,
-    Scheduler,
-    Runner,
-    Leases,
-    Retention,
-    Delegator,
-    Orphans,
+    Metrics,
+    TurnObserver,
   ],
   exports: [
-    Settings,
-    Database,
     AppIdentity,
-    Metrics,
-    AgentCatalog,
-    TaskService,
-    LocalAgents,
-    Feed,
-    Journal,
-    Scheduler,
-    LogRepository,
-    TaskRepository,
-    PeersModule,
     BindingsModule,
+    Database,
+    FieldExtractor,
+    LocalAgents,
+    Metrics,
+    PeerConnector,
+    PeersModule,
+    Settings,
+    SkillMatcher,
+    Tracing,
   ],
 })
 export class A2aModule extends ConfigurableModuleClass implements OnApplicationShutdown {

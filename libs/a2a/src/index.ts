@@ -7,7 +7,4 @@ export { lastEventId } from './bindings/operations.js';
 export { Refusal } from './bindings/refusal.js';
 export { type Announcement, announcementSchema } from './joining/announcement.js';
 export { attestedText, Consul, type ConsulClaim } from './joining/consul.js';
-export { countAttempt, countFailure } from './observers/call-metrics.js';
-export { CALL_PREFIX, RunTrace } from './observers/run-trace.js';
-export { TurnObserver } from './observers/turn-observer.js';
-export { attemptTraceparent } from './observers/turn-spans.js';
+export { CALL_PREFIX } from './observers/run-trace.js';

@@ -1,7 +1,41 @@
-// The public API: all that `import … from 'rookery'` gives. What only the platform's own apps need is in index.ts.
+// The public API: all that `import … from 'rookery'` gives.
 
 // Writing agents.
-export * from './agent/index.js';
+export {
+  Agent,
+  type AgentHooks,
+  type AgentOptions,
+  type Answer,
+  type ArtifactOptions,
+  type AskOptions,
+  CallFailure,
+  type CallOptions,
+  type CallResult,
+  Chunk,
+  Clarification,
+  Content,
+  type Effects,
+  type FailureDetails,
+  failureIn,
+  file,
+  joinChunks,
+  type Jsonified,
+  type Language,
+  languageOf,
+  NOT_CONFIRMED,
+  type Output,
+  partsOf,
+  type Reading,
+  readYesOrNo,
+  reply,
+  Skill,
+  type SkillDefinition,
+  type SkillOptions,
+  type StepOptions,
+  type TaskContext,
+  TaskFailure,
+  TaskRejection,
+} from '#agent';
 export { Settings } from '#config';
 export { eraseWithUser, migrate } from '#persistence';
 export { Metrics, type Span, type SpanAttributes } from '#telemetry';
@@ -18,6 +52,28 @@ export { type Caller, CurrentCaller, hasScope, JwtGuard, permissionOf, Public, R
 export { LocalAgents } from './app/local-agents.js';
 
 // The protocol.
-export { A2aError, type A2aErrorKind } from '#protocol';
-export type * from '#protocol';
-export { isAtRest, isTerminal, isWaiting, stateOf, type TaskState } from '#protocol';
+export {
+  A2aError,
+  type A2aErrorKind,
+  type Artifact,
+  type GetTaskRequest,
+  isAtRest,
+  isTerminal,
+  isWaiting,
+  type ListTasksRequest,
+  type ListTasksResponse,
+  type Message,
+  type Metadata,
+  type Part,
+  type SendMessageRequest,
+  type SendMessageResponse,
+  stateOf,
+  type StreamResponse,
+  type Task,
+  type TaskArtifactUpdateEvent,
+  type TaskPushNotificationConfig,
+  type TaskState,
+  type TaskStatus,
+  type TaskStatusUpdateEvent,
+  type WireState,
+} from '#protocol';

@@ -27,3 +27,4 @@ export {
 } from './task-context.js';
 export { type Language, languageOf } from './language/language.js';
 export { bareReply, readYesOrNo } from './language/yes-or-no.js';
+export { normalize } from './language/normalize.js';

@@ -1,6 +1,6 @@
 export { type Credentials, credentialsSchema, webUrl } from './foreign/credentials.js';
 export { ForeignClient } from './foreign/foreign-client.js';
-export { PeerConnector } from './peer-connector.js';
+export { PeerClient } from './peer-client.js';
 export { guardedDispatcher } from './transport/address-guard.js';
 export type { HttpReply, Send } from './transport/exchange.js';
 export { httpFailure } from './transport/failures.js';

@@ -11,22 +11,16 @@ export {
 } from './card.js';
 export { A2aError, type A2aErrorKind, invalidParams, taskNotFound, unavailable } from './errors.js';
 export { checkJsonLimits, ObjectBudget, pruneJson } from './json-limits.js';
-export type {
-  Artifact,
-  GetTaskRequest,
-  ListTasksRequest,
-  ListTasksResponse,
-  Message,
-  Metadata,
-  Part,
-  SendMessageRequest,
-  SendMessageResponse,
-  StreamResponse,
-  Task,
-  TaskPushNotificationConfig,
-  TaskStatus,
-  WireState,
-} from './model.js';
+export type * from './model.js';
 export { bytes, handedOn, isObject, parseParams, protoMessage, repeated, struct } from './proto-json.js';
 export { requestSchemas, ROLES, TASK_STATES } from './requests.js';
-export { isAtRest, isTerminal, isWaiting, stateOf, type TaskState, type WaitingState, WIRE_STATES } from './states.js';
+export {
+  isAtRest,
+  isTerminal,
+  isWaiting,
+  stateOf,
+  type TaskState,
+  TERMINAL_STATES,
+  type WaitingState,
+  WIRE_STATES,
+} from './states.js';

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import type { Settings } from '#config';
 import { bytes, integer, protoEnum, protoMessage, repeated, struct } from './proto-json.js';
 
-export type Limits = Pick<Settings, 'MAX_PARTS' | 'MAX_IDENTIFIER_LENGTH'>;
+export type Limits = Record<'MAX_PARTS' | 'MAX_IDENTIFIER_LENGTH', number>;
 
 export const ROLES = ['ROLE_USER', 'ROLE_AGENT'] as const;
 

@@ -1,4 +1,3 @@
-import type { TaskState } from '#persistence';
 import type { WireState } from './model.js';
 
 export const WIRE_STATES = {
@@ -10,11 +9,14 @@ export const WIRE_STATES = {
   failed: 'TASK_STATE_FAILED',
   canceled: 'TASK_STATE_CANCELED',
   rejected: 'TASK_STATE_REJECTED',
-} as const satisfies Record<TaskState, WireState>;
+} as const satisfies Record<string, WireState>;
 
-export type { TaskState };
+export const TERMINAL_STATES = ['completed', 'failed', 'canceled', 'rejected'] as const;
+
+/** A state as the database, the metrics and the REST API name it. */
+export type TaskState = keyof typeof WIRE_STATES;
 export type WaitingState = 'input-required' | 'auth-required';
-export type TerminalState = 'completed' | 'failed' | 'canceled' | 'rejected';
+export type TerminalState = (typeof TERMINAL_STATES)[number];
 
 const STATES = Object.fromEntries(Object.entries(WIRE_STATES).map(([state, wire]) => [wire, state])) as Record<
   WireState,
@@ -25,23 +27,8 @@ export function stateOf(wire: WireState): TaskState {
   return STATES[wire];
 }
 
-const TRANSITIONS: Record<TaskState, readonly TaskState[]> = {
-  submitted: ['working', 'failed', 'canceled'],
-  working: ['working', 'input-required', 'auth-required', 'completed', 'failed', 'canceled', 'rejected'],
-  'input-required': ['submitted', 'working', 'canceled'],
-  'auth-required': ['submitted', 'working', 'canceled'],
-  completed: [],
-  failed: [],
-  canceled: [],
-  rejected: [],
-};
-
-export function canMove(from: TaskState, to: TaskState): boolean {
-  return TRANSITIONS[from].includes(to);
-}
-
 export function isTerminal(state: TaskState): state is TerminalState {
-  return TRANSITIONS[state].length === 0;
+  return (TERMINAL_STATES as readonly TaskState[]).includes(state);
 }
 
 export function isWaiting(state: TaskState): state is WaitingState {

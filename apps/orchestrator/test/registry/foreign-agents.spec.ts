@@ -3,13 +3,13 @@ import { AgentCard, generateAgentCardSignature, TaskState } from '@a2a-js/sdk';
 import express from 'express';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { platformCaller } from '#auth';
-import { PeerConnector } from '#client';
+import { PeerClient } from '#client';
 import { Directory } from '#registry';
 import { eventually, startNetwork, type TestNetwork } from '#testing';
+import orchestrator from '../../src/main.js';
 import { relay, versioned } from './apps.js';
 import { type ForeignOptions, startForeignAgent } from './foreign-agent.js';
 import { QUICK, RegistryClient } from './registry-client.js';
-import orchestrator from '../../src/main.js';
 
 let network: TestNetwork;
 let operator: RegistryClient;
@@ -143,7 +143,7 @@ describe('credentials', () => {
     const caller = platformCaller('ada');
     const peer = await nest.get(Directory).resolve(`${name}/shout`, caller);
     const delegation = { from: 'ungranted', caller, headers: {}, signal: new AbortController().signal };
-    const session = nest.get(PeerConnector).connect(peer, peer.instances[0]!, delegation);
+    const session = nest.get(PeerClient).connect(peer, peer.instances[0]!, delegation);
     await expect(session.list({})).rejects.toThrow('is not enrolled to call');
     expect(calls(agent)).toEqual([]);
   });

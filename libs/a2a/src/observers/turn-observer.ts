@@ -1,8 +1,7 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { failureIn } from '#agent';
-import type { TaskRow } from '#persistence';
 import { isAtRest } from '#protocol';
-import type { TaskRecord } from '#runtime';
+import { type ObservedExecution, RuntimeEvents, type TaskRecord } from '#runtime';
 import { idsOf, Metrics, Tracing } from '#telemetry';
 import { RunTrace } from './run-trace.js';
 import { turnSpans } from './turn-spans.js';
@@ -13,32 +12,33 @@ export class TurnObserver {
   private readonly logger = new Logger('Tasks');
 
   constructor(
+    events: RuntimeEvents,
     private readonly metrics: Metrics,
     private readonly tracing: Tracing,
-  ) {}
-
-  /** Gives the run's trace, if its turn is sampled. `attempt` counts the turn's runs. */
-  runStarted({ turn: { origin } }: TaskRecord, attempt: number): RunTrace | undefined {
-    if (!this.tracing.records(origin)) return undefined;
-    const trace = new RunTrace(this.tracing, origin.traceparent);
-    if (attempt > 1) trace.start('resume', { 'rookery.attempt': attempt }).end();
-    return trace;
+  ) {
+    events.on('executionStarted', (execution, attempt) => this.executionStarted(execution, attempt));
+    events.on('executionEnded', (execution) => this.executionEnded(execution));
+    events.on('cameToRest', ({ agent, skill }, state) => metrics.tasks.inc({ agent, skill, state }));
+    events.on('takenOver', (row) => {
+      metrics.takeovers.inc({ agent: row.agent });
+      this.logger.warn('Taking over a task whose replica went silent', idsOf(row));
+    });
+    // The turn of a task that was waiting had ended already.
+    events.on('canceled', (record) => isAtRest(record.previousState) || this.turnEnded(record));
   }
 
-  takenOver(row: TaskRow): void {
-    this.metrics.takeovers.inc({ agent: row.agent });
-    this.logger.warn('Taking over a task whose replica went silent', idsOf(row));
+  private executionStarted(execution: ObservedExecution, attempt: number): void {
+    const { origin } = execution.record.turn;
+    if (!this.tracing.records(origin)) return;
+    execution.trace = new RunTrace(this.tracing, origin.traceparent);
+    if (attempt > 1) execution.trace.start('resume', { 'rookery.attempt': attempt }).end();
   }
 
-  /** A run that was handed over, or lost its task, leaves the turn for another to end. */
-  runEnded(record: TaskRecord, trace?: RunTrace): void {
-    trace?.close();
-    if (isAtRest(record.state)) this.turnEnded(record, trace);
-  }
-
-  /** The turn of a task that was waiting had ended already. */
-  canceled(record: TaskRecord): void {
-    if (!isAtRest(record.previousState)) this.turnEnded(record);
+  /** An execution that was handed over, or lost its task, leaves the turn for another to end. */
+  private executionEnded({ record, trace }: ObservedExecution): void {
+    const sampled = trace instanceof RunTrace ? trace : undefined;
+    sampled?.close();
+    if (isAtRest(record.state)) this.turnEnded(record, sampled);
   }
 
   private turnEnded(record: TaskRecord, trace?: RunTrace): void {

@@ -1,6 +1,6 @@
 import { failureIn } from '#agent';
-import { type CallRecord, keyOf, type TaskRecord } from '#runtime';
-import { type FinishedSpan, withSpanId } from '#telemetry';
+import { attemptTraceparent, type CallRecord, type TaskRecord } from '#runtime';
+import type { FinishedSpan } from '#telemetry';
 import type { RunTrace } from './run-trace.js';
 
 /**
@@ -10,12 +10,6 @@ import type { RunTrace } from './run-trace.js';
 export function turnSpans(record: TaskRecord, trace?: RunTrace): FinishedSpan[] {
   const attempts = [...record.calls.values()].flatMap((call) => attemptSpans(record, call, trace?.parentOf(call.key)));
   return [turnSpan(record), ...attempts];
-}
-
-/** The trace context that an attempt sends to its child. Every run of a turn derives the same. */
-export function attemptTraceparent({ turn: { origin } }: TaskRecord, callKey: string, index: number): string {
-  if (!origin.span) return origin.traceparent;
-  return withSpanId(origin.traceparent, keyOf(origin.traceparent, callKey, index).replaceAll('-', '').slice(0, 16));
 }
 
 function turnSpan(record: TaskRecord): FinishedSpan {

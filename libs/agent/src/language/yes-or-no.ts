@@ -1,4 +1,4 @@
-import { normalize } from '#routing';
+import { normalize } from './normalize.js';
 
 /** A pattern for a text that is made of these phrases and nothing else. */
 const only = (english: string, chinese: string) => new RegExp(`^(?:(?:(?:${english})\\b|${chinese}) ?)+$`, 'u');

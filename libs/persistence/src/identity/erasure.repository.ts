@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager, QueryRunner } from 'typeorm';
 import { Database } from '../database/database.js';
+import { ENDED } from '../tasks/task-row.js';
 import { WorkflowEntity } from '../workflows/workflow.entity.js';
 
 export interface ErasedUser {
@@ -10,7 +11,7 @@ export interface ErasedUser {
 }
 
 const OF_USER = 'tenant = $1 AND issuer = $2 AND subject = $3';
-const FINISHED = `state IN ('completed', 'failed', 'canceled', 'rejected')`;
+const FINISHED = `state IN ${ENDED}`;
 
 const ERASABLE = 'Rookery deletes the rows of a user who is erased.';
 

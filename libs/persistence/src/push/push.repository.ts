@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import { STORED_TASK, type StoredTask } from '../tasks/task-row.js';
+import { ENDED, STORED_TASK, type StoredTask } from '../tasks/task-row.js';
 import type { NewPushConfig } from '../tasks/writes.js';
 
 /** The right to deliver one webhook's events, until its lease ends. */
@@ -39,7 +39,7 @@ export class PushRepository {
     const saved = await this.database.query(
       `WITH changed AS (
          INSERT INTO rookery.push_configs (task_id, id, agent, version, sealed, cursor, head)
-         SELECT id, $2, agent, $3, $4, seq - (state IN ('completed', 'failed', 'canceled', 'rejected'))::integer, seq
+         SELECT id, $2, agent, $3, $4, seq - (state IN ${ENDED})::integer, seq
          FROM rookery.tasks
          WHERE id = $1 AND (SELECT rookery.has_room_for_webhook($1, $2, $5))
          FOR SHARE

@@ -1,5 +1,5 @@
 import { sqlFunction } from '../database/sql-function.js';
-import { TERMINAL_STATES } from './task-row.js';
+import { ENDED } from './task-row.js';
 
 /**
  * The one statement that writes tasks: a batch of appends and openings, with their log entries, audit rows and
@@ -58,7 +58,7 @@ export const COMMIT_WRITES = sqlFunction(
           END
         FROM append a
         WHERE t.id = a.id AND t.id = ANY (append_ids)
-          AND t.state NOT IN ${TERMINAL_STATES}
+          AND t.state NOT IN ${ENDED}
           AND (a.fence IS NULL OR t.fence = a.fence AND t.seq = a.seq)
         RETURNING a.n, t.id, t.seq - a.count AS base, t.seq AS head,
           t.agent, t.tenant, t.issuer, t.subject, a.actors, t.trace_id

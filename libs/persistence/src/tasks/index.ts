@@ -3,6 +3,6 @@ export { type Claimed, type ClaimFilter, type DueTasks, type Held, LeaseReposito
 export { LogRepository, type StoredEntry } from './log.repository.js';
 export { RetentionRepository } from './retention.repository.js';
 export type { StoredTask, TaskRow, Visibility } from './task-row.js';
-export { TaskEntity, type TaskState } from './task.entity.js';
+export { TaskEntity } from './task.entity.js';
 export { type TaskCursor, type TaskFilter, TaskRepository } from './task.repository.js';
 export type { Append, AuditRow, Lease, NewEntry, NewPushConfig, Opening, TaskWrite } from './writes.js';

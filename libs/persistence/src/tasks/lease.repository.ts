@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import type { TaskState } from '#protocol';
 import { Database } from '../database/database.js';
-import { EMPTY_WRITE, STORED_TASK, type StoredTask, TERMINAL_STATES } from './task-row.js';
-import type { TaskState } from './task.entity.js';
+import { EMPTY_WRITE, ENDED, STORED_TASK, type StoredTask } from './task-row.js';
 import type { Lease } from './writes.js';
 
 export interface Held {
@@ -56,7 +56,7 @@ export class LeaseRepository {
          coalesce(json_agg(kinds), '[]') AS due
        FROM (
          SELECT a.agent, due.*, count(*) FROM unnest($1::text[]) a(agent), LATERAL (
-           SELECT CASE WHEN state NOT IN ${TERMINAL_STATES} THEN skill END AS skill,
+           SELECT CASE WHEN state NOT IN ${ENDED} THEN skill END AS skill,
              version_range AS "versionRange", log_format AS "logFormat"
            FROM rookery.tasks WHERE agent = a.agent AND lease_until <= now() LIMIT $2
          ) due GROUP BY 1, 2, 3, 4
@@ -73,7 +73,7 @@ export class LeaseRepository {
          SELECT id, worker, lease_until FROM rookery.tasks
          WHERE agent = $1 AND lease_until <= now() AND (worker IS NULL OR lease_until <= $5)
            AND log_format <= $6 AND id <> ALL ($9)
-           AND (skill <> ALL ($7) AND coalesce(version_range, '') <> ALL ($8) OR state IN ${TERMINAL_STATES})
+           AND (skill <> ALL ($7) AND coalesce(version_range, '') <> ALL ($8) OR state IN ${ENDED})
          ORDER BY lease_until LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
        )
        UPDATE rookery.tasks t SET
@@ -132,7 +132,7 @@ export class LeaseRepository {
   async release({ id, fence }: Held, retryInMs?: number): Promise<void> {
     await this.database.query(
       `UPDATE rookery.tasks SET worker = NULL, lease_until = now() + $3::integer * interval '1 ms', open_calls = $3 IS NOT NULL
-       WHERE id = $1 AND fence = $2 AND state IN ${TERMINAL_STATES}`,
+       WHERE id = $1 AND fence = $2 AND state IN ${ENDED}`,
       [id, fence, retryInMs],
     );
   }

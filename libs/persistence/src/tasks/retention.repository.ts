@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import { STORED_TASK, type StoredTask, TERMINAL_STATES } from './task-row.js';
+import { ENDED, STORED_TASK, type StoredTask } from './task-row.js';
 
 /** A task at the top of a tree may still reattach to its children, or be retried with them. */
-const IN_USE = `(top.state NOT IN ${TERMINAL_STATES} OR top.updated_at >= $2)`;
+const IN_USE = `(top.state NOT IN ${ENDED} OR top.updated_at >= $2)`;
 
 @Injectable()
 export class RetentionRepository {
@@ -28,7 +28,7 @@ export class RetentionRepository {
          SELECT ARRAY(
            SELECT id FROM rookery.tasks t
            WHERE id <= $3 AND updated_at < $2 AND agent = ANY ($1) AND lease_until IS NULL
-             AND state IN ${TERMINAL_STATES}
+             AND state IN ${ENDED}
              AND NOT EXISTS (SELECT FROM rookery.tasks top WHERE top.id = t.root_id AND ${IN_USE} OFFSET 0)
              AND NOT EXISTS (
                SELECT FROM rookery.tasks top WHERE top.root_id = t.root_id AND top.actor = '' AND ${IN_USE} OFFSET 0)

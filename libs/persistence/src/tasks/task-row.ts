@@ -1,3 +1,4 @@
+import { TERMINAL_STATES } from '#protocol';
 import type { TaskEntity } from './task.entity.js';
 
 /** What the runtime needs of a task besides its log. */
@@ -26,7 +27,8 @@ export const STORED_TASK = `
   t.trace_id AS "traceId", t.root_id AS "rootId", t.version_range AS "versionRange",
   t.state, t.seq, t.size, t.fence, t.attempts, t.updated_at AS "updatedAt"`;
 
-export const TERMINAL_STATES = `('completed', 'failed', 'canceled', 'rejected')`;
+/** The terminal states, as a list for SQL's `IN`. */
+export const ENDED = `('${TERMINAL_STATES.join("', '")}')`;
 
 /** Changes no row, and fails or waits wherever a real write would: on a read-only database, or behind a table lock. */
 export const EMPTY_WRITE = 'UPDATE rookery.tasks SET fence = fence WHERE false';

@@ -1,8 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-
-/** A state as the database, the metrics and the REST API name it. */
-export type TaskState =
-  'submitted' | 'working' | 'input-required' | 'auth-required' | 'completed' | 'failed' | 'canceled' | 'rejected';
+import type { TaskState } from '#protocol';
 
 /** Whose a task is and where it stands. Its content is in its log: `task_events` and `artifacts`. */
 @Entity('tasks')

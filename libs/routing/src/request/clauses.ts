@@ -1,5 +1,5 @@
+import { normalize } from '#agent';
 import { subjectOf } from '../classifier/terms.js';
-import { normalize } from '../text.js';
 import { DECLINES, USES_RESULTS } from './wording.js';
 
 export interface Clause {

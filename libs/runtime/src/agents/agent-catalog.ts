@@ -2,6 +2,7 @@ import { Injectable, type Type } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import { AgentMetadata, declarationOf } from '#agent';
 import { HostedAgent } from './hosted-agent.js';
+import { SkillMatcher } from './skill-matcher.js';
 
 /** Every `@Agent` provider of the application, in whichever module. */
 @Injectable()
@@ -9,9 +10,9 @@ export class AgentCatalog {
   readonly all: HostedAgent[];
   private readonly byName = new Map<string, HostedAgent>();
 
-  constructor(discovery: DiscoveryService) {
+  constructor(discovery: DiscoveryService, matcher: SkillMatcher) {
     for (const provider of discovery.getProviders({ metadataKey: AgentMetadata.KEY })) {
-      const agent = new HostedAgent(declarationOf(provider.metatype as Type), () => provider.instance);
+      const agent = new HostedAgent(declarationOf(provider.metatype as Type), () => provider.instance, matcher);
       if (this.byName.has(agent.name)) throw new Error(`Two agents are named "${agent.name}"`);
       this.byName.set(agent.name, agent);
     }

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { type AgentDeclaration, type AgentHooks, type AgentOptions, Content, type SkillDefinition } from '#agent';
 import type { Caller } from '#auth';
 import type { Message } from '#protocol';
-import { Classifier } from '#routing';
+import type { SkillMatcher } from './skill-matcher.js';
 
 type AgentInstance = AgentHooks & Record<string, SkillDefinition['run']>;
 
@@ -12,12 +12,12 @@ export class HostedAgent {
   readonly options: AgentOptions & { version: string; deduplicate: boolean };
   /** Those that its methods declare. */
   readonly skills: SkillDefinition[];
-  private classifier?: Classifier;
 
   /** `instance` is asked for late, because Nest builds the catalog before the agents. */
   constructor(
     { skills, version = '1.0.0', deduplicate = true, ...options }: AgentDeclaration,
     private readonly instance: () => AgentInstance,
+    private readonly matcher: SkillMatcher,
   ) {
     this.name = options.name;
     this.options = { ...options, version, deduplicate };
@@ -50,7 +50,7 @@ export class HostedAgent {
     const chosen = this.instance().chooseSkill?.(message);
     if (chosen !== undefined || this.skills.length === 1) return chosen ?? first;
     const { data, text } = new Content(message.parts);
-    return this.fittingData(data) ?? this.fittingText(text) ?? first;
+    return this.fittingData(data) ?? (text ? this.matcher.match(this.name, this.skills, text) : undefined) ?? first;
   }
 
   /** Whether the words of a message that names no skill had a say in choosing this one. */
@@ -70,14 +70,5 @@ export class HostedAgent {
       return { id, score: shared && shared + Number(input?.safeParse(data).success) / 2 };
     });
     return scored.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score)[0]?.id;
-  }
-
-  private fittingText(text: string): string | undefined {
-    this.classifier ??= new Classifier(
-      this.skills.map(({ id, name = id, description, tags = [], examples = [] }) => {
-        return { agent: this.name, skill: id, name, description, tags, examples };
-      }),
-    );
-    return text ? this.classifier.rank(text)[0]?.skill.skill : undefined;
   }
 }

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { attemptTraceparent, countAttempt, countFailure } from '#a2a';
 import {
   type Answer,
   CallFailure,
@@ -14,7 +13,8 @@ import { isWaiting, type Message, type Metadata, type Part, type StreamResponse,
 import type { Peer } from '#registry';
 import type { Attempt, AttemptFailure, CallRecord } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
-import { retryIn } from '../retry/inheritance.js';
+import { retryIn } from '../log/retry-request.js';
+import { attemptTraceparent } from './attempt-traceparent.js';
 import { type Lineage, lineageAfter, retryModeOf, unsafeRetry } from './carry-over.js';
 import { Exchange, type ExchangePlan, type Outcome } from './child-connection.js';
 import type { Child } from './child.js';
@@ -175,7 +175,7 @@ export class Call {
     if (this.parent.run.ended) return;
     this.peer = peer;
     attempts.push(attempt);
-    countAttempt(this.delegator.metrics, this.parent.run.record.row, peer, attempts);
+    this.delegator.events.emit('attemptStarted', this.parent.run.record.row, peer, attempts);
     this.save('call.started', { agent, skill, attempt: attempts.length, fallback });
 
     // Until the exchange begins, nothing has been sent, and a run that ends now says so.
@@ -250,7 +250,7 @@ export class Call {
     }
     attempt.failure = 'child' in outcome ? outcome.child.failure : outcome.failure;
     this.retryAfterMs = 'child' in outcome ? undefined : outcome.retryAfterMs;
-    countFailure(this.delegator.metrics, this.parent.run.record.row, this.peer!, attempt.failure);
+    this.delegator.events.emit('attemptFailed', this.parent.run.record.row, this.peer!, attempt);
     this.save('call.failed', { agent: attempt.agent, code: attempt.failure.code });
   }
 

@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { PeerConnector } from '#client';
 import { Settings } from '#config';
 import { Directory, type Peer, type PeerInstance, type PeerSession } from '#registry';
-import { Metrics } from '#telemetry';
 import { callerOfTask } from '../log/ownership.js';
+import { RuntimeEvents } from '../log/runtime-events.js';
 import type { TaskRecord } from '../log/task-record.js';
 import { HOPS_HEADER, ROOT_HEADER, TIMEOUT_HEADER, VERSION_HEADER } from '../queries/request-context.js';
 import { Balancer } from './balancer.js';
+import { PeerConnector } from './peer-connector.js';
 
 /** What all of an app's calls share. */
 @Injectable()
@@ -16,7 +16,7 @@ export class Delegator {
   constructor(
     readonly directory: Directory,
     readonly settings: Settings,
-    readonly metrics: Metrics,
+    readonly events: RuntimeEvents,
     private readonly connector: PeerConnector,
   ) {}
 

@@ -36,6 +36,7 @@ export class Run {
 
   readonly log: RunLog;
   readonly ending: Promise<Ending>;
+  trace: Trace = NO_TRACE;
   ended = false;
   /** Set when the database refused a write as faulty, which a rerun would only repeat. */
   fault?: unknown;
@@ -57,7 +58,6 @@ export class Run {
     public leasedAt: number,
     journal: Journal,
     private readonly settings: Settings,
-    readonly trace: Trace = NO_TRACE,
   ) {
     this.ending = new Promise((resolve) => (this.resolveEnding = resolve));
     this.log = new RunLog(record, fence, journal, (fault) => {

@@ -1,14 +1,14 @@
 import type { Answer, AskOptions, Content, Output, SkillDefinition, TaskContext } from '#agent';
-import type { ChatModel } from '#model';
 import type { Message } from '#protocol';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import type { TaskRecord } from '../log/task-record.js';
 import { lacksConsent, obtainConsent, predatesConsent } from './consent.js';
+import type { FieldExtractor } from './field-extractor.js';
 import { type GatheredInput, gatherInput } from './input.js';
 
 export interface PreparationSources {
   agent: HostedAgent;
-  model: ChatModel;
+  extractor: FieldExtractor;
   /** The message that started the task. */
   request: Answer;
   record: TaskRecord;
@@ -45,15 +45,15 @@ async function inputOf(
   skill: SkillDefinition,
   sources: PreparationSources,
 ): Promise<GatheredInput> {
-  const { model } = sources;
+  const { extractor } = sources;
   const { language, timeZone } = task;
   const schema = skill.input!;
   return gatherInput(skill, sources.request, {
     setting: { language, timeZone, previous: skill.remembers ? await sources.previousResult() : undefined },
     ask: (question, key) => sources.ask(question, { key }),
-    extract: model.available
+    extract: extractor.available
       ? (key, text, { known, now }) =>
-          task.step(key, () => model.extract({ schema, text, known, now, timeZone, signal: task.signal }))
+          task.step(key, () => extractor.extract({ schema, text, known, now, timeZone, signal: task.signal }))
       : undefined,
   });
 }

@@ -12,10 +12,10 @@ import {
   type TaskRow,
 } from '#persistence';
 import { isAtRest, isTerminal, isWaiting, type Task, taskNotFound } from '#protocol';
-import { Metrics } from '#telemetry';
 import { withEffects } from './effects-summary.js';
 import type { Entry, StatusEntry, TurnEntry } from './entries.js';
 import { Feed } from './feed.js';
+import { RuntimeEvents } from './runtime-events.js';
 import { decode, type Logged, TaskRecord } from './task-record.js';
 
 /** An entry with its stored form. */
@@ -53,7 +53,7 @@ export class Journal {
     private readonly database: Database,
     private readonly logs: LogRepository,
     private readonly feed: Feed,
-    private readonly metrics: Metrics,
+    private readonly events: RuntimeEvents,
   ) {}
 
   /** Creates a task. Gives nothing when its message key is taken. */
@@ -164,7 +164,7 @@ export class Journal {
     const logged = drafts.map(({ entry, body }, index) => ({ seq: base + index + 1, entry, size: body.length }));
     const last = drafts.at(-1);
     if (last && isStatus(last) && isAtRest(last.entry.state)) {
-      this.metrics.tasks.inc({ agent: task.agent, skill: task.skill, state: last.entry.state });
+      this.events.emit('cameToRest', task, last.entry.state);
     }
     this.feed.publish(task, logged);
     return logged;

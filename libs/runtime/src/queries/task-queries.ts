@@ -13,9 +13,9 @@ import {
   taskNotFound,
 } from '#protocol';
 import { visibilityOf } from '../log/ownership.js';
+import { retryIn } from '../log/retry-request.js';
 import { Journal } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
-import { retryIn } from '../retry/inheritance.js';
 import type { RequestContext } from './request-context.js';
 
 const DEFAULT_PAGE_SIZE = 50;

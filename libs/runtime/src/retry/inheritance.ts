@@ -1,12 +1,6 @@
-import type { Message } from '#protocol';
 import { carriedOver } from '../delegation/carry-over.js';
 import type { InheritedEntry, ReplayEntry } from '../log/entries.js';
 import type { TaskRecord } from '../log/task-record.js';
-
-/** What a message that retries a task says in its metadata. */
-export function retryIn({ metadata }: Message): { of: string; force: boolean } | undefined {
-  return typeof metadata?.retryOf === 'string' ? { of: metadata.retryOf, force: metadata.force === true } : undefined;
-}
 
 /**
  * What a retry takes over from the task before it: every result and answer, and every failure that the skill went on

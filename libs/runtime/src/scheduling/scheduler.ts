@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { type RunTrace, TurnObserver } from '#a2a';
 import type { SkillDefinition } from '#agent';
 import { Settings } from '#config';
 import {
@@ -21,6 +20,7 @@ import { Run } from '../execution/execution.js';
 import { LOG_FORMAT } from '../log/entries.js';
 import { Feed } from '../log/feed.js';
 import { callerOfTask } from '../log/ownership.js';
+import { RuntimeEvents } from '../log/runtime-events.js';
 import { Journal } from '../log/task-log.js';
 import { NewerLogFormat, type TaskRecord } from '../log/task-record.js';
 import { Runner, type RunStart } from '../skills/skill-runner.js';
@@ -59,7 +59,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly feed: Feed,
     private readonly runner: Runner,
     private readonly orphans: Orphans,
-    private readonly observer: TurnObserver,
+    private readonly events: RuntimeEvents,
     private readonly settings: Settings,
   ) {
     const capacityOf = ({ options }: HostedAgent): number => options.concurrency ?? settings.MAX_CONCURRENT_RUNS;
@@ -121,11 +121,11 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     skill: SkillDefinition | undefined,
     held: RunStart & { fence: number; at: number },
   ): Promise<void> {
-    const trace = this.observer.runStarted(record, held.attempt);
-    const run = new Run(record, held.fence, held.at, this.journal, this.settings, trace);
+    const run = new Run(record, held.fence, held.at, this.journal, this.settings);
+    this.events.emit('executionStarted', run, held.attempt);
     this.leases.add(run);
     const executed = this.runner.execute(run, skill, held);
-    this.track(this.afterRun(run, executed, trace));
+    this.track(this.afterRun(run, executed));
     return executed.then(ignore, ignore);
   }
 
@@ -134,11 +134,11 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     return (this.drained ??= this.shutDown());
   }
 
-  private async afterRun(run: Run, executed: ReturnType<Runner['execute']>, trace?: RunTrace): Promise<void> {
+  private async afterRun(run: Run, executed: ReturnType<Runner['execute']>): Promise<void> {
     const { agent } = run.record.row;
     try {
       const outcome = await executed;
-      this.observer.runEnded(run.record, trace);
+      this.events.emit('executionEnded', run);
       if (outcome === 'handover') {
         await this.handOver(agent, run);
       } else if (outcome.length > 0) {
@@ -208,7 +208,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
       const skill = mayRun
         ? await agent.findSkill(task.skill, callerOfTask(record), record.opening.message)
         : undefined;
-      if (task.takenOver) this.observer.takenOver(task);
+      if (task.takenOver) this.events.emit('takenOver', task);
       void this.start(record, skill, { fence: task.fence, attempt: task.attempts, idleMs: task.idleMs, at });
       started = true;
     } catch (error) {

@@ -17,7 +17,6 @@ import {
   TaskFailure,
 } from '#agent';
 import type { Caller } from '#auth';
-import type { ChatModel } from '#model';
 import type { Message, Metadata, Part, Task } from '#protocol';
 import { type Span, type SpanAttributes, within } from '#telemetry';
 import type { HostedAgent } from '../agents/hosted-agent.js';
@@ -28,6 +27,7 @@ import { halt, type Run } from '../execution/execution.js';
 import { answerOf, Questions } from '../execution/questions.js';
 import { Replay } from '../execution/replay.js';
 import { Steps } from '../execution/steps.js';
+import type { FieldExtractor } from '../input/field-extractor.js';
 import { needsPreparing, prepare } from '../input/preparation.js';
 import type { StatusEntry } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
@@ -37,7 +37,7 @@ import type { TaskQueries } from '../queries/task-queries.js';
 export interface RunServices {
   delegator: Delegator;
   queries: TaskQueries;
-  model: ChatModel;
+  extractor: FieldExtractor;
   timeZone: string;
   replayPatienceMs: number;
 }
@@ -123,7 +123,7 @@ export class RunContext implements TaskContext<unknown> {
     if (needsPreparing(this.skill, this.message)) {
       ({ input: this.input, inferred: this.inferred } = await prepare(this, this.skill, {
         agent: this.agent,
-        model: this.services.model,
+        extractor: this.services.extractor,
         request: this.content,
         record: this.run.record,
         ask: (question, options) => this.questions.ask(question, options),

@@ -1,20 +1,21 @@
 import { Injectable } from '@nestjs/common';
 import { failureIn, type SkillDefinition, TaskFailure } from '#agent';
 import { Settings } from '#config';
-import { ChatModel } from '#model';
 import { A2aError } from '#protocol';
+import { refusalOf } from '../agents/access.js';
 import { AgentCatalog } from '../agents/agent-catalog.js';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import { Delegator } from '../delegation/delegator.js';
 import type { Run } from '../execution/execution.js';
 import { RunLog } from '../execution/log-writer.js';
+import { FieldExtractor } from '../input/field-extractor.js';
 import { withEffects } from '../log/effects-summary.js';
 import type { CallRecord, StatusEntry } from '../log/entries.js';
+import { retryIn } from '../log/retry-request.js';
 import { failureEntry, statusEntry } from '../log/status.js';
 import { Journal } from '../log/task-log.js';
 import { TaskQueries } from '../queries/task-queries.js';
-import { inheritanceOf, retryIn } from '../retry/inheritance.js';
-import { refusalOf } from '../tasks/admission.js';
+import { inheritanceOf } from '../retry/inheritance.js';
 import { RunContext, type RunServices } from './skill-context.js';
 
 const INTERRUPTED = new TaskFailure(
@@ -40,9 +41,15 @@ export class Runner {
     private readonly settings: Settings,
     delegator: Delegator,
     queries: TaskQueries,
-    model: ChatModel,
+    extractor: FieldExtractor,
   ) {
-    this.services = { delegator, queries, model, timeZone: settings.TIME_ZONE, replayPatienceMs: settings.LEASE / 2 };
+    this.services = {
+      delegator,
+      queries,
+      extractor,
+      timeZone: settings.TIME_ZONE,
+      replayPatienceMs: settings.LEASE / 2,
+    };
   }
 
   /**

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import type { SkillDefinition } from '#agent';
-import { type Caller, hasScope } from '#auth';
 import type { Settings } from '#config';
 import type { TaskRow } from '#persistence';
 import { A2aError, invalidParams, type Message, type Part, type SendMessageRequest } from '#protocol';
@@ -36,18 +35,6 @@ export async function skillFor(
   if (skill) return { id: skill.id, skill };
   const known = (await agent.skillsFor(caller)).map((candidate) => candidate.id);
   throw invalidParams('message.metadata.skill', `${agent.name} has no such skill; it has ${known.join(', ')}`);
-}
-
-/** Why the caller may not use the skill, if that is so. */
-export function refusalOf(
-  agent: string,
-  skill: Pick<SkillDefinition, 'id' | 'scopes'>,
-  caller: Caller,
-): string | undefined {
-  const name = `${agent}/${skill.id}`;
-  const missing = skill.scopes?.filter((scope) => !hasScope(caller, scope)) ?? [];
-  if (missing.length > 0) return `${name} needs the scope ${missing.join(' and ')}`;
-  return caller.skills?.includes(skill.id) === false ? `${caller.actors[0]} was not granted ${name}` : undefined;
 }
 
 /** What a delegating agent says of the task that it starts. Nobody else is believed. */

@@ -8,21 +8,22 @@ import { CommitInDoubt, type Lease, type NewPushConfig, TaskRepository, type Tas
 import { A2aError, invalidParams, isTerminal, isWaiting, type Message, type SendMessageRequest } from '#protocol';
 import { Directory } from '#registry';
 import { laterTurn, traceIdOf, Tracing } from '#telemetry';
+import { refusalOf } from '../agents/access.js';
 import { AgentCatalog } from '../agents/agent-catalog.js';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import { LOG_FORMAT, type Origin, type TurnEntry } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
 import { ownerOf } from '../log/ownership.js';
+import { retryIn } from '../log/retry-request.js';
 import { draft, Journal } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from '../queries/request-context.js';
 import { TaskQueries } from '../queries/task-queries.js';
-import { retryIn } from '../retry/inheritance.js';
 import { Retries, retryMessage } from '../retry/retries.js';
 import { Leases } from '../scheduling/leases.js';
 import { canRun } from '../scheduling/runnable.js';
 import { Scheduler } from '../scheduling/scheduler.js';
-import { checkMediaTypes, delegationOf, originOf, refusalOf, skillFor } from './admission.js';
+import { checkMediaTypes, delegationOf, originOf, skillFor } from './admission.js';
 
 export interface Accepted {
   record: TaskRecord;

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { TurnObserver } from '#a2a';
 import { Content } from '#agent';
 import type { NewPushConfig, StoredTask } from '#persistence';
 import {
@@ -19,6 +18,7 @@ import {
 } from '#protocol';
 import { Feed } from '../log/feed.js';
 import type { Follower } from '../log/follower.js';
+import { RuntimeEvents } from '../log/runtime-events.js';
 import { statusEntry } from '../log/status.js';
 import { draft, Journal } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
@@ -46,7 +46,7 @@ export class TaskService {
     private readonly feed: Feed,
     private readonly scheduler: Scheduler,
     private readonly leases: Leases,
-    private readonly observer: TurnObserver,
+    private readonly events: RuntimeEvents,
   ) {}
 
   async send(context: RequestContext, request: SendMessageRequest, extras?: SendExtras): Promise<SendMessageResponse> {
@@ -114,7 +114,7 @@ export class TaskService {
     // A waiting task has no run to cancel its children, so some replica must claim it.
     if (isWaiting(task.state)) this.scheduler.announce(task.agent);
     const record = await this.journal.load(task, logged[0]!.seq);
-    this.observer.canceled(record);
+    this.events.emit('canceled', record);
     return record.toTask();
   }
 

@@ -6,8 +6,9 @@ import { HttpTransport, JSON_RPC } from './transport/http-transport.js';
 import { NetworkClient } from './transport/network-client.js';
 import { Session } from './transport/session.js';
 
+/** Speaks to any agent of the registry: to an enrolled one with a delegated token, and to a foreign one in its own way. */
 @Injectable()
-export class PeerConnector {
+export class PeerClient {
   constructor(
     private readonly tokens: DelegationTokens,
     private readonly network: NetworkClient,

@@ -1,0 +1,49 @@
+import { Global, Module } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
+import { LeaseRepository, LogRepository, RetentionRepository, TaskRepository } from '#persistence';
+import { AgentCatalog } from './agents/agent-catalog.js';
+import { Delegator } from './delegation/delegator.js';
+import { Orphans } from './delegation/orphans.js';
+import { Feed } from './log/feed.js';
+import { RuntimeEvents } from './log/runtime-events.js';
+import { Journal } from './log/task-log.js';
+import { TaskQueries } from './queries/task-queries.js';
+import { Retries } from './retry/retries.js';
+import { Leases } from './scheduling/leases.js';
+import { Retention } from './scheduling/retention.js';
+import { Scheduler } from './scheduling/scheduler.js';
+import { Runner } from './skills/skill-runner.js';
+import { Intake } from './tasks/intake.js';
+import { TaskService } from './tasks/task.service.js';
+
+const exported = [
+  AgentCatalog,
+  Delegator,
+  Feed,
+  Journal,
+  Leases,
+  LogRepository,
+  RuntimeEvents,
+  Scheduler,
+  TaskRepository,
+  TaskService,
+];
+
+/** Accepts, stores and runs tasks. The app around it provides `PeerConnector`, `SkillMatcher` and `FieldExtractor`. */
+@Global()
+@Module({
+  imports: [DiscoveryModule],
+  providers: [
+    ...exported,
+    Intake,
+    LeaseRepository,
+    Orphans,
+    Retention,
+    RetentionRepository,
+    Retries,
+    Runner,
+    TaskQueries,
+  ],
+  exports: exported,
+})
+export class RuntimeModule {}
