@@ -1,13 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, defineApp, Skill, TaskFailure } from 'rookery';
+import orchestrator from 'rookery/orchestrator';
 import { startNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { errorCodeOf } from './support/states.js';
 
 let network, script, effects;
 
-@Agent({ name: 'clerk', description: 'Does as the test says' })
+@Agent({ name: 'clerk', description: 'Does as the test says', calls: ['serial', 'quiz'] })
 class Clerk {
+  @Skill({ id: 'serial', description: 'Gives the next number', effects: 'keyed' })
+  serial(task) {
+    return task.step('count', () => String(effects.push('serial')));
+  }
+
+  @Skill({ id: 'quiz', description: 'Asks', effects: 'none' })
+  async quiz(task) {
+    return (await task.ask('Which?')).text;
+  }
+
   @Skill({ id: 'work', description: 'Works', effects: 'keyed' })
   work(task) {
     return script(task);
@@ -15,7 +26,10 @@ class Clerk {
 }
 
 beforeAll(async () => {
-  network = await startNetwork({ apps: [defineApp({ agents: [Clerk] })], env: { LEASE: '1s', LOG_LEVEL: 'silent' } });
+  network = await startNetwork({
+    apps: [orchestrator, defineApp({ agents: [Clerk] })],
+    env: { LEASE: '1s', LOG_LEVEL: 'silent' },
+  });
 });
 beforeEach(() => void (effects = []));
 afterAll(() => network.close());
@@ -71,6 +85,46 @@ describe('a rerun', () => {
     expect(effects).toHaveLength(3);
   });
 
+  it('takes the catch branch of a stream again', async () => {
+    const asked = await start(async (task) => {
+      try {
+        await task.stream(async function* () {
+          if (effects.length === 0) throw new Error('down');
+          yield 'the report';
+        });
+        return 'delivered';
+      } catch {
+        await act(task, 'refund');
+        await task.ask('Refunded. Understood?');
+        return 'refunded';
+      }
+    });
+    expect((await answer(asked)).text).toBe('refunded');
+  });
+
+  it('tells a call from an equal one within a step that it skips', async () => {
+    const asked = await start(async (task) => {
+      const serial = async () => (await task.call('serial', 'next')).text;
+      const numbers = [await task.step('first', serial), await serial()];
+      await task.ask('Go on?');
+      return [...numbers, await serial()].join();
+    });
+    expect((await answer(asked)).text).toBe('1,2,3');
+  });
+
+  it.each([
+    ['a step with no effects of its own', (task, work) => task.step('outer', work, { effects: 'none' })],
+    ["the answer to a child's question", (task, work) => task.call('quiz', 'go', { onQuestion: work })],
+  ])('goes on past an effect within %s', async (_, enclose) => {
+    const asked = await start(async (task) => {
+      await enclose(task, () => sleep(1).then(() => act(task, 'inner', () => 'this')));
+      await task.ask('Ship it?');
+      await act(task, 'ship');
+    });
+    expect((await answer(asked)).state).toBe('completed');
+    expect(effects).toEqual(['inner', 'ship']);
+  });
+
   it('gives a race the same winner', async () => {
     const asked = await start(async (task) => {
       const slow = act(task, 'slow', () => sleep(30, 'slow'));
@@ -115,6 +169,18 @@ describe('changed code', () => {
   it('that renames a step which was cut off stops too', async () => {
     const cutOff = (name) => (task) => Promise.all([act(task, name, () => new Promise(() => {})), task.ask('Well?')]);
     expect(errorCodeOf(await answer(await start(cutOff('pay')), cutOff('charge')))).toBe('code_changed');
+    expect(effects).toEqual(['pay']);
+  });
+
+  it('that renames a step within a stream within a step stops too', async () => {
+    const nested = (name) => (task) =>
+      task.step('outer', () =>
+        task.stream(async function* () {
+          await act(task, name);
+          yield (await task.ask('Well?')).text;
+        }),
+      );
+    expect(errorCodeOf(await answer(await start(nested('pay')), nested('charge')))).toBe('code_changed');
     expect(effects).toEqual(['pay']);
   });
 

@@ -20,6 +20,20 @@ class Bank {
     return book(task);
   }
 
+  @Skill({ id: 'pay_briefly', description: 'Answers with a message', effects: 'keyed', answers: 'message' })
+  async payBriefly(task) {
+    await pay(task);
+    return book(task);
+  }
+
+  @Skill({ id: 'ask_and_book', description: 'Asks before and after it books', effects: 'keyed' })
+  async askAndBook(task) {
+    const colour = await task.ask('Which colour?');
+    await pay(task);
+    await book(task);
+    return `${colour.text} ${(await task.ask('Which size?')).text}`;
+  }
+
   @Skill({ id: 'pay_or_refund', description: 'Refunds what it cannot book', effects: 'keyed' })
   async payOrRefund(task) {
     await pay(task);
@@ -60,8 +74,8 @@ class Bank {
 }
 const bank = defineApp({ agents: [Bank] });
 
-const open = async (bankEnv = {}) => {
-  const env = { LEASE: '1s', LOG_LEVEL: 'silent' };
+const open = async (bankEnv = {}, sharedEnv = {}) => {
+  const env = { LEASE: '1s', LOG_LEVEL: 'silent', ...sharedEnv };
   network = await startNetwork({ apps: [orchestrator, bank], env, appEnv: { bank: bankEnv } });
 };
 beforeEach(() => void ([payments, broken, held] = [[], true, gate()]));
@@ -89,6 +103,22 @@ describe('a run', () => {
     const done = await retry(failedAgain);
     expect(done).toMatchObject({ state: 'completed', answer: 'a receipt\nbooked', retryOf: failedAgain.taskId });
     expect((await retry(failed, { force: true })).taskId).toBe(failedAgain.taskId);
+    expect(payments).toHaveLength(1);
+  });
+
+  it('that is retried does not pay again in a child that answers with a message', async () => {
+    const failed = await run('pay_briefly');
+    broken = false;
+    expect(await retry(failed)).toMatchObject({ state: 'completed', answer: 'booked' });
+    expect(payments).toHaveLength(1);
+  });
+
+  it("that is retried keeps a child's answers, and passes on its next question", async () => {
+    const failed = await network.ask('blue', { taskId: (await run('ask_and_book')).taskId });
+    broken = false;
+    const { taskId, state } = await retry(failed);
+    expect(state).toBe('input-required');
+    expect((await network.ask('large', { taskId })).answer).toBe('blue large');
     expect(payments).toHaveLength(1);
   });
 
@@ -133,6 +163,23 @@ describe('a run', () => {
     const { state, answer } = await network.json(`/api/v1/runs/${waiting.taskId}/cancel`, { method: 'POST' });
     expect(state).toBe('canceled');
     expect(answer).toBe('Done before that:\n- pay_and_book: a receipt\nbooked\n- pay_and_ask: pay');
+  });
+});
+
+describe('a run with more steps ready than MAX_PARALLEL_STEPS', () => {
+  beforeAll(() => open({}, { MAX_PARALLEL_STEPS: '1' }));
+  afterAll(() => network.close());
+
+  it('is retried without its new steps keeping the recorded ones from their turn', async () => {
+    held.open();
+    const failed = await runWorkflow(
+      { id: 'a', skill: 'pay_and_book' },
+      { id: 'after_a', skill: 'pay_and_book', needs: ['a'] },
+      ...[[], ['b0'], ['b1']].map((needs, index) => ({ id: `b${index}`, skill: 'pay_slowly', needs })),
+    );
+    broken = false;
+    expect((await retry(failed)).state).toBe('completed');
+    expect(payments).toHaveLength(5);
   });
 });
 

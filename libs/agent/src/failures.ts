@@ -39,4 +39,13 @@ export class TaskRejection extends TaskFailure {
 /** What `task.call` throws. Uncaught, it fails the calling task with the child's reason. */
 export class CallFailure extends TaskFailure {
   declare readonly details: FailureDetails & { agent?: string; step: string };
+
+  constructor(
+    message: string,
+    details: CallFailure['details'],
+    /** The child itself declined the task. One whose own call was rejected fails, and with the same code. */
+    readonly rejected = false,
+  ) {
+    super(message, details);
+  }
 }

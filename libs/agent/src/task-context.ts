@@ -83,6 +83,12 @@ export interface TaskContext<Input = undefined> {
   /** The tasks that the message names in `referenceTaskIds`, as far as the caller may see them. */
   references(): Promise<Task[]>;
 
+  /**
+   * Resolves when a step or call with this key need not wait for a rerun to pass the recorded ones. Await it before
+   * taking a slot of your own limit on parallel work, or new work could hold every slot that recorded work needs.
+   */
+  mayBegin(key: string): Promise<void>;
+
   /** Adds an audit row to the task's next commit. Give names and digests, never content. */
   audit(action: string, detail?: Metadata): void;
 

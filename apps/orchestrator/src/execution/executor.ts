@@ -6,25 +6,15 @@ import { ChatModel } from '#model';
 import { Directory } from '#registry';
 import { textOf } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
-import { EarlierRuns } from '../planning/earlier-runs.js';
 import { Rejections } from '../planning/rejections.js';
 import { WORDING } from '../wording.js';
 import { compileWorkflow } from '../workflows/definition/workflow.js';
 import { asText } from '../workflows/expressions/template.js';
 import { type Shelf, WorkflowCatalog } from '../workflows/workflow-catalog.js';
-import {
-  type Decision,
-  keyOf,
-  type Outline,
-  OUTPUT_ARTIFACT,
-  partId,
-  type Pin,
-  type Planned,
-  WHOLE,
-} from './ledger.js';
+import { type Decision, type Outline, OUTPUT_ARTIFACT, partId, type Pin, type Planned, WHOLE } from './ledger.js';
 import { throughOutage } from './outage.js';
 import { joinAnswers, wordsOf } from './results.js';
-import type { Place, Request, Run, StepFailure } from './run.js';
+import type { Place, Request, Run } from './run.js';
 import { schedule } from './schedule.js';
 import { workflowInput } from './workflow-input.js';
 import { type Perform, WorkflowRun } from './workflow-run.js';
@@ -39,7 +29,6 @@ export class Executor {
     private readonly catalog: WorkflowCatalog,
     private readonly directory: Directory,
     private readonly chat: ChatModel,
-    private readonly earlier: EarlierRuns,
     private readonly rejections: Rejections,
   ) {}
 
@@ -65,7 +54,10 @@ export class Executor {
 
     const wording = WORDING[task.language];
     const isAlone = selected.length === 1 && !isWorkflow && !missingScopes;
-    const nothingFits = await this.isOutOfScope(run, selected, failures);
+    const nothingFits = selected.every((intent) => {
+      const failure = failures.get(intent);
+      return intent.agent !== ORCHESTRATOR && failure?.rejected && failure.error.code === OUT_OF_SCOPE;
+    });
     // The caller's own no is not a failure. In a workflow it is, since earlier steps may have acted.
     const declined = selected.filter(
       (intent) => intent.agent !== ORCHESTRATOR && failures.get(intent)?.error.code === NOT_CONFIRMED,
@@ -95,15 +87,6 @@ export class Executor {
     if (isWorkflow && first) await task.emit(first, { id: OUTPUT_ARTIFACT, name: 'output' });
     // One agent's answer has passed through already, as it gave it.
     if (!isAlone || unserved.length > 0) task.closeWith(joinAnswers(answers));
-  }
-
-  private async isOutOfScope({ task }: Run, selected: readonly Planned[], failures: Map<Planned, StepFailure>) {
-    const hasCode = (intent: Planned) =>
-      intent.agent !== ORCHESTRATOR && failures.get(intent)?.error.code === OUT_OF_SCOPE;
-    if (!selected.every(hasCode)) return false;
-    // An agent whose own call was rejected fails with the same code, perhaps after its effects. Only the record tells
-    // the two apart, and a step with effects begins once that is committed.
-    return task.step(keyOf('rejected'), () => throughOutage(task, () => this.earlier.hadOnlyRejections(task)));
   }
 
   private async perform(run: Run, { agent, skill }: Outline, place: Place, request: Request, options: CallOptions) {

@@ -52,8 +52,6 @@ export interface Recorded {
   workflow: Pin;
   input: Record<string, unknown>;
   note: Note;
-  /** Whether the agents themselves turned the request away. */
-  rejected: boolean;
 }
 
 /** The id of the run as a whole. When a workflow is all that runs, its steps keep their own ids. */
@@ -75,7 +73,7 @@ export function redoneOnRetry(steps: ReadonlyMap<string, unknown>): string[] {
     const note = key.startsWith(keyOf('note')) ? (value as Note) : undefined;
     return note?.kind === 'failed' && !note.tolerated;
   });
-  return [keyOf('rejected'), ...failed.flatMap(([key]) => [key, key.slice(keyOf('note').length)])];
+  return failed.flatMap(([key]) => [key, key.slice(keyOf('note').length)]);
 }
 
 /** Reads what a run has recorded. */

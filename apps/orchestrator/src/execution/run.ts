@@ -1,12 +1,16 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { type CallOptions, type Content, type Output, type TaskContext, TaskFailure } from '#agent';
+import { CallFailure, type CallOptions, type Content, type Output, type TaskContext, TaskFailure } from '#agent';
 import type { Settings } from '#config';
 import { keyOf, type Recorded, type StepError, WHOLE } from './ledger.js';
 
 /** A failure that has been noted at the step where it happened, on its way up. */
 export class StepFailure extends Error {
-  constructor(readonly error: StepError) {
+  constructor(
+    readonly error: StepError,
+    /** The agent that the step called declined the task. */
+    readonly rejected: boolean,
+  ) {
     super(error.message);
   }
 }
@@ -51,7 +55,8 @@ export class Run {
     return this.task.ask(question, { key: `question:${id}` });
   }
 
-  call(id: string, target: string, request: Request, options: CallOptions): Promise<Content> {
+  async call(id: string, target: string, request: Request, options: CallOptions): Promise<Content> {
+    await this.task.mayBegin(id);
     return this.limit(async () => this.task.call(target, await request(), { ...options, key: id, relay: true }));
   }
 
@@ -64,7 +69,7 @@ export class Run {
       const { code, agent } = failure.details as Pick<StepError, 'code' | 'agent'>;
       const error = { code, message: failure.message, agent, step: id === WHOLE ? undefined : id };
       await this.record('note', id, () => ({ kind: 'failed', error, tolerated }));
-      throw new StepFailure(error);
+      throw new StepFailure(error, failure instanceof CallFailure && failure.rejected);
     }
   }
 

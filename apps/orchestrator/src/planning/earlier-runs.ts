@@ -10,7 +10,7 @@ type Task = TaskContext<unknown>;
 /** A rejected request or two in between do not end a conversation's subject. */
 const TURNS_BACK = 3;
 
-/** What a run takes from the caller's earlier ones, and from its own record. */
+/** What a run takes from the caller's earlier ones. */
 @Injectable()
 export class EarlierRuns {
   constructor(private readonly tasks: TaskService) {}
@@ -35,12 +35,6 @@ export class EarlierRuns {
       };
     }
     return {};
-  }
-
-  /** Whether every call that the task itself has committed was rejected. */
-  async hadOnlyRejections(task: Task): Promise<boolean> {
-    const { calls } = await this.read(task, task.id);
-    return [...calls.values()].every(({ state }) => state === 'rejected');
   }
 
   private read({ caller }: Task, id: string): Promise<TaskRecord> {

@@ -22,12 +22,12 @@ export interface TaskCursor {
 export class TaskRepository {
   constructor(private readonly database: Database) {}
 
-  findVisible(ids: string[], { agent, owner, actor }: Visibility): Promise<StoredTask[]> {
+  findVisible(ids: string[], { agent, owner, actor }: Visibility, include = { hidden: false }): Promise<StoredTask[]> {
     return this.database.query(
       // The subquery keeps the planner on the primary key, however many tasks the owner has.
       `SELECT * FROM (SELECT ${STORED_TASK} FROM rookery.tasks t WHERE id = ANY ($1) OFFSET 0) t
-       WHERE agent = $2 AND owner = $3 AND actor = coalesce($4, actor) AND NOT hidden`,
-      [ids, agent, owner, actor],
+       WHERE agent = $2 AND owner = $3 AND actor = coalesce($4, actor) AND ($5 OR NOT hidden)`,
+      [ids, agent, owner, actor, include.hidden],
     );
   }
 

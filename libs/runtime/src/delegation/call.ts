@@ -55,6 +55,8 @@ export class Call {
 
   async result(): Promise<CallResult> {
     const { record } = this;
+    // `onQuestion` is not called again for a question that it has answered.
+    for (let turn = 1; turn <= record.answered; turn++) this.parent.replay.guard.passWithin(this.keyOfQuestion(turn));
     while (record.state === 'working' || isWaiting(record.state)) {
       try {
         if (record.state === 'working') await this.parent.run.act(() => this.advance());
@@ -65,7 +67,10 @@ export class Call {
       }
     }
     const { agent, skill, taskId, contextId } = record.attempts.at(-1) ?? {};
-    if (record.error) throw new CallFailure(record.error.message, { code: record.error.code, agent, step: record.key });
+    if (record.error) {
+      const { code, message } = record.error;
+      throw new CallFailure(message, { code, agent, step: record.key }, record.state === 'rejected');
+    }
     return Object.assign(new Content(structuredClone(record.parts ?? [])), {
       agent: agent!,
       skill: skill!,
@@ -148,7 +153,7 @@ export class Call {
   private async begin(peer: Peer, lineage: Lineage = {}): Promise<void> {
     const { attempts, key } = this.record;
     const { agent, skill, version, effects } = peer;
-    if (effects !== 'none') await this.parent.run.aside(this.parent.replay.guard.clearance(key));
+    if (effects !== 'none') await this.parent.run.aside(this.parent.replay.clearance(key));
     const { url } = this.delegator.balancerOf(peer).pick(
       peer.instances,
       attempts.map((attempt) => attempt.url),
@@ -262,14 +267,18 @@ export class Call {
   private async takeAnswer(state: WaitingState): Promise<void> {
     const { record } = this;
     const turn = record.answered + 1;
+    const key = this.keyOfQuestion(turn);
     const question = new Content(record.parts ?? []);
-    const ask = (asked: Output): Promise<Answer> =>
-      this.parent.task.ask(asked, { key: `${record.key}?${turn}`, state });
+    const ask = (asked: Output): Promise<Answer> => this.parent.task.ask(asked, { key, state });
     const { onQuestion = ask } = this.options;
-    const answer = await Promise.resolve(onQuestion(question, { turn, ask }));
+    const answer = await this.parent.replay.enclose(key, async () => onQuestion(question, { turn, ask }));
     Object.assign(record, { state: 'working', parts: undefined, answered: turn, answer: partsOf(answer) });
     this.save();
     await this.parent.run.committed();
+  }
+
+  private keyOfQuestion(turn: number): string {
+    return `${this.record.key}?${turn}`;
   }
 
   private answerFor({ messageId, taskId, contextId }: Attempt): ExchangePlan['answer'] {

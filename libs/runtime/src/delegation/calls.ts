@@ -59,11 +59,20 @@ export class Calls {
     await Promise.all([...this.made.values()].map((call) => call.detach()));
   }
 
-  /** Parallel calls may be reached in any order, so the key comes from the input, and counts only true repeats. */
+  /**
+   * Parallel calls may be reached in any order, so the key comes from the input, and counts only true repeats. A key
+   * that was recorded within another step stays that step's, since a rerun may skip it.
+   */
   private keyFor(base: string): string {
-    const repeat = (this.repeats.get(base) ?? 0) + 1;
-    this.repeats.set(base, repeat);
-    return repeat === 1 ? base : `${base}.${repeat}`;
+    const { replay } = this.parent;
+    const { within } = replay;
+    const counter = JSON.stringify([base, within]);
+    for (let repeat = (this.repeats.get(counter) ?? 0) + 1; ; repeat++) {
+      const key = repeat === 1 ? base : `${base}.${repeat}`;
+      if (this.made.has(key) || (replay.call(key)?.entry.call.within ?? within) !== within) continue;
+      this.repeats.set(counter, repeat);
+      return key;
+    }
   }
 
   private track(record: CallRecord): void {

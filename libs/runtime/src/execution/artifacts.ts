@@ -2,11 +2,12 @@ import { createHash, type Hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { type ArtifactOptions, Chunk, Content, joinChunks, type Output, partsOf } from '#agent';
 import type { Artifact, Part } from '#protocol';
-import type { ArtifactEntry } from '../log/entries.js';
+import type { ArtifactEntry, StepFailedEntry } from '../log/entries.js';
 import type { RecordedArtifact } from '../log/task-record.js';
 import { streamKey } from './effect-guard.js';
 import { halt, type Run } from './execution.js';
 import type { Replay } from './replay.js';
+import { restoreError, storeError } from './stored-error.js';
 
 /** Writes one run's artifacts so that a rerun neither repeats them nor splices two attempts. */
 export class Artifacts {
@@ -34,8 +35,13 @@ export class Artifacts {
   ): Promise<Content> {
     const head = this.describe(about, []);
     const { artifactId } = head;
-    const earlier = this.earlier(artifactId);
     const key = streamKey(artifactId);
+    const failed = this.replay.nextTry(key);
+    if (failed?.entry.type === 'step-failed') {
+      await this.replay.turnOf(failed);
+      throw this.failure(failed.entry, { position: failed.position });
+    }
+    const earlier = this.earlier(artifactId);
     if (earlier?.finished) {
       this.replay.guard.passWithin(key);
       return new Content(joinChunks(earlier.artifact.parts));
@@ -65,8 +71,24 @@ export class Artifacts {
     };
     // A producer that continues from a checkpoint skips the steps before it.
     if (from !== undefined) this.replay.guard.passWithin(key);
-    await this.run.act(() => this.replay.enclose(key, produceAll));
+    this.replay.advance();
+    try {
+      await this.run.act(() => this.replay.enclose(key, produceAll), key);
+    } catch (thrown) {
+      const entry = this.run.write({ type: 'step-failed', key, within: this.replay.within, error: storeError(thrown) });
+      await this.replay.order.written(this.run.paced());
+      throw this.failure(entry, { thrown });
+    }
     return this.run.ended ? halt() : new Content(joinChunks(all));
+  }
+
+  /** A stream's failure is recorded like a step's, since the skill may catch it and act on it. */
+  private failure(entry: StepFailedEntry, { position, thrown }: { position?: number; thrown?: unknown }): unknown {
+    this.replay.guard.passWithin(entry.key);
+    this.replay.throwing(entry.key, position);
+    const error = restoreError(entry.error);
+    this.run.failedStep = { error, original: thrown ?? error };
+    return error;
   }
 
   /** Brings a relayed artifact up to a snapshot of it, sending only what is new where it can. */

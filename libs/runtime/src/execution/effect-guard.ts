@@ -16,6 +16,8 @@ export class EffectGuard {
   /** The values of `parents`. */
   private readonly enclosing: Set<string | undefined>;
   private readonly unpassed = new Set<string>();
+  /** The steps and streams that are held up by a new effect within them. */
+  private readonly heldUp = new Set<string>();
   private waiting?: { cleared: Promise<void>; clear: () => void; timer: NodeJS.Timeout };
 
   constructor(
@@ -55,8 +57,9 @@ export class EffectGuard {
   }
 
   /** Resolves when the effect with this key may begin. */
-  clearance(key: string): Promise<void> | undefined {
+  clearance(key: string, enclosingKeys: readonly string[]): Promise<void> | undefined {
     if (this.unpassed.size === 0 || this.parents.has(key)) return undefined;
+    for (const enclosing of enclosingKeys) this.heldUp.add(enclosing);
     if (!this.waiting) {
       let clear!: () => void;
       const cleared = new Promise<void>((resolve) => (clear = resolve));
@@ -67,7 +70,7 @@ export class EffectGuard {
 
   private giveUp(reached: string): void {
     if (this.run.ended) return;
-    if (this.run.isActing) return void this.waiting?.timer.refresh();
+    if (this.run.isActingBeside(this.heldUp)) return void this.waiting?.timer.refresh();
     const [missed] = this.unpassed;
     this.run.fail(changeFailure(this.run.record, reached, missed!));
   }

@@ -40,14 +40,16 @@ export class Run {
   ended = false;
   /** Set when the database refused a write as faulty, which a rerun would only repeat. */
   fault?: unknown;
-  /** The last step that threw. If its error ends the run, the failure names it and the log shows the original. */
-  failedStep?: { key: string; error: unknown; original: unknown };
+  /** The last step or stream that threw. If its error ends the run, the failure names it and the log shows the original. */
+  failedStep?: { key?: string; error: unknown; original: unknown };
 
   private resolveEnding!: (ending: Ending) => void;
   private timer?: NodeJS.Timeout;
   private controller?: AbortController;
   private knownCaller?: Caller;
   private busy = 0;
+  /** The keys of the steps and streams among those at work. */
+  private readonly busyKeys = new Set<string | undefined>();
   private question?: { ask(): void; timer: NodeJS.Timeout };
   private renewals: (() => void)[] = [];
 
@@ -68,11 +70,6 @@ export class Run {
 
   get id(): string {
     return this.record.row.id;
-  }
-
-  /** Whether a step, call or stream is at work. */
-  get isActing(): boolean {
-    return this.busy > 0;
   }
 
   get caller(): Caller {
@@ -157,19 +154,26 @@ export class Run {
    * Runs something that has effects. A replica that was frozen, or cut off from the database, may have lost its lease
    * without knowing, so it first waits to hear.
    */
-  async act<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  async act<Result>(work: () => Result | Promise<Result>, key?: string): Promise<Result> {
     while (!this.ended && performance.now() - this.leasedAt > this.settings.LEASE) {
       await new Promise<void>((resolve) => this.renewals.push(resolve));
     }
     if (this.ended) return halt();
     this.busy++;
+    this.busyKeys.add(key);
     try {
       return await work();
     } finally {
       this.busy--;
+      this.busyKeys.delete(key);
       if (this.question) void this.askWhenIdle();
       if (this.ended) await halt();
     }
+  }
+
+  /** Whether a step, call or stream other than these is at work. */
+  isActingBeside(keys: Iterable<string>): boolean {
+    return this.busy > [...keys].filter((key) => this.busyKeys.has(key)).length;
   }
 
   /** Waits for something within `act`, without counting as at work meanwhile. */

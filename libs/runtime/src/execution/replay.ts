@@ -60,6 +60,11 @@ export class Replay {
     return enclosing.run({ owner: this.owner, keys: [...this.enclosingKeys, key] }, work);
   }
 
+  /** Resolves when the calling code may begin the effect with this key. */
+  clearance(key: string): Promise<void> | undefined {
+    return this.guard.clearance(key, this.enclosingKeys);
+  }
+
   /** The outcome of the step's next recorded try. */
   nextTry(key: string): Recorded<StepEntry | StepFailedEntry> | undefined {
     return this.outcomes.get(`step ${key}`)?.shift() as Recorded<StepEntry | StepFailedEntry> | undefined;

@@ -55,14 +55,14 @@ export class Steps {
     const waits = options.effects !== 'none';
     const step: StepIdentity = { key, within: replay.within, effect: (waits && this.mayHaveEffects) || undefined };
     replay.advance();
-    if (step.effect) await replay.guard.clearance(key);
+    if (step.effect) await replay.clearance(key);
     // An effect may rest on a result that was not waited for.
     if (waits) await run.committed();
     return run.act(async () => {
-      const outcome = await this.perform(step, waits ? () => replay.enclose(key, work) : work);
+      const outcome = await this.perform(step, () => replay.enclose(key, work));
       await replay.order.written(waits ? run.committed() : run.paced());
       return outcome;
-    });
+    }, key);
   }
 
   private async perform(step: StepIdentity, work: () => unknown): Promise<{ entry: Outcome; thrown?: unknown }> {

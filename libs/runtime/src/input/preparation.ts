@@ -53,7 +53,9 @@ async function inputOf(
     ask: (question, key) => sources.ask(question, { key }),
     extract: extractor.available
       ? (key, text, { known, now }) =>
-          task.step(key, () => extractor.extract({ schema, text, known, now, timeZone, signal: task.signal }))
+          task.step(key, () => extractor.extract({ schema, text, known, now, timeZone, signal: task.signal }), {
+            effects: 'none',
+          })
       : undefined,
   });
 }

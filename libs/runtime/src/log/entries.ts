@@ -92,7 +92,7 @@ export interface StepEntry extends StepIdentity {
   unnamed?: number;
 }
 
-/** One try at a step threw. The skill may try the same key again. */
+/** One try at a step or stream threw. The skill may try the same key again. */
 export interface StepFailedEntry extends StepIdentity {
   type: 'step-failed';
   error: StoredError;

@@ -34,8 +34,12 @@ export class TaskQueries {
     private readonly journal: Journal,
   ) {}
 
-  async find({ agent, caller }: Pick<RequestContext, 'agent' | 'caller'>, id: string): Promise<StoredTask | undefined> {
-    const [task] = isTaskId(id) ? await this.tasks.findVisible([id], visibilityOf(agent, caller)) : [];
+  async find(
+    { agent, caller }: Pick<RequestContext, 'agent' | 'caller'>,
+    id: string,
+    include?: { hidden: boolean },
+  ): Promise<StoredTask | undefined> {
+    const [task] = isTaskId(id) ? await this.tasks.findVisible([id], visibilityOf(agent, caller), include) : [];
     return task;
   }
 
@@ -77,7 +81,9 @@ export class TaskQueries {
 
   /** The task that a retry takes over from. A retry that ended before it had inherited anything is passed over. */
   async inheritedBy(retry: TaskRecord, caller: Caller): Promise<TaskRecord> {
-    const task = await this.find({ agent: retry.row.agent, caller }, retryIn(retry.opening.message)!.of);
+    const task = await this.find({ agent: retry.row.agent, caller }, retryIn(retry.opening.message)!.of, {
+      hidden: true,
+    });
     if (!task || !isTerminal(task.state)) throw retriedTaskNotFound();
     return this.withProgress(await this.journal.load(task), caller);
   }

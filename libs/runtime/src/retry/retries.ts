@@ -25,7 +25,7 @@ export class Retries {
     context: RequestContext,
     { of, force }: { of: string; force: boolean },
   ): Promise<TaskRecord | undefined> {
-    const task = await this.queries.find(context, of);
+    const task = await this.queries.find(context, of, { hidden: true });
     if (!task && force) return undefined;
     if (!task) throw retriedTaskNotFound();
     if (task.state === 'completed' || !isTerminal(task.state)) {

@@ -159,6 +159,10 @@ export class RunContext implements TaskContext<unknown> {
     return awaitableLater(call() as Promise<CallResult<Data>>);
   }
 
+  async mayBegin(key: string): Promise<void> {
+    await this.replay.clearance(key);
+  }
+
   async ask(question: Output, options?: AskOptions): Promise<Answer> {
     if ((this.skill.effects ?? 'unknown') === 'unknown') {
       const reason = `The skill "${this.skill.id}" cannot wait for an answer: that runs it again from the top, so it must declare its effects as "none" or "keyed"`;

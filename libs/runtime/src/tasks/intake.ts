@@ -132,7 +132,8 @@ export class Intake {
     const message = retryMessage(earlier, request.message, retry.force);
     const existing = async (): Promise<Accepted | undefined> => {
       const task = await this.tasks.findByMessage(messageKey);
-      return task && { record: await this.journal.load(await this.queries.locate(context, task.id)), repeated: true };
+      const visible = task && (await this.queries.find(context, task.id, { hidden: true }));
+      return visible && { record: await this.journal.load(visible), repeated: true };
     };
     const repeated = await existing();
     if (repeated) return repeated;

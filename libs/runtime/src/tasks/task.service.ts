@@ -10,7 +10,6 @@ import {
   isWaiting,
   type ListTasksRequest,
   type ListTasksResponse,
-  type Message,
   type SendMessageRequest,
   type SendMessageResponse,
   type Task,
@@ -51,7 +50,7 @@ export class TaskService {
 
   async send(context: RequestContext, request: SendMessageRequest, extras?: SendExtras): Promise<SendMessageResponse> {
     const record = await this.submit(context, request, extras);
-    if (record.row.hidden) return { message: bareAnswer(record) };
+    if (record.row.hidden) return bareAnswer(context, record);
     return { task: record.toTask(request.configuration?.historyLength) };
   }
 
@@ -70,8 +69,8 @@ export class TaskService {
     const accepted = await this.intake.accept(context, request, extras?.webhook);
     const { record, repeated, start } = accepted;
     if (record.row.hidden) {
-      const message = bareAnswer(await this.atRest(context, accepted));
-      return streamOfOne({ id: record.seq, event: { message } });
+      const event = bareAnswer(context, await this.atRest(context, accepted));
+      return streamOfOne({ id: record.seq, event });
     }
     const follower = this.feed.follow(record.row.id, record.seq, !repeated);
     const stream = streamOf(record, follower, isAtRest, request.configuration?.historyLength);
@@ -154,8 +153,11 @@ export class TaskService {
   }
 }
 
-function bareAnswer({ state, status, row }: TaskRecord): Message {
+/** A message cannot say that it failed. A delegating agent gets the task then, which it can tell from an outage, and retry. */
+function bareAnswer({ caller }: RequestContext, record: TaskRecord): SendMessageResponse {
+  const { state, status, row } = record;
+  if (state !== 'completed' && caller.actors.length > 0) return { task: record.toTask(0) };
   const { messageId = row.id, parts = [{ text: '' }] } = status.message ?? {};
   if (state !== 'completed') throw new A2aError('InvalidAgentResponse', new Content(parts).text);
-  return { messageId, role: 'ROLE_AGENT', contextId: row.contextId, parts };
+  return { message: { messageId, role: 'ROLE_AGENT', contextId: row.contextId, parts } };
 }
