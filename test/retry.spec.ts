@@ -11,7 +11,7 @@ const pay = (task, work = () => {}) => task.step('pay', (key) => (payments.push(
 const book = (task) =>
   task.step('book', () => (broken ? Promise.reject(new TaskFailure('The ledger is down')) : 'booked'));
 
-@Agent({ name: 'bank', description: 'Moves money', calls: ['pay_and_book', 'wire'] })
+@Agent({ name: 'bank', description: 'Moves money', calls: ['pay_and_book', 'pay_briefly', 'wire'] })
 class Bank {
   @Skill({ id: 'pay_and_book', description: 'Pays, then books', effects: 'keyed' })
   async payAndBook(task) {
@@ -59,6 +59,12 @@ class Bank {
   @Skill({ id: 'broker', description: 'Has another skill do it', effects: 'keyed' })
   async broker(task) {
     return (await task.call(task.text, 'go')).text;
+  }
+
+  @Skill({ id: 'book_then_pay', description: 'Books, then has another skill pay', effects: 'keyed' })
+  async bookThenPay(task) {
+    await book(task);
+    return (await task.call('pay_briefly', 'go')).text;
   }
 
   @Skill({ id: 'inquire', description: 'Asks', effects: 'none' })
@@ -120,6 +126,20 @@ describe('a run', () => {
     expect(state).toBe('input-required');
     expect((await network.ask('large', { taskId })).answer).toBe('blue large');
     expect(payments).toHaveLength(1);
+  });
+
+  it('that is sent again after its deletion keeps the keys of a call that only its retry reached', async () => {
+    const send = () => network.send('bank', 'go', { skill: 'book_then_pay', messageId: 'form-2' });
+    const retryOf = (await send()).taskId;
+    broken = false;
+    const message = { messageId: 'retry-2', role: 'ROLE_USER', parts: [{ text: '' }], metadata: { retryOf } };
+    await network.call('bank', 'SendMessage', { message });
+    await network.database.query(
+      `WITH gone AS (DELETE FROM rookery.tasks WHERE skill IN ('book_then_pay', 'pay_briefly') RETURNING id)
+       DELETE FROM rookery.task_events USING gone WHERE task_id = id`,
+    );
+    await send();
+    expect(payments).toEqual([payments[0], payments[0]]);
   });
 
   it('that is retried does not book what was refunded', async () => {

@@ -113,7 +113,8 @@ export class Call {
     if (mode !== 'anew' && peer?.enrolled) return this.begin(peer, lineageAfter(earlier));
     const target = await this.targets.first();
     this.record.resumes = undefined;
-    return this.begin(target);
+    // The earlier child has the id that a first attempt would get.
+    return this.begin(target, { messageId: keyOf(this.parent.run.id, this.record.key, 0) });
   }
 
   private get isForced(): boolean {
@@ -163,7 +164,7 @@ export class Call {
     const contextId = this.options.contextId ?? (peer.enrolled ? this.parent.run.record.row.contextId : undefined);
     // The same request, sent again after its task was deleted, must reach a child with effects under the same id.
     const { record } = this.parent.run;
-    const scope = effects === 'none' || record.inherited ? record.row.id : record.keyScope;
+    const scope = effects === 'none' || this.record.resumes ? record.row.id : record.keyScope;
     const attempt: Attempt = {
       agent,
       skill,
