@@ -1,4 +1,13 @@
-import { Agent, type CallOptions, Content, defineApp, type Output, Skill, type TaskContext } from 'rookery';
+import {
+  Agent,
+  type CallOptions,
+  Content,
+  defineApp,
+  type Output,
+  Skill,
+  type TaskContext,
+  TaskRejection,
+} from 'rookery';
 import { eventually, type SendOptions, startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, afterEach, assert, beforeAll, describe, expect, it, vi } from 'vitest';
 import type { ListTasksResponse, Message } from '#protocol';
@@ -60,6 +69,11 @@ class Other {
   async sell(task: TaskContext) {
     const [price, day] = [await task.ask('How much?'), await task.ask('When?')];
     return `${(price.data as { offer: number }).offer} on ${day.text}`;
+  }
+
+  @Skill({ id: 'decline', description: 'Declines in a bare message', effects: 'none', answers: 'message' })
+  decline() {
+    throw new TaskRejection('Not today');
   }
 
   @Skill({ id: 'whoami', description: 'Names its caller' })
@@ -159,6 +173,11 @@ describe('delegation', () => {
 
   it('gives repeated calls a child each', async () => {
     expect(await childrenOf(await delegate([{ to: 'probe' }, { to: 'probe' }]))).toHaveLength(2);
+  });
+
+  it('learns at once that a skill which answers with a bare message has declined', async () => {
+    const { state, statusText } = await network.send('parent', [{ to: 'other/decline' }], { skill: 'delegate' });
+    expect([state, statusText]).toEqual(['failed', 'Not today']);
   });
 
   it("passes a child's chunks on once, also when the parent crashes midway", async () => {

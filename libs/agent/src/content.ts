@@ -23,16 +23,28 @@ export class Content<Data = unknown> {
 /** What a skill gives: a string is a text part, `Content` is itself, and anything else is a data part. */
 export type Output = Content | string | number | boolean | object | null;
 
-/** An answer for people and for programs at once. */
+/**
+ * An answer for people and for programs at once.
+ *
+ * @example
+ * return reply('3 words', { words: 3 });
+ */
 export function reply<Data>(text: string, data: Data): Content<Data> {
   return new Content([{ text }, { data }]);
 }
 
+/**
+ * A file, by its bytes or by a URL.
+ *
+ * @example
+ * return file(pdf, { filename: 'receipt.pdf', mediaType: 'application/pdf' });
+ */
 export function file(source: Uint8Array | URL, about: { filename?: string; mediaType: string }): Content {
   const body = source instanceof URL ? { url: source.href } : { raw: Buffer.from(source).toString('base64') };
   return new Content([{ ...body, ...about }]);
 }
 
+/** An output as the parts of a message or an artifact. */
 export function partsOf(output: Output): Part[] {
   if (output instanceof Content) return output.parts;
   if (typeof output === 'string') return [{ text: output }];

@@ -14,6 +14,7 @@ import type { TaskContext } from './task-context.js';
 export type Effects = (typeof EFFECTS)[number];
 export const EFFECTS = ['none', 'keyed', 'unknown'] as const;
 
+/** What `@Agent` takes. The agent's card is made from it. */
 export interface AgentOptions {
   /** Lower-case letters, digits and hyphens. It is part of the agent's URL. */
   name: string;
@@ -27,12 +28,13 @@ export interface AgentOptions {
   extensions?: { uri: string; description?: string; required?: boolean; params?: Metadata }[];
   provider?: { organization: string; url: string };
   documentationUrl?: string;
-  /** Runs per replica, in place of `MAX_CONCURRENT_RUNS`. */
+  /** Executions at once per replica, in place of `MAX_CONCURRENT_RUNS`. */
   concurrency?: number;
   /** `false` starts a new task for a repeated `messageId`, which makes a caller's retry unsafe. */
   deduplicate?: boolean;
 }
 
+/** What `@Skill` takes. */
 export interface SkillOptions<Input = unknown> {
   id: string;
   name?: string;
@@ -66,6 +68,7 @@ export interface SkillOptions<Input = unknown> {
   answers?: 'task' | 'message';
 }
 
+/** What a skill's `parse` and `question` know while its input is being filled. */
 export interface Reading<Input> {
   /** What earlier messages gave. */
   known: Partial<Input>;
@@ -82,7 +85,12 @@ export interface Reading<Input> {
   previous?: Content;
 }
 
-/** A parser's verdict that the text is ambiguous. The caller is asked, and no model guesses. */
+/**
+ * A parser's verdict that the text is ambiguous. The caller is asked, and no model guesses.
+ *
+ * @example
+ * parse: (text) => (text.includes('01/02') ? new Clarification('January 2, or February 1?') : undefined)
+ */
 export class Clarification<Input = unknown> {
   constructor(
     readonly question: string,
@@ -90,6 +98,7 @@ export class Clarification<Input = unknown> {
   ) {}
 }
 
+/** A skill with its code, as `dynamicSkills` gives one. */
 export interface SkillDefinition extends SkillOptions {
   /** Gives an `Output`, an async iterable of them to stream, or nothing. */
   run(task: TaskContext<unknown>): unknown;
@@ -111,12 +120,30 @@ export interface AgentHooks {
 export const AgentMetadata = DiscoveryService.createDecorator<AgentOptions>();
 export const SkillMetadata = DiscoveryService.createDecorator<SkillOptions>();
 
-/** Makes a provider an A2A agent, with its own card and endpoints. */
+/**
+ * Makes a provider an A2A agent, with its own card and endpoints.
+ *
+ * @example
+ * ```ts
+ * \@Agent({ name: 'crier', description: 'Says things loudly' })
+ * class CrierAgent {}
+ * ```
+ */
 export function Agent(options: AgentOptions): ClassDecorator {
   return applyDecorators(Injectable(), AgentMetadata(options));
 }
 
-/** Makes a method of an agent a skill. It takes a `TaskContext`. */
+/**
+ * Makes a method of an agent a skill. It takes a `TaskContext`, and what it returns is the task's result.
+ *
+ * @example
+ * ```ts
+ * \@Skill({ id: 'shout', description: 'Shouts a text', examples: ['Shout the news'], effects: 'none' })
+ * shout(task: TaskContext) {
+ *   return task.text.toUpperCase();
+ * }
+ * ```
+ */
 export function Skill<Input>(options: SkillOptions<Input>): MethodDecorator {
   return SkillMetadata(options as SkillOptions);
 }

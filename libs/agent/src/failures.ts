@@ -15,7 +15,12 @@ export function failureIn({ message }: Pick<TaskStatus, 'message'>): FailureDeta
   return message?.metadata?.error as FailureDetails | undefined;
 }
 
-/** Fails the task with a reason that the caller sees. Any other error fails it too, but is only logged. */
+/**
+ * Fails the task with a reason that the caller sees. Any other error fails it too, but is only logged.
+ *
+ * @example
+ * throw new TaskFailure('The card was declined', { code: 'declined' });
+ */
 export class TaskFailure extends Error {
   readonly state: 'failed' | 'rejected' = 'failed';
 
@@ -27,7 +32,12 @@ export class TaskFailure extends Error {
   }
 }
 
-/** Declines the task: the request is not one that the agent can or will serve. It is never retried. */
+/**
+ * Declines the task: the request is not one that the agent can or will serve. It is never retried.
+ *
+ * @example
+ * throw new TaskRejection('I only book trains', { code: 'out_of_scope' });
+ */
 export class TaskRejection extends TaskFailure {
   override readonly state = 'rejected';
 

@@ -25,18 +25,21 @@ export interface TaskContext<Input = undefined> {
   readonly content: Content;
   readonly text: string;
   readonly language: Language;
-  /** When that message arrived. Unlike the clock, it is the same in every run. */
+  /** When that message arrived. Unlike the clock, it is the same in every execution. */
   readonly receivedAt: Date;
   /** Where "today" is read: the `TIME_ZONE` setting. */
   readonly timeZone: string;
   /** The agent's extensions that the caller activated. */
   readonly extensions: readonly string[];
-  /** Aborts when the run ends: canceled, out of time, waiting for an answer, or taken over by another replica. */
+  /** Aborts when the execution ends: canceled, out of time, waiting for an answer, or taken over by another replica. */
   readonly signal: AbortSignal;
 
   /**
-   * Runs `work` and records its result, or its error, as JSON. Every run gets that outcome from the record. `work` gets
-   * an idempotency key that is the same in every run, and in a retry of the task.
+   * Runs `work` and records its result, or its error, as JSON. Every execution gets that outcome from the record. `work` gets
+   * an idempotency key that is the same in every execution, and in a retry of the task.
+   *
+   * @example
+   * const receipt = await task.step('pay', (key) => bank.pay(order, { idempotencyKey: key }));
    */
   step<Result>(
     key: string,
@@ -47,24 +50,41 @@ export interface TaskContext<Input = undefined> {
   /**
    * Delegates to `skill` or `agent/skill`. The child's questions go to this task's caller.
    * @throws CallFailure unless the child completes.
+   *
+   * @example
+   * const { data } = await task.call<{ words: number }>('count_words', { text: task.text });
    */
   call<Data = unknown>(skill: string, input: Output, options?: CallOptions): Promise<CallResult<Data>>;
 
   /**
-   * Asks the caller. The run ends here, and in the next one this call returns the answer. Because the code above it
+   * Asks the caller. The execution ends here, and in the next one this call returns the answer. Because the code above it
    * runs again, the skill must declare `effects` as `none` or `keyed`.
+   *
+   * @example
+   * const answer = await task.ask('Refund 40?');
+   * if (!readYesOrNo(answer.text)) return 'Nothing was refunded';
    */
   ask(question: Output, options?: AskOptions): Promise<Answer>;
 
   /** Tells the caller how the work is going. */
   progress(status?: Output): Promise<void>;
 
-  /** Adds a whole artifact. What a skill returns is added in this way too. */
+  /**
+   * Adds a whole artifact. What a skill returns is added in this way too.
+   *
+   * @example
+   * await task.emit(file(pdf, { mediaType: 'application/pdf' }), { name: 'receipt' });
+   */
   emit(output: Output, about?: ArtifactOptions): Promise<void>;
 
   /**
    * Streams an artifact, and returns all of it. A rerun skips a finished stream. It continues an unfinished one
    * if the last stored chunk has a checkpoint, and otherwise replaces it.
+   *
+   * @example
+   * await task.stream<number>(async function* (from = 0) {
+   *   for (let page = from; page < 10; page++) yield new Chunk(await read(page), { checkpoint: page + 1 });
+   * });
    */
   stream<Checkpoint = never>(
     produce: (checkpoint: Checkpoint | undefined) => AsyncIterable<Output | Chunk<Checkpoint>>,
@@ -92,7 +112,12 @@ export interface TaskContext<Input = undefined> {
   /** Adds an audit row to the task's next commit. Give names and digests, never content. */
   audit(action: string, detail?: Metadata): void;
 
-  /** Shows `work` in the task's trace, if that is sampled. Unlike a step, it is not recorded and runs in every run. */
+  /**
+   * Shows `work` in the task's trace, if that is sampled. Unlike a step, it is not recorded and runs in every execution.
+   *
+   * @example
+   * const rows = await task.span('search', { index: 'orders' }, () => index.search(task.text));
+   */
   span<Result>(
     name: string,
     attributes: SpanAttributes,
@@ -106,18 +131,19 @@ export interface StepOptions {
 }
 
 export interface AskOptions {
-  /** By default an answer belongs to the question's exact words. Give a key if those differ from run to run. */
+  /** By default an answer belongs to the question's exact words. Give a key if those differ between executions. */
   key?: string;
   state?: 'input-required' | 'auth-required';
 }
 
+/** A caller's message in answer to `task.ask`. */
 export interface Answer extends Content {
   readonly message: Message;
   readonly receivedAt: Date;
 }
 
 export interface ArtifactOptions {
-  /** Defaults to the name, and then to the artifact's place in the run. */
+  /** Defaults to the name, and then to the artifact's place among the task's. */
   id?: string;
   name?: string;
   description?: string;
@@ -154,7 +180,7 @@ export interface CallOptions {
   ) => Output | Promise<Output>;
   /** The conversation to continue at the child. A Rookery agent gets this task's by default. */
   contextId?: string;
-  /** Added to the metadata of the message that starts the child. It must be the same in every run. */
+  /** Added to the metadata of the message that starts the child. It must be the same in every execution. */
   metadata?: Metadata;
 }
 

@@ -7,6 +7,7 @@ export { Delegator } from './delegation/delegator.js';
 export { PeerConnector } from './delegation/peer-connector.js';
 export { isAt } from './delegation/targets.js';
 export { FieldExtractor } from './input/field-extractor.js';
+export { type Fields, fillInput, type InputForm } from './input/fill-input.js';
 export type { CallRecord, Entry } from './log/entries.js';
 export { Feed } from './log/feed.js';
 export { type ObservedExecution, RuntimeEvents } from './log/runtime-events.js';

@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { type Content, TaskFailure } from '#agent';
 import type { ChatModel } from '#model';
+import { type Fields, fillInput, type InputForm } from '#runtime';
 import { WORDING } from '../wording.js';
 import { type InputField, inputFieldsOf, typeOf, type Workflow } from '../workflows/definition/workflow.js';
 import { valueIn } from './answer-value.js';
 import type { Run } from './run.js';
-
-type Fields = Record<string, unknown>;
 
 const SCHEMAS = {
   string: z.string(),
@@ -16,6 +15,8 @@ const SCHEMAS = {
   object: z.looseObject({}),
   undeclared: z.union([z.number(), z.boolean(), z.string()]),
 };
+
+const PRESENT = z.custom((value) => value !== undefined);
 
 /** The workflow whose input is wanted, and its place in a run. */
 interface Wanted {
@@ -29,30 +30,54 @@ interface Wanted {
  * A workflow's `input`: the request's data, with its `text` and `files`. A request in words is read for the fields
  * that the data lacks, and the caller is asked for the rest. Data alone must be complete.
  */
-export async function workflowInput(wanted: Wanted, request: Content, chat: ChatModel): Promise<unknown> {
-  const { inputs } = wanted.workflow;
+export async function workflowInput(
+  { run, id, name, workflow }: Wanted,
+  request: Content,
+  chat: ChatModel,
+): Promise<unknown> {
   const { text, data = {}, files } = request;
   if (typeOf(data) !== 'object') {
-    if (inputs) throw invalid(`input: expected an object, but got ${typeOf(data)}`);
+    if (workflow.inputs) throw invalid(`input: expected an object, but got ${typeOf(data)}`);
     return data;
   }
-  const input: Fields = { ...(text && { text }), ...(files.length > 0 && { files }), ...(data as Fields) };
-  const fields = inputFieldsOf(wanted.workflow);
-  const open = () => fields.filter(([name]) => !Object.hasOwn(input, name));
+  const fields = new Map(text || workflow.inputs ? inputFieldsOf(workflow) : []);
+  const defaults = Object.fromEntries(
+    [...fields].filter(([, field]) => field.default !== undefined).map(([key, field]) => [key, field.default]),
+  );
+  const given = { ...(text ? { text } : defaults), ...(files.length > 0 && { files }), ...(data as Fields) };
+  if (fields.size === 0) return given;
 
-  if (text && open().length > 0) {
-    Object.assign(input, await wanted.run.record('input', wanted.id, () => read(wanted.run, text, open(), chat)));
-  }
-  for (const [name, field] of open()) {
-    if (field.default !== undefined) input[name] = field.default;
-    else if (text) input[name] = await askFor(wanted, [name, field]);
-    else if (inputs) throw invalid(`input.${name}: is required`);
-  }
-  for (const [name, { type }] of fields) {
-    const given = typeOf(input[name]);
-    if (type && given !== type) throw invalid(`input.${name}: expected ${type}, but got ${given}`);
-  }
-  return input;
+  const { receivedAt, language } = run.task;
+  const timesAsked = new Map<string, number>();
+  const form: InputForm = {
+    schema: z.looseObject(
+      Object.fromEntries([...fields].map(([key, { type }]) => [key, type ? SCHEMAS[type] : PRESENT])),
+    ),
+    async read(words, { known, missing }) {
+      const open = [...fields].filter(([key]) => missing.includes(key));
+      return {
+        fields: { ...defaults, ...(await run.record('input', id, () => read(run, words, open, chat))), ...known },
+      };
+    },
+    async ask({ missing: [key = ''] }) {
+      if (!text) throw invalid(`input.${key}: is required`);
+      const { type, description } = fields.get(key)!;
+      const round = timesAsked.get(key) ?? 0;
+      timesAsked.set(key, round + 1);
+      const answer = await run.ask(
+        `${id}/${key}/${round}`,
+        WORDING[language].inputNeeded(name, key, description ?? type),
+      );
+      const named = typeOf(answer.data) === 'object' && Object.hasOwn(answer.data as Fields, key);
+      const value = (named ? (answer.data as Fields)[key] : answer.data) ?? valueIn(answer.text, type);
+      return { text: '', data: value === '' ? {} : { [key]: value }, receivedAt };
+    },
+    invalid([mistake], known) {
+      const key = String(mistake?.path[0]);
+      return invalid(`input.${key}: expected ${fields.get(key)?.type}, but got ${typeOf(known[key])}`);
+    },
+  };
+  return (await fillInput(form, { text, data: given, receivedAt })).given;
 }
 
 async function read({ task }: Run, text: string, open: InputField[], chat: ChatModel): Promise<Fields> {
@@ -65,19 +90,6 @@ async function read({ task }: Run, text: string, open: InputField[], chat: ChatM
   // When all that a workflow needs is one string, the request is that string.
   const [only, ...others] = open.filter(([, field]) => field.default === undefined);
   return only?.[1].type === 'string' && others.length === 0 ? { [only[0]]: text, ...found } : found;
-}
-
-async function askFor(
-  { run, id, name: workflow }: Wanted,
-  [name, { type, description }]: InputField,
-): Promise<unknown> {
-  const question = WORDING[run.task.language].inputNeeded(workflow, name, description ?? type);
-  for (let round = 0; ; round++) {
-    const { text, data } = await run.ask(`${id}/${name}/${round}`, question);
-    const named = typeOf(data) === 'object' && Object.hasOwn(data as Fields, name) ? (data as Fields)[name] : data;
-    const value = named ?? valueIn(text, type);
-    if (value !== '' && (!type || typeOf(value) === type)) return value;
-  }
 }
 
 const invalid = (message: string) => new TaskFailure(message, { code: 'invalid_input' });

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { NOT_CONFIRMED, type TaskContext, TaskFailure, TaskRejection } from '#agent';
+import { throughOutage } from '#persistence';
 import type { Metadata } from '#protocol';
 import { Directory } from '#registry';
 import type { SkillName } from '#routing';
 import { Metrics } from '#telemetry';
 import { type Decision, WHOLE } from '../execution/ledger.js';
-import { throughOutage } from '../execution/outage.js';
 import type { Run } from '../execution/run.js';
 import { DEFAULT_SKILL, namesIn, ORCHESTRATOR } from '../names.js';
 import { WORDING } from '../wording.js';

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { type Language, languageOf, type TaskContext, TaskRejection } from '#agent';
 import type { Suggestion } from '#api';
+import { throughOutage } from '#persistence';
 import type { RoutableSkill, SkillName } from '#routing';
 import { Metrics } from '#telemetry';
-import { throughOutage } from '../execution/outage.js';
 import { WORDING } from '../wording.js';
 import { Menu } from './menu.js';
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { QueryFailedError, QueryRunnerAlreadyReleasedError } from 'typeorm';
 
 /** The database cannot be reached, or cannot keep up. */
@@ -20,4 +21,21 @@ export function isUnavailable(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   const { code } = error as NodeJS.ErrnoException;
   return code === undefined ? TRANSIENT_MESSAGE.test(error.message) : TRANSIENT_CODE.test(code);
+}
+
+const OUTAGE_RETRY_MS = 500;
+
+/** Repeats a read until the database is back, or the task's signal aborts. The signal is only asked for then. */
+export async function throughOutage<Value>(
+  task: { readonly signal: AbortSignal },
+  read: () => Promise<Value>,
+): Promise<Value> {
+  for (;;) {
+    try {
+      return await read();
+    } catch (error) {
+      if (!isUnavailable(error)) throw error;
+      await sleep(OUTAGE_RETRY_MS, undefined, { signal: task.signal });
+    }
+  }
 }

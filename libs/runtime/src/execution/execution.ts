@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { Logger } from '@nestjs/common';
 import { TaskFailure } from '#agent';
 import type { Caller } from '#auth';
 import type { Settings } from '#config';
-import { isUnavailable } from '#persistence';
+import { throughOutage } from '#persistence';
 import { bindTrace, idsOf, NO_TRACE, type Trace } from '#telemetry';
 import type { Entry, StatusEntry } from '../log/entries.js';
 import { callerOfTask } from '../log/ownership.js';
@@ -19,7 +19,6 @@ export type Ending = StatusEntry | 'handover' | 'lost';
 
 /** How long a question waits for the steps and calls beside it, so that they need not be taken up again. */
 const QUESTION_GRACE_MS = 1000;
-const OUTAGE_RETRY_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
@@ -185,16 +184,10 @@ export class Run {
   }
 
   /** A database outage delays a run's read instead of failing its task. */
-  async throughOutage<Value>(read: () => Promise<Value>): Promise<Value> {
-    while (!this.ended) {
-      try {
-        return await read();
-      } catch (error) {
-        if (!isUnavailable(error)) throw error;
-        await sleep(OUTAGE_RETRY_MS);
-      }
-    }
-    return halt();
+  throughOutage<Value>(read: () => Promise<Value>): Promise<Value> {
+    return this.ended
+      ? halt()
+      : throughOutage(this, read).catch((error: Error) => (this.ended ? halt() : Promise.reject(error)));
   }
 
   renewed(at: number): void {

@@ -11,7 +11,7 @@ import {
 import type { Message } from '#protocol';
 import { keyOf } from '../log/keys.js';
 import type { TaskRecord } from '../log/task-record.js';
-import type { GatheredInput } from './input.js';
+import type { GatheredInput } from './skill-input.js';
 
 const WORDING = {
   en: {

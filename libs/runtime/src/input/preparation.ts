@@ -4,7 +4,7 @@ import type { HostedAgent } from '../agents/hosted-agent.js';
 import type { TaskRecord } from '../log/task-record.js';
 import { lacksConsent, obtainConsent, predatesConsent } from './consent.js';
 import type { FieldExtractor } from './field-extractor.js';
-import { type GatheredInput, gatherInput } from './input.js';
+import { type GatheredInput, gatherInput } from './skill-input.js';
 
 export interface PreparationSources {
   agent: HostedAgent;
