@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { type Client, Metadata, type ServiceError, status as grpcStatus } from '@grpc/grpc-js';
 import { RPCS } from '../../libs/a2a/src/bindings/grpc/server.js';
+import { JSON_RPC_METHODS } from '../../libs/a2a/src/bindings/http/json-rpc-v03.js';
+import { REST_ROUTES } from '../../libs/a2a/src/bindings/http/routes-v03.js';
 import { ROUTES } from '../../libs/a2a/src/bindings/http/routes.js';
 import { METHODS, type Operation, streams } from '../../libs/a2a/src/bindings/methods.js';
-import { JSON_RPC_METHODS } from '../../libs/a2a/src/bindings/v03/json-rpc.js';
-import { REST_ROUTES } from '../../libs/a2a/src/bindings/v03/rest.js';
 
 export interface Attempt {
   /** The agent's URL. */

@@ -15,11 +15,11 @@ import { AgentCatalog, FieldExtractor, PeerConnector, RuntimeModule, SkillMatche
 import { Metrics, Tracing } from '#telemetry';
 import { LocalAgents } from './app/local-agents.js';
 import { BindingsModule } from './bindings/bindings.module.js';
-import { ClassifierMatcher } from './classifier-matcher.js';
+import { PeersModule } from './discovery/peers.module.js';
 import { CallMetrics } from './observers/call-metrics.js';
 import { Gauges } from './observers/gauges.js';
 import { TurnObserver } from './observers/turn-observer.js';
-import { PeersModule } from './peers.module.js';
+import { ClassifierMatcher } from './routing/classifier-matcher.js';
 
 export interface A2aModuleOptions {
   /** The name under which the app is enrolled. Defaults to that of its first agent. */

@@ -1,10 +1,10 @@
 export { App, defineApp } from './app/app.js';
 export { RunningApp } from './app/running-app.js';
 export { readBody, readJson, setBodyAside } from './bindings/http/body.js';
-export type { HttpResponse } from './bindings/http/exchange.js';
+export type { HttpResponse } from './bindings/http/messages.js';
 export { sendEvents } from './bindings/http/sse.js';
 export { lastEventId } from './bindings/operations.js';
 export { Refusal } from './bindings/refusal.js';
-export { type Announcement, announcementSchema } from './joining/announcement.js';
-export { attestedText, Consul, type ConsulClaim } from './joining/consul.js';
+export { type Announcement, announcementSchema } from './discovery/announcement.js';
+export { attestedText, Consul, type ConsulClaim } from './discovery/consul.js';
 export { CALL_PREFIX } from './observers/run-trace.js';

@@ -5,8 +5,8 @@ import { Agent } from 'undici';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { listen } from '../../../test/support/listen.js';
 import type { Message, StreamResponse } from '../../protocol/src/model.js';
-import { exchange } from '../src/transport/exchange.js';
 import { parseRetryAfter } from '../src/transport/failures.js';
+import { exchange } from '../src/transport/http-request.js';
 import { HttpTransport, JSON_RPC } from '../src/transport/http-transport.js';
 import { Session } from '../src/transport/session.js';
 

@@ -6,7 +6,7 @@ import { internalUrl, type Settings } from '#config';
 import { Scheduler } from '#runtime';
 import { createLogger } from '#telemetry';
 import { connectGrpc } from '../bindings/grpc/server.js';
-import { Registration } from '../joining/registration.js';
+import { Registration } from '../discovery/registration.js';
 import { serveApiDocs } from './api-docs.js';
 import { MetricsServer } from './metrics-server.js';
 

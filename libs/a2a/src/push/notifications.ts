@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LogRepository, type PushClaim } from '#persistence';
 import { isAtRest, stateOf } from '#protocol';
 import { decode, eventOf, Journal, type Logged } from '#runtime';
-import { writeTask } from '../bindings/v03/model.js';
+import { writeTask } from '../v03/model.js';
 
 export interface Notification {
   seq: number;

@@ -3,8 +3,8 @@ import type { TestNetwork } from '#testing';
 import type { Message, Part } from '../../../protocol/src/model.js';
 import { RPCS } from '../../src/bindings/grpc/server.js';
 import { toMetadata } from '../../src/bindings/grpc/status.js';
-import { writeMessage } from '../../src/bindings/v03/model.js';
-import { writeProtoEvent } from '../../src/bindings/v03/proto-model.js';
+import { writeMessage } from '../../src/v03/model.js';
+import { writeProtoEvent } from '../../src/v03/proto-model.js';
 import type { Wire } from './sdk-client.js';
 
 export interface RawAnswer {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { PeerError } from '#registry';
-import type { Send } from '../transport/exchange.js';
+import type { Send } from '../transport/http-request.js';
 
 /** A pasted secret often ends in a newline, which no header can carry. */
 const secret = z

@@ -6,8 +6,8 @@ import { isJsonRpcError } from '@a2a-js/sdk/errors';
 import { portOf } from '#config';
 import type { StreamResponse } from '#protocol';
 import { type ForeignAccess, PeerError } from '#registry';
-import type { HttpReply, Send } from '../transport/exchange.js';
 import { grpcFailure, httpFailure, rpcFailure } from '../transport/failures.js';
+import type { HttpReply, Send } from '../transport/http-request.js';
 import type { CallContext, Operations, StreamingOperations, Transport } from '../transport/transport.js';
 
 export async function sdkTransport(url: string, { binding, protocol }: ForeignAccess, send: Send): Promise<Transport> {

@@ -4,7 +4,7 @@
  */
 import { z } from 'zod';
 import { PeerError } from '#registry';
-import type { HttpReply } from './exchange.js';
+import type { HttpReply } from './http-request.js';
 
 /** A refusal of the credentials, which new ones may cure. */
 export class Unauthenticated extends PeerError {

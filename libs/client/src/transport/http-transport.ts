@@ -1,8 +1,8 @@
 import { createParser } from 'eventsource-parser';
 import type { StreamResponse } from '#protocol';
 import { PeerError } from '#registry';
-import type { HttpReply, HttpRequest, Send } from './exchange.js';
 import { afterStart, httpFailure, rpcFailure } from './failures.js';
+import type { HttpReply, HttpRequest, Send } from './http-request.js';
 import type { CallContext, Operations, StreamingOperations, Transport } from './transport.js';
 
 type Operation = keyof Operations | keyof StreamingOperations;

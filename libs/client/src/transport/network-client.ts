@@ -3,7 +3,7 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Agent } from 'undici';
 import { clientTls } from '#auth';
 import { Settings } from '#config';
-import { exchange, type Send } from './exchange.js';
+import { exchange, type Send } from './http-request.js';
 
 /** Kept-alive connections to the network's own apps. */
 @Injectable()

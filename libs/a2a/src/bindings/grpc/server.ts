@@ -5,8 +5,8 @@ import { serverTls } from '#auth';
 import { joinHostPort, Settings } from '#config';
 import { AgentAddresses } from '../../cards/agent-addresses.js';
 import { streams } from '../methods.js';
-import { GRPC_SERVICE } from '../v03/grpc.js';
-import { A2A_SERVICE } from './a2a-service.js';
+import { GRPC_SERVICE } from './service-v03.js';
+import { A2A_SERVICE } from './service-v1.js';
 
 const SERVICES = [A2A_SERVICE, GRPC_SERVICE];
 

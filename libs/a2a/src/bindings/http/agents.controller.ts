@@ -19,6 +19,7 @@ import { EXTENSIONS_HEADERS, negotiateVersion } from '../negotiation.js';
 import { type Call, Operations } from '../operations.js';
 import { Refusal } from '../refusal.js';
 import { readJson } from './body.js';
+import { JsonRpcExchange } from './json-rpc.js';
 import {
   headerOf,
   type HttpRequest,
@@ -27,8 +28,7 @@ import {
   requestedVersion,
   sendJson,
   sendRefusal,
-} from './exchange.js';
-import { JsonRpcExchange } from './json-rpc.js';
+} from './messages.js';
 import { RestExchange } from './rest.js';
 import { AGENT_ROUTE, OPERATION_ROUTE } from './server-setup.js';
 import { sendEvents } from './sse.js';

@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Settings } from '#config';
 import { ObjectBudget, pruneJson } from '#protocol';
 import { Refusal } from '../refusal.js';
-import { headerOf, type HttpRequest } from './exchange.js';
+import { headerOf, type HttpRequest } from './messages.js';
 
 /** A media type that none of the app's body parsers takes. */
 export const UNREAD = 'application/vnd.rookery.unread';

@@ -5,10 +5,10 @@ import { Public } from '#auth';
 import { Settings } from '#config';
 import { CARD_PATH, FORMER_CARD_PATH } from '#protocol';
 import { AgentCards } from '../../cards/agent-cards.js';
+import { writeCard } from '../../v03/card.js';
 import { Operations } from '../operations.js';
 import { Refusal } from '../refusal.js';
-import { writeCard } from '../v03/card.js';
-import { headerOf, type HttpRequest, type HttpResponse, requestedVersion, sendRefusal } from './exchange.js';
+import { headerOf, type HttpRequest, type HttpResponse, requestedVersion, sendRefusal } from './messages.js';
 import { RestExchange } from './rest.js';
 import { AGENT_ROUTE } from './server-setup.js';
 

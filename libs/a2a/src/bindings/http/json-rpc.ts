@@ -2,8 +2,8 @@ import { isObject, type ProtocolVersion } from '#protocol';
 import { type Method, METHODS } from '../methods.js';
 import { versionMismatch } from '../negotiation.js';
 import { Refusal } from '../refusal.js';
-import { JSON_RPC_METHODS } from '../v03/json-rpc.js';
-import type { Wording } from './exchange.js';
+import { JSON_RPC_METHODS } from './json-rpc-v03.js';
+import type { Wording } from './messages.js';
 
 type Id = string | number | null;
 

@@ -1,9 +1,9 @@
 import { A2aError, isObject, type ProtocolVersion } from '#protocol';
 import { versionMismatch } from '../negotiation.js';
 import { Refusal } from '../refusal.js';
-import { REST_ROUTES } from '../v03/rest.js';
 import { declaredType } from './body.js';
-import { headerOf, type HttpRequest, type Wording } from './exchange.js';
+import { headerOf, type HttpRequest, type Wording } from './messages.js';
+import { REST_ROUTES } from './routes-v03.js';
 import { ROUTES } from './routes.js';
 
 const A2A_JSON = 'application/a2a+json';

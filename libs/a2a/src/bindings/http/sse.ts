@@ -2,7 +2,7 @@ import type { Settings } from '#config';
 import type { EventStream } from '#runtime';
 import { pump } from '../event-stream.js';
 import { Refusal } from '../refusal.js';
-import { type HttpResponse, rawResponse, type Wording } from './exchange.js';
+import { type HttpResponse, rawResponse, type Wording } from './messages.js';
 
 /** Answers with server-sent events, on Fastify or Express, until the stream ends or the client leaves. */
 export async function sendEvents(

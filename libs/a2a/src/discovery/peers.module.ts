@@ -2,8 +2,8 @@ import { Global, Module } from '@nestjs/common';
 import { ForeignClient, NetworkClient, PeerClient } from '#client';
 import { RegistryRepository } from '#persistence';
 import { Directory } from '#registry';
-import { AgentAddresses } from './cards/agent-addresses.js';
-import { Registration } from './joining/registration.js';
+import { AgentAddresses } from '../cards/agent-addresses.js';
+import { Registration } from './registration.js';
 
 const providers = [RegistryRepository, Directory, PeerClient, NetworkClient, ForeignClient, Registration];
 

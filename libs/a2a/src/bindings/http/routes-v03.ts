@@ -1,7 +1,7 @@
 import type { Metadata } from '#protocol';
-import { Route } from '../http/routes.js';
 import type { Method } from '../methods.js';
-import { PROTO_METHODS as rpc } from './proto-methods.js';
+import { PROTO_METHODS as rpc } from '../proto-methods-v03.js';
+import { Route } from './routes.js';
 
 type Params = Metadata & { taskId: string; configId?: string };
 

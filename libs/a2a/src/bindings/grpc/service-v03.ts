@@ -1,15 +1,9 @@
 import { ROLES, TASK_STATES } from '#protocol';
-import {
-  AgentCapabilities,
-  AgentProvider,
-  agentSkill,
-  SecurityRequirement,
-  SecurityScheme,
-} from '../grpc/card-messages.js';
-import { bool, bytes, empty, enumeration, int32, message, string, struct, timestamp } from '../grpc/codec.js';
-import type { GrpcService } from '../grpc/service.js';
-import { PROTO_METHODS as rpc } from './proto-methods.js';
-import { protoState } from './proto-model.js';
+import { protoState } from '../../v03/proto-model.js';
+import { PROTO_METHODS as rpc } from '../proto-methods-v03.js';
+import { AgentCapabilities, AgentProvider, agentSkill, SecurityRequirement, SecurityScheme } from './card-messages.js';
+import { bool, bytes, empty, enumeration, int32, message, string, struct, timestamp } from './codec.js';
+import type { GrpcService } from './service.js';
 
 /** The field numbers of A2A 0.3's `a2a.proto`, with a file's name and a part's metadata, which came just after it. */
 

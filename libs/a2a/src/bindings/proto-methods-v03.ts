@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { handedOn, parseParams, protoMessage } from '#protocol';
-import type { PushConfig } from '../../push/push-configs.js';
-import { method } from '../methods.js';
-import { writeProtoCard } from './card.js';
-import { isFinal } from './model.js';
-import { perLimit } from './per-limit.js';
-import { protoMessageSchema, writeProtoEvent, writeProtoTask } from './proto-model.js';
-import { webhookSchema, writeWebhook } from './webhook.js';
+import type { PushConfig } from '../push/push-configs.js';
+import { writeProtoCard } from '../v03/card.js';
+import { isFinal } from '../v03/model.js';
+import { perLimit } from '../v03/per-limit.js';
+import { protoMessageSchema, writeProtoEvent, writeProtoTask } from '../v03/proto-model.js';
+import { webhookSchema, writeWebhook } from '../v03/webhook.js';
+import { method } from './methods.js';
 
 const readSend = perLimit((maxParts) =>
   z.preprocess(

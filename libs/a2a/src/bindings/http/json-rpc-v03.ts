@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { handedOn, parseParams, protoMessage } from '#protocol';
 import type { PushConfig } from '../../push/push-configs.js';
+import { writeCard } from '../../v03/card.js';
+import { isFinal, messageSchema, writeEvent, writeTask } from '../../v03/model.js';
+import { perLimit } from '../../v03/per-limit.js';
+import { webhookSchema, writeWebhook } from '../../v03/webhook.js';
 import { method, type Method } from '../methods.js';
-import { writeCard } from './card.js';
-import { isFinal, messageSchema, writeEvent, writeTask } from './model.js';
-import { perLimit } from './per-limit.js';
-import { webhookSchema, writeWebhook } from './webhook.js';
 
 const readSend = perLimit((maxParts) =>
   protoMessage({
