@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { TaskSearchRepository, WorkflowRepository } from '#persistence';
 import { Executor } from './execution/executor.js';
 import { EarlierRuns } from './planning/earlier-runs.js';
-import { Menu } from './planning/menu.js';
+import { RoutableSkills } from './planning/menu.js';
 import { Planner } from './planning/planner.js';
 import { Rejections } from './planning/rejections.js';
 import { RequestRouter } from './planning/request-router.js';
@@ -19,7 +19,7 @@ import { WorkflowsService } from './workflows/workflows.service.js';
   providers: [
     EarlierRuns,
     Executor,
-    Menu,
+    RoutableSkills,
     Planner,
     Rejections,
     RequestRouter,
@@ -29,6 +29,6 @@ import { WorkflowsService } from './workflows/workflows.service.js';
     WorkflowRepository,
     WorkflowsService,
   ],
-  exports: [EarlierRuns, Executor, Menu, Planner, RunsService, WorkflowCatalog],
+  exports: [EarlierRuns, Executor, RoutableSkills, Planner, RunsService, WorkflowCatalog],
 })
 export class OrchestrationModule {}

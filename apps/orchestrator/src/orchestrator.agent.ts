@@ -3,10 +3,10 @@ import type { Caller } from '#auth';
 import { Settings } from '#config';
 import { Executor } from './execution/executor.js';
 import { redoneOnRetry } from './execution/ledger.js';
-import { Run } from './execution/run.js';
+import { RunContext } from './execution/run.js';
 import { DEFAULT_SKILL, ORCHESTRATOR } from './names.js';
 import { Planner } from './planning/planner.js';
-import { type Shelf, WorkflowCatalog } from './workflows/workflow-catalog.js';
+import { WorkflowCatalog, type WorkflowSet } from './workflows/workflow-catalog.js';
 
 @Agent({
   name: ORCHESTRATOR,
@@ -14,7 +14,7 @@ import { type Shelf, WorkflowCatalog } from './workflows/workflow-catalog.js';
   calls: ['*'],
 })
 export class OrchestratorAgent implements AgentHooks {
-  private readonly skillsByShelf = new WeakMap<Shelf, SkillDefinition[]>();
+  private readonly skillsByWorkflowSet = new WeakMap<WorkflowSet, SkillDefinition[]>();
 
   constructor(
     private readonly planner: Planner,
@@ -33,7 +33,7 @@ export class OrchestratorAgent implements AgentHooks {
     confirm: false,
   })
   async orchestrate(task: TaskContext<unknown>): Promise<void> {
-    const run = new Run(task, this.settings);
+    const run = new RunContext(task, this.settings);
     const decision = await this.planner.plan(run);
     await this.executor.execute(run, decision);
   }
@@ -45,14 +45,14 @@ export class OrchestratorAgent implements AgentHooks {
 
   /** Each workflow is a skill. Its message names it, and the planner takes that as the caller's choice. */
   async dynamicSkills(caller?: Caller): Promise<SkillDefinition[]> {
-    const shelf = caller ? await this.catalog.of(caller.tenant) : this.catalog.shipped;
-    let skills = this.skillsByShelf.get(shelf);
+    const workflowSet = caller ? await this.catalog.of(caller.tenant) : this.catalog.shipped;
+    let skills = this.skillsByWorkflowSet.get(workflowSet);
     if (!skills) {
-      skills = [...shelf.values()].map(({ name, workflow: { description, tags, examples } }) => {
+      skills = [...workflowSet.values()].map(({ name, workflow: { description, tags, examples } }) => {
         const about = { id: name, description: description || name, tags: ['workflow', ...tags], examples };
         return { ...about, effects: 'keyed', confirm: false, run: (task) => this.orchestrate(task) };
       });
-      this.skillsByShelf.set(shelf, skills);
+      this.skillsByWorkflowSet.set(workflowSet, skills);
     }
     return skills;
   }

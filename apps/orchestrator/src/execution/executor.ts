@@ -11,13 +11,21 @@ import { Rejections } from '../planning/rejections.js';
 import { WORDING } from '../wording.js';
 import { compileWorkflow } from '../workflows/definition/workflow.js';
 import { asText } from '../workflows/expressions/template.js';
-import { type Shelf, WorkflowCatalog } from '../workflows/workflow-catalog.js';
-import { type Decision, type Outline, OUTPUT_ARTIFACT, partId, type Pin, type Planned, WHOLE } from './ledger.js';
+import { WorkflowCatalog, type WorkflowSet } from '../workflows/workflow-catalog.js';
+import {
+  type Decision,
+  OUTPUT_ARTIFACT,
+  partId,
+  type PlannedIntent,
+  type StepOutline,
+  WHOLE,
+  type WorkflowSnapshot,
+} from './ledger.js';
 import { joinAnswers, wordsOf } from './results.js';
-import type { Place, Request, Run } from './run.js';
+import type { LazyRequest, RunContext, StepPosition } from './run.js';
 import { schedule } from './schedule.js';
 import { workflowInput } from './workflow-input.js';
-import { type Perform, WorkflowRun } from './workflow-run.js';
+import { type Perform, WorkflowInterpreter } from './workflow-run.js';
 
 /** The code with which an agent rejects a request that is not its kind of work. */
 const OUT_OF_SCOPE = 'out_of_scope';
@@ -37,19 +45,19 @@ export class Executor {
    * @throws TaskRejection with suggestions, when every agent found its part out of scope; or without, when the
    * caller said no to every part.
    */
-  async execute(run: Run, decision: Decision): Promise<void> {
+  async execute(run: RunContext, decision: Decision): Promise<void> {
     const { selected, candidates, contexts = {}, missingScopes, unserved = [] } = decision;
     const { task } = run;
     const isWorkflow = selected.length === 1 && selected[0]?.agent === ORCHESTRATOR;
     const results = new Map<string, Content>();
     const failures = await schedule(selected, async (intent) => {
-      const place = { id: isWorkflow ? WHOLE : intent.id, tolerated: false, within: [] };
+      const position = { id: isWorkflow ? WHOLE : intent.id, tolerated: false, within: [] };
       const request = () => requestOf(intent, task.content, results);
       const options: CallOptions = {
         ...(Object.hasOwn(contexts, intent.agent) && { contextId: contexts[intent.agent] }),
         ...(intent.chosenBy && { metadata: { chosenBy: intent.chosenBy } }),
       };
-      results.set(intent.id, await run.attempt(place, () => this.perform(run, intent, place, request, options)));
+      results.set(intent.id, await run.attempt(position, () => this.perform(run, intent, position, request, options)));
     });
 
     const wording = WORDING[task.language];
@@ -89,8 +97,14 @@ export class Executor {
     if (!isAlone || unserved.length > 0) task.closeWith(joinAnswers(answers));
   }
 
-  private async perform(run: Run, { agent, skill }: Outline, place: Place, request: Request, options: CallOptions) {
-    if (agent !== ORCHESTRATOR) return run.call(place.id, agent ? `${agent}/${skill}` : skill, request, options);
+  private async perform(
+    run: RunContext,
+    { agent, skill }: StepOutline,
+    position: StepPosition,
+    request: LazyRequest,
+    options: CallOptions,
+  ) {
+    if (agent !== ORCHESTRATOR) return run.call(position.id, agent ? `${agent}/${skill}` : skill, request, options);
     if (options.version ?? options.timeoutMs ?? options.retry ?? options.fallback?.length) {
       const problem = 'A step that runs a workflow takes no version, timeout, retry or fallback; set them on its steps';
       throw new TaskFailure(problem, { code: 'invalid_workflow' });
@@ -98,40 +112,40 @@ export class Executor {
     const about = {
       'gen_ai.operation.name': 'invoke_workflow',
       'gen_ai.workflow.name': skill,
-      [CALL_PREFIX]: partId(place.id, ''),
+      [CALL_PREFIX]: partId(position.id, ''),
     };
     return run.task.span(`invoke_workflow ${skill}`, about, async () =>
-      this.runWorkflow(run, skill, place, await request()),
+      this.runWorkflow(run, skill, position, await request()),
     );
   }
 
   /** A workflow runs inside the task that needs it, however it was chosen. */
-  private async runWorkflow(run: Run, name: string, place: Place, request: Content): Promise<Content> {
-    const within = [...place.within, name];
-    if (place.within.includes(name)) {
+  private async runWorkflow(run: RunContext, name: string, position: StepPosition, request: Content): Promise<Content> {
+    const within = [...position.within, name];
+    if (position.within.includes(name)) {
       throw new TaskFailure(`A workflow runs itself: ${within.join(' runs ')}`, { code: 'workflow_loop' });
     }
     const { caller } = run.task;
-    const shelf = await throughOutage(run.task, () => this.catalog.of(caller.tenant));
-    const pin = await run.record('workflow', place.id, () => this.pin(name, shelf, caller));
-    const current = shelf.get(name);
+    const workflowSet = await throughOutage(run.task, () => this.catalog.of(caller.tenant));
+    const snapshot = await run.record('workflow', position.id, () => this.snapshot(name, workflowSet, caller));
+    const current = workflowSet.get(name);
     // A shipped workflow has no versions, and its file may differ between replicas.
-    const unchanged = current?.version === pin.version && pin.version > 0;
-    const workflow = unchanged ? current.workflow : compileWorkflow(name, pin.definition);
+    const unchanged = current?.version === snapshot.version && snapshot.version > 0;
+    const workflow = unchanged ? current.workflow : compileWorkflow(name, snapshot.definition);
 
-    const input = await workflowInput({ run, id: place.id, name, workflow }, request, this.chat);
-    const outlines = new Map(pin.outline.map((outline) => [outline.id, outline]));
+    const input = await workflowInput({ run, id: position.id, name, workflow }, request, this.chat);
+    const outlines = new Map(snapshot.outline.map((outline) => [outline.id, outline]));
     const perform: Perform = (step, ...call) => this.perform(run, outlines.get(step.id) ?? step, ...call);
-    return new WorkflowRun(run, { ...place, within }, request, input, perform).execute(workflow);
+    return new WorkflowInterpreter(run, { ...position, within }, request, input, perform).execute(workflow);
   }
 
-  private pin(name: string, shelf: Shelf, caller: Caller): Pin {
-    const saved = shelf.get(name);
+  private snapshot(name: string, workflowSet: WorkflowSet, caller: Caller): WorkflowSnapshot {
+    const saved = workflowSet.get(name);
     if (!saved) throw new TaskFailure(`There is no workflow "${name}"`, { code: 'unknown_skill' });
     const offered = new Set(this.directory.skills(caller, { withheld: true }).map(({ skill }) => skill));
-    const outline = saved.workflow.steps.map(({ id, target, needs }): Outline => {
+    const outline = saved.workflow.steps.map(({ id, target, needs }): StepOutline => {
       const { agent, skill } = namesIn(target);
-      const isWorkflow = skill !== name && shelf.has(skill) && !offered.has(skill);
+      const isWorkflow = skill !== name && workflowSet.has(skill) && !offered.has(skill);
       return { id, agent: agent ?? (isWorkflow ? ORCHESTRATOR : undefined), skill, needs };
     });
     return { name, version: saved.version, definition: saved.definition, outline };
@@ -139,7 +153,7 @@ export class Executor {
 }
 
 /** An intent's own words, with the results that it needs, and every file and data part of the request. */
-function requestOf(intent: Planned, request: Content, results: ReadonlyMap<string, Content>): Content {
+function requestOf(intent: PlannedIntent, request: Content, results: ReadonlyMap<string, Content>): Content {
   const needed = intent.needs.map((id) => [id, valueOf(results.get(id))]);
   const text = textOf(intent, Object.fromEntries(needed));
   if (intent.method === 'explicit' || text === request.text) return request;

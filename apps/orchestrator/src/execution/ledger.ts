@@ -2,10 +2,10 @@ import type { Choice, Intent, Routing } from '#routing';
 import type { CallRecord } from '#runtime';
 
 /** A caller's own choice is a method besides the router's. */
-export type Planned = Omit<Intent, 'method'> & { method: Choice['method'] | 'explicit' };
+export type PlannedIntent = Omit<Intent, 'method'> & { method: Choice['method'] | 'explicit' };
 
 export interface Decision extends Omit<Routing, 'selected'> {
-  selected: readonly Planned[];
+  selected: readonly PlannedIntent[];
   /** What the caller lacks for a part of the request, which is therefore not selected. */
   missingScopes?: readonly string[];
   /** The conversation to continue at each agent that has named its own. */
@@ -13,7 +13,7 @@ export interface Decision extends Omit<Routing, 'selected'> {
 }
 
 /** A step, as far as it is known before it runs. */
-export interface Outline {
+export interface StepOutline {
   id: string;
   agent?: string;
   skill: string;
@@ -21,11 +21,11 @@ export interface Outline {
 }
 
 /** The version of a workflow that a run began with. It holds the definition, so it outlives an edit or a deletion. */
-export interface Pin {
+export interface WorkflowSnapshot {
   name: string;
   version: number;
   definition: unknown;
-  outline: Outline[];
+  outline: StepOutline[];
 }
 
 export interface StepError {
@@ -36,7 +36,7 @@ export interface StepError {
 }
 
 /** What happened to a step, where no call says it. */
-export type Note =
+export type StepNote =
   { kind: 'skipped' } | { kind: 'repeated'; items: number } | { kind: 'failed'; error: StepError; tolerated: boolean };
 
 /**
@@ -49,9 +49,9 @@ export interface Recorded {
   reading: Pick<Decision, 'selected' | 'questions' | 'missingScopes'>;
   /** The decision once its questions are answered. */
   plan: Decision;
-  workflow: Pin;
+  workflow: WorkflowSnapshot;
   input: Record<string, unknown>;
-  note: Note;
+  note: StepNote;
 }
 
 /** The id of the run as a whole. When a workflow is all that runs, its steps keep their own ids. */
@@ -60,7 +60,7 @@ export const WHOLE = '';
 /** Holds the answer and the output of a workflow that is the whole run. No step can have this id. */
 export const OUTPUT_ARTIFACT = 'workflow:output';
 
-export const keyOf = (kind: keyof Recorded, id = WHOLE) => `${kind}:${id}`;
+export const recordKey = (kind: keyof Recorded, id = WHOLE) => `${kind}:${id}`;
 export const partId = (id: string, part: string) => (id === WHOLE ? part : `${id}.${part}`);
 export const itemId = (id: string, index: number) => `${id}[${index}]`;
 
@@ -70,21 +70,21 @@ export const itemId = (id: string, index: number) => `${id}[${index}]`;
  */
 export function redoneOnRetry(steps: ReadonlyMap<string, unknown>): string[] {
   const failed = [...steps].filter(([key, value]) => {
-    const note = key.startsWith(keyOf('note')) ? (value as Note) : undefined;
+    const note = key.startsWith(recordKey('note')) ? (value as StepNote) : undefined;
     return note?.kind === 'failed' && !note.tolerated;
   });
-  return failed.flatMap(([key]) => [key, key.slice(keyOf('note').length)]);
+  return failed.flatMap(([key]) => [key, key.slice(recordKey('note').length)]);
 }
 
 /** Reads what a run has recorded. */
-export class Ledger {
+export class RunRecord {
   constructor(
     private readonly steps: ReadonlyMap<string, unknown>,
     readonly calls: ReadonlyMap<string, CallRecord>,
   ) {}
 
   get<Kind extends keyof Recorded>(kind: Kind, id = WHOLE): Recorded[Kind] | undefined {
-    return this.steps.get(keyOf(kind, id)) as Recorded[Kind] | undefined;
+    return this.steps.get(recordKey(kind, id)) as Recorded[Kind] | undefined;
   }
 
   get decision(): Decision | undefined {

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { CallFailure, type CallOptions, type Content, type Output, type TaskContext, TaskFailure } from '#agent';
 import type { Settings } from '#config';
-import { keyOf, type Recorded, type StepError, WHOLE } from './ledger.js';
+import { type Recorded, recordKey, type StepError, WHOLE } from './ledger.js';
 
 /** A failure that has been noted at the step where it happened, on its way up. */
 export class StepFailure extends Error {
@@ -16,7 +16,7 @@ export class StepFailure extends Error {
 }
 
 /** A step's place in a run. */
-export interface Place {
+export interface StepPosition {
   id: string;
   /** Whether the run goes on if it fails. */
   tolerated: boolean;
@@ -25,12 +25,12 @@ export interface Place {
 }
 
 /** A request is made only when its turn comes, so a wide fan-out holds few at once. */
-export type Request = () => Content | Promise<Content>;
+export type LazyRequest = () => Content | Promise<Content>;
 
 const SLICE_MS = 10;
 
 /** The orchestrator's task, with the run's limits. */
-export class Run {
+export class RunContext {
   private readonly limit: LimitFunction;
   private steps = 0;
   private sliceEnd = performance.now() + SLICE_MS;
@@ -48,20 +48,20 @@ export class Run {
     id: string,
     work: () => Recorded[Kind] | Promise<Recorded[Kind]>,
   ): Promise<Recorded[Kind]> {
-    return this.task.step(keyOf(kind, id), work, { effects: 'none' }) as Promise<Recorded[Kind]>;
+    return this.task.step(recordKey(kind, id), work, { effects: 'none' }) as Promise<Recorded[Kind]>;
   }
 
   ask(id: string, question: Output): Promise<Content> {
     return this.task.ask(question, { key: `question:${id}` });
   }
 
-  async call(id: string, target: string, request: Request, options: CallOptions): Promise<Content> {
+  async call(id: string, target: string, request: LazyRequest, options: CallOptions): Promise<Content> {
     await this.task.mayBegin(id);
     return this.limit(async () => this.task.call(target, await request(), { ...options, key: id, relay: true }));
   }
 
   /** Does a step's work. If that fails, notes why and throws a `StepFailure`. */
-  async attempt<Result>({ id, tolerated }: Place, work: () => Promise<Result>): Promise<Result> {
+  async attempt<Result>({ id, tolerated }: StepPosition, work: () => Promise<Result>): Promise<Result> {
     try {
       return await work();
     } catch (failure) {

@@ -5,7 +5,7 @@ import { type Fields, fillInput, type InputForm } from '#runtime';
 import { WORDING } from '../wording.js';
 import { type InputField, inputFieldsOf, typeOf, type Workflow } from '../workflows/definition/workflow.js';
 import { valueIn } from './answer-value.js';
-import type { Run } from './run.js';
+import type { RunContext } from './run.js';
 
 const SCHEMAS = {
   string: z.string(),
@@ -19,8 +19,8 @@ const SCHEMAS = {
 const PRESENT = z.custom((value) => value !== undefined);
 
 /** The workflow whose input is wanted, and its place in a run. */
-interface Wanted {
-  run: Run;
+interface WorkflowUse {
+  run: RunContext;
   id: string;
   name: string;
   workflow: Workflow;
@@ -31,7 +31,7 @@ interface Wanted {
  * that the data lacks, and the caller is asked for the rest. Data alone must be complete.
  */
 export async function workflowInput(
-  { run, id, name, workflow }: Wanted,
+  { run, id, name, workflow }: WorkflowUse,
   request: Content,
   chat: ChatModel,
 ): Promise<unknown> {
@@ -80,7 +80,7 @@ export async function workflowInput(
   return (await fillInput(form, { text, data: given, receivedAt })).given;
 }
 
-async function read({ task }: Run, text: string, open: InputField[], chat: ChatModel): Promise<Fields> {
+async function read({ task }: RunContext, text: string, open: InputField[], chat: ChatModel): Promise<Fields> {
   const shape = open.map(([name, { type, description = name }]) => [
     name,
     SCHEMAS[type ?? 'undeclared'].describe(description),

@@ -7,11 +7,16 @@ import { asText, type Template } from '../workflows/expressions/template.js';
 import { ExpressionError, toCel } from '../workflows/expressions/values.js';
 import { itemId, partId, type StepError } from './ledger.js';
 import { joinAnswers, wordsOf } from './results.js';
-import { type Place, type Request, type Run, StepFailure } from './run.js';
+import { type LazyRequest, type RunContext, StepFailure, type StepPosition } from './run.js';
 import { schedule, settle } from './schedule.js';
 
 /** Has a step's skill or workflow serve a request. */
-export type Perform = (step: Step, place: Place, request: Request, options: CallOptions) => Promise<Content>;
+export type Perform = (
+  step: Step,
+  position: StepPosition,
+  request: LazyRequest,
+  options: CallOptions,
+) => Promise<Content>;
 
 interface Outcome {
   state: 'completed' | 'failed' | 'skipped';
@@ -32,14 +37,14 @@ const filesSchema = z.array(z.union([z.object({ raw: z.base64(), ...about }), z.
  * One pass through a workflow. Expressions give the same values every time and calls are recorded, so after a crash
  * or a question the next pass comes to the same place with nothing done twice.
  */
-export class WorkflowRun {
+export class WorkflowInterpreter {
   private readonly results = new Map<string, Content>();
   private readonly steps = new Map<string, unknown>();
   private readonly scope: Scope;
 
   constructor(
-    private readonly run: Run,
-    private readonly place: Place,
+    private readonly run: RunContext,
+    private readonly position: StepPosition,
     private readonly request: Content,
     input: unknown,
     private readonly perform: Perform,
@@ -71,9 +76,9 @@ export class WorkflowRun {
   }
 
   private async step(step: Step): Promise<void> {
-    const { id, tolerated, within } = this.place;
-    const place = { id: partId(id, step.id), tolerated: tolerated || step.optional, within };
-    const ending = await settle(this.run.attempt(place, () => this.outcomeOf(step, place)));
+    const { id, tolerated, within } = this.position;
+    const position = { id: partId(id, step.id), tolerated: tolerated || step.optional, within };
+    const ending = await settle(this.run.attempt(position, () => this.outcomeOf(step, position)));
     if (ending instanceof StepFailure && !step.optional) throw ending;
     const { state, result, error }: Outcome =
       ending instanceof StepFailure ? { state: 'failed', result: NOTHING, error: ending.error } : ending;
@@ -82,26 +87,26 @@ export class WorkflowRun {
     this.steps.set(step.id, toCel({ state, text, data, files, parts, error }));
   }
 
-  private async outcomeOf(step: Step, place: Place): Promise<Outcome> {
+  private async outcomeOf(step: Step, position: StepPosition): Promise<Outcome> {
     const { when, forEach } = step;
     if (when && !(await this.run.compute(() => renderAs(z.boolean(), 'true or false', 'when', when, this.scope)))) {
-      await this.run.record('note', place.id, () => ({ kind: 'skipped' }));
+      await this.run.record('note', position.id, () => ({ kind: 'skipped' }));
       return { state: 'skipped', result: NOTHING };
     }
-    if (!forEach) return { state: 'completed', result: await this.once(step, place, this.scope) };
+    if (!forEach) return { state: 'completed', result: await this.once(step, position, this.scope) };
     const items = await this.run.compute(() =>
       renderAs(z.array(z.unknown()), 'a list', 'forEach', forEach, this.scope),
     );
-    return this.repeat(step, place, items);
+    return this.repeat(step, position, items);
   }
 
   /** The data is a list with an entry for each item. In an optional step, an item that failed gives null. */
-  private async repeat(step: Step, place: Place, items: unknown[]): Promise<Outcome> {
+  private async repeat(step: Step, position: StepPosition, items: unknown[]): Promise<Outcome> {
     this.run.reserve(items.length);
-    await this.run.record('note', place.id, () => ({ kind: 'repeated', items: items.length }));
+    await this.run.record('note', position.id, () => ({ kind: 'repeated', items: items.length }));
     const endings = await Promise.all(
       items.map((item, index) => {
-        const at = { ...place, id: itemId(place.id, index) };
+        const at = { ...position, id: itemId(position.id, index) };
         const scope = { ...this.scope, item: toCel(item), index: BigInt(index) };
         return settle(this.run.attempt(at, () => this.once(step, at, scope)));
       }),
@@ -117,7 +122,7 @@ export class WorkflowRun {
     return { state: failure ? 'failed' : 'completed', result: new Content(parts), error: failure?.error };
   }
 
-  private once(step: Step, place: Place, scope: Scope): Promise<Content> {
+  private once(step: Step, position: StepPosition, scope: Scope): Promise<Content> {
     const { version, timeout, retry, fallback } = step;
     const options = {
       version,
@@ -125,7 +130,7 @@ export class WorkflowRun {
       fallback,
       retry: retry && { attempts: retry.attempts, backoffMs: retry.backoff },
     };
-    return this.perform(step, place, () => this.run.compute(() => this.requestOf(step, scope)), options);
+    return this.perform(step, position, () => this.run.compute(() => this.requestOf(step, scope)), options);
   }
 
   private requestOf({ input, files }: Step, scope: Scope): Content {

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
-import { Injectable } from '@nestjs/common';
 import type { Tool } from '@modelcontextprotocol/server';
+import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { Caller } from '#auth';
 import type { DirectorySkill } from '#registry';
 import { ORCHESTRATOR } from '../names.js';
-import { Menu, type Offer } from '../planning/menu.js';
+import { type Offer, RoutableSkills } from '../planning/menu.js';
 import { type Ask, filesField } from '../runs/requests.schemas.js';
 import { inputFieldsOf } from '../workflows/definition/workflow.js';
 import type { SavedWorkflow } from '../workflows/saved-workflow.js';
@@ -48,21 +48,21 @@ const OWN_TOOLS = [
 /** The skills and workflows that a caller may use, as MCP tools. */
 @Injectable()
 export class Toolbox {
-  /** The menu is one array until something changes. */
+  /** The routable is one array until something changes. */
   private readonly byMenu = new WeakMap<readonly Offer[], Map<string, Offered>>();
 
   constructor(
-    private readonly menu: Menu,
+    private readonly routable: RoutableSkills,
     private readonly catalog: WorkflowCatalog,
   ) {}
 
   async of(caller: Caller): Promise<ReadonlyMap<string, Offered>> {
-    const { usable } = await this.menu.of(caller);
+    const { usable } = await this.routable.of(caller);
     let tools = this.byMenu.get(usable);
     if (!tools) {
-      const shelf = await this.catalog.of(caller.tenant);
+      const workflowSet = await this.catalog.of(caller.tenant);
       const skills = usable.map((offer) => {
-        const saved = offer.agent === ORCHESTRATOR ? shelf.get(offer.skill) : undefined;
+        const saved = offer.agent === ORCHESTRATOR ? workflowSet.get(offer.skill) : undefined;
         return skillTool(saved ? { ...offer, inputSchema: workflowSchema(saved) } : offer);
       });
       tools = new Map([...OWN_TOOLS, ...skills].map((offered) => [offered.tool.name, offered]));

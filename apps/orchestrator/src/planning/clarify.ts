@@ -1,11 +1,11 @@
 import { type Question, readAnswer } from '#routing';
-import { type Decision, type Planned, type Recorded, WHOLE } from '../execution/ledger.js';
-import type { Run } from '../execution/run.js';
+import { type Decision, type PlannedIntent, type Recorded, WHOLE } from '../execution/ledger.js';
+import type { RunContext } from '../execution/run.js';
 import type { CallerRouting } from './request-router.js';
 
 /** Puts the router's questions to the caller, one at a time. Nothing runs until all are settled. */
 export async function clarify(
-  run: Run,
+  run: RunContext,
   decision: Decision,
   route: (text: string) => Promise<CallerRouting>,
 ): Promise<Decision> {
@@ -46,16 +46,16 @@ async function read(
 }
 
 /** Ids are unique only within one routing. */
-function renamed<Intent extends Planned>(intent: Intent, round: number): Intent {
+function renamed<Intent extends PlannedIntent>(intent: Intent, round: number): Intent {
   const rename = (id: string) => `reply${round}_${id}`;
   const text = intent.needs.reduce((text, id) => text.replaceAll(`{{${id}}}`, `{{${rename(id)}}}`), intent.text);
   return { ...intent, id: rename(intent.id), needs: intent.needs.map(rename), text };
 }
 
 /** Puts each intent after those that it needs, and leaves out any that needs one which was declined. */
-function runnable(intents: Planned[]): Planned[] {
-  const placed = new Map<string, Planned>();
-  const isReady = ({ id, needs }: Planned) => !placed.has(id) && needs.every((need) => placed.has(need));
+function runnable(intents: PlannedIntent[]): PlannedIntent[] {
+  const placed = new Map<string, PlannedIntent>();
+  const isReady = ({ id, needs }: PlannedIntent) => !placed.has(id) && needs.every((need) => placed.has(need));
   for (let next = intents.find(isReady); next; next = intents.find(isReady)) placed.set(next.id, next);
   return [...placed.values()];
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Content, type TaskContext } from '#agent';
 import type { PreviousTurn } from '#routing';
 import { type TaskRecord, TaskService } from '#runtime';
-import { type Decision, Ledger } from '../execution/ledger.js';
+import { type Decision, RunRecord } from '../execution/ledger.js';
 import { ORCHESTRATOR } from '../names.js';
 
 type Task = TaskContext<unknown>;
@@ -20,11 +20,11 @@ export class EarlierRuns {
     if (!task.message.contextId) return {};
     for (const { id } of (await task.conversation(TURNS_BACK)).reverse()) {
       const record = await this.read(task, id);
-      const ledger = new Ledger(record.steps, record.calls);
-      const { selected = [], contexts } = ledger.decision ?? {};
+      const recorded = new RunRecord(record.steps, record.calls);
+      const { selected = [], contexts } = recorded.decision ?? {};
       if (selected.length === 0 || record.state === 'rejected') continue;
       const begun = selected.flatMap(({ id }) => {
-        const { agent, contextId } = ledger.calls.get(id)?.attempts.at(-1) ?? {};
+        const { agent, contextId } = recorded.calls.get(id)?.attempts.at(-1) ?? {};
         return agent && contextId && contextId !== task.contextId ? [[agent, contextId] as const] : [];
       });
       // A lone intent's text has what that turn took from the one before it.

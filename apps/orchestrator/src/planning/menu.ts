@@ -5,7 +5,7 @@ import { Directory, type DirectorySkill } from '#registry';
 import type { RoutableSkill } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
 import type { SavedWorkflow } from '../workflows/saved-workflow.js';
-import { type Shelf, WorkflowCatalog } from '../workflows/workflow-catalog.js';
+import { WorkflowCatalog, type WorkflowSet } from '../workflows/workflow-catalog.js';
 
 export type Offer = RoutableSkill & { scopes: readonly string[] };
 type Offers = readonly Offer[];
@@ -17,17 +17,17 @@ export interface Choices {
   all: Offers;
 }
 
-interface TenantMenu {
+interface TenantSkills {
   offers: Offers;
   scopes: string[];
   /** By the scopes that are lacking and the agent that was named. */
   choices: LRUCache<string, Choices>;
 }
 
-/** A tenant's skills and workflows. The router keeps a classifier for each array, so equal menus are one array. */
+/** A tenant's skills and workflows. The router keeps a classifier for each array, so equal sets are one array. */
 @Injectable()
-export class Menu {
-  private readonly menus = new WeakMap<Offers, WeakMap<Shelf, TenantMenu>>();
+export class RoutableSkills {
+  private readonly byTenantContent = new WeakMap<Offers, WeakMap<WorkflowSet, TenantSkills>>();
 
   constructor(
     private readonly directory: Directory,
@@ -36,13 +36,15 @@ export class Menu {
 
   /** With `agent`, only that agent's skills. */
   async of(caller: Caller, agent?: string): Promise<Choices> {
-    const shelf = await this.catalog.of(caller.tenant);
+    const workflowSet = await this.catalog.of(caller.tenant);
     const skills = this.directory.skills(caller, { withheld: true });
-    const shelves = remember(this.menus, skills, () => new WeakMap<Shelf, TenantMenu>());
-    const menu = remember(shelves, shelf, () => tenantMenu([...skills.map(offerOf), ...workflowsOn(shelf, skills)]));
-    const lacking = menu.scopes.filter((scope) => !hasScope(caller, scope));
-    return remember(menu.choices, JSON.stringify([lacking, agent]), () => {
-      const all = agent === undefined ? menu.offers : menu.offers.filter((offer) => offer.agent === agent);
+    const bySet = remember(this.byTenantContent, skills, () => new WeakMap<WorkflowSet, TenantSkills>());
+    const routable = remember(bySet, workflowSet, () =>
+      tenantSkills([...skills.map(offerOf), ...workflowOffers(workflowSet, skills)]),
+    );
+    const lacking = routable.scopes.filter((scope) => !hasScope(caller, scope));
+    return remember(routable.choices, JSON.stringify([lacking, agent]), () => {
+      const all = agent === undefined ? routable.offers : routable.offers.filter((offer) => offer.agent === agent);
       const usable = all.filter(({ scopes }) => !scopes.some((scope) => lacking.includes(scope)));
       return { usable: usable.length === all.length ? all : usable, all };
     });
@@ -56,7 +58,7 @@ function offerOf(skill: DirectorySkill): Offer {
   return { ...skill, confirmedBy: skill.confirm ? 'agent' : 'skill' };
 }
 
-function tenantMenu(offers: Offers): TenantMenu {
+function tenantSkills(offers: Offers): TenantSkills {
   return { offers, scopes: scopesOf(offers), choices: new LRUCache({ max: 100 }) };
 }
 
@@ -73,14 +75,14 @@ function remember<Key, Value>(
 }
 
 /** A workflow is offered if the steps that it cannot do without are. It has their scopes, and any step's effects. */
-function workflowsOn(shelf: Shelf, skills: Offers): Offer[] {
+function workflowOffers(workflowSet: WorkflowSet, skills: Offers): Offer[] {
   const byName = new Map<string, Offer>();
   for (const skill of skills) byName.set(skill.skill, skill).set(`${skill.agent}/${skill.skill}`, skill);
   const workflows = new Map<string, Offer | undefined>();
 
   function find(target: string): Offer | undefined {
     const { agent = ORCHESTRATOR, skill } = namesIn(target);
-    const saved = agent === ORCHESTRATOR ? shelf.get(skill) : undefined;
+    const saved = agent === ORCHESTRATOR ? workflowSet.get(skill) : undefined;
     return byName.get(target) ?? (saved && offer(saved));
   }
 
@@ -102,5 +104,5 @@ function workflowsOn(shelf: Shelf, skills: Offers): Offer[] {
     return workflows.get(name);
   }
 
-  return [...shelf.values()].flatMap((saved) => offer(saved) ?? []);
+  return [...workflowSet.values()].flatMap((saved) => offer(saved) ?? []);
 }

@@ -6,13 +6,13 @@ import { Directory } from '#registry';
 import type { SkillName } from '#routing';
 import { Metrics } from '#telemetry';
 import { type Decision, WHOLE } from '../execution/ledger.js';
-import type { Run } from '../execution/run.js';
+import type { RunContext } from '../execution/run.js';
 import { DEFAULT_SKILL, namesIn, ORCHESTRATOR } from '../names.js';
 import { WORDING } from '../wording.js';
 import { WorkflowCatalog } from '../workflows/workflow-catalog.js';
 import { clarify } from './clarify.js';
 import { EarlierRuns } from './earlier-runs.js';
-import { Menu } from './menu.js';
+import { RoutableSkills } from './menu.js';
 import { Rejections } from './rejections.js';
 import { type CallerRouting, RequestRouter } from './request-router.js';
 
@@ -23,7 +23,7 @@ type Task = TaskContext<unknown>;
 export class Planner {
   constructor(
     private readonly router: RequestRouter,
-    private readonly menu: Menu,
+    private readonly routable: RoutableSkills,
     private readonly directory: Directory,
     private readonly catalog: WorkflowCatalog,
     private readonly earlier: EarlierRuns,
@@ -35,7 +35,7 @@ export class Planner {
    * Gives a recorded decision with no question left in it.
    * @throws TaskRejection with suggestions, when nothing fits; or without, when the caller declined everything.
    */
-  async plan(run: Run): Promise<Decision> {
+  async plan(run: RunContext): Promise<Decision> {
     const { task } = run;
     const first = await run.record('routing', WHOLE, () => throughOutage(task, () => this.decide(task)));
     const reroute = (text: string) => throughOutage(task, () => this.route(task, text));
@@ -86,7 +86,7 @@ export class Planner {
     const { caller } = task;
     if (skill === undefined) {
       if (agent === undefined) return undefined;
-      const [only, ...others] = (await this.menu.of(caller, agent)).all;
+      const [only, ...others] = (await this.routable.of(caller, agent)).all;
       if (!only) throw await this.rejections.of(task, `There is no agent "${agent}"`, 'unknown_agent');
       const routerConfirms = only.effects !== 'none' && only.confirmedBy === 'router' && task.text !== '';
       return others.length === 0 && !routerConfirms ? this.chosen(task, agent, only.skill) : undefined;

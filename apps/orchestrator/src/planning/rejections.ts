@@ -5,7 +5,7 @@ import { throughOutage } from '#persistence';
 import type { RoutableSkill, SkillName } from '#routing';
 import { Metrics } from '#telemetry';
 import { WORDING } from '../wording.js';
-import { Menu } from './menu.js';
+import { RoutableSkills } from './menu.js';
 
 const MOST_SUGGESTIONS = 5;
 
@@ -13,7 +13,7 @@ const MOST_SUGGESTIONS = 5;
 @Injectable()
 export class Rejections {
   constructor(
-    private readonly menu: Menu,
+    private readonly routable: RoutableSkills,
     private readonly metrics: Metrics,
   ) {}
 
@@ -23,7 +23,7 @@ export class Rejections {
     code: string,
     closest: readonly SkillName[] = [],
   ): Promise<TaskRejection> {
-    const { usable } = await throughOutage(task, () => this.menu.of(task.caller));
+    const { usable } = await throughOutage(task, () => this.routable.of(task.caller));
     this.metrics.unrouted.inc({ reason: code });
     const suggestions = suggest(closest, usable, task.language);
     const lines = suggestions.map(({ agent, example, description }) => `- ${example ?? description} (${agent})`);
@@ -33,11 +33,11 @@ export class Rejections {
 }
 
 /** The closest skills, made up to five with others that the caller may use. */
-function suggest(closest: readonly SkillName[], menu: readonly RoutableSkill[], language: Language): Suggestion[] {
+function suggest(closest: readonly SkillName[], routable: readonly RoutableSkill[], language: Language): Suggestion[] {
   const near = closest.flatMap(
-    (name) => menu.find(({ agent, skill }) => agent === name.agent && skill === name.skill) ?? [],
+    (name) => routable.find(({ agent, skill }) => agent === name.agent && skill === name.skill) ?? [],
   );
-  return [...new Set([...near, ...menu.slice(0, MOST_SUGGESTIONS)])]
+  return [...new Set([...near, ...routable.slice(0, MOST_SUGGESTIONS)])]
     .slice(0, MOST_SUGGESTIONS)
     .map(({ agent, skill, description, examples }) => {
       return { agent, skill, description, example: examples.find((example) => languageOf(example) === language) };

@@ -4,7 +4,7 @@ import { Settings } from '#config';
 import { ChatModel, EmbeddingModel } from '#model';
 import { type PreviousTurn, Router, type Routing, type SkillName } from '#routing';
 import type { Decision } from '../execution/ledger.js';
-import { Menu, type Offer } from './menu.js';
+import { type Offer, RoutableSkills } from './menu.js';
 
 /** Who asks. A task is one, and makes its signal only if it is read. */
 interface Asker {
@@ -21,7 +21,7 @@ export class RequestRouter {
   private readonly withModels?: Router;
 
   constructor(
-    private readonly menu: Menu,
+    private readonly routable: RoutableSkills,
     chat: ChatModel,
     embeddings: EmbeddingModel,
     settings: Settings,
@@ -43,7 +43,7 @@ export class RequestRouter {
     text: string,
     { agent, previous }: { agent?: string; previous?: PreviousTurn } = {},
   ): Promise<CallerRouting> {
-    const { usable, all } = await this.menu.of(asker.caller, agent);
+    const { usable, all } = await this.routable.of(asker.caller, agent);
     if (usable !== all) {
       // Left to the usable skills, a request for a forbidden one would go to the next best, and do something else.
       const screened = permitted(await this.byWords.route(text, { skills: all, previous }), all, asker.caller);

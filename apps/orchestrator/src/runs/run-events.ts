@@ -3,7 +3,7 @@ import type { RunEvent } from '#api';
 import { isAtRest } from '#protocol';
 import type { Entry, EventStream, RequestContext, TaskService } from '#runtime';
 import { invalidRequest } from '../api/validation.pipe.js';
-import { type Decision, keyOf, type Note, WHOLE } from '../execution/ledger.js';
+import { type Decision, recordKey, type StepNote, WHOLE } from '../execution/ledger.js';
 import { routingView, runStateOf, runView } from './run-view.js';
 import { callView, noteView } from './step-views.js';
 
@@ -53,10 +53,10 @@ function eventOf(entry: Entry): RunEvent | undefined {
 }
 
 function recordedEvent(key: string, value: unknown): RunEvent | undefined {
-  if (key === keyOf('routing') || key === keyOf('plan'))
+  if (key === recordKey('routing') || key === recordKey('plan'))
     return { type: 'routing', routing: routingView(value as Decision) };
-  if (!key.startsWith(keyOf('note'))) return undefined;
-  const [id, note] = [key.slice(keyOf('note').length), value as Note];
+  if (!key.startsWith(recordKey('note'))) return undefined;
+  const [id, note] = [key.slice(recordKey('note').length), value as StepNote];
   // Items, and a call that failed, have events of their own.
   const isTold = note.kind === 'repeated' ? note.items > 0 : note.kind === 'failed' && note.error.agent !== undefined;
   return id === WHOLE || isTold ? undefined : { type: 'step', step: noteView(id, note) };

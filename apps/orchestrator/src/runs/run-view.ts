@@ -2,7 +2,7 @@ import { Content, type FailureDetails, failureIn } from '#agent';
 import type { Routing, Run, Suggestion } from '#api';
 import { isAtRest, isTerminal, isWaiting, type TaskState } from '#protocol';
 import type { TaskRecord } from '#runtime';
-import { type Decision, Ledger, OUTPUT_ARTIFACT, type StepError } from '../execution/ledger.js';
+import { type Decision, OUTPUT_ARTIFACT, RunRecord, type StepError } from '../execution/ledger.js';
 import { joinAnswers, wordsOf } from '../execution/results.js';
 import { stepViews } from './step-views.js';
 
@@ -12,23 +12,23 @@ type Details = FailureDetails & Partial<StepError> & { reason?: string; suggesti
 /** A run is nothing but this view of the orchestrator's task. */
 export function runView(record: TaskRecord): Run {
   const { row, state, status, opening } = record;
-  const ledger = new Ledger(record.steps, record.calls);
+  const recorded = new RunRecord(record.steps, record.calls);
   const said = new Content(status.message?.parts ?? []);
   const failure = failureIn(status) as Details | undefined;
-  const { decision } = ledger;
-  const pin = ledger.get('workflow');
+  const { decision } = recorded;
+  const snapshot = recorded.get('workflow');
   const output = record.artifacts.get(OUTPUT_ARTIFACT)?.artifact.parts;
   return {
     taskId: row.id,
     contextId: row.contextId,
     traceId: row.traceId,
     state: runStateOf(state),
-    answer: state === 'completed' && !status.message ? relayedAnswer(ledger) : isAtRest(state) ? wordsOf(said) : '',
+    answer: state === 'completed' && !status.message ? relayedAnswer(recorded) : isAtRest(state) ? wordsOf(said) : '',
     question: isWaiting(state) ? said.parts : undefined,
-    steps: stepViews(ledger, isTerminal(state)),
+    steps: stepViews(recorded, isTerminal(state)),
     routing: decision && routingView(decision),
-    workflow: pin && { name: pin.name, version: pin.version },
-    output: pin && output && new Content(output).data,
+    workflow: snapshot && { name: snapshot.name, version: snapshot.version },
+    output: snapshot && output && new Content(output).data,
     suggestions: state === 'rejected' ? (failure?.suggestions ?? []) : undefined,
     error: failure && {
       code: failure.code,
@@ -59,6 +59,6 @@ export function runStateOf(state: TaskState): Run['state'] {
   return state === 'submitted' ? 'working' : state;
 }
 
-function relayedAnswer({ calls }: Ledger): string {
+function relayedAnswer({ calls }: RunRecord): string {
   return joinAnswers([...calls.values()].map(({ parts = [] }) => wordsOf(new Content(parts))));
 }

@@ -2,16 +2,16 @@ import { Content } from '#agent';
 import type { Step } from '#api';
 import { isAtRest, isTerminal, type Part } from '#protocol';
 import type { CallRecord } from '#runtime';
-import { itemId, type Ledger, type Note, type Outline, partId, WHOLE } from '../execution/ledger.js';
+import { itemId, partId, type RunRecord, type StepNote, type StepOutline, WHOLE } from '../execution/ledger.js';
 import { namesIn } from '../names.js';
 
 type Progress = Omit<Step, 'needs' | 'within' | 'skill'> & { skill?: string };
 
 /** A run's steps, each after those that it needs. One that fans out is shown as its items or its workflow's steps. */
-export function stepViews(ledger: Ledger, ended: boolean): Step[] {
-  function expand(outline: Outline, within: string[]): Step[] {
+export function stepViews(recorded: RunRecord, ended: boolean): Step[] {
+  function expand(outline: StepOutline, within: string[]): Step[] {
     const { id, agent, skill, needs } = outline;
-    const [pin, note, call] = [ledger.get('workflow', id), ledger.get('note', id), ledger.calls.get(id)];
+    const [snapshot, note, call] = [recorded.get('workflow', id), recorded.get('note', id), recorded.calls.get(id)];
     const inside = id === WHOLE ? within : [...within, id];
     if (note?.kind === 'repeated' && note.items > 0) {
       return Array.from({ length: note.items }, (_, index) =>
@@ -22,17 +22,17 @@ export function stepViews(ledger: Ledger, ended: boolean): Step[] {
       const progress = call ? callView(call, ended) : noteView(id, note ?? (ended ? { kind: 'skipped' } : undefined));
       return { agent, skill, ...progress, needs, within: within.length > 0 ? within : undefined };
     };
-    if (!pin) return [own()];
-    const parts = pin.outline.flatMap((step) => {
+    if (!snapshot) return [own()];
+    const parts = snapshot.outline.flatMap((step) => {
       const before = step.needs.length > 0 ? step.needs.map((need) => partId(id, need)) : needs;
       return expand({ ...step, id: partId(id, step.id), needs: before }, inside);
     });
     return note && id !== WHOLE ? [...parts, own()] : parts;
   }
 
-  const whole = ledger.get('workflow');
+  const whole = recorded.get('workflow');
   if (whole) return expand({ id: WHOLE, skill: whole.name, needs: [] }, []);
-  return (ledger.decision?.selected ?? []).flatMap((intent) => expand(intent, []));
+  return (recorded.decision?.selected ?? []).flatMap((intent) => expand(intent, []));
 }
 
 /** With `ended`, the task has ended, and with it any child that was still open. */
@@ -60,7 +60,7 @@ export function callView(
 }
 
 /** A step that has made no call. */
-export function noteView(id: string, note: Note | undefined): Progress {
+export function noteView(id: string, note: StepNote | undefined): Progress {
   const idle = { id, attempts: 0, attemptLog: [] };
   if (note?.kind === 'failed') return { ...idle, state: 'failed', error: note.error };
   if (note?.kind === 'repeated') return { ...idle, state: 'completed', data: [] };

@@ -6,7 +6,7 @@ import { type SavedWorkflow, savedWorkflowOf } from './saved-workflow.js';
 import { readShippedWorkflows } from './shipped.js';
 
 /** The workflows that a tenant may run, by name. It is the same object until one of them changes. */
-export type Shelf = ReadonlyMap<string, SavedWorkflow>;
+export type WorkflowSet = ReadonlyMap<string, SavedWorkflow>;
 
 /** How long an edit on another replica can go unseen, if its hint is lost. */
 const FRESH_MS = 5000;
@@ -14,9 +14,9 @@ const FRESH_MS = 5000;
 /** This replica's copy of the current workflows, so that routing a request reads nothing. */
 @Injectable()
 export class WorkflowCatalog implements OnModuleInit, OnModuleDestroy {
-  shipped: Shelf = new Map();
-  private readonly readings = new LRUCache<string, Promise<Shelf>>({ max: 10_000, ttl: FRESH_MS });
-  private readonly shelves = new LRUCache<string, Shelf>({ max: 1000 });
+  shipped: WorkflowSet = new Map();
+  private readonly readings = new LRUCache<string, Promise<WorkflowSet>>({ max: 10_000, ttl: FRESH_MS });
+  private readonly shelves = new LRUCache<string, WorkflowSet>({ max: 1000 });
   private stopListening?: () => void;
 
   constructor(
@@ -34,19 +34,19 @@ export class WorkflowCatalog implements OnModuleInit, OnModuleDestroy {
     this.stopListening?.();
   }
 
-  of(tenant: string): Promise<Shelf> {
+  of(tenant: string): Promise<WorkflowSet> {
     return this.readings.get(tenant) ?? this.refresh(tenant);
   }
 
   /** Catches up with every edit that is committed by now. */
-  refresh(tenant: string): Promise<Shelf> {
+  refresh(tenant: string): Promise<WorkflowSet> {
     const reading = this.read(tenant);
     this.readings.set(tenant, reading);
     reading.catch(() => this.readings.delete(tenant));
     return reading;
   }
 
-  private async read(tenant: string): Promise<Shelf> {
+  private async read(tenant: string): Promise<WorkflowSet> {
     const heads = await this.repository.heads(tenant);
     if (heads.length === 0) return this.shipped;
     const known = this.shelves.get(tenant) ?? this.shipped;
