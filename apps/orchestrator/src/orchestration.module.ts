@@ -1,11 +1,11 @@
 import { Module } from '@nestjs/common';
 import { TaskSearchRepository, WorkflowRepository } from '#persistence';
-import { Executor } from './execution/executor.js';
+import { Executor } from './executor/executor.js';
 import { EarlierRuns } from './planning/earlier-runs.js';
-import { RoutableSkills } from './planning/menu.js';
 import { Planner } from './planning/planner.js';
 import { Rejections } from './planning/rejections.js';
 import { RequestRouter } from './planning/request-router.js';
+import { RoutableSkills } from './planning/routable-skills.js';
 import { RunsController } from './runs/runs.controller.js';
 import { RunsService } from './runs/runs.service.js';
 import { TasksController } from './tasks/tasks.controller.js';

@@ -1,11 +1,11 @@
 import { Agent, type AgentHooks, Skill, type SkillDefinition, type TaskContext } from '#agent';
 import type { Caller } from '#auth';
 import { Settings } from '#config';
-import { Executor } from './execution/executor.js';
-import { redoneOnRetry } from './execution/ledger.js';
-import { RunContext } from './execution/run.js';
+import { Executor } from './executor/executor.js';
 import { DEFAULT_SKILL, ORCHESTRATOR } from './names.js';
 import { Planner } from './planning/planner.js';
+import { RunContext } from './run-state/run-context.js';
+import { redoneOnRetry } from './run-state/run-record.js';
 import { WorkflowCatalog, type WorkflowSet } from './workflows/workflow-catalog.js';
 
 @Agent({

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { valueIn } from '../src/execution/answer-value.js';
+import { valueIn } from '../src/executor/answer-value.js';
 
 it.each([
   ['３。', undefined, 3],

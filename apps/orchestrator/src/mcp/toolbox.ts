@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { Caller } from '#auth';
 import type { DirectorySkill } from '#registry';
 import { ORCHESTRATOR } from '../names.js';
-import { type Offer, RoutableSkills } from '../planning/menu.js';
+import { type Offer, RoutableSkills } from '../planning/routable-skills.js';
 import { type Ask, filesField } from '../runs/requests.schemas.js';
 import { inputFieldsOf } from '../workflows/definition/workflow.js';
 import type { SavedWorkflow } from '../workflows/saved-workflow.js';

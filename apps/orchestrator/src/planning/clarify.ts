@@ -1,6 +1,6 @@
 import { type Question, readAnswer } from '#routing';
-import { type Decision, type PlannedIntent, type Recorded, WHOLE } from '../execution/ledger.js';
-import type { RunContext } from '../execution/run.js';
+import type { RunContext } from '../run-state/run-context.js';
+import { type Decision, type PlannedIntent, type Recorded, WHOLE } from '../run-state/run-record.js';
 import type { CallerRouting } from './request-router.js';
 
 /** Puts the router's questions to the caller, one at a time. Nothing runs until all are settled. */

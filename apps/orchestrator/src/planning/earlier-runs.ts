@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Content, type TaskContext } from '#agent';
 import type { PreviousTurn } from '#routing';
 import { type TaskRecord, TaskService } from '#runtime';
-import { type Decision, RunRecord } from '../execution/ledger.js';
 import { ORCHESTRATOR } from '../names.js';
+import { type Decision, RunRecord } from '../run-state/run-record.js';
 
 type Task = TaskContext<unknown>;
 

@@ -5,16 +5,16 @@ import type { Metadata } from '#protocol';
 import { Directory } from '#registry';
 import type { SkillName } from '#routing';
 import { Metrics } from '#telemetry';
-import { type Decision, WHOLE } from '../execution/ledger.js';
-import type { RunContext } from '../execution/run.js';
 import { DEFAULT_SKILL, namesIn, ORCHESTRATOR } from '../names.js';
+import type { RunContext } from '../run-state/run-context.js';
+import { type Decision, WHOLE } from '../run-state/run-record.js';
 import { WORDING } from '../wording.js';
 import { WorkflowCatalog } from '../workflows/workflow-catalog.js';
 import { clarify } from './clarify.js';
 import { EarlierRuns } from './earlier-runs.js';
-import { RoutableSkills } from './menu.js';
 import { Rejections } from './rejections.js';
 import { type CallerRouting, RequestRouter } from './request-router.js';
+import { RoutableSkills } from './routable-skills.js';
 
 type Task = TaskContext<unknown>;
 

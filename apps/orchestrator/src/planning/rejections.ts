@@ -5,7 +5,7 @@ import { throughOutage } from '#persistence';
 import type { RoutableSkill, SkillName } from '#routing';
 import { Metrics } from '#telemetry';
 import { WORDING } from '../wording.js';
-import { RoutableSkills } from './menu.js';
+import { RoutableSkills } from './routable-skills.js';
 
 const MOST_SUGGESTIONS = 5;
 

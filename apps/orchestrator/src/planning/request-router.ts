@@ -3,8 +3,8 @@ import { type Caller, hasScope } from '#auth';
 import { Settings } from '#config';
 import { ChatModel, EmbeddingModel } from '#model';
 import { type PreviousTurn, Router, type Routing, type SkillName } from '#routing';
-import type { Decision } from '../execution/ledger.js';
-import { type Offer, RoutableSkills } from './menu.js';
+import type { Decision } from '../run-state/run-record.js';
+import { type Offer, RoutableSkills } from './routable-skills.js';
 
 /** Who asks. A task is one, and makes its signal only if it is read. */
 interface Asker {

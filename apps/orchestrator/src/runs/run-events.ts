@@ -3,7 +3,7 @@ import type { RunEvent } from '#api';
 import { isAtRest } from '#protocol';
 import type { Entry, EventStream, RequestContext, TaskService } from '#runtime';
 import { invalidRequest } from '../api/validation.pipe.js';
-import { type Decision, recordKey, type StepNote, WHOLE } from '../execution/ledger.js';
+import { type Decision, recordKey, type StepNote, WHOLE } from '../run-state/run-record.js';
 import { routingView, runStateOf, runView } from './run-view.js';
 import { callView, noteView } from './step-views.js';
 

@@ -2,8 +2,8 @@ import { Content, type FailureDetails, failureIn } from '#agent';
 import type { Routing, Run, Suggestion } from '#api';
 import { isAtRest, isTerminal, isWaiting, type TaskState } from '#protocol';
 import type { TaskRecord } from '#runtime';
-import { type Decision, OUTPUT_ARTIFACT, RunRecord, type StepError } from '../execution/ledger.js';
-import { joinAnswers, wordsOf } from '../execution/results.js';
+import { joinAnswers, wordsOf } from '../executor/results.js';
+import { type Decision, OUTPUT_ARTIFACT, RunRecord, type StepError } from '../run-state/run-record.js';
 import { stepViews } from './step-views.js';
 
 /** What the orchestrator adds to a failure. `reason` is the cause alone, where the message is the whole answer. */

@@ -2,8 +2,8 @@ import { Content } from '#agent';
 import type { Step } from '#api';
 import { isAtRest, isTerminal, type Part } from '#protocol';
 import type { CallRecord } from '#runtime';
-import { itemId, partId, type RunRecord, type StepNote, type StepOutline, WHOLE } from '../execution/ledger.js';
 import { namesIn } from '../names.js';
+import { itemId, partId, type RunRecord, type StepNote, type StepOutline, WHOLE } from '../run-state/run-record.js';
 
 type Progress = Omit<Step, 'needs' | 'within' | 'skill'> & { skill?: string };
 

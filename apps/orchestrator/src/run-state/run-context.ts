@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { CallFailure, type CallOptions, type Content, type Output, type TaskContext, TaskFailure } from '#agent';
 import type { Settings } from '#config';
-import { type Recorded, recordKey, type StepError, WHOLE } from './ledger.js';
+import { type Recorded, recordKey, type StepError, WHOLE } from './run-record.js';
 
 /** A failure that has been noted at the step where it happened, on its way up. */
 export class StepFailure extends Error {

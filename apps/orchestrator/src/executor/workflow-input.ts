@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { type Content, TaskFailure } from '#agent';
 import type { ChatModel } from '#model';
 import { type Fields, fillInput, type InputForm } from '#runtime';
+import type { RunContext } from '../run-state/run-context.js';
 import { WORDING } from '../wording.js';
 import { type InputField, inputFieldsOf, typeOf, type Workflow } from '../workflows/definition/workflow.js';
 import { valueIn } from './answer-value.js';
-import type { RunContext } from './run.js';
 
 const SCHEMAS = {
   string: z.string(),

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { type CallOptions, Content, type Output, partsOf, TaskFailure } from '#agent';
 import type { Part } from '#protocol';
+import { type LazyRequest, type RunContext, StepFailure, type StepPosition } from '../run-state/run-context.js';
+import { itemId, partId, type StepError } from '../run-state/run-record.js';
 import type { Step, Workflow } from '../workflows/definition/workflow.js';
 import type { Scope } from '../workflows/expressions/expression.js';
 import { asText, type Template } from '../workflows/expressions/template.js';
 import { ExpressionError, toCel } from '../workflows/expressions/values.js';
-import { itemId, partId, type StepError } from './ledger.js';
 import { joinAnswers, wordsOf } from './results.js';
-import { type LazyRequest, type RunContext, StepFailure, type StepPosition } from './run.js';
 import { schedule, settle } from './schedule.js';
 
 /** Has a step's skill or workflow serve a request. */

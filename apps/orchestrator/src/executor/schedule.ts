@@ -1,5 +1,5 @@
+import { StepFailure } from '../run-state/run-context.js';
 import type { Node } from '../workflows/definition/graph.js';
-import { StepFailure } from './run.js';
 
 /**
  * Starts each step as soon as those that it needs are done. A failure stops only what depends on it: the other

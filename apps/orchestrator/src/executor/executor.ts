@@ -8,10 +8,7 @@ import { Directory } from '#registry';
 import { textOf } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
 import { Rejections } from '../planning/rejections.js';
-import { WORDING } from '../wording.js';
-import { compileWorkflow } from '../workflows/definition/workflow.js';
-import { asText } from '../workflows/expressions/template.js';
-import { WorkflowCatalog, type WorkflowSet } from '../workflows/workflow-catalog.js';
+import type { LazyRequest, RunContext, StepPosition } from '../run-state/run-context.js';
 import {
   type Decision,
   OUTPUT_ARTIFACT,
@@ -20,12 +17,15 @@ import {
   type StepOutline,
   WHOLE,
   type WorkflowSnapshot,
-} from './ledger.js';
+} from '../run-state/run-record.js';
+import { WORDING } from '../wording.js';
+import { compileWorkflow } from '../workflows/definition/workflow.js';
+import { asText } from '../workflows/expressions/template.js';
+import { WorkflowCatalog, type WorkflowSet } from '../workflows/workflow-catalog.js';
 import { joinAnswers, wordsOf } from './results.js';
-import type { LazyRequest, RunContext, StepPosition } from './run.js';
 import { schedule } from './schedule.js';
 import { workflowInput } from './workflow-input.js';
-import { type Perform, WorkflowInterpreter } from './workflow-run.js';
+import { type Perform, WorkflowInterpreter } from './workflow-interpreter.js';
 
 /** The code with which an agent rejects a request that is not its kind of work. */
 const OUT_OF_SCOPE = 'out_of_scope';
