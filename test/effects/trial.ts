@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Reply } from 'rookery/testing';
-import { Journal } from '../../libs/runtime/src/log/task-log.js';
+import { TaskLog } from '../../libs/runtime/src/log/task-log.js';
 import { PLANNED_CODES, trials } from './interpreter.js';
 import { statementsIn } from './programs.js';
 import { Witness } from './witness.js';
@@ -10,7 +10,7 @@ const TASK_NOT_CANCELABLE = -32002;
 
 /** Passes every commit that a run makes on this replica through its trial. */
 export function interceptCommits(replica) {
-  const journal = replica.nest.get(Journal);
+  const journal = replica.nest.get(TaskLog);
   const append = journal.append.bind(journal);
   journal.append = (row, change) => {
     const commit = () => append(row, change);

@@ -2,8 +2,8 @@ import { Logger } from '@nestjs/common';
 import { isUnavailable } from './database/unavailable.js';
 
 /** Background work that repeats at an interval, never overlaps itself, and outlives a database outage. */
-export class Routine {
-  private static readonly logger = new Logger(Routine.name);
+export class PeriodicJob {
+  private static readonly logger = new Logger(PeriodicJob.name);
   private timer?: NodeJS.Timeout;
   private running?: Promise<void>;
   private again = false;
@@ -37,8 +37,8 @@ export class Routine {
     while (this.again) {
       this.again = false;
       await this.work().catch((error: unknown) => {
-        if (isUnavailable(error)) Routine.logger.debug(`${this.name} waits for the database`);
-        else Routine.logger.error(`${this.name} failed`, (error as Error).stack);
+        if (isUnavailable(error)) PeriodicJob.logger.debug(`${this.name} waits for the database`);
+        else PeriodicJob.logger.error(`${this.name} failed`, (error as Error).stack);
       });
     }
     this.running = undefined;

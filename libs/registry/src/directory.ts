@@ -7,7 +7,7 @@ import { type Listing, listingOf, type Offer } from './listing.js';
 import type { ForeignAccess, Peer, PeerInstance } from './peer.js';
 import type { Profile, SkillProfile } from './profile.js';
 import { isHealthy } from './versions.js';
-import { missingScope, View } from './view.js';
+import { missingScope, TenantDirectory } from './view.js';
 
 export interface DirectorySkill extends Omit<SkillProfile, 'id'> {
   agent: string;
@@ -24,7 +24,7 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
   private revision?: string;
   private profiles = new Map<string, Profile>();
   private listings = new Map<string, Listing[]>();
-  private readonly views = new Map<string, View>();
+  private readonly views = new Map<string, TenantDirectory>();
   private readonly skillsByAudience = new LRUCache<string, readonly DirectorySkill[]>({ max: 1000 });
   /** Outlives a reload, so that a change of health or of another tenant's agents rebuilds nobody's router. */
   private readonly skillsByContent = new LRUCache<string, readonly DirectorySkill[]>({ max: 100 });
@@ -120,7 +120,7 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Bad news may be stale: the agent may have joined or come back a moment ago. */
-  private async lookUp(caller: Caller, find: (view: View) => Peer): Promise<Peer> {
+  private async lookUp(caller: Caller, find: (view: TenantDirectory) => Peer): Promise<Peer> {
     try {
       const peer = find(this.viewOf(caller));
       if (isHealthy(peer)) return peer;
@@ -136,12 +136,12 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
     return this.listings.has(tenant) ? tenant : SHARED;
   }
 
-  private viewOf(caller: Caller): View {
+  private viewOf(caller: Caller): TenantDirectory {
     const tenant = this.tenantOf(caller);
     let view = this.views.get(tenant);
     if (!view) {
       // Shared agents come last, so that a tenant's own never shadows one.
-      view = new View([tenant, SHARED].flatMap((owner) => this.listings.get(owner) ?? []));
+      view = new TenantDirectory([tenant, SHARED].flatMap((owner) => this.listings.get(owner) ?? []));
       this.views.set(tenant, view);
     }
     return view;

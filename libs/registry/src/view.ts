@@ -5,7 +5,7 @@ import type { Peer, PeerInstance } from './peer.js';
 import { chooseVersion, inRange, isHealthy } from './versions.js';
 
 /** The registry at one moment, as one tenant sees it. */
-export class View {
+export class TenantDirectory {
   /** What a request that names no agent may be given to. */
   readonly routable: readonly Offer[];
   /** Every scope that one of those needs. */

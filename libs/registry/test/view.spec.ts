@@ -4,7 +4,7 @@ import type { AgentEntity } from '#persistence';
 import { type ListedInstance, listingOf } from '../src/listing.js';
 import type { SkillProfile } from '../src/profile.js';
 import { chooseVersion } from '../src/versions.js';
-import { View } from '../src/view.js';
+import { TenantDirectory } from '../src/view.js';
 
 const caller: Caller = { tenant: 'default', issuer: 'test', subject: 'ada', scopes: ['a2a'], actors: [] };
 
@@ -32,20 +32,20 @@ const failing = (code: string) => expect.objectContaining({ details: expect.obje
 
 describe('naming a skill', () => {
   it('takes a bare id only while one agent offers it', () => {
-    expect(new View([agent('sales')]).resolve('answer', caller).agent).toBe('sales');
-    const view = new View([agent('sales'), agent('tech')]);
+    expect(new TenantDirectory([agent('sales')]).resolve('answer', caller).agent).toBe('sales');
+    const view = new TenantDirectory([agent('sales'), agent('tech')]);
     expect(() => view.resolve('answer', caller)).toThrow('Name one of sales/answer, tech/answer');
     expect(view.resolve('tech/answer', caller).agent).toBe('tech');
   });
 
   it('does not give a caller the other agent because it lacks the scope for one', () => {
-    const view = new View([agent('sales'), agent('tech', { scopes: ['staff'] })]);
+    const view = new TenantDirectory([agent('sales'), agent('tech', { scopes: ['staff'] })]);
     expect(() => view.resolve('answer', caller)).toThrow(failing('ambiguous_skill'));
     expect(() => view.resolve('tech/answer', caller)).toThrow('tech/answer needs the scope staff');
   });
 
   it('finds an id that holds a slash', () => {
-    const view = new View([agent('files', {}, [instance('1.0.0', { id: 'fs/read' })])]);
+    const view = new TenantDirectory([agent('files', {}, [instance('1.0.0', { id: 'fs/read' })])]);
     expect(['fs/read', 'files/fs/read'].map((name) => view.resolve(name, caller).skill)).toEqual([
       'fs/read',
       'fs/read',
@@ -53,7 +53,7 @@ describe('naming a skill', () => {
   });
 
   it('refuses a new call to a disabled agent, but finds it for one under way', () => {
-    const view = new View([agent('sales', { enabled: false })]);
+    const view = new TenantDirectory([agent('sales', { enabled: false })]);
     expect(() => view.resolve('answer', caller)).toThrow(failing('agent_disabled'));
     expect(view.locate('sales', '1.0.0', 'answer').agent).toBe('sales');
   });
@@ -61,31 +61,31 @@ describe('naming a skill', () => {
 
 describe('stand-ins', () => {
   it('wait behind the original, and are the only substitutes', () => {
-    const view = new View([agent('backup', { fallbackFor: 'sales' }), agent('sales'), agent('tech')]);
+    const view = new TenantDirectory([agent('backup', { fallbackFor: 'sales' }), agent('sales'), agent('tech')]);
     expect(view.routable.map((offer) => offer.agent.name)).toEqual(['sales', 'tech']);
     expect(view.standIns(view.resolve('sales/answer', caller), caller).map((peer) => peer.agent)).toEqual(['backup']);
   });
 
   it('take the place of a disabled original', () => {
-    const view = new View([agent('backup', { fallbackFor: 'sales' }), agent('sales', { enabled: false })]);
+    const view = new TenantDirectory([agent('backup', { fallbackFor: 'sales' }), agent('sales', { enabled: false })]);
     expect(view.resolve('answer', caller).agent).toBe('backup');
     expect(view.resolve('sales/answer', caller).agent).toBe('backup');
   });
 
   it('both stay routable when they back each other', () => {
-    const view = new View([agent('east', { fallbackFor: 'west' }), agent('west', { fallbackFor: 'east' })]);
+    const view = new TenantDirectory([agent('east', { fallbackFor: 'west' }), agent('west', { fallbackFor: 'east' })]);
     expect(view.routable).toHaveLength(2);
   });
 
   it('leave out those that the caller may not use', () => {
-    const view = new View([agent('backup', { fallbackFor: 'sales', scopes: ['staff'] }), agent('sales')]);
+    const view = new TenantDirectory([agent('backup', { fallbackFor: 'sales', scopes: ['staff'] }), agent('sales')]);
     expect(view.standIns(view.resolve('answer', caller), caller)).toEqual([]);
   });
 });
 
 describe('versions', () => {
   const versions = [instance('1.2'), instance('1.10.0'), instance('v2'), instance('3.0.0-rc.1')];
-  const view = new View([agent('sales', {}, versions)]);
+  const view = new TenantDirectory([agent('sales', {}, versions)]);
 
   it.each([
     [undefined, 'v2'],
@@ -121,6 +121,6 @@ describe('versions', () => {
 
   it('promises only what every instance of a version does', () => {
     const mixed = [instance(), instance('1.0.0', { effects: 'unknown' }), instance('1.0.0', { effects: 'keyed' })];
-    expect(new View([agent('sales', {}, mixed)]).resolve('answer', caller).effects).toBe('unknown');
+    expect(new TenantDirectory([agent('sales', {}, mixed)]).resolve('answer', caller).effects).toBe('unknown');
   });
 });

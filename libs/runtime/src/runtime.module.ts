@@ -6,13 +6,13 @@ import { Delegator } from './delegation/delegator.js';
 import { Orphans } from './delegation/orphans.js';
 import { Feed } from './log/feed.js';
 import { RuntimeEvents } from './log/runtime-events.js';
-import { Journal } from './log/task-log.js';
+import { TaskLog } from './log/task-log.js';
 import { TaskQueries } from './queries/task-queries.js';
 import { Retries } from './retry/retries.js';
 import { Leases } from './scheduling/leases.js';
 import { Retention } from './scheduling/retention.js';
 import { Scheduler } from './scheduling/scheduler.js';
-import { Runner } from './skills/skill-runner.js';
+import { SkillRunner } from './skills/skill-runner.js';
 import { Intake } from './tasks/intake.js';
 import { TaskService } from './tasks/task.service.js';
 
@@ -20,7 +20,7 @@ const exported = [
   AgentCatalog,
   Delegator,
   Feed,
-  Journal,
+  TaskLog,
   Leases,
   LogRepository,
   RuntimeEvents,
@@ -41,7 +41,7 @@ const exported = [
     Retention,
     RetentionRepository,
     Retries,
-    Runner,
+    SkillRunner,
     TaskQueries,
   ],
   exports: exported,

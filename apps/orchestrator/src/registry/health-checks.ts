@@ -1,7 +1,7 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { AuditLog, platformCaller, TrustStore } from '#auth';
 import { Settings } from '#config';
-import { type InstanceEntity, RegistryRepository, Routine } from '#persistence';
+import { type InstanceEntity, PeriodicJob, RegistryRepository } from '#persistence';
 import { CardReader } from './cards/card-reader.js';
 import { ReplicaCards } from './cards/replica-cards.js';
 import { storedProfile, storedReading } from './instance.js';
@@ -18,7 +18,7 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly logger = new Logger(HealthChecks.name);
   /** A slow instance is not checked twice at once, and delays no other. */
   private readonly checking = new Set<string>();
-  private readonly sweeping: Routine;
+  private readonly sweeping: PeriodicJob;
   private stopped = false;
 
   constructor(
@@ -30,7 +30,7 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly audit: AuditLog,
     private readonly settings: Settings,
   ) {
-    this.sweeping = new Routine('Checking health', settings.HEALTH_CHECK_INTERVAL / 4, () => this.sweep());
+    this.sweeping = new PeriodicJob('Checking health', settings.HEALTH_CHECK_INTERVAL / 4, () => this.sweep());
   }
 
   onApplicationBootstrap(): void {

@@ -3,7 +3,7 @@ import { ApiTags } from '@nestjs/swagger';
 import { type Page, pageSchema, type TaskDetail, taskDetailSchema, type TaskSummary, taskSummarySchema } from '#api';
 import { type Caller, CurrentCaller, hasScope, RequireAnyScope } from '#auth';
 import { TaskSearchRepository } from '#persistence';
-import { Journal } from '#runtime';
+import { TaskLog } from '#runtime';
 import { Operation } from '../api/operation.js';
 import { pageOf } from '../api/page.js';
 import { tenantFor } from '../identity/tenancy.js';
@@ -16,7 +16,7 @@ import { taskId, tasksQuery, type TasksQuery } from './tasks.schemas.js';
 export class TasksController {
   constructor(
     private readonly tasks: TaskSearchRepository,
-    private readonly journal: Journal,
+    private readonly journal: TaskLog,
   ) {}
 
   @Get()

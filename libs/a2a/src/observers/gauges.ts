@@ -36,7 +36,7 @@ export class Gauges implements OnModuleInit {
       running.set({ agent: name }, 0);
       unrunnable.set({ agent: name }, this.scheduler.unrunnable(name));
     }
-    for (const { record } of this.leases.runs) running.inc({ agent: record.row.agent });
+    for (const { record } of this.leases.executions) running.inc({ agent: record.row.agent });
     openBreakers.set(this.delegator.openBreakers);
     for (const [state, count] of Object.entries(this.database.connections)) connections.set({ state }, count);
   }

@@ -12,10 +12,10 @@ import {
 export const CALL_PREFIX = 'rookery.call.prefix';
 
 /**
- * The spans of one sampled run. Each is a child of the turn's span and never of another, since a span that is open
+ * The spans of one sampled execution. Each is a child of the turn's span and never of another, since a span that is open
  * when its process dies is never exported.
  */
-export class RunTrace implements Trace {
+export class ExecutionTrace implements Trace {
   private readonly open = new Set<Span>();
   private readonly scopes = new Map<string, string>();
 
@@ -49,7 +49,7 @@ export class RunTrace implements Trace {
     return undefined;
   }
 
-  /** A skill's code stops where it is when its run ends, and would leave these open for good. */
+  /** A skill's code stops where it is when its execution ends, and would leave these open for good. */
   close(): void {
     for (const span of this.open) {
       span.set({ 'rookery.unfinished': true });

@@ -3,7 +3,7 @@ import { failureIn } from '#agent';
 import { isAtRest } from '#protocol';
 import { type ObservedExecution, RuntimeEvents, type TaskRecord } from '#runtime';
 import { idsOf, Metrics, Tracing } from '#telemetry';
-import { RunTrace } from './run-trace.js';
+import { ExecutionTrace } from './run-trace.js';
 import { turnSpans } from './turn-spans.js';
 
 /** Tells metrics, logs and traces what becomes of each turn. */
@@ -30,18 +30,18 @@ export class TurnObserver {
   private executionStarted(execution: ObservedExecution, attempt: number): void {
     const { origin } = execution.record.turn;
     if (!this.tracing.records(origin)) return;
-    execution.trace = new RunTrace(this.tracing, origin.traceparent);
+    execution.trace = new ExecutionTrace(this.tracing, origin.traceparent);
     if (attempt > 1) execution.trace.start('resume', { 'rookery.attempt': attempt }).end();
   }
 
   /** An execution that was handed over, or lost its task, leaves the turn for another to end. */
   private executionEnded({ record, trace }: ObservedExecution): void {
-    const sampled = trace instanceof RunTrace ? trace : undefined;
+    const sampled = trace instanceof ExecutionTrace ? trace : undefined;
     sampled?.close();
     if (isAtRest(record.state)) this.turnEnded(record, sampled);
   }
 
-  private turnEnded(record: TaskRecord, trace?: RunTrace): void {
+  private turnEnded(record: TaskRecord, trace?: ExecutionTrace): void {
     const { row, state, turn } = record;
     const labels = { agent: row.agent, skill: row.skill, binding: turn.origin.binding, state };
     this.metrics.taskDuration.observe(labels, Math.max(0, Date.now() - Date.parse(turn.at)) / 1000);

@@ -1,13 +1,13 @@
 import { failureIn } from '#agent';
 import { attemptTraceparent, type CallRecord, type TaskRecord } from '#runtime';
 import type { FinishedSpan } from '#telemetry';
-import type { RunTrace } from './run-trace.js';
+import type { ExecutionTrace } from './run-trace.js';
 
 /**
  * The spans of the turn that has just ended, and of its attempts at calls. Other processes name these as parents, so
  * they are made from the log, by whichever replica ends the turn: no crash on the way can lose them.
  */
-export function turnSpans(record: TaskRecord, trace?: RunTrace): FinishedSpan[] {
+export function turnSpans(record: TaskRecord, trace?: ExecutionTrace): FinishedSpan[] {
   const attempts = [...record.calls.values()].flatMap((call) => attemptSpans(record, call, trace?.parentOf(call.key)));
   return [turnSpan(record), ...attempts];
 }

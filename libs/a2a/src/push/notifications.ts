@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LogRepository, type PushClaim } from '#persistence';
 import { isAtRest, stateOf } from '#protocol';
-import { decode, eventOf, Journal, type Logged } from '#runtime';
+import { decode, eventOf, type LoggedEntry, TaskLog } from '#runtime';
 import { writeTask } from '../v03/model.js';
 
 export interface Notification {
@@ -15,7 +15,7 @@ export interface Notification {
 export class Notifications {
   constructor(
     private readonly logs: LogRepository,
-    private readonly journal: Journal,
+    private readonly journal: TaskLog,
   ) {}
 
   /** Those after the claim's cursor, up to where its task stood when it was claimed. */
@@ -35,12 +35,12 @@ export class Notifications {
   }
 
   /** As on a stream: the task, and then its updates. */
-  private async asEvent({ task }: PushClaim, { seq, entry }: Logged): Promise<object | undefined> {
+  private async asEvent({ task }: PushClaim, { seq, entry }: LoggedEntry): Promise<object | undefined> {
     return seq === 1 ? { task: (await this.journal.load(task, seq)).toTask() } : eventOf(task, entry);
   }
 
   /** 0.3 posts the task at each change of status. It is whole only at rest, or its cost would be quadratic. */
-  private async asTask({ task }: PushClaim, { seq, entry }: Logged): Promise<object | undefined> {
+  private async asTask({ task }: PushClaim, { seq, entry }: LoggedEntry): Promise<object | undefined> {
     const event = eventOf(task, entry);
     if (!event || !('statusUpdate' in event)) return undefined;
     const { status } = event.statusUpdate;

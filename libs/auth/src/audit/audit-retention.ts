@@ -1,6 +1,6 @@
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
 import { Settings } from '#config';
-import { Routine, SealRepository } from '#persistence';
+import { PeriodicJob, SealRepository } from '#persistence';
 import { Keyring } from '../keys/keyring.js';
 import { SealKeys } from './seal-keys.js';
 
@@ -13,7 +13,7 @@ const ROWS_PER_STEP = 20_000;
 export class AuditRetention implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly logger = new Logger('Audit');
   private readonly keys: SealKeys;
-  private pruning?: Routine;
+  private pruning?: PeriodicJob;
   private stopped = false;
 
   constructor(
@@ -27,7 +27,7 @@ export class AuditRetention implements OnApplicationBootstrap, BeforeApplication
   onApplicationBootstrap(): void {
     const { RETAIN_AUDIT } = this.settings;
     if (!RETAIN_AUDIT) return;
-    this.pruning = new Routine('Pruning the audit log', Math.min(RETAIN_AUDIT, EVERY_MS), () =>
+    this.pruning = new PeriodicJob('Pruning the audit log', Math.min(RETAIN_AUDIT, EVERY_MS), () =>
       this.prune(RETAIN_AUDIT),
     );
     this.pruning.start();

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
-import { isUnavailable, Routine, type SealHead, SealRepository } from '#persistence';
+import { isUnavailable, PeriodicJob, type SealHead, SealRepository } from '#persistence';
 import { Keyring } from '../keys/keyring.js';
 import { formatHead, GENESIS, SealKeys } from './seal-keys.js';
 
@@ -18,7 +18,7 @@ const LAST_SEAL_MS = 1000;
 export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly logger = new Logger('Audit');
   private readonly keys: SealKeys;
-  private readonly sealing = new Routine('Sealing the audit log', EVERY_MS, () => this.takeTurn());
+  private readonly sealing = new PeriodicJob('Sealing the audit log', EVERY_MS, () => this.takeTurn());
   /** The newest seal that this replica has seen. */
   private known = GENESIS;
   private unlogged?: SealHead;

@@ -8,7 +8,7 @@ import { entities, migrations } from '../schema.js';
 import { COMMIT_WRITES } from '../tasks/commit-writes.sql.js';
 import { GroupCommit } from '../tasks/group-commit.js';
 import { EMPTY_WRITE } from '../tasks/task-row.js';
-import { Hints } from './hints.js';
+import { NotificationListener } from './hints.js';
 import { migrate } from './migrate.js';
 import { DatabaseUnavailable, isUnavailable } from './unavailable.js';
 
@@ -27,7 +27,7 @@ export class Database {
   readonly reserved: pg.Pool;
   readonly commits: GroupCommit;
   private readonly pool: pg.Pool;
-  private readonly hints: Hints;
+  private readonly hints: NotificationListener;
 
   private constructor(
     readonly dataSource: DataSource,
@@ -36,7 +36,7 @@ export class Database {
     this.pool = (dataSource.driver as PostgresDriver).master as pg.Pool;
     this.reserved = new pg.Pool({ ...connection, max: RESERVED_CONNECTIONS });
     this.commits = new GroupCommit(this.reserved, this.pool, connection.connectionTimeoutMillis!);
-    this.hints = new Hints(connection);
+    this.hints = new NotificationListener(connection);
     // A lost connection also fails the query that is using it. Without a listener it would end the process.
     this.reserved.on('error', Database.onConnectionLost);
     for (const pool of [this.pool, this.reserved]) pool.on('connect', (client) => client.on('error', () => {}));

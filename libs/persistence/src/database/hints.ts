@@ -4,7 +4,7 @@ import pg from 'pg';
 const RECONNECT_MS = 1000;
 
 /** One connection that listens for all of a process's channels. Hints sent while it is down are lost. */
-export class Hints {
+export class NotificationListener {
   private readonly channels = new EventEmitter().setMaxListeners(0);
   private client?: pg.Client;
   /** Commands on one connection take turns. */

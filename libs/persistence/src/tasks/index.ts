@@ -1,5 +1,5 @@
 export { CommitInDoubt } from './group-commit.js';
-export { type Claimed, type ClaimFilter, type DueTasks, type Held, LeaseRepository } from './lease.repository.js';
+export { type Claimed, type ClaimFilter, type DueTasks, type LeasedTask, LeaseRepository } from './lease.repository.js';
 export { LogRepository, type StoredEntry } from './log.repository.js';
 export { RetentionRepository } from './retention.repository.js';
 export type { StoredTask, TaskRow, Visibility } from './task-row.js';

@@ -4,7 +4,7 @@ import { Database } from '../database/database.js';
 import { EMPTY_WRITE, ENDED, STORED_TASK, type StoredTask } from './task-row.js';
 import type { Lease } from './writes.js';
 
-export interface Held {
+export interface LeasedTask {
   id: string;
   fence: number;
 }
@@ -96,7 +96,7 @@ export class LeaseRepository {
    * Each is looked up by its key. Given a join, statistics from a quiet hour would have the planner expect one running
    * task, and compare every one with every other.
    */
-  async renew(held: Held[], leaseMs: number, lockedRows: 'wait' | 'skip'): Promise<Map<string, TaskState>> {
+  async renew(held: LeasedTask[], leaseMs: number, lockedRows: 'wait' | 'skip'): Promise<Map<string, TaskState>> {
     const query = {
       text: `
         UPDATE rookery.tasks SET lease_until = now() + $3 * interval '1 ms' WHERE id = ANY (ARRAY(
@@ -119,7 +119,7 @@ export class LeaseRepository {
 
   /** Gives a task back to the queue without using up an attempt. With `worker`, only if that lease holds it.
    * With `logFormat`, only a replica that reads that format may claim it again. */
-  async handOver({ id, fence, worker }: Held & { worker?: string }, logFormat?: number): Promise<void> {
+  async handOver({ id, fence, worker }: LeasedTask & { worker?: string }, logFormat?: number): Promise<void> {
     await this.database.query(
       `UPDATE rookery.tasks SET worker = NULL, lease_until = now(), attempts = attempts - 1, fence = fence + 1,
          log_format = greatest(log_format, $4)
@@ -129,7 +129,7 @@ export class LeaseRepository {
   }
 
   /** Lets go of a task that has ended: for good once its children are canceled, or else until `retryInMs` has passed. */
-  async release({ id, fence }: Held, retryInMs?: number): Promise<void> {
+  async release({ id, fence }: LeasedTask, retryInMs?: number): Promise<void> {
     await this.database.query(
       `UPDATE rookery.tasks SET worker = NULL, lease_until = now() + $3::integer * interval '1 ms', open_calls = $3 IS NOT NULL
        WHERE id = $1 AND fence = $2 AND state IN ${ENDED}`,

@@ -16,7 +16,7 @@ import { keyOf } from '../log/keys.js';
 import { retryIn } from '../log/retry-request.js';
 import { attemptTraceparent } from './attempt-traceparent.js';
 import { type Lineage, lineageAfter, retryModeOf, unsafeRetry } from './carry-over.js';
-import { Exchange, type ExchangePlan, type Outcome } from './child-connection.js';
+import { ChildConnection, type ConnectionPlan, type Outcome } from './child-connection.js';
 import type { Child } from './child.js';
 import type { Delegator } from './delegator.js';
 import type { Parent } from './parent.js';
@@ -32,13 +32,13 @@ const LONGEST_RETRY_AFTER_MS = 10 * 60_000;
 
 /**
  * One `task.call`: a small state machine over its record, which is committed before every message that it sends.
- * A later run takes it up from that record, at any point.
+ * A later execution takes it up from that record, at any point.
  */
 export class Call {
   private readonly targets: Targets;
   private peer?: Peer;
   private retryAfterMs?: number;
-  private exchange?: { leave(): void; done: Promise<unknown> };
+  private connection?: { leave(): void; done: Promise<unknown> };
   private troubledSince?: number;
   private lateSave?: NodeJS.Timeout;
 
@@ -50,7 +50,7 @@ export class Call {
     private readonly delegator: Delegator,
     private readonly store: (action?: string, detail?: Metadata) => void,
   ) {
-    this.targets = new Targets(record.skill, options, parent.run.caller, delegator.directory);
+    this.targets = new Targets(record.skill, options, parent.execution.caller, delegator.directory);
   }
 
   async result(): Promise<CallResult> {
@@ -59,7 +59,7 @@ export class Call {
     for (let turn = 1; turn <= record.answered; turn++) this.parent.replay.guard.passWithin(this.keyOfQuestion(turn));
     while (record.state === 'working' || isWaiting(record.state)) {
       try {
-        if (record.state === 'working') await this.parent.run.act(() => this.advance());
+        if (record.state === 'working') await this.parent.execution.act(() => this.advance());
         else await this.takeAnswer(record.state);
       } catch (error) {
         if (!(error instanceof TaskFailure)) throw error;
@@ -79,10 +79,10 @@ export class Call {
     });
   }
 
-  /** Resolves once the record holds all that this run will learn of the child. */
+  /** Resolves once the record holds all that this execution will learn of the child. */
   async detach(): Promise<void> {
-    this.exchange?.leave();
-    await this.exchange?.done.catch(() => {});
+    this.connection?.leave();
+    await this.connection?.done.catch(() => {});
     if (this.lateSave) this.save();
   }
 
@@ -98,7 +98,7 @@ export class Call {
     this.peer ??= await this.targets.recorded(last);
     if (last.failure) return this.recover(this.peer, last, last.failure);
     if (last.taskId) return this.converse(this.peer, last);
-    // An earlier run committed this attempt and then stopped. Whether it was sent, nobody knows.
+    // An earlier execution committed this attempt and then stopped. Whether it was sent, nobody knows.
     this.conclude(last, {
       failure: { code: 'broken', message: `The call to ${last.agent} was interrupted, and it may have started` },
     });
@@ -114,11 +114,11 @@ export class Call {
     const target = await this.targets.first();
     this.record.resumes = undefined;
     // The earlier child has the id that a first attempt would get.
-    return this.begin(target, { messageId: keyOf(this.parent.run.id, this.record.key, 0) });
+    return this.begin(target, { messageId: keyOf(this.parent.execution.id, this.record.key, 0) });
   }
 
   private get isForced(): boolean {
-    return retryIn(this.parent.run.record.opening.message)?.force ?? false;
+    return retryIn(this.parent.execution.record.opening.message)?.force ?? false;
   }
 
   private async recover(peer: Peer, last: Attempt, failure: AttemptFailure): Promise<void> {
@@ -143,10 +143,10 @@ export class Call {
     const pauseMs = retryAfterMs ?? backoffMs(tried.length, this.options.retry?.backoffMs);
     if (!hasFreshInstance)
       await sleep(Math.min(pauseMs, policy.longestWaitMs), undefined, {
-        signal: this.parent.run.signal,
+        signal: this.parent.execution.signal,
       });
     return this.begin(
-      await this.delegator.relocate(this.parent.run.record, peer),
+      await this.delegator.relocate(this.parent.execution.record, peer),
       next === 'resend' ? { messageId: last.messageId, retryOf: last.retryOf, reattached: last.reattached } : {},
     );
   }
@@ -154,16 +154,17 @@ export class Call {
   private async begin(peer: Peer, lineage: Lineage = {}): Promise<void> {
     const { attempts, key } = this.record;
     const { agent, skill, version, effects } = peer;
-    if (effects !== 'none') await this.parent.run.aside(this.parent.replay.clearance(key));
+    if (effects !== 'none') await this.parent.execution.aside(this.parent.replay.clearance(key));
     const { url } = this.delegator.balancerOf(peer).pick(
       peer.instances,
       attempts.map((attempt) => attempt.url),
     );
     const fallback =
       (this.record.resumes ? this.record.resumes.fallback : this.targets.isFallback(peer, attempts)) || undefined;
-    const contextId = this.options.contextId ?? (peer.enrolled ? this.parent.run.record.row.contextId : undefined);
+    const contextId =
+      this.options.contextId ?? (peer.enrolled ? this.parent.execution.record.row.contextId : undefined);
     // The same request, sent again after its task was deleted, must reach a child with effects under the same id.
-    const { record } = this.parent.run;
+    const { record } = this.parent.execution;
     const scope = effects === 'none' || this.record.resumes ? record.row.id : record.keyScope;
     const attempt: Attempt = {
       agent,
@@ -178,36 +179,36 @@ export class Call {
       startedAt: new Date().toISOString(),
       fallback,
     };
-    if (this.parent.run.ended) return;
+    if (this.parent.execution.ended) return;
     this.peer = peer;
     attempts.push(attempt);
-    this.delegator.events.emit('attemptStarted', this.parent.run.record.row, peer, attempts);
+    this.delegator.events.emit('attemptStarted', this.parent.execution.record.row, peer, attempts);
     this.save('call.started', { agent, skill, attempt: attempts.length, fallback });
 
-    // Until the exchange begins, nothing has been sent, and a run that ends now says so.
+    // Until the connection begins, nothing has been sent, and an execution that ends now says so.
     const unsent = { code: 'unreachable', message: 'The run ended before the message was sent' } as const;
-    this.exchange = { leave: () => this.conclude(attempt, { failure: unsent }), done: Promise.resolve() };
-    await this.parent.run.committed();
+    this.connection = { leave: () => this.conclude(attempt, { failure: unsent }), done: Promise.resolve() };
+    await this.parent.execution.committed();
     return this.converse(peer, attempt);
   }
 
   private async converse(peer: Peer, attempt: Attempt): Promise<void> {
-    const { run } = this.parent;
+    const { execution } = this.parent;
     const { settings } = this.delegator;
     const mayFallBack = peer.effects === 'none' && (await this.targets.fallback(this.record.attempts)) !== undefined;
-    if (run.ended) return;
-    const exchange = new Exchange(
+    if (execution.ended) return;
+    const connection = new ChildConnection(
       {
-        parent: run.record,
+        parent: execution.record,
         peer,
         attempt,
         opening: this.openingFor(peer, attempt),
         answer: this.answerFor(attempt),
         deadline: Math.min(
-          run.record.turn.origin.deadline ?? Infinity,
+          execution.record.turn.origin.deadline ?? Infinity,
           Date.now() + (this.options.timeoutMs ?? peer.timeoutMs ?? settings.CALL_TIMEOUT ?? Infinity),
         ),
-        traceparent: attemptTraceparent(run.record, this.record.key, this.record.attempts.length - 1),
+        traceparent: attemptTraceparent(execution.record, this.record.key, this.record.attempts.length - 1),
         reattaches: (failures, silentMs) => {
           const { attempts, patient } = this.policy(peer, mayFallBack, silentMs);
           return failures < attempts + peer.instances.length - 1 || (patient && !mayFallBack);
@@ -216,18 +217,18 @@ export class Call {
       },
       this.delegator,
     );
-    const done = exchange.run().then((outcome) => outcome && this.conclude(attempt, outcome));
-    this.exchange = { leave: () => exchange.leave(), done };
+    const done = connection.run().then((outcome) => outcome && this.conclude(attempt, outcome));
+    this.connection = { leave: () => connection.leave(), done };
     await done;
     // A foreign agent might not give the same outcome to a rerun, so nothing may be built on one that is not stored.
-    if (!peer.enrolled) await run.committed();
+    if (!peer.enrolled) await execution.committed();
   }
 
   private observe(attempt: Attempt, child: Child, event: StreamResponse): Promise<void> | void {
     attempt.contextId ??= child.contextId;
     if (child.taskId && !attempt.taskId) {
       attempt.taskId = child.taskId;
-      this.parent.run.log.audit('call.accepted', {
+      this.parent.execution.log.audit('call.accepted', {
         step: this.record.key,
         agent: attempt.agent,
         childTaskId: child.taskId,
@@ -240,7 +241,7 @@ export class Call {
 
   private conclude(attempt: Attempt, outcome: Outcome): void {
     const { record } = this;
-    this.exchange = undefined;
+    this.connection = undefined;
     record.answer = undefined;
     if ('child' in outcome && isWaiting(outcome.child.state)) {
       const { state, said, questionKey, done } = outcome.child;
@@ -256,7 +257,7 @@ export class Call {
     }
     attempt.failure = 'child' in outcome ? outcome.child.failure : outcome.failure;
     this.retryAfterMs = 'child' in outcome ? undefined : outcome.retryAfterMs;
-    this.delegator.events.emit('attemptFailed', this.parent.run.record.row, this.peer!, attempt);
+    this.delegator.events.emit('attemptFailed', this.parent.execution.record.row, this.peer!, attempt);
     this.save('call.failed', { agent: attempt.agent, code: attempt.failure.code });
   }
 
@@ -275,14 +276,14 @@ export class Call {
     const answer = await this.parent.replay.enclose(key, async () => onQuestion(question, { turn, ask }));
     Object.assign(record, { state: 'working', parts: undefined, answered: turn, answer: partsOf(answer) });
     this.save();
-    await this.parent.run.committed();
+    await this.parent.execution.committed();
   }
 
   private keyOfQuestion(turn: number): string {
     return `${this.record.key}?${turn}`;
   }
 
-  private answerFor({ messageId, taskId, contextId }: Attempt): ExchangePlan['answer'] {
+  private answerFor({ messageId, taskId, contextId }: Attempt): ConnectionPlan['answer'] {
     const { answered, answer: parts, questionKey } = this.record;
     return (
       parts && {

@@ -7,9 +7,9 @@ import type { Delegator } from './delegator.js';
 import { openChildren } from './open-children.js';
 import type { Parent } from './parent.js';
 
-/** The calls of one run. It gives each a key that the next run will give it too. */
+/** The calls of one execution. It gives each a key that the next execution will give it too. */
 export class Calls {
-  /** As this run knows them, which may be more than it could commit. */
+  /** As this execution knows them, which may be more than it could commit. */
   readonly records: Map<string, CallRecord>;
 
   private readonly made = new Map<string, Call>();
@@ -20,12 +20,12 @@ export class Calls {
     private readonly parent: Parent,
     private readonly delegator: Delegator,
   ) {
-    this.records = new Map(parent.run.record.calls);
+    this.records = new Map(parent.execution.record.calls);
     for (const record of this.records.values()) this.track(record);
   }
 
   async call(skill: string, input: Part[], options: CallOptions): Promise<CallResult> {
-    const { run, replay } = this.parent;
+    const { execution, replay } = this.parent;
     const inputDigest = keyOf(input);
     const key = options.key ?? this.keyFor(`${skill}#${inputDigest.slice(0, 8)}`);
     const recorded = replay.call(key);
@@ -41,10 +41,11 @@ export class Calls {
     const call = new Call(record, input, options, this.parent, this.delegator, (action, detail) => {
       this.records.set(key, record);
       this.track(record);
-      run.log.openCalls = this.open.size > 0;
-      if (action) run.log.audit(action, { step: key, ...detail });
-      run.write({ type: 'call', call: record });
-      if (isTerminal(record.state)) turn ??= replay.order.written(record.attempts.at(-1)?.foreign && run.committed());
+      execution.log.openCalls = this.open.size > 0;
+      if (action) execution.log.audit(action, { step: key, ...detail });
+      execution.write({ type: 'call', call: record });
+      if (isTerminal(record.state))
+        turn ??= replay.order.written(record.attempts.at(-1)?.foreign && execution.committed());
     });
     this.made.set(key, call);
     try {
@@ -81,7 +82,7 @@ export class Calls {
   }
 
   private checkHops(step: string): void {
-    const { row, turn } = this.parent.run.record;
+    const { row, turn } = this.parent.execution.record;
     const { MAX_HOPS } = this.delegator.settings;
     if ((turn.origin.hops ?? 0) < MAX_HOPS) return;
     const chain = [...turn.origin.actors.toReversed(), row.agent].join(' → ');

@@ -7,7 +7,7 @@ import { Child } from './child.js';
 import type { Delegator } from './delegator.js';
 import { backoffMs } from './policy.js';
 
-export interface ExchangePlan {
+export interface ConnectionPlan {
   parent: TaskRecord;
   peer: Peer;
   attempt: Attempt;
@@ -29,12 +29,12 @@ const LONGEST_POLL_MS = 2000;
 
 /**
  * One attempt's dealings with its child, until that comes to rest. Once the child's id is known, a broken connection
- * is never a reason to send again: the exchange reattaches.
+ * is never a reason to send again: the connection reattaches.
  */
-export class Exchange {
+export class ChildConnection {
   private readonly child = new Child();
   private readonly controller = new AbortController();
-  /** The latest request, which may be dropped while the exchange goes on. */
+  /** The latest request, which may be dropped while the connection goes on. */
   private request?: { url: string; controller: AbortController };
   private heard = false;
   private answerState: 'unsure' | 'due' | 'delivered' = 'unsure';
@@ -44,7 +44,7 @@ export class Exchange {
   private failingSince = 0;
 
   constructor(
-    private readonly plan: ExchangePlan,
+    private readonly plan: ConnectionPlan,
     private readonly delegator: Delegator,
   ) {
     this.child.taskId = plan.attempt.taskId;
@@ -109,7 +109,7 @@ export class Exchange {
       signal.throwIfAborted();
       const controller = new AbortController();
       this.request = { url: instance.url, controller };
-      const vacate = balancer.occupy(instance.url);
+      const release = balancer.occupy(instance.url);
       let pauseMs: number;
       try {
         const session = this.delegator.connect(this.plan.parent, peer, instance, controller.signal, this.plan);
@@ -128,7 +128,7 @@ export class Exchange {
         // An enrolled agent's instances share their tasks.
         if (peer.enrolled) instance = balancer.pick(await this.replicas(), [instance.url]);
       } finally {
-        vacate();
+        release();
       }
       await sleep(pauseMs, undefined, { signal });
     }

@@ -27,7 +27,7 @@ export class Orphans {
     private readonly leases: LeaseRepository,
   ) {}
 
-  /** For a run that is over, and may not have seen how its task ended. */
+  /** For an execution that is over, and may not have seen how its task ended. */
   async cancelIfEnded(parent: TaskRecord, fence: number, calls: CallRecord[]): Promise<void> {
     const isOpen = (call: CallRecord): boolean => openChildren(call).length > 0;
     if (!calls.some(isOpen) && ![...parent.calls.values()].some(isOpen)) return;

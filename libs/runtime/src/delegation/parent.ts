@@ -1,11 +1,11 @@
 import type { TaskContext } from '#agent';
 import type { Artifacts } from '../execution/artifacts.js';
-import type { Run } from '../execution/execution.js';
+import type { Execution } from '../execution/execution.js';
 import type { Replay } from '../execution/replay.js';
 
-/** The run that makes a call. */
+/** The execution that makes a call. */
 export interface Parent {
-  run: Run;
+  execution: Execution;
   task: Pick<TaskContext<unknown>, 'ask' | 'progress' | 'language'>;
   artifacts: Artifacts;
   replay: Replay;

@@ -8,7 +8,7 @@ import type { Parent } from './parent.js';
  * in the child, so a later attempt replaces what an earlier one left.
  */
 export async function relay(
-  { run, task, artifacts }: Parent,
+  { execution, task, artifacts }: Parent,
   step: string,
   child: Child,
   event: StreamResponse,
@@ -25,11 +25,11 @@ export async function relay(
       artifacts.write({ type: 'artifact', artifact: renamed(artifact), append: append && begun, lastChunk });
   } else if ('task' in event && event.task.artifacts?.length) {
     // Only what is committed can be compared with the snapshot.
-    await run.log.committed();
+    await execution.log.committed();
     for (const artifact of event.task.artifacts) artifacts.mirror(renamed(artifact), isTerminal(child.state));
   } else if ('statusUpdate' in event) {
     const { state, message } = event.statusUpdate.status;
     if (message && !isAtRest(stateOf(state))) void task.progress(new Content(message.parts));
   }
-  if (run.log.congested) await run.log.committed();
+  if (execution.log.congested) await execution.log.committed();
 }

@@ -5,11 +5,11 @@ import type { Artifact, Part } from '#protocol';
 import type { ArtifactEntry, StepFailedEntry } from '../log/entries.js';
 import type { RecordedArtifact } from '../log/task-record.js';
 import { streamKey } from './effect-guard.js';
-import { halt, type Run } from './execution.js';
+import { type Execution, halt } from './execution.js';
 import type { Replay } from './replay.js';
 import { restoreError, storeError } from './stored-error.js';
 
-/** Writes one run's artifacts so that a rerun neither repeats them nor splices two attempts. */
+/** Writes one execution's artifacts so that a rerun neither repeats them nor splices two attempts. */
 export class Artifacts {
   /** How many have been numbered for want of a name. */
   unnamed = 0;
@@ -17,7 +17,7 @@ export class Artifacts {
   private readonly digests = new Map<string, Hash>();
 
   constructor(
-    private readonly run: Run,
+    private readonly execution: Execution,
     private readonly replay: Replay,
   ) {}
 
@@ -59,27 +59,32 @@ export class Artifacts {
     const produceAll = async (): Promise<void> => {
       for await (const piece of produce(from)) {
         // Leaving the loop lets the producer clean up.
-        if (this.run.ended) return;
+        if (this.execution.ended) return;
         const { output, mark } = piece instanceof Chunk ? piece : { output: piece, mark: {} };
         const parts = partsOf(output);
         if (parts.length > 0) add(parts, mark);
         if ('last' in mark && mark.last) return;
-        if (this.run.log.congested) await this.run.log.committed();
+        if (this.execution.log.congested) await this.execution.log.committed();
       }
       // The end was not known in time to mark the last chunk, and a chunk must have a part.
-      if (!this.run.ended) add([{ text: '' }], { last: true });
+      if (!this.execution.ended) add([{ text: '' }], { last: true });
     };
     // A producer that continues from a checkpoint skips the steps before it.
     if (from !== undefined) this.replay.guard.passWithin(key);
     this.replay.advance();
     try {
-      await this.run.act(() => this.replay.enclose(key, produceAll), key);
+      await this.execution.act(() => this.replay.enclose(key, produceAll), key);
     } catch (thrown) {
-      const entry = this.run.write({ type: 'step-failed', key, within: this.replay.within, error: storeError(thrown) });
-      await this.replay.order.written(this.run.paced());
+      const entry = this.execution.write({
+        type: 'step-failed',
+        key,
+        within: this.replay.within,
+        error: storeError(thrown),
+      });
+      await this.replay.order.written(this.execution.paced());
       throw this.failure(entry, { thrown });
     }
-    return this.run.ended ? halt() : new Content(joinChunks(all));
+    return this.execution.ended ? halt() : new Content(joinChunks(all));
   }
 
   /** A stream's failure is recorded like a step's, since the skill may catch it and act on it. */
@@ -87,13 +92,13 @@ export class Artifacts {
     this.replay.guard.passWithin(entry.key);
     this.replay.throwing(entry.key, position);
     const error = restoreError(entry.error);
-    this.run.failedStep = { error, original: thrown ?? error };
+    this.execution.failedStep = { error, original: thrown ?? error };
     return error;
   }
 
   /** Brings a relayed artifact up to a snapshot of it, sending only what is new where it can. */
   mirror(artifact: Artifact, finished: boolean): void {
-    const earlier = this.run.record.artifacts.get(artifact.artifactId);
+    const earlier = this.execution.record.artifacts.get(artifact.artifactId);
     const have = earlier?.artifact.parts ?? [];
     const append = have.length > 0 && isDeepStrictEqual(have, artifact.parts.slice(0, have.length));
     const parts = append ? artifact.parts.slice(have.length) : artifact.parts;
@@ -104,22 +109,22 @@ export class Artifacts {
   /** Gives the parts as they are stored. A finished artifact is audited by the digest of its parts, as JSON lines. */
   write(entry: ArtifactEntry): Part[] {
     const { artifactId } = entry.artifact;
-    const { parts } = this.run.write(entry).artifact;
+    const { parts } = this.execution.write(entry).artifact;
     let digest = entry.append ? this.digests.get(artifactId) : createHash('sha256');
-    digest ??= digestOf(this.run.record.artifacts.get(artifactId)?.artifact.parts ?? [], createHash('sha256'));
+    digest ??= digestOf(this.execution.record.artifacts.get(artifactId)?.artifact.parts ?? [], createHash('sha256'));
     this.digests.set(artifactId, digestOf(parts, digest));
     if (entry.lastChunk) {
-      this.run.log.audit('artifact.finished', { artifactId, sha256: digest.digest('hex') });
+      this.execution.log.audit('artifact.finished', { artifactId, sha256: digest.digest('hex') });
       this.digests.delete(artifactId);
     }
     return parts;
   }
 
-  /** What an earlier run stored. Once this run has used an id, using it again replaces the artifact. */
+  /** What an earlier execution stored. Once this execution has used an id, using it again replaces the artifact. */
   private earlier(artifactId: string): RecordedArtifact | undefined {
     if (this.used.has(artifactId)) return undefined;
     this.used.add(artifactId);
-    return this.run.record.artifacts.get(artifactId);
+    return this.execution.record.artifacts.get(artifactId);
   }
 
   private describe({ id, name, description, metadata }: ArtifactOptions, parts: Part[]): Artifact {

@@ -1,14 +1,14 @@
 import { TaskFailure } from '#agent';
 import { hasEffects } from '../log/effects-summary.js';
 import type { TaskRecord } from '../log/task-record.js';
-import type { Run } from './execution.js';
+import type { Execution } from './execution.js';
 
 /** How a step or call names the stream that it is within. */
 export const streamKey = (artifactId: string): string => `stream:${artifactId}`;
 
 /**
- * Keeps changed code from repeating an effect under a new key. No new effect begins until the run has passed every
- * effect that earlier runs recorded, and a run that stops short of one fails.
+ * Keeps changed code from repeating an effect under a new key. No new effect begins until the execution has passed every
+ * effect that earlier executions recorded, and an execution that stops short of one fails.
  */
 export class EffectGuard {
   /** The step or stream that each recorded step or call was taken within. */
@@ -21,11 +21,11 @@ export class EffectGuard {
   private waiting?: { cleared: Promise<void>; clear: () => void; timer: NodeJS.Timeout };
 
   constructor(
-    private readonly run: Run,
-    /** Parallel branches may be slow to reach their recorded effects. The run fails once it has been idle this long. */
+    private readonly execution: Execution,
+    /** Parallel branches may be slow to reach their recorded effects. The execution fails once it has been idle this long. */
     private readonly patienceMs: number,
   ) {
-    for (const entry of run.record.replayEntries) {
+    for (const entry of execution.record.replayEntries) {
       if (entry.type === 'answer' || entry.type === 'caught') continue;
       const { key, within } = entry.type === 'call' ? entry.call : entry;
       this.parents.set(key, within);
@@ -38,7 +38,7 @@ export class EffectGuard {
     }
   }
 
-  /** The run has reached this step or call. */
+  /** The execution has reached this step or call. */
   pass(key: string): void {
     if (!this.unpassed.delete(key) || !this.waiting) return;
     if (this.unpassed.size > 0) return void this.waiting.timer.refresh();
@@ -46,7 +46,7 @@ export class EffectGuard {
     this.waiting.clear();
   }
 
-  /** This step or stream is over, so the run will not reach what was recorded within it. */
+  /** This step or stream is over, so the execution will not reach what was recorded within it. */
   passWithin(parent: string): void {
     if (!this.enclosing.has(parent)) return;
     for (const [key, within] of this.parents) {
@@ -69,10 +69,10 @@ export class EffectGuard {
   }
 
   private giveUp(reached: string): void {
-    if (this.run.ended) return;
-    if (this.run.isActingBeside(this.heldUp)) return void this.waiting?.timer.refresh();
+    if (this.execution.ended) return;
+    if (this.execution.isActingBeside(this.heldUp)) return void this.waiting?.timer.refresh();
     const [missed] = this.unpassed;
-    this.run.fail(changeFailure(this.run.record, reached, missed!));
+    this.execution.fail(changeFailure(this.execution.record, reached, missed!));
   }
 }
 

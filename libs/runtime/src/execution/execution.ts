@@ -10,11 +10,11 @@ import { bindTrace, idsOf, NO_TRACE, type Trace } from '#telemetry';
 import type { Entry, StatusEntry } from '../log/entries.js';
 import { callerOfTask } from '../log/ownership.js';
 import { failureEntry } from '../log/status.js';
-import type { Journal } from '../log/task-log.js';
+import type { TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
-import { RunLog } from './log-writer.js';
+import { LogWriter } from './log-writer.js';
 
-/** A status to commit; or `handover`, to let another replica go on; or `lost`, when the task is no longer this run's. */
+/** A status to commit; or `handover`, to let another replica go on; or `lost`, when the task is no longer this execution's. */
 export type Ending = StatusEntry | 'handover' | 'lost';
 
 /** How long a question waits for the steps and calls beside it, so that they need not be taken up again. */
@@ -22,7 +22,7 @@ const QUESTION_GRACE_MS = 1000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
- * What a skill gets from its task once its run has ended. Its code stops there, as if the process had, and so it can
+ * What a skill gets from its task once its execution has ended. Its code stops there, as if the process had, and so it can
  * neither catch the ending nor act on it.
  */
 export function halt(): Promise<never> {
@@ -30,16 +30,16 @@ export function halt(): Promise<never> {
 }
 
 /** One execution of a task's skill, under one lease. The first reason to end it wins. */
-export class Run {
-  private static readonly logger = new Logger(Run.name);
+export class Execution {
+  private static readonly logger = new Logger(Execution.name);
 
-  readonly log: RunLog;
+  readonly log: LogWriter;
   readonly ending: Promise<Ending>;
   trace: Trace = NO_TRACE;
   ended = false;
   /** Set when the database refused a write as faulty, which a rerun would only repeat. */
   fault?: unknown;
-  /** The last step or stream that threw. If its error ends the run, the failure names it and the log shows the original. */
+  /** The last step or stream that threw. If its error ends the execution, the failure names it and the log shows the original. */
   failedStep?: { key?: string; error: unknown; original: unknown };
 
   private resolveEnding!: (ending: Ending) => void;
@@ -57,11 +57,11 @@ export class Run {
     readonly fence: number,
     /** The time, by `performance.now()`, at which the lease was last asked for and granted. */
     public leasedAt: number,
-    journal: Journal,
+    taskLog: TaskLog,
     private readonly settings: Settings,
   ) {
     this.ending = new Promise((resolve) => (this.resolveEnding = resolve));
-    this.log = new RunLog(record, fence, journal, (fault) => {
+    this.log = new LogWriter(record, fence, taskLog, (fault) => {
       this.fault = fault;
       this.end('lost');
     });
@@ -75,7 +75,7 @@ export class Run {
     return (this.knownCaller ??= callerOfTask(this.record));
   }
 
-  /** Made on demand: most runs never need one, and it is not cheap. */
+  /** Made on demand: most executions never need one, and it is not cheap. */
   get signal(): AbortSignal {
     if (!this.controller) {
       this.controller = new AbortController();
@@ -86,7 +86,7 @@ export class Run {
   }
 
   end(ending: Ending): void {
-    if (ending === 'lost') this.log.fence();
+    if (ending === 'lost') this.log.abandon();
     if (this.ended) return;
     this.ended = true;
     clearTimeout(this.timer);
@@ -111,12 +111,12 @@ export class Run {
     } catch {
       // A getter of the thrown value threw too.
     }
-    Run.logger.error('A skill threw an unexpected error', idsOf(row), report);
+    Execution.logger.error('A skill threw an unexpected error', idsOf(row), report);
     const failure = new TaskFailure(`The agent failed unexpectedly (trace ${row.traceId})`, { code: 'internal' });
     return failureEntry(row, failure, step?.key);
   }
 
-  /** Fails the run once the task has had its time, or its caller's deadline has passed. */
+  /** Fails the execution once the task has had its time, or its caller's deadline has passed. */
   watchDeadline(): void {
     const now = Date.now();
     const workedMs = this.record.workedMs(now) - this.log.outageMs;
@@ -183,7 +183,7 @@ export class Run {
     this.busy++;
   }
 
-  /** A database outage delays a run's read instead of failing its task. */
+  /** A database outage delays an execution's read instead of failing its task. */
   throughOutage<Value>(read: () => Promise<Value>): Promise<Value> {
     return this.ended
       ? halt()
@@ -195,7 +195,7 @@ export class Run {
     for (const resolve of this.renewals.splice(0)) resolve();
   }
 
-  /** Ends the run with a question. When several are asked at once, the next run meets the others again. */
+  /** Ends the execution with a question. When several are asked at once, the next execution meets the others again. */
   suspend(question: () => StatusEntry): Promise<never> {
     if (!this.question && !this.ended) {
       const ask = (): void => this.end(question());

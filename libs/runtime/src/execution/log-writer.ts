@@ -2,18 +2,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type AuditRow, CommitInDoubt, isUnavailable } from '#persistence';
 import type { Metadata } from '#protocol';
 import type { Entry } from '../log/entries.js';
-import { type Change, draft, type Draft, type Journal } from '../log/task-log.js';
-import type { Logged, TaskRecord } from '../log/task-record.js';
+import { type Change, draft, type Draft, type TaskLog } from '../log/task-log.js';
+import type { LoggedEntry, TaskRecord } from '../log/task-record.js';
 
 /** How far a skill may run ahead of the database. */
 const WINDOW_SIZE = 256 * 1024;
 const RETRY_MS = 250;
 
 /**
- * One run's writes, in order and behind its fence. What is appended while a commit is in flight goes into the next,
+ * One execution's writes, in order and behind its fence. What is appended while a commit is in flight goes into the next,
  * so a stream of chunks costs a few commits and a short task costs one.
  */
-export class RunLog {
+export class LogWriter {
   /** Goes with every write. */
   openCalls?: boolean;
 
@@ -23,17 +23,17 @@ export class RunLog {
   private appendedSize: number;
   private waiting: ((committed: boolean) => void)[] = [];
   private flushing = false;
-  private sealed = false;
-  private fenced = false;
+  private closed = false;
+  private abandoned = false;
   private earlierOutagesMs = 0;
   private failingSince?: number;
 
   constructor(
     private readonly record: TaskRecord,
-    private readonly runFence: number,
-    private readonly journal: Journal,
-    /** Called when nothing more can be written: the task is no longer this run's, or a write was refused as faulty. */
-    private readonly onFenced: (fault?: unknown) => void,
+    private readonly fence: number,
+    private readonly taskLog: TaskLog,
+    /** Called when nothing more can be written: the task is no longer this execution's, or a write was refused as faulty. */
+    private readonly onAbandoned: (fault?: unknown) => void,
   ) {
     this.appendedSize = record.size;
   }
@@ -43,7 +43,7 @@ export class RunLog {
     return this.appendedSize;
   }
 
-  /** How long the database has kept this run's writes waiting by being unavailable. */
+  /** How long the database has kept this execution's writes waiting by being unavailable. */
   get outageMs(): number {
     return this.earlierOutagesMs + Date.now() - (this.failingSince ?? Date.now());
   }
@@ -56,7 +56,7 @@ export class RunLog {
   append<E extends Entry>(entry: E): E {
     const next = draft(entry);
     next.entry = JSON.parse(next.body) as E;
-    if (this.fenced || this.sealed) return next.entry as E;
+    if (this.abandoned || this.closed) return next.entry as E;
     this.drafts.push(next);
     this.pendingSize += next.body.length;
     this.appendedSize += next.body.length;
@@ -75,18 +75,18 @@ export class RunLog {
 
   /** Resolves when all that was appended is committed, or with false when it never will be. */
   committed(): Promise<boolean> {
-    if (!this.flushing || this.fenced) return Promise.resolve(!this.fenced);
+    if (!this.flushing || this.abandoned) return Promise.resolve(!this.abandoned);
     return new Promise((resolve) => this.waiting.push(resolve));
   }
 
   /** Takes no more entries. */
-  seal(): void {
-    this.sealed = true;
+  close(): void {
+    this.closed = true;
   }
 
   /** Gives up on whatever is not committed yet. */
-  fence(): void {
-    this.fenced = true;
+  abandon(): void {
+    this.abandoned = true;
     this.drafts = [];
     for (const resolve of this.waiting.splice(0)) resolve(false);
   }
@@ -95,7 +95,7 @@ export class RunLog {
     while (this.drafts.length > 0) {
       const { drafts, auditRows: audit, waiting } = this;
       [this.drafts, this.auditRows, this.waiting, this.pendingSize] = [[], [], [], 0];
-      const expected = { fence: this.runFence, seq: this.record.seq };
+      const expected = { fence: this.fence, seq: this.record.seq };
       const logged = await this.write({
         drafts,
         audit,
@@ -107,20 +107,20 @@ export class RunLog {
       for (const resolve of waiting) resolve(logged !== undefined);
     }
     this.flushing = false;
-    for (const resolve of this.waiting.splice(0)) resolve(!this.fenced);
+    for (const resolve of this.waiting.splice(0)) resolve(!this.abandoned);
   }
 
   /** Keeps trying through an outage. The fence makes a second try harmless when the first went through unseen. */
-  private async write(change: Change): Promise<Logged[] | undefined> {
+  private async write(change: Change): Promise<LoggedEntry[] | undefined> {
     const { row, seq } = this.record;
     let inDoubt = false;
     let fault: unknown;
-    while (!this.fenced) {
+    while (!this.abandoned) {
       const triedAt = Date.now();
       try {
-        let logged = await this.journal.append(row, change);
+        let logged = await this.taskLog.append(row, change);
         if (this.failingSince) [this.earlierOutagesMs, this.failingSince] = [this.outageMs, undefined];
-        if (inDoubt) logged ??= await this.journal.recover(row, change.drafts, seq);
+        if (inDoubt) logged ??= await this.taskLog.recover(row, change.drafts, seq);
         if (logged) return logged;
         break;
       } catch (error) {
@@ -133,8 +133,8 @@ export class RunLog {
         await sleep(RETRY_MS);
       }
     }
-    this.fence();
-    this.onFenced(fault);
+    this.abandon();
+    this.onAbandoned(fault);
     return undefined;
   }
 }

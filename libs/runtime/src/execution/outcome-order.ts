@@ -11,7 +11,7 @@ export function afterMicrotasks(callback: () => void): void {
 
 /**
  * Hands a skill the outcomes of its steps, calls and questions in the order of the log, each after the skill has
- * reacted to the one before. So a race has the same winner, and `Promise.all` the same error, in every run.
+ * reacted to the one before. So a race has the same winner, and `Promise.all` the same error, in every execution.
  */
 export class OutcomeOrder {
   private readonly pending: Pending[] = [];

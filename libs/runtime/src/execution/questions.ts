@@ -4,20 +4,20 @@ import { effectsOf } from '../log/effects-summary.js';
 import type { TurnEntry } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
 import { statusEntry } from '../log/status.js';
-import type { Run } from './execution.js';
+import type { Execution } from './execution.js';
 import type { Replay } from './replay.js';
 
-/** The questions of one run. One that has been answered gives its answer, and the first that has not ends the run. */
+/** The questions of one execution. One that has been answered gives its answer, and the first that has not ends the execution. */
 export class Questions {
   private readonly asked = new Map<string, { digest: string; times: number }>();
 
   constructor(
-    private readonly run: Run,
+    private readonly execution: Execution,
     private readonly replay: Replay,
   ) {}
 
   async ask(question: Output, { key, state = 'input-required' }: AskOptions = {}): Promise<Answer> {
-    const { record } = this.run;
+    const { record } = this.execution;
     const parts = partsOf(question);
     const asks = key ?? this.keyFor(parts);
     const answer = this.replay.answer(asks);
@@ -26,7 +26,7 @@ export class Questions {
       return answerOf(answer.entry);
     }
     this.replay.advance();
-    return this.run.suspend(() => {
+    return this.execution.suspend(() => {
       // A bare message cannot wait, so its question is all that it says.
       if (record.row.hidden) return statusEntry(record.row, 'completed', parts);
       // A caller that cancels now can then tell its own caller what was done.

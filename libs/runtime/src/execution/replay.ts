@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { AnswerEntry, CallEntry, StepEntry, StepFailedEntry } from '../log/entries.js';
 import { EffectGuard } from './effect-guard.js';
-import { halt, type Run } from './execution.js';
+import { type Execution, halt } from './execution.js';
 import { OutcomeOrder } from './outcome-order.js';
 
 type OutcomeEntry = StepEntry | StepFailedEntry | CallEntry | AnswerEntry;
@@ -11,10 +11,10 @@ export interface Recorded<Entry> {
   position: number;
 }
 
-/** The steps and streams around the current code, outermost first. Other runs can inherit the context, hence `owner`. */
+/** The steps and streams around the current code, outermost first. Other executions can inherit the context, hence `owner`. */
 const enclosing = new AsyncLocalStorage<{ owner: symbol; keys: string[] }>();
 
-/** Leads a run along the path that the task's earlier runs recorded, and keeps the record fit for the next. */
+/** Leads an execution along the path that the task's earlier executions recorded, and keeps the record fit for the next. */
 export class Replay {
   readonly order = new OutcomeOrder();
   readonly guard: EffectGuard;
@@ -28,11 +28,11 @@ export class Replay {
   private readonly thrown = new Map<string, string | undefined>();
 
   constructor(
-    private readonly run: Run,
+    private readonly execution: Execution,
     patienceMs: number,
   ) {
-    this.guard = new EffectGuard(run, patienceMs);
-    run.record.replayEntries.forEach((entry, position) => {
+    this.guard = new EffectGuard(execution, patienceMs);
+    execution.record.replayEntries.forEach((entry, position) => {
       if (entry.type === 'caught') {
         for (const key of entry.keys) this.caughtAt.set(key, position);
       } else if (entry.type === 'call' || entry.type === 'answer') {
@@ -81,7 +81,7 @@ export class Replay {
   /** Resolves when the skill may be given this recorded outcome. */
   async turnOf({ position }: Recorded<unknown>): Promise<void> {
     await this.order.recorded(position);
-    if (this.run.ended) await halt();
+    if (this.execution.ended) await halt();
   }
 
   /** The skill is about to be given a failure, which is new or the one recorded at `position`. */
@@ -91,11 +91,11 @@ export class Replay {
 
   /** The skill has reached a step, call or question with no record, which may rest on the failures before it. */
   advance(): void {
-    if (this.thrown.size === 0 || this.run.ended) return;
+    if (this.thrown.size === 0 || this.execution.ended) return;
     // Code outside a step sees only that step's outcome, so it rests on no failure within the step.
     const visible = [undefined, ...this.enclosingKeys];
     const keys = [...this.thrown].filter(([, within]) => visible.includes(within)).map(([key]) => key);
-    if (keys.length > 0) this.run.write({ type: 'caught', keys });
+    if (keys.length > 0) this.execution.write({ type: 'caught', keys });
     for (const key of keys) this.thrown.delete(key);
   }
 }

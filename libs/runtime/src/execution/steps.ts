@@ -1,19 +1,19 @@
 import { type StepOptions, TaskFailure } from '#agent';
 import type { StepEntry, StepFailedEntry, StepIdentity } from '../log/entries.js';
 import type { Artifacts } from './artifacts.js';
-import { halt, type Run } from './execution.js';
+import { type Execution, halt } from './execution.js';
 import { afterMicrotasks } from './outcome-order.js';
 import type { Replay } from './replay.js';
 import { restoreError, storeError } from './stored-error.js';
 
 type Outcome = StepEntry | StepFailedEntry;
 
-/** The steps of one run. One that an earlier run recorded gives its result or throws its error, and is not taken again. */
+/** The steps of one execution. One that an earlier execution recorded gives its result or throws its error, and is not taken again. */
 export class Steps {
   private readonly keys = new Set<string>();
 
   constructor(
-    private readonly run: Run,
+    private readonly execution: Execution,
     private readonly replay: Replay,
     private readonly artifacts: Artifacts,
     /** False for a skill that declares `effects: 'none'`. */
@@ -26,7 +26,7 @@ export class Steps {
   }
 
   async take(key: string, work: () => unknown, options: StepOptions = {}): Promise<unknown> {
-    const { run, replay, artifacts } = this;
+    const { execution, replay, artifacts } = this;
     this.claim(key);
     replay.guard.pass(key);
     const recorded = replay.nextTry(key);
@@ -42,7 +42,7 @@ export class Steps {
     this.keys.delete(key);
     replay.throwing(key, recorded?.position);
     const error = restoreError(entry.error);
-    run.failedStep = { key, error, original: recorded ? error : thrown };
+    execution.failedStep = { key, error, original: recorded ? error : thrown };
     throw error;
   }
 
@@ -51,35 +51,35 @@ export class Steps {
     work: () => unknown,
     options: StepOptions,
   ): Promise<{ entry: Outcome; thrown?: unknown }> {
-    const { run, replay } = this;
+    const { execution, replay } = this;
     const waits = options.effects !== 'none';
     const step: StepIdentity = { key, within: replay.within, effect: (waits && this.mayHaveEffects) || undefined };
     replay.advance();
     if (step.effect) await replay.clearance(key);
     // An effect may rest on a result that was not waited for.
-    if (waits) await run.committed();
-    return run.act(async () => {
+    if (waits) await execution.committed();
+    return execution.act(async () => {
       const outcome = await this.perform(step, () => replay.enclose(key, work));
-      await replay.order.written(waits ? run.committed() : run.paced());
+      await replay.order.written(waits ? execution.committed() : execution.paced());
       return outcome;
     }, key);
   }
 
   private async perform(step: StepIdentity, work: () => unknown): Promise<{ entry: Outcome; thrown?: unknown }> {
-    const { run, artifacts } = this;
+    const { execution, artifacts } = this;
     const before = artifacts.unnamed;
     const unnamed = () => (artifacts.unnamed > before ? artifacts.unnamed : undefined);
     let settled = false;
-    if (step.effect) afterMicrotasks(() => settled || run.write({ type: 'step-started', ...step }));
+    if (step.effect) afterMicrotasks(() => settled || execution.write({ type: 'step-started', ...step }));
     try {
       const value = await work();
-      // A step that ends just after its run is still worth recording.
-      return { entry: run.write({ type: 'step', ...step, value, unnamed: unnamed() }) };
+      // A step that ends just after its execution is still worth recording.
+      return { entry: execution.write({ type: 'step', ...step, value, unnamed: unnamed() }) };
     } catch (thrown) {
-      // The end of the run aborts the task's signal, and that is no failure of the step.
-      if (run.ended) return halt();
+      // The end of the execution aborts the task's signal, and that is no failure of the step.
+      if (execution.ended) return halt();
       return {
-        entry: run.write({ type: 'step-failed', ...step, error: storeError(thrown), unnamed: unnamed() }),
+        entry: execution.write({ type: 'step-failed', ...step, error: storeError(thrown), unnamed: unnamed() }),
         thrown,
       };
     } finally {

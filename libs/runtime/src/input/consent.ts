@@ -62,7 +62,7 @@ export async function obtainConsent(proposal: Proposal, ask: TaskContext['ask'])
   const question = reply(wording.question(label, fields.length > 0 ? fields.join('\n') : toJson(request.text)), {
     confirm: { agent, skill: skill.id, ...(fields.length > 0 ? { input } : { text: request.text }) },
   });
-  // The fields as given, since a schema's default may differ from run to run.
+  // The fields as given, since a schema's default may differ between executions.
   const subject = keyOf(skill.id, toJson(gathered?.given ?? {}));
   for (let round = 0; ; round++) {
     const agrees = agreementIn(await ask(question, { key: `consent#${subject}#${round}` }));

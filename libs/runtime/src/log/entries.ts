@@ -88,7 +88,7 @@ export interface StepStartedEntry extends StepIdentity {
 export interface StepEntry extends StepIdentity {
   type: 'step';
   value?: unknown;
-  /** If it added artifacts with no name, the number of the last. A run that skips the step counts on from there. */
+  /** If it added artifacts with no name, the number of the last. An execution that skips the step counts on from there. */
   unnamed?: number;
 }
 

@@ -3,11 +3,11 @@ import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Settings } from '#config';
-import { Database, LogRepository, Routine, TaskRepository, type TaskRow } from '#persistence';
+import { Database, LogRepository, PeriodicJob, TaskRepository, type TaskRow } from '#persistence';
 import { A2aError, taskNotFound } from '#protocol';
 import { AgentCatalog } from '../agents/agent-catalog.js';
 import { Follower } from './follower.js';
-import type { Logged } from './task-record.js';
+import type { LoggedEntry } from './task-record.js';
 
 const POLL_MS = 500;
 /** NOTIFY takes a lock on the whole cluster, so a busy replica gathers its hints for this long. */
@@ -23,7 +23,7 @@ export class Feed implements OnApplicationBootstrap {
 
   private readonly sender = randomUUID();
   private readonly followers = new Map<string, Set<Follower>>();
-  private readonly poll = new Routine('Polling followed tasks', POLL_MS, () => this.pokeAll());
+  private readonly poll = new PeriodicJob('Polling followed tasks', POLL_MS, () => this.pollHeads());
   private unlisten: (() => void)[] = [];
   private changed = new Map<string, string[]>();
   private hinting = false;
@@ -63,7 +63,7 @@ export class Feed implements OnApplicationBootstrap {
     return follower;
   }
 
-  publish(task: TaskRow, entries: Logged[]): void {
+  publish(task: TaskRow, entries: LoggedEntry[]): void {
     this.followers.get(task.id)?.forEach((follower) => follower.offer(entries));
     this.changes.emit('here', task.id);
     const ids = this.changed.get(task.agent);
@@ -108,19 +108,21 @@ export class Feed implements OnApplicationBootstrap {
   private hear(hint: string): void {
     if (hint.startsWith(this.sender)) return;
     for (const taskId of hint.split(' ').slice(1)) {
-      this.followers.get(taskId)?.forEach((follower) => follower.poke());
+      this.followers.get(taskId)?.forEach((follower) => follower.notifyHead());
       this.changes.emit('elsewhere', taskId);
     }
   }
 
   /** Hints can be lost, and a transaction pooler drops them all. */
-  private async pokeAll(): Promise<void> {
+  private async pollHeads(): Promise<void> {
     const ids = [...this.followers.keys()];
     if (ids.length === 0) return;
     const heads = new Map((await this.tasks.heads(ids)).map(({ id, seq }) => [id, seq]));
     for (const id of ids) {
       const head = heads.get(id);
-      this.followers.get(id)?.forEach((follower) => (head ? follower.poke(head) : follower.close(taskNotFound())));
+      this.followers
+        .get(id)
+        ?.forEach((follower) => (head ? follower.notifyHead(head) : follower.close(taskNotFound())));
     }
   }
 }

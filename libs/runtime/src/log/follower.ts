@@ -1,5 +1,5 @@
 import { isUnavailable, type LogRepository } from '#persistence';
-import { decode, type Logged } from './task-record.js';
+import { decode, type LoggedEntry } from './task-record.js';
 
 const BUFFER_SIZE = 1024 * 1024;
 
@@ -8,8 +8,8 @@ const BUFFER_SIZE = 1024 * 1024;
  * handed to it directly. It reads the others from the database, and so does a reader that falls behind, which is why
  * a slow one costs no memory.
  */
-export class Follower implements AsyncIterable<Logged> {
-  private buffer: Logged[] = [];
+export class Follower implements AsyncIterable<LoggedEntry> {
+  private buffer: LoggedEntry[] = [];
   private buffered = 0;
   private wake?: () => void;
   private closed = false;
@@ -25,13 +25,13 @@ export class Follower implements AsyncIterable<Logged> {
     private readonly onClose: (follower: Follower) => void,
   ) {}
 
-  offer(entries: Logged[]): void {
+  offer(entries: LoggedEntry[]): void {
     if (this.buffered < BUFFER_SIZE) this.take(entries);
-    this.poke(entries.at(-1)?.seq);
+    this.notifyHead(entries.at(-1)?.seq);
   }
 
   /** Says that the log has reached `head`, or just that it has grown. */
-  poke(head = Infinity): void {
+  notifyHead(head = Infinity): void {
     if (head > this.newest) this.behind = true;
     this.wake?.();
   }
@@ -45,7 +45,7 @@ export class Follower implements AsyncIterable<Logged> {
     this.wake?.();
   }
 
-  async *[Symbol.asyncIterator](): AsyncGenerator<Logged> {
+  async *[Symbol.asyncIterator](): AsyncGenerator<LoggedEntry> {
     try {
       for (;;) {
         if (this.closed && !this.failure) return;
@@ -73,12 +73,12 @@ export class Follower implements AsyncIterable<Logged> {
       this.take(page.map(decode));
       this.behind ||= page.length > 0;
     } catch (error) {
-      // The feed's poll pokes this follower once the database is back.
+      // The feed's poll notifies this follower once the database is back.
       if (!isUnavailable(error)) throw error;
     }
   }
 
-  private take(entries: Logged[]): void {
+  private take(entries: LoggedEntry[]): void {
     for (const logged of entries) {
       if (logged.seq !== this.newest + 1) continue;
       this.buffer.push(logged);

@@ -16,7 +16,7 @@ import { withEffects } from './effects-summary.js';
 import type { Entry, StatusEntry, TurnEntry } from './entries.js';
 import { Feed } from './feed.js';
 import { RuntimeEvents } from './runtime-events.js';
-import { decode, type Logged, TaskRecord } from './task-record.js';
+import { decode, type LoggedEntry, TaskRecord } from './task-record.js';
 
 /** An entry with its stored form. */
 export interface Draft extends NewEntry {
@@ -41,7 +41,7 @@ export interface Change {
 
 /** The one way to write a task's log, and to read it as a record. Subscribers hear of a write once it is committed. */
 @Injectable()
-export class Journal {
+export class TaskLog {
   /** Records of waiting tasks, so that a long exchange does not read its whole log again on every turn. */
   private readonly waiting = new LRUCache<string, TaskRecord>({
     max: 1000,
@@ -88,7 +88,7 @@ export class Journal {
   }
 
   /** Gives the entries in their places, or nothing when the task has ended or the fence has moved. */
-  async append(task: TaskRow, change: Change): Promise<Logged[] | undefined> {
+  async append(task: TaskRow, change: Change): Promise<LoggedEntry[] | undefined> {
     const status = change.drafts.findLast(isStatus)?.entry;
     const head = await this.database.commits.commit({
       kind: 'append',
@@ -109,7 +109,7 @@ export class Journal {
   }
 
   /** After a commit whose reply was lost: gives the entries if the log shows that it went through. */
-  async recover(task: TaskRow, drafts: Draft[], after: number): Promise<Logged[] | undefined> {
+  async recover(task: TaskRow, drafts: Draft[], after: number): Promise<LoggedEntry[] | undefined> {
     const stored = await this.logs.range(task.id, after, after + drafts.length);
     const isOurs = drafts.every(({ body }, index) => stored[index]?.body === body);
     return isOurs ? this.committed(task, drafts, after + drafts.length) : undefined;
@@ -159,7 +159,7 @@ export class Journal {
     return record;
   }
 
-  private committed(task: TaskRow, drafts: Draft[], head: number): Logged[] {
+  private committed(task: TaskRow, drafts: Draft[], head: number): LoggedEntry[] {
     const base = head - drafts.length;
     const logged = drafts.map(({ entry, body }, index) => ({ seq: base + index + 1, entry, size: body.length }));
     const last = drafts.at(-1);

@@ -23,7 +23,7 @@ import {
 import { keyOf } from './keys.js';
 
 /** An entry in its place in the log. `size` is that of its stored form. */
-export interface Logged {
+export interface LoggedEntry {
   seq: number;
   entry: Entry;
   size: number;
@@ -36,7 +36,7 @@ export class NewerLogFormat extends A2aError {
   }
 }
 
-export function decode({ seq, body }: StoredEntry): Logged {
+export function decode({ seq, body }: StoredEntry): LoggedEntry {
   const entry = JSON.parse(body) as Entry;
   if (!Object.hasOwn(ENTRY_FORMATS, entry.type)) throw new NewerLogFormat();
   return { seq, entry, size: body.length };
@@ -101,8 +101,8 @@ export class TaskRecord {
     return this.worked + (this.workingSince ? now - Date.parse(this.workingSince) : 0);
   }
 
-  /** A run and a caller waiting on it may both bring the same entry. */
-  apply({ seq, entry, size }: Logged): void {
+  /** An execution and a caller waiting on it may both bring the same entry. */
+  apply({ seq, entry, size }: LoggedEntry): void {
     if (seq <= this.seq) return;
     this.seq = seq;
     this.size += size;

@@ -14,7 +14,7 @@ import {
 } from '#protocol';
 import { visibilityOf } from '../log/ownership.js';
 import { retryIn } from '../log/retry-request.js';
-import { Journal } from '../log/task-log.js';
+import { TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from './request-context.js';
 
@@ -31,7 +31,7 @@ const isTaskId = (id: string): boolean => z.regexes.guid.test(id);
 export class TaskQueries {
   constructor(
     private readonly tasks: TaskRepository,
-    private readonly journal: Journal,
+    private readonly taskLog: TaskLog,
   ) {}
 
   async find(
@@ -64,7 +64,7 @@ export class TaskQueries {
     ]);
     const page = withinBudget(found.slice(0, pageSize));
     const artifacts = request.includeArtifacts ?? false;
-    const tasks = await this.journal.loadTasks(page, { artifacts, historyLength: request.historyLength });
+    const tasks = await this.taskLog.loadTasks(page, { artifacts, historyLength: request.historyLength });
     if (artifacts) for (const task of tasks) task.artifacts ??= [];
     return { tasks, nextPageToken: found.length > page.length ? encodeCursor(page.at(-1)!) : '', pageSize, totalSize };
   }
@@ -76,7 +76,7 @@ export class TaskQueries {
       task.id,
       limit,
     );
-    return found.length === 0 ? [] : this.journal.loadTasks(withinBudget(found).reverse(), { artifacts: true });
+    return found.length === 0 ? [] : this.taskLog.loadTasks(withinBudget(found).reverse(), { artifacts: true });
   }
 
   /** The task that a retry takes over from. A retry that ended before it had inherited anything is passed over. */
@@ -85,7 +85,7 @@ export class TaskQueries {
       hidden: true,
     });
     if (!task || !isTerminal(task.state)) throw retriedTaskNotFound();
-    return this.withProgress(await this.journal.load(task), caller);
+    return this.withProgress(await this.taskLog.load(task), caller);
   }
 
   /** The record itself, unless it is such a retry. */
@@ -96,7 +96,7 @@ export class TaskQueries {
   async referenced(task: TaskRow, caller: Caller, ids: string[]): Promise<Task[]> {
     const found = await this.tasks.findVisible(ids.filter(isTaskId), visibilityOf(task.agent, caller));
     found.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
-    return this.journal.loadTasks(withinBudget(found), { artifacts: true });
+    return this.taskLog.loadTasks(withinBudget(found), { artifacts: true });
   }
 }
 

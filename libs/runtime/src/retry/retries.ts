@@ -5,7 +5,7 @@ import { Directory } from '#registry';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import { retryModeOf, unsafeRetry } from '../delegation/carry-over.js';
 import { callerOfTask } from '../log/ownership.js';
-import { Journal } from '../log/task-log.js';
+import { TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from '../queries/request-context.js';
 import { retriedTaskNotFound, TaskQueries } from '../queries/task-queries.js';
@@ -16,7 +16,7 @@ import { inheritanceOf } from './inheritance.js';
 export class Retries {
   constructor(
     private readonly queries: TaskQueries,
-    private readonly journal: Journal,
+    private readonly taskLog: TaskLog,
     private readonly directory: Directory,
   ) {}
 
@@ -31,7 +31,7 @@ export class Retries {
     if (task.state === 'completed' || !isTerminal(task.state)) {
       throw new A2aError('UnsupportedOperation', `The task is ${task.state}, and cannot be retried`);
     }
-    return this.journal.load(task);
+    return this.taskLog.load(task);
   }
 
   /** Refuses a retry that could repeat an effect of the task's own skill, or of one that it called. */

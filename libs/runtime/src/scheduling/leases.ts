@@ -2,37 +2,37 @@ import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Settings } from '#config';
-import { type Held, type Lease, LeaseRepository, Routine } from '#persistence';
+import { type Lease, type LeasedTask, LeaseRepository, PeriodicJob } from '#persistence';
 import { isTerminal } from '#protocol';
-import type { Run } from '../execution/execution.js';
+import type { Execution } from '../execution/execution.js';
 import { Feed } from '../log/feed.js';
 
-/** The runs of this replica, and the one heartbeat that keeps their leases and notices when one is lost. */
+/** The executions of this replica, and the one heartbeat that keeps their leases and notices when one is lost. */
 @Injectable()
 export class Leases implements OnApplicationBootstrap {
   private readonly replica = `${hostname()}/${randomBytes(4).toString('hex')}`;
-  private grants = 0;
+  private leaseCount = 0;
   /**
    * The newest is last, behind any that lost the task and are still ending. Each list is emptied in place: the tables
-   * that a busy Map outgrows linger until a full collection, and would keep every run in them alive with all it holds.
+   * that a busy Map outgrows linger until a full collection, and would keep every execution in them alive with all it holds.
    */
-  private readonly byTask = new Map<string, Run[]>();
-  private readonly heartbeat: Routine;
-  private readonly check = new Routine('Checking changed tasks', 60_000, () => this.checkSuspects());
-  private readonly suspects = new Set<Run>();
-  private readonly unwanted = new Set<Held & { worker?: string }>();
+  private readonly byTask = new Map<string, Execution[]>();
+  private readonly heartbeat: PeriodicJob;
+  private readonly check = new PeriodicJob('Checking changed tasks', 60_000, () => this.checkSuspects());
+  private readonly suspects = new Set<Execution>();
+  private readonly unwanted = new Set<LeasedTask & { worker?: string }>();
 
   constructor(
     private readonly leases: LeaseRepository,
     feed: Feed,
     private readonly settings: Settings,
   ) {
-    this.heartbeat = new Routine('Renewing leases', settings.LEASE / 5, () => this.beat());
+    this.heartbeat = new PeriodicJob('Renewing leases', settings.LEASE / 5, () => this.beat());
     // Another replica writes to a running task only to cancel it or to take it over.
-    feed.changes.on('elsewhere', (taskId) => this.suspect(this.runOf(taskId)));
+    feed.changes.on('elsewhere', (taskId) => this.suspect(this.executionOf(taskId)));
   }
 
-  get runs(): Run[] {
+  get executions(): Execution[] {
     return [...this.byTask.values()].flat();
   }
 
@@ -42,35 +42,35 @@ export class Leases implements OnApplicationBootstrap {
   }
 
   /** Each is named apart, so that giving back one whose commit was in doubt cannot hit a later one. */
-  grant(): Lease {
-    return { worker: `${this.replica}/${++this.grants}`, leaseMs: this.settings.LEASE };
+  newLease(): Lease {
+    return { worker: `${this.replica}/${++this.leaseCount}`, leaseMs: this.settings.LEASE };
   }
 
-  add(run: Run): void {
-    const runs = this.byTask.get(run.id);
-    runs?.at(-1)?.end('lost');
-    if (runs) runs.push(run);
-    else this.byTask.set(run.id, [run]);
+  add(execution: Execution): void {
+    const executions = this.byTask.get(execution.id);
+    executions?.at(-1)?.end('lost');
+    if (executions) executions.push(execution);
+    else this.byTask.set(execution.id, [execution]);
   }
 
-  remove(run: Run): void {
-    const runs = this.byTask.get(run.id)!;
-    runs.splice(runs.indexOf(run), 1);
-    if (runs.length === 0) this.byTask.delete(run.id);
+  remove(execution: Execution): void {
+    const executions = this.byTask.get(execution.id)!;
+    executions.splice(executions.indexOf(execution), 1);
+    if (executions.length === 0) this.byTask.delete(execution.id);
   }
 
-  runOf(taskId: string): Run | undefined {
+  executionOf(taskId: string): Execution | undefined {
     return this.byTask.get(taskId)?.at(-1);
   }
 
   /** The tasks that run here although their leases may have expired, because renewals are failing. */
   get overdue(): string[] {
     const since = performance.now() - this.settings.LEASE / 2;
-    return this.runs.filter((run) => !run.ended && run.leasedAt < since).map(({ id }) => id);
+    return this.executions.filter((execution) => !execution.ended && execution.leasedAt < since).map(({ id }) => id);
   }
 
   /** Returns to the queue, as soon as the database answers, a task that this replica may hold but has not started. */
-  giveBack(held: Held & { worker?: string }): void {
+  giveBack(held: LeasedTask & { worker?: string }): void {
     this.unwanted.add(held);
   }
 
@@ -84,35 +84,37 @@ export class Leases implements OnApplicationBootstrap {
       await this.leases.handOver(held);
       this.unwanted.delete(held);
     }
-    // Most runs are over before their first renewal is due.
-    const due = this.runs.filter((run) => performance.now() - run.leasedAt > this.settings.LEASE / 10);
+    // Most executions are over before their first renewal is due.
+    const due = this.executions.filter(
+      (execution) => performance.now() - execution.leasedAt > this.settings.LEASE / 10,
+    );
     // One locked row must not hold up all the others.
-    for (const run of await this.renew(due, 'skip')) this.suspect(run);
+    for (const execution of await this.renew(due, 'skip')) this.suspect(execution);
   }
 
-  private suspect(run: Run | undefined): void {
-    if (!run) return;
-    this.suspects.add(run);
+  private suspect(execution: Execution | undefined): void {
+    if (!execution) return;
+    this.suspects.add(execution);
     this.check.wake();
   }
 
   private async checkSuspects(): Promise<void> {
-    const runs = [...this.suspects];
+    const executions = [...this.suspects];
     this.suspects.clear();
-    // A run that has ended gives up its lease with its own last commit, whose reply may still be on its way.
-    for (const run of await this.renew(runs, 'wait')) if (!run.ended) run.end('lost');
+    // An execution that has ended gives up its lease with its own last commit, whose reply may still be on its way.
+    for (const execution of await this.renew(executions, 'wait')) if (!execution.ended) execution.end('lost');
   }
 
   /** Returns those that it could not renew, or whose task has ended. */
-  private async renew(runs: Run[], lockedRows: 'wait' | 'skip'): Promise<Run[]> {
-    if (runs.length === 0) return [];
+  private async renew(executions: Execution[], lockedRows: 'wait' | 'skip'): Promise<Execution[]> {
+    if (executions.length === 0) return [];
     const askedAt = performance.now();
-    const held = runs.map(({ id, fence }) => ({ id, fence }));
+    const held = executions.map(({ id, fence }) => ({ id, fence }));
     const states = await this.leases.renew(held, this.settings.LEASE, lockedRows);
-    return runs.filter((run) => {
-      const state = states.get(run.id);
+    return executions.filter((execution) => {
+      const state = states.get(execution.id);
       if (state === undefined || isTerminal(state)) return true;
-      run.renewed(askedAt);
+      execution.renewed(askedAt);
       return false;
     });
   }

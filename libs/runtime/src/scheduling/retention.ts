@@ -1,10 +1,10 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { v7 as uuidv7 } from 'uuid';
 import { Settings } from '#config';
-import { RetentionRepository, Routine } from '#persistence';
+import { PeriodicJob, RetentionRepository } from '#persistence';
 import { AgentCatalog } from '../agents/agent-catalog.js';
 import { statusEntry } from '../log/status.js';
-import { draft, Journal } from '../log/task-log.js';
+import { draft, TaskLog } from '../log/task-log.js';
 
 const BATCH = 1000;
 const LONGEST_PAUSE_MS = 60_000;
@@ -12,18 +12,18 @@ const LONGEST_PAUSE_MS = 60_000;
 /** Ends abandoned tasks and deletes old ones, where the settings ask for it. Replicas may sweep side by side. */
 @Injectable()
 export class Retention implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly sweep: Routine;
+  private readonly sweep: PeriodicJob;
   private readonly agents: string[];
 
   constructor(
     private readonly repository: RetentionRepository,
-    private readonly journal: Journal,
+    private readonly taskLog: TaskLog,
     private readonly settings: Settings,
     catalog: AgentCatalog,
   ) {
     const shortest = Math.min(settings.RETAIN_FINISHED ?? Infinity, settings.RETAIN_WAITING ?? Infinity);
     this.agents = catalog.all.map(({ name }) => name);
-    this.sweep = new Routine('Retention', Math.min(shortest / 2, LONGEST_PAUSE_MS), async () => {
+    this.sweep = new PeriodicJob('Retention', Math.min(shortest / 2, LONGEST_PAUSE_MS), async () => {
       const swept = [await this.endAbandoned(), await this.deleteFinished()];
       if (swept.includes(BATCH)) this.sweep.wake();
     });
@@ -45,8 +45,8 @@ export class Retention implements OnApplicationBootstrap, OnModuleDestroy {
     await Promise.all(
       tasks.map(async (task) => {
         const status = statusEntry(task, 'canceled', [{ text: 'No answer came in time' }], { error: reason });
-        await this.journal.append(task, {
-          drafts: [draft(await this.journal.withEffects(task, status))],
+        await this.taskLog.append(task, {
+          drafts: [draft(await this.taskLog.withEffects(task, status))],
           // An answer that arrives meanwhile wins.
           expected: { fence: task.fence, seq: task.seq },
           actors: [],

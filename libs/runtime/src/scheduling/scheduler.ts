@@ -6,24 +6,24 @@ import {
   type Claimed,
   Database,
   type DueTasks,
-  type Held,
   isUnavailable,
   type Lease,
+  type LeasedTask,
   LeaseRepository,
-  Routine,
+  PeriodicJob,
 } from '#persistence';
 import { isTerminal, unavailable } from '#protocol';
 import { AgentCatalog } from '../agents/agent-catalog.js';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import { Orphans } from '../delegation/orphans.js';
-import { Run } from '../execution/execution.js';
+import { Execution } from '../execution/execution.js';
 import { LOG_FORMAT } from '../log/entries.js';
 import { Feed } from '../log/feed.js';
 import { callerOfTask } from '../log/ownership.js';
 import { RuntimeEvents } from '../log/runtime-events.js';
-import { Journal } from '../log/task-log.js';
+import { TaskLog } from '../log/task-log.js';
 import { NewerLogFormat, type TaskRecord } from '../log/task-record.js';
-import { Runner, type RunStart } from '../skills/skill-runner.js';
+import { type ExecutionStart, SkillRunner } from '../skills/skill-runner.js';
 import { Leases } from './leases.js';
 import { canRun, sortDue } from './runnable.js';
 import { Slots } from './slots.js';
@@ -43,7 +43,7 @@ const ignore = (): void => {};
 export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly logger = new Logger(Scheduler.name);
   private readonly slots: Map<string, Slots>;
-  private readonly claims: Routine;
+  private readonly claims: PeriodicJob;
   private readonly announcing = new Set<string>();
   private unlisten: (() => void)[] = [];
   private surveyedAt?: number;
@@ -55,16 +55,16 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly database: Database,
     private readonly queue: LeaseRepository,
     private readonly leases: Leases,
-    private readonly journal: Journal,
+    private readonly taskLog: TaskLog,
     private readonly feed: Feed,
-    private readonly runner: Runner,
+    private readonly runner: SkillRunner,
     private readonly orphans: Orphans,
     private readonly events: RuntimeEvents,
     private readonly settings: Settings,
   ) {
     const capacityOf = ({ options }: HostedAgent): number => options.concurrency ?? settings.MAX_CONCURRENT_RUNS;
     this.slots = new Map(catalog.all.map((agent) => [agent.name, new Slots(capacityOf(agent))]));
-    this.claims = new Routine('Claiming tasks', Math.min(CLAIM_POLL_MS, settings.LEASE / 4), () => this.claimAll());
+    this.claims = new PeriodicJob('Claiming tasks', Math.min(CLAIM_POLL_MS, settings.LEASE / 4), () => this.claimAll());
   }
 
   get draining(): boolean {
@@ -87,7 +87,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     // A newcomer does not pass those that are already queued.
     if (runsHere && slots.free > 0 && slots.queued === 0 && !this.draining) {
       slots.take();
-      return this.leases.grant();
+      return this.leases.newLease();
     }
     if (slots.queued + slots.unrunnable >= this.settings.MAX_QUEUED_TASKS) throw QUEUE_FULL;
     slots[runsHere ? 'queued' : 'unrunnable']++;
@@ -100,7 +100,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** Returns the slot of a turn that was not committed after all. */
-  retract(agent: string): void {
+  cancelAdmission(agent: string): void {
     this.slots.get(agent)!.release();
   }
 
@@ -115,47 +115,47 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     });
   }
 
-  /** Runs a turn in the slot that was taken for it. Resolves when the run has made its last commit. */
+  /** Runs a turn in the slot that was taken for it. Resolves when the execution has made its last commit. */
   start(
     record: TaskRecord,
     skill: SkillDefinition | undefined,
-    held: RunStart & { fence: number; at: number },
+    held: ExecutionStart & { fence: number; at: number },
   ): Promise<void> {
-    const run = new Run(record, held.fence, held.at, this.journal, this.settings);
-    this.events.emit('executionStarted', run, held.attempt);
-    this.leases.add(run);
-    const executed = this.runner.execute(run, skill, held);
-    this.track(this.afterRun(run, executed));
+    const execution = new Execution(record, held.fence, held.at, this.taskLog, this.settings);
+    this.events.emit('executionStarted', execution, held.attempt);
+    this.leases.add(execution);
+    const executed = this.runner.execute(execution, skill, held);
+    this.track(this.afterExecution(execution, executed));
     return executed.then(ignore, ignore);
   }
 
-  /** Takes no more work, lets the runs finish for `DRAIN_TIMEOUT`, and hands over what is left. */
+  /** Takes no more work, lets the executions finish for `DRAIN_TIMEOUT`, and hands over what is left. */
   drain(): Promise<void> {
     return (this.drained ??= this.shutDown());
   }
 
-  private async afterRun(run: Run, executed: ReturnType<Runner['execute']>): Promise<void> {
-    const { agent } = run.record.row;
+  private async afterExecution(execution: Execution, executed: ReturnType<SkillRunner['execute']>): Promise<void> {
+    const { agent } = execution.record.row;
     try {
       const outcome = await executed;
-      this.events.emit('executionEnded', run);
+      this.events.emit('executionEnded', execution);
       if (outcome === 'handover') {
-        await this.handOver(agent, run);
+        await this.handOver(agent, execution);
       } else if (outcome.length > 0) {
-        await this.orphans.cancelIfEnded(run.record, run.fence, outcome);
+        await this.orphans.cancelIfEnded(execution.record, execution.fence, outcome);
       }
     } finally {
-      this.leases.remove(run);
-      this.vacate(agent);
+      this.leases.remove(execution);
+      this.releaseSlot(agent);
     }
   }
 
-  private async handOver(agent: string, { id, fence }: Held, logFormat?: number): Promise<void> {
+  private async handOver(agent: string, { id, fence }: LeasedTask, logFormat?: number): Promise<void> {
     await this.queue.handOver({ id, fence }, logFormat);
     await this.database.notify(`queue:${agent}`);
   }
 
-  private vacate(agent: string): void {
+  private releaseSlot(agent: string): void {
     const slots = this.slots.get(agent)!;
     slots.release();
     if (slots.queued > 0) this.claims.wake();
@@ -188,7 +188,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     slots.take(wanted);
     try {
       const filter = { expiredBy, logFormat: LOG_FORMAT, except: { ...except, ids: this.leases.overdue } };
-      claimed = await this.queue.claim(agent.name, this.leases.grant(), wanted, filter);
+      claimed = await this.queue.claim(agent.name, this.leases.newLease(), wanted, filter);
     } finally {
       slots.release(wanted - claimed.length);
     }
@@ -200,7 +200,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   private async resume(agent: HostedAgent, task: Claimed, at: number): Promise<void> {
     let started = false;
     try {
-      const record = await this.journal.resume(task, task.opening);
+      const record = await this.taskLog.resume(task, task.opening);
       if (isTerminal(record.state)) return await this.orphans.cancel(record, task, [...record.calls.values()]);
       // It was queued after the survey, so the claim did not know to pass over it.
       if (!canRun(agent, task)) return await this.handOver(agent.name, task);
@@ -216,7 +216,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
       if (isUnavailable(error)) this.leases.giveBack({ id: task.id, fence: task.fence });
       throw error;
     } finally {
-      if (!started) this.vacate(agent.name);
+      if (!started) this.releaseSlot(agent.name);
     }
   }
 
@@ -224,9 +224,9 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     for (const unlisten of this.unlisten) unlisten();
     await this.claims.stop();
     await this.idle(this.settings.DRAIN_TIMEOUT);
-    for (const run of this.leases.runs) run.end('handover');
+    for (const execution of this.leases.executions) execution.end('handover');
     await this.idle(LAST_COMMITS_MS);
-    for (const run of this.leases.runs) run.end('lost');
+    for (const execution of this.leases.executions) execution.end('lost');
     await Promise.all([this.leases.stop(), this.feed.close()]);
   }
 

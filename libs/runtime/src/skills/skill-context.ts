@@ -23,7 +23,7 @@ import type { HostedAgent } from '../agents/hosted-agent.js';
 import { Calls } from '../delegation/calls.js';
 import type { Delegator } from '../delegation/delegator.js';
 import { Artifacts } from '../execution/artifacts.js';
-import { halt, type Run } from '../execution/execution.js';
+import { type Execution, halt } from '../execution/execution.js';
 import { answerOf, Questions } from '../execution/questions.js';
 import { Replay } from '../execution/replay.js';
 import { Steps } from '../execution/steps.js';
@@ -34,7 +34,7 @@ import { keyOf } from '../log/keys.js';
 import { statusEntry } from '../log/status.js';
 import type { TaskQueries } from '../queries/task-queries.js';
 
-export interface RunServices {
+export interface SkillServices {
   delegator: Delegator;
   queries: TaskQueries;
   extractor: FieldExtractor;
@@ -42,8 +42,8 @@ export interface RunServices {
   replayPatienceMs: number;
 }
 
-/** The `TaskContext` of one run. Whatever an earlier run recorded is given back instead of being done again. */
-export class RunContext implements TaskContext<unknown> {
+/** The `TaskContext` of one execution. Whatever an earlier execution recorded is given back instead of being done again. */
+export class SkillContext implements TaskContext<unknown> {
   input: unknown;
   inferred: readonly string[] = [];
   readonly content: Answer;
@@ -55,37 +55,37 @@ export class RunContext implements TaskContext<unknown> {
   private readonly steps: Steps;
   private readonly questions: Questions;
   private closing?: Part[];
-  /** The progress that earlier runs reported and this one has not passed yet. */
+  /** The progress that earlier executions reported and this one has not passed yet. */
   private readonly reported = new Map<string, number>();
 
   constructor(
-    private readonly run: Run,
+    private readonly execution: Execution,
     private readonly agent: HostedAgent,
     private readonly skill: SkillDefinition,
-    private readonly services: RunServices,
+    private readonly services: SkillServices,
   ) {
-    this.content = answerOf(run.record.opening);
-    this.replay = new Replay(run, services.replayPatienceMs);
-    this.artifacts = new Artifacts(run, this.replay);
-    this.steps = new Steps(run, this.replay, this.artifacts, skill.effects !== 'none');
-    this.questions = new Questions(run, this.replay);
-    for (const { parts } of run.record.reports) {
+    this.content = answerOf(execution.record.opening);
+    this.replay = new Replay(execution, services.replayPatienceMs);
+    this.artifacts = new Artifacts(execution, this.replay);
+    this.steps = new Steps(execution, this.replay, this.artifacts, skill.effects !== 'none');
+    this.questions = new Questions(execution, this.replay);
+    for (const { parts } of execution.record.reports) {
       const report = JSON.stringify(parts);
       this.reported.set(report, (this.reported.get(report) ?? 0) + 1);
     }
   }
 
   get id(): string {
-    return this.run.id;
+    return this.execution.id;
   }
   get contextId(): string {
-    return this.run.record.row.contextId;
+    return this.execution.record.row.contextId;
   }
   get traceId(): string {
-    return this.run.record.row.traceId;
+    return this.execution.record.row.traceId;
   }
   get caller(): Caller {
-    return this.run.caller;
+    return this.execution.caller;
   }
   get message(): Message {
     return this.content.message;
@@ -97,13 +97,13 @@ export class RunContext implements TaskContext<unknown> {
     return this.content.receivedAt;
   }
   get extensions(): readonly string[] {
-    return this.run.record.turn.origin.extensions ?? [];
+    return this.execution.record.turn.origin.extensions ?? [];
   }
   get timeZone(): string {
     return this.services.timeZone;
   }
   get signal(): AbortSignal {
-    return this.run.signal;
+    return this.execution.signal;
   }
 
   /** Data may show no language, so a delegating agent passes its own along. */
@@ -125,17 +125,17 @@ export class RunContext implements TaskContext<unknown> {
         agent: this.agent,
         extractor: this.services.extractor,
         request: this.content,
-        record: this.run.record,
+        record: this.execution.record,
         ask: (question, options) => this.questions.ask(question, options),
         previousResult: () => this.previousResult(),
       }));
     }
     const output = (await this.skill.run(this)) as Output | AsyncIterable<Output> | undefined;
-    if (this.run.ended) return halt();
+    if (this.execution.ended) return halt();
     if (isStream(output)) await this.stream(() => output, { id: 'result' });
     else if (output !== undefined && this.skill.answers === 'message') this.closeWith(output);
     else if (output !== undefined) this.artifacts.emit(output, { id: 'result' });
-    return statusEntry(this.run.record.row, 'completed', this.closing);
+    return statusEntry(this.execution.record.row, 'completed', this.closing);
   }
 
   step<Result>(
@@ -143,7 +143,8 @@ export class RunContext implements TaskContext<unknown> {
     work: (idempotencyKey: string) => Result | Promise<Result>,
     options?: StepOptions,
   ): Promise<Jsonified<Result>> {
-    const traced = () => this.span('step', { 'rookery.step': key }, () => work(keyOf(this.run.record.keyScope, key)));
+    const traced = () =>
+      this.span('step', { 'rookery.step': key }, () => work(keyOf(this.execution.record.keyScope, key)));
     return awaitableLater(this.steps.take(key, traced, options) as Promise<Jsonified<Result>>);
   }
 
@@ -151,7 +152,7 @@ export class RunContext implements TaskContext<unknown> {
     const call = async (): Promise<CallResult> => {
       if (options.key !== undefined) this.steps.claim(options.key);
       this.calls ??= new Calls(
-        { run: this.run, task: this, artifacts: this.artifacts, replay: this.replay },
+        { execution: this.execution, task: this, artifacts: this.artifacts, replay: this.replay },
         this.services.delegator,
       );
       return this.calls.call(skill, partsOf(input), options);
@@ -172,18 +173,18 @@ export class RunContext implements TaskContext<unknown> {
   }
 
   async progress(status?: Output): Promise<void> {
-    if (this.run.ended) return halt();
+    if (this.execution.ended) return halt();
     const parts = status === undefined ? undefined : partsOf(status);
     const report = JSON.stringify(parts);
     const repeats = this.reported.get(report) ?? 0;
     if (repeats > 0) this.reported.set(report, repeats - 1);
-    else this.run.write(statusEntry(this.run.record.row, 'working', parts));
-    await this.run.paced();
+    else this.execution.write(statusEntry(this.execution.record.row, 'working', parts));
+    await this.execution.paced();
   }
 
   async emit(output: Output, about?: ArtifactOptions): Promise<void> {
-    if (!this.run.ended) this.artifacts.emit(output, about);
-    await this.run.paced();
+    if (!this.execution.ended) this.artifacts.emit(output, about);
+    await this.execution.paced();
   }
 
   stream<Checkpoint>(
@@ -199,18 +200,20 @@ export class RunContext implements TaskContext<unknown> {
 
   async conversation(limit = 20, { uninterrupted = false } = {}): Promise<Task[]> {
     if (!this.message.contextId) return [];
-    return this.run.throughOutage(() =>
-      this.services.queries.earlier(this.run.record.row, this.caller, limit, { uninterrupted }),
+    return this.execution.throughOutage(() =>
+      this.services.queries.earlier(this.execution.record.row, this.caller, limit, { uninterrupted }),
     );
   }
 
   references(): Promise<Task[]> {
-    const ids = this.run.record.turns.flatMap(({ message }) => message.referenceTaskIds ?? []);
-    return this.run.throughOutage(() => this.services.queries.referenced(this.run.record.row, this.caller, ids));
+    const ids = this.execution.record.turns.flatMap(({ message }) => message.referenceTaskIds ?? []);
+    return this.execution.throughOutage(() =>
+      this.services.queries.referenced(this.execution.record.row, this.caller, ids),
+    );
   }
 
   audit(action: string, detail?: Metadata): void {
-    this.run.log.audit(action, detail);
+    this.execution.log.audit(action, detail);
   }
 
   async span<Result>(
@@ -218,13 +221,13 @@ export class RunContext implements TaskContext<unknown> {
     attributes: SpanAttributes,
     work: (span: Span) => Result | Promise<Result>,
   ): Promise<Result> {
-    return within(this.run.trace.start(name, attributes), work);
+    return within(this.execution.trace.start(name, attributes), work);
   }
 
   private async previousResult(): Promise<Content | undefined> {
-    const { row, opening } = this.run.record;
+    const { row, opening } = this.execution.record;
     if (!opening.message.contextId) return undefined;
-    const [task] = await this.run.throughOutage(() =>
+    const [task] = await this.execution.throughOutage(() =>
       this.services.queries.earlier(row, this.caller, 1, { skill: row.skill, state: 'completed' }),
     );
     return task && new Content(task.artifacts?.flatMap(({ parts }) => parts) ?? []);

@@ -15,7 +15,7 @@ import { LOG_FORMAT, type Origin, type TurnEntry } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
 import { ownerOf } from '../log/ownership.js';
 import { retryIn } from '../log/retry-request.js';
-import { draft, Journal } from '../log/task-log.js';
+import { draft, TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from '../queries/request-context.js';
 import { TaskQueries } from '../queries/task-queries.js';
@@ -54,7 +54,7 @@ export class Intake {
     private readonly queries: TaskQueries,
     private readonly retries: Retries,
     private readonly directory: Directory,
-    private readonly journal: Journal,
+    private readonly taskLog: TaskLog,
     private readonly scheduler: Scheduler,
     private readonly leases: Leases,
     private readonly audit: AuditLog,
@@ -113,7 +113,7 @@ export class Intake {
       turn.format = LOG_FORMAT;
       // A delegating agent never uses one `messageId` for two requests, even where they are not deduplicated.
       if (messageKey !== undefined || actors.length > 0) turn.keysByMessage = true;
-      return this.journal.open(row, turn, messageKey, { lease, webhook });
+      return this.taskLog.open(row, turn, messageKey, { lease, webhook });
     });
   }
 
@@ -133,7 +133,7 @@ export class Intake {
     const existing = async (): Promise<Accepted | undefined> => {
       const task = await this.tasks.findByMessage(messageKey);
       const visible = task && (await this.queries.find(context, task.id, { hidden: true }));
-      return visible && { record: await this.journal.load(visible), repeated: true };
+      return visible && { record: await this.taskLog.load(visible), repeated: true };
     };
     const repeated = await existing();
     if (repeated) return repeated;
@@ -161,7 +161,7 @@ export class Intake {
         : 'it takes a message only after it has asked for one';
       throw new A2aError('UnsupportedOperation', `The task is ${state}: ${advice}`);
     }
-    const record = await this.journal.resume(task);
+    const record = await this.taskLog.resume(task);
     Object.assign(origin, laterTurn(record.opening.origin, origin));
     const skill = await this.skillOf(arrival, task, record.opening.message);
     this.check(arrival, task.skill, skill);
@@ -174,7 +174,7 @@ export class Intake {
         );
       }
       const [logged] =
-        (await this.journal.append(task, {
+        (await this.taskLog.append(task, {
           drafts: [answer],
           // Of two answers to one question, the second finds that the task has moved on.
           expected: { fence: task.fence, seq: task.seq },
@@ -229,7 +229,7 @@ export class Intake {
         'The database went away, and may not have stored the message: send it again with the same messageId',
       );
     } finally {
-      if (lease && !record) this.scheduler.retract(agent.name);
+      if (lease && !record) this.scheduler.cancelAdmission(agent.name);
     }
     if (!record) return undefined;
     if (!lease) this.scheduler.announce(agent.name);
@@ -249,6 +249,6 @@ export class Intake {
     if (!isDeepStrictEqual((JSON.parse(body) as TurnEntry).message, asStored)) {
       throw invalidParams('message.messageId', 'already used for a different message');
     }
-    return { record: await this.journal.load(row), repeated: true };
+    return { record: await this.taskLog.load(row), repeated: true };
   }
 }

@@ -19,7 +19,7 @@ import { Feed } from '../log/feed.js';
 import type { Follower } from '../log/follower.js';
 import { RuntimeEvents } from '../log/runtime-events.js';
 import { statusEntry } from '../log/status.js';
-import { draft, Journal } from '../log/task-log.js';
+import { draft, TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from '../queries/request-context.js';
 import { TaskQueries } from '../queries/task-queries.js';
@@ -41,7 +41,7 @@ export class TaskService {
   constructor(
     private readonly intake: Intake,
     private readonly queries: TaskQueries,
-    private readonly journal: Journal,
+    private readonly taskLog: TaskLog,
     private readonly feed: Feed,
     private readonly scheduler: Scheduler,
     private readonly leases: Leases,
@@ -86,7 +86,7 @@ export class TaskService {
       throw new A2aError('UnsupportedOperation', `The task is ${task.state}, and will have no more updates`);
     }
     if (after !== undefined && after > task.seq) throw invalidParams('Last-Event-ID', 'not an event of this task');
-    const record = await this.journal.load(task, Math.max(after ?? task.seq, 1));
+    const record = await this.taskLog.load(task, Math.max(after ?? task.seq, 1));
     return streamOf(record, this.feed.follow(task.id, record.seq), isTerminal);
   }
 
@@ -100,8 +100,8 @@ export class TaskService {
 
   async cancel(context: RequestContext, { id }: { id: string }): Promise<Task> {
     const task = await this.locate(context, id);
-    const logged = await this.journal.append(task, {
-      drafts: [draft(await this.journal.withEffects(task, statusEntry(task, 'canceled')))],
+    const logged = await this.taskLog.append(task, {
+      drafts: [draft(await this.taskLog.withEffects(task, statusEntry(task, 'canceled')))],
       actors: context.caller.actors,
       audit: [{ action: 'task.canceled', detail: JSON.stringify({ binding: context.binding }) }],
     });
@@ -109,10 +109,10 @@ export class TaskService {
       const { state } = await this.locate(context, id);
       throw new A2aError('TaskNotCancelable', `The task is already ${state}`);
     }
-    this.leases.runOf(task.id)?.end('lost');
-    // A waiting task has no run to cancel its children, so some replica must claim it.
+    this.leases.executionOf(task.id)?.end('lost');
+    // A waiting task has no execution to cancel its children, so some replica must claim it.
     if (isWaiting(task.state)) this.scheduler.announce(task.agent);
-    const record = await this.journal.load(task, logged[0]!.seq);
+    const record = await this.taskLog.load(task, logged[0]!.seq);
     this.events.emit('canceled', record);
     return record.toTask();
   }
@@ -122,7 +122,7 @@ export class TaskService {
   }
 
   async read(context: RequestContext, id: string): Promise<TaskRecord> {
-    return this.journal.load(await this.locate(context, id));
+    return this.taskLog.load(await this.locate(context, id));
   }
 
   /** Every entry of the log after `after`, steps and calls too, until the caller closes it. */
