@@ -7,4 +7,4 @@ export { lastEventId } from './bindings/operations.js';
 export { Refusal } from './bindings/refusal.js';
 export { type Announcement, announcementSchema } from './discovery/announcement.js';
 export { attestedText, Consul, type ConsulClaim } from './discovery/consul.js';
-export { CALL_PREFIX } from './observers/run-trace.js';
+export { CALL_PREFIX } from './observers/execution-trace.js';

@@ -6,7 +6,7 @@ export * from './identity/index.js';
 export * from './operations/index.js';
 export * from './push/index.js';
 export * from './registry/index.js';
-export { PeriodicJob } from './routine.js';
+export { PeriodicJob } from './periodic-job.js';
 export { migrations } from './schema.js';
 export * from './tasks/index.js';
 export * from './workflows/index.js';

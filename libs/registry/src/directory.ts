@@ -6,8 +6,8 @@ import { RegistryRepository, type RegistrySnapshot, SHARED } from '#persistence'
 import { type Listing, listingOf, type Offer } from './listing.js';
 import type { ForeignAccess, Peer, PeerInstance } from './peer.js';
 import type { Profile, SkillProfile } from './profile.js';
+import { missingScope, TenantDirectory } from './tenant-directory.js';
 import { isHealthy } from './versions.js';
-import { missingScope, TenantDirectory } from './view.js';
 
 export interface DirectorySkill extends Omit<SkillProfile, 'id'> {
   agent: string;

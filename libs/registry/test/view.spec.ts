@@ -3,8 +3,8 @@ import type { Caller } from '#auth';
 import type { AgentEntity } from '#persistence';
 import { type ListedInstance, listingOf } from '../src/listing.js';
 import type { SkillProfile } from '../src/profile.js';
+import { TenantDirectory } from '../src/tenant-directory.js';
 import { chooseVersion } from '../src/versions.js';
-import { TenantDirectory } from '../src/view.js';
 
 const caller: Caller = { tenant: 'default', issuer: 'test', subject: 'ada', scopes: ['a2a'], actors: [] };
 

@@ -3,7 +3,7 @@ import { failureIn } from '#agent';
 import { isAtRest } from '#protocol';
 import { type ObservedExecution, RuntimeEvents, type TaskRecord } from '#runtime';
 import { idsOf, Metrics, Tracing } from '#telemetry';
-import { ExecutionTrace } from './run-trace.js';
+import { ExecutionTrace } from './execution-trace.js';
 import { turnSpans } from './turn-spans.js';
 
 /** Tells metrics, logs and traces what becomes of each turn. */

@@ -1,7 +1,7 @@
 import { failureIn } from '#agent';
 import { attemptTraceparent, type CallRecord, type TaskRecord } from '#runtime';
 import type { FinishedSpan } from '#telemetry';
-import type { ExecutionTrace } from './run-trace.js';
+import type { ExecutionTrace } from './execution-trace.js';
 
 /**
  * The spans of the turn that has just ended, and of its attempts at calls. Other processes name these as parents, so

@@ -8,8 +8,8 @@ import { entities, migrations } from '../schema.js';
 import { COMMIT_WRITES } from '../tasks/commit-writes.sql.js';
 import { GroupCommit } from '../tasks/group-commit.js';
 import { EMPTY_WRITE } from '../tasks/task-row.js';
-import { NotificationListener } from './hints.js';
 import { migrate } from './migrate.js';
+import { NotificationListener } from './notification-listener.js';
 import { DatabaseUnavailable, isUnavailable } from './unavailable.js';
 
 export type DatabaseSettings = Pick<Settings, 'DATABASE_URL' | 'DATABASE_POOL_SIZE' | 'CONNECT_TIMEOUT'>;

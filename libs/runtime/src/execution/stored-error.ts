@@ -38,7 +38,7 @@ export function storeError(thrown: unknown, causes = 0): StoredError {
   }
 }
 
-/** Makes the value that the skill catches. The first execution gets it from here too, so that all runs see the same. */
+/** Makes the value that the skill catches. The first execution gets it from here too, so that all see the same. */
 export function restoreError({ classes, value, cause }: StoredError): unknown {
   if (!classes) return structuredClone(value);
   const error = new Error(undefined, cause && { cause: restoreError(cause) });

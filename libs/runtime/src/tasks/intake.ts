@@ -31,7 +31,7 @@ export interface Accepted {
   repeated?: true;
   /**
    * Set when the turn is this replica's to run, and then it must be called at once. From there the record is the
-   * run's, and grows with it.
+   * execution's, and grows with it.
    */
   start?: () => Promise<void>;
 }
