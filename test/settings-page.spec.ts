@@ -33,7 +33,7 @@ function rowOf([name, schema]: [string, z.ZodType]): string {
 /** A table for each file in `sections/`, in the schema's order. */
 async function sections(): Promise<string[]> {
   const order = Object.keys(settingsSchema.shape);
-  const files = readdirSync('libs/config/src/sections').filter((file) => !file.endsWith('.spec.ts'));
+  const files = readdirSync('libs/config/src/sections').filter((file) => file !== 'values.ts');
   const tables = await Promise.all(
     files.map(async (file) => {
       const name = file.slice(0, -'.ts'.length);

@@ -3,8 +3,8 @@ import { eventually, freePorts, startNetwork, type TestNetwork } from 'rookery/t
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import type { Environment } from '#config';
 import { LocalNetwork } from '#local';
+import { createProgram } from '../../apps/cli/src/commands/program.js';
 import { report } from '../../apps/cli/src/failure.js';
-import { createProgram } from '../../apps/cli/src/program.js';
 import orchestrator from '../../apps/orchestrator/src/main.js';
 import { concierge, desk } from './booking-apps.js';
 

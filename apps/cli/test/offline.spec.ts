@@ -8,8 +8,8 @@ import { parse } from 'yaml';
 import { freePorts } from '#local';
 import { createTestDatabase } from '#testing';
 import { CommandGroup } from '../src/command-group.js';
+import { createProgram } from '../src/commands/program.js';
 import { layOut } from '../src/layout.js';
-import { createProgram } from '../src/program.js';
 import { Invocation, run } from './cli.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'rookery-cli-'));

@@ -1,4 +1,4 @@
 export { hostOf, internalUrl, joinHostPort, portOf, publicUrl } from './addresses.js';
 export { readEnvironment } from './environment.js';
 export { type Environment, loadSettings, Settings, SettingsError, settingsSchema } from './settings.js';
-export { count, duration, httpUrl, list, port } from './values.js';
+export { count, duration, httpUrl, list, port } from './sections/values.js';

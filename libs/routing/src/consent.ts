@@ -1,5 +1,5 @@
-import type { Intent } from './routing.js';
-import { hasEffects, type RoutableSkill } from './skill.js';
+import type { Intent } from './contract/routing.js';
+import { hasEffects, type RoutableSkill } from './contract/skill.js';
 
 /** A skill, and what it would be sent. */
 export interface Offer {

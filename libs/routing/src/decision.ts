@@ -1,12 +1,12 @@
 import { languageOf } from '#agent';
+import { plainOf } from './classifier/text.js';
 import { type Offer, routerAsks, wordsFor } from './consent.js';
-import { stepId } from './plan.js';
+import { stepId } from './contract/plan.js';
+import type { Choice, Intent, Method, Question, Routing } from './contract/routing.js';
+import { type Ranked, textsOf } from './contract/skill.js';
 import { questionAbout } from './questions.js';
 import type { Wish } from './request/reading.js';
 import { INQUIRES } from './request/wording.js';
-import type { Choice, Intent, Method, Question, Routing } from './routing.js';
-import { type Ranked, textsOf } from './skill.js';
-import { plainOf } from './text.js';
 
 export type Decision = Pick<Routing, 'selected' | 'questions'>;
 

@@ -1,6 +1,6 @@
 export { Classifier } from './classifier/classifier.js';
-export { textOf } from './plan.js';
+export { textOf } from './contract/plan.js';
 export { readAnswer } from './questions.js';
 export { Router, type RouterOptions } from './router.js';
-export type * from './routing.js';
-export type { RoutableSkill, SkillName } from './skill.js';
+export type * from './contract/routing.js';
+export type { RoutableSkill, SkillName } from './contract/skill.js';

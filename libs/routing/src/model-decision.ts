@@ -1,12 +1,12 @@
 import { languageOf } from '#agent';
 import { readsWholeRequest, routerAsks, wordsFor } from './consent.js';
+import { stepId } from './contract/plan.js';
+import type { Intent } from './contract/routing.js';
+import { hasEffects, type RoutableSkill } from './contract/skill.js';
 import { type Decision, isSure, merelyInquires, SURE } from './decision.js';
-import { stepId } from './plan.js';
 import { questionAbout } from './questions.js';
 import { hasMoreClauses } from './request/clauses.js';
 import type { Wish } from './request/reading.js';
-import type { Intent } from './routing.js';
-import { hasEffects, type RoutableSkill } from './skill.js';
 import type { Verdict } from './stages/chat-stage.js';
 import { StageError } from './stages/stage.js';
 

@@ -1,10 +1,10 @@
 import { bareReply, readYesOrNo } from '#agent';
 import { subjectOf } from './classifier/terms.js';
+import { plainOf } from './classifier/text.js';
 import type { Offer } from './consent.js';
+import type { Intent, Question } from './contract/routing.js';
+import { hasEffects, referenceOf, textsOf } from './contract/skill.js';
 import { clausesOf, declines } from './request/clauses.js';
-import type { Intent, Question } from './routing.js';
-import { hasEffects, referenceOf, textsOf } from './skill.js';
-import { plainOf } from './text.js';
 
 const WORDING = {
   en: {

@@ -1,5 +1,8 @@
 import { ClassifierCache } from './classifier/classifier-cache.js';
 import type { Ranking } from './classifier/ranking.js';
+import { gistOf } from './classifier/text.js';
+import type { RouteOptions, Routing } from './contract/routing.js';
+import type { RoutableSkill } from './contract/skill.js';
 import { choiceOf, decide } from './decision.js';
 import { decideByModel } from './model-decision.js';
 import { divide } from './request/divide.js';
@@ -7,13 +10,10 @@ import { followUp, skillsOf } from './request/follow-up.js';
 import { readIntents } from './request/intents.js';
 import type { Reading } from './request/reading.js';
 import { unservedIn } from './request/unserved.js';
-import type { RouteOptions, Routing } from './routing.js';
-import type { RoutableSkill } from './skill.js';
 import type { Embedder } from './stages/card-vectors.js';
-import { ChatStage, type Chat } from './stages/chat-stage.js';
+import { type Chat, ChatStage } from './stages/chat-stage.js';
 import { EmbeddingStage } from './stages/embedding-stage.js';
 import { StageError } from './stages/stage.js';
-import { gistOf } from './text.js';
 
 export interface RouterOptions {
   readonly embeddings?: Embedder;

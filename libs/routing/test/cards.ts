@@ -1,5 +1,5 @@
-import type { Routing } from '../src/routing.js';
-import type { RoutableSkill } from '../src/skill.js';
+import type { Routing } from '../src/contract/routing.js';
+import type { RoutableSkill } from '../src/contract/skill.js';
 
 export const card = (skill: string, fields: Partial<RoutableSkill> = {}): RoutableSkill => ({
   agent: skill,

@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { textOf } from '../src/plan.js';
+import { textOf } from '../src/contract/plan.js';
 import { Router } from '../src/router.js';
 import type { Embedder } from '../src/stages/card-vectors.js';
 import type { Chat } from '../src/stages/chat-stage.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, duration, flag, httpUrl, list } from '../values.js';
+import { count, duration, flag, httpUrl, list } from './values.js';
 
 const secret = z.string().regex(/^[\w+/=-]{32,}$/, 'expected at least 32 random base64 or hex characters');
 const secrets = list.pipe(z.array(secret).min(1));

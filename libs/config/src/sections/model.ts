@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, duration, httpUrl } from '../values.js';
+import { count, duration, httpUrl } from './values.js';
 
 const json = z.string().transform((text, context): unknown => {
   try {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, duration, httpUrl } from '../values.js';
+import { count, duration, httpUrl } from './values.js';
 
 export const network = {
   HEARTBEAT_INTERVAL: duration.prefault('5s').describe('How often an app renews its registration.'),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, duration, httpUrl, list } from '../values.js';
+import { count, duration, httpUrl, list } from './values.js';
 
 export const orchestrator = {
   ROUTING_MODEL_TIMEOUT: duration

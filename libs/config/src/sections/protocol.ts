@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, duration, flag, list } from '../values.js';
+import { count, duration, flag, list } from './values.js';
 
 export const protocol = {
   PUBLIC_GRPC_URL: z

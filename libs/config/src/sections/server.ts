@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, httpUrl, port } from '../values.js';
+import { count, httpUrl, port } from './values.js';
 
 export const server = {
   DATABASE_URL: z

@@ -1,4 +1,4 @@
-import { count, duration } from '../values.js';
+import { count, duration } from './values.js';
 
 export const tasks = {
   MAX_REQUEST_BYTES: count.default(16 * 1024 * 1024).describe('The largest request.'),

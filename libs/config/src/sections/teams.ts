@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, httpUrl } from '../values.js';
+import { count, httpUrl } from './values.js';
 
 const timeZone = z.string().refine((name) => {
   try {

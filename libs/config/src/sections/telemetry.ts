@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flag, httpUrl } from '../values.js';
+import { flag, httpUrl } from './values.js';
 
 /** The SDK reads every standard `OTEL_*` setting for itself. These are the ones that Rookery reads or checks too. */
 export const telemetry = {

@@ -1,6 +1,6 @@
-import { fingerprintOf, textsOf, type RoutableSkill } from '../skill.js';
+import { fingerprintOf, type RoutableSkill, textsOf } from '../contract/skill.js';
 import { VOTES } from './ridge.js';
-import { termsOf, type Term } from './terms.js';
+import { type Term, termsOf } from './terms.js';
 
 /** One text of a card, or all of them summed, as a sparse vector of term counts. */
 export interface Passage {

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import type { RoutableSkill } from '../skill.js';
+import type { RoutableSkill } from '../contract/skill.js';
 import { CardIndex } from './card-index.js';
 import { Classifier } from './classifier.js';
 

@@ -1,9 +1,9 @@
-import { textsOf, type Ranked, type RoutableSkill } from '../skill.js';
-import { gistOf } from '../text.js';
-import { CardIndex, NAMES, type IndexedCard } from './card-index.js';
-import { rankingOf, type Ranking } from './ranking.js';
+import { type Ranked, type RoutableSkill, textsOf } from '../contract/skill.js';
+import { CardIndex, type IndexedCard, NAMES } from './card-index.js';
+import { type Ranking, rankingOf } from './ranking.js';
 import { TermSpace, type WordEvidence } from './term-space.js';
 import { labelsOf, subjectOf } from './terms.js';
+import { gistOf } from './text.js';
 
 /** For a request that is a card's very name or tag, which tells little in a regression because it is rare. */
 const EXACT_CREDIT = 1.5;

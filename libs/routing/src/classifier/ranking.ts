@@ -1,4 +1,4 @@
-import type { Ranked, RoutableSkill } from '../skill.js';
+import type { Ranked, RoutableSkill } from '../contract/skill.js';
 
 export interface Scored<Skill extends RoutableSkill = RoutableSkill> {
   readonly skill: Skill;

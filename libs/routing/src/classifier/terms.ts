@@ -1,7 +1,7 @@
 import { stemmer } from 'stemmer';
 import { normalize } from '#agent';
-import { type RoutableSkill, textsOf } from '../skill.js';
-import { gistOf } from '../text.js';
+import { type RoutableSkill, textsOf } from '../contract/skill.js';
+import { gistOf } from './text.js';
 
 const NUMBER = '0';
 const OPERATOR = '+';

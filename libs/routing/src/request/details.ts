@@ -1,6 +1,6 @@
 import { labelsOf, subjectOf } from '../classifier/terms.js';
-import { textsOf, type RoutableSkill } from '../skill.js';
-import { gistOf, plainOf } from '../text.js';
+import { gistOf, plainOf } from '../classifier/text.js';
+import { type RoutableSkill, textsOf } from '../contract/skill.js';
 import { DAY, POINTS_BACK } from './wording.js';
 
 /** Whether a text points elsewhere for its details ("the weather there") or has none ("and the cosine"). */

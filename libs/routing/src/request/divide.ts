@@ -1,5 +1,5 @@
 import type { Classifier } from '../classifier/classifier.js';
-import { gistOf } from '../text.js';
+import { gistOf } from '../classifier/text.js';
 import { type Clause, clausesOf, headOf } from './clauses.js';
 
 /** How sure an instruction such as "Translate:" must be for what follows to count as mere material. */

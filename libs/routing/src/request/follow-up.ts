@@ -1,7 +1,7 @@
 import { subjectOf } from '../classifier/terms.js';
-import type { PreviousTurn } from '../routing.js';
-import { referenceOf, type RoutableSkill } from '../skill.js';
-import { gistOf, plainOf } from '../text.js';
+import { gistOf, plainOf } from '../classifier/text.js';
+import type { PreviousTurn } from '../contract/routing.js';
+import { referenceOf, type RoutableSkill } from '../contract/skill.js';
 import { lacksDetails, withDayOf } from './details.js';
 import type { Reading, Wish } from './reading.js';
 import { CONTINUES, POINTS_BACK } from './wording.js';

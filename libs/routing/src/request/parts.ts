@@ -1,8 +1,8 @@
 import type { Match, Ranking } from '../classifier/ranking.js';
 import { subjectOf } from '../classifier/terms.js';
-import { hasEffects, textsOf } from '../skill.js';
-import { plainOf } from '../text.js';
-import { hasMoreClauses, type Clause } from './clauses.js';
+import { plainOf } from '../classifier/text.js';
+import { hasEffects, textsOf } from '../contract/skill.js';
+import { type Clause, hasMoreClauses } from './clauses.js';
 import { names } from './details.js';
 import type { RankedClause } from './reading.js';
 import { INQUIRES, LIMITS, NARRATES } from './wording.js';

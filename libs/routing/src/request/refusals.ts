@@ -1,5 +1,5 @@
 import type { Match, Ranking } from '../classifier/ranking.js';
-import { textsOf } from '../skill.js';
+import { textsOf } from '../contract/skill.js';
 import { declines } from './clauses.js';
 import { names } from './details.js';
 import { standsAlone } from './parts.js';

@@ -1,7 +1,7 @@
 import { normalize } from '#agent';
 import { subjectOf } from '../classifier/terms.js';
-import { type RoutableSkill, textsOf } from '../skill.js';
-import { plainOf } from '../text.js';
+import { plainOf } from '../classifier/text.js';
+import { type RoutableSkill, textsOf } from '../contract/skill.js';
 import { declines } from './clauses.js';
 import { narrates, standsAlone } from './parts.js';
 import type { RankedClause } from './reading.js';

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { VOTES } from '../classifier/ridge.js';
-import { fingerprintOf, textsOf, type RoutableSkill } from '../skill.js';
+import { fingerprintOf, type RoutableSkill, textsOf } from '../contract/skill.js';
 import { centreOf } from './vectors.js';
 
 /** What routing needs of `#model`'s EmbeddingModel: a unit vector for each text. */

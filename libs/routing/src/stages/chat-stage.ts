@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { PLACEHOLDER } from '../plan.js';
-import type { PreviousTurn } from '../routing.js';
-import { referenceOf, textsOf, type RoutableSkill } from '../skill.js';
-import { gistOf } from '../text.js';
+import { gistOf } from '../classifier/text.js';
+import { PLACEHOLDER } from '../contract/plan.js';
+import type { PreviousTurn } from '../contract/routing.js';
+import { referenceOf, type RoutableSkill, textsOf } from '../contract/skill.js';
 import { Deadline, StageError } from './stage.js';
 
 /** What routing needs of `#model`'s ChatModel: an answer that fits a schema. */

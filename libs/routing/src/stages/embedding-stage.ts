@@ -1,8 +1,8 @@
-import { timeout, TimeoutStrategy, TaskCancelledError } from 'cockatiel';
+import { TaskCancelledError, timeout, TimeoutStrategy } from 'cockatiel';
 import { languageOf } from '#agent';
 import { type Ranking, rankingOf } from '../classifier/ranking.js';
 import { highest, kernel, sharesOf } from '../classifier/ridge.js';
-import type { RoutableSkill } from '../skill.js';
+import type { RoutableSkill } from '../contract/skill.js';
 import { CardVectors, type EmbeddedCard, type Embedder, TextVectors } from './card-vectors.js';
 import { type ModelTraits, PROBES, traitsOf } from './probes.js';
 import { Deadline, StageError } from './stage.js';
