@@ -23,13 +23,14 @@ function samplesIn(page: string, language: string): string[] {
 const folder = resolve('test/.samples');
 rmSync(folder, { recursive: true, force: true });
 mkdirSync(folder);
-writeFileSync(`${folder}/tsconfig.json`, JSON.stringify({ extends: '../../tsconfig.json', include: ['*.ts'] }));
+writeFileSync(`${folder}/tsconfig.json`, JSON.stringify({ extends: '../../tsconfig.json', include: ['**/*.ts'] }));
 const wikiServer = `#!/bin/sh\nexec "${process.execPath}" "${resolve('libs/model/test/wiki-server.js')}"\n`;
 writeFileSync(`${folder}/wiki-mcp`, wikiServer, { mode: 0o755 });
 
 // Each TypeScript sample is a whole module. Its first line may name its file.
 const modules = PAGES.flatMap((page) => samplesIn(page, 'ts')).map((code, n) => {
   const file = join(folder, /^\/\/ (\S+\.ts)\n/.exec(code)?.[1] ?? `sample-${n}.ts`);
+  mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, code);
   return { file, isApp: code.includes('export default defineApp') };
 });
@@ -87,6 +88,22 @@ it('has agents that use a model and tools, and go on while the model is down', a
 
 describe("the models page's own test", async () => {
   await import(`${folder}/guide.spec.ts`);
+});
+
+describe("the tutorial's own test", async () => {
+  await import(`${folder}/test/bookshop.spec.ts`);
+});
+
+it('holds the conversation that the tutorial shows', async () => {
+  const [transcript = ''] = samplesIn('docs/tutorial.md', 'text');
+  const exchanges = [...transcript.matchAll(/^> (.*)\n(.*)/gm)];
+  expect(exchanges).toHaveLength(3);
+  let run;
+  for (const [, request, answer] of exchanges) {
+    const taskId = run?.state === 'input-required' ? run.taskId : undefined;
+    run = await network.ask(request, { taskId, contextId: run?.contextId });
+    expect(run.answer).toBe(answer);
+  }
 });
 
 it('has an existing application that serves its agent, with nothing but settings', async () => {
