@@ -15,19 +15,17 @@ const LAYERS = [
 /** The runtime is given what it needs of these. */
 const UNKNOWN_TO_RUNTIME = ['model', 'routing', 'local', 'documents'];
 
-/** Each folder of the runtime may import only those before it. */
-const RUNTIME_FOLDERS = [
-  'agents',
-  'log',
-  'queries',
-  'execution',
-  'input',
-  'delegation',
-  'retry',
-  'skills',
-  'scheduling',
-  'tasks',
-];
+/**
+ * Each folder of these libraries may import only those before it. Elsewhere any order will do, as long as there is one.
+ * A project with nested folders needs a row: `folders-import-one-way` does not follow a cycle out of a subfolder.
+ */
+const FOLDERS = {
+  runtime: ['agents', 'log', 'queries', 'execution', 'input', 'delegation', 'retry', 'skills', 'scheduling', 'tasks'],
+  a2a: ['v03', 'cards', 'routing', 'observers', 'push', 'discovery', 'bindings', 'app'],
+};
+
+/** Projects in which some folders still import each other. */
+const WITH_FOLDER_CYCLES = '^(libs/auth|libs/persistence|apps/orchestrator)/';
 
 const TESTS = '(\\.spec\\.ts$|(^|/)test/)';
 const PROJECT = '^(apps/agents/[^/]+|apps/[^/]+|libs/samples/[^/]+|libs/[^/]+)/';
@@ -64,12 +62,20 @@ export default {
       { path: libs(['runtime']), pathNot: TESTS },
       { path: libs(UNKNOWN_TO_RUNTIME) },
     ),
-    ...RUNTIME_FOLDERS.slice(0, -1).map((folder, level) =>
-      rule(
-        `runtime-${folder}-imports-only-earlier-folders`,
-        { path: `^libs/runtime/src/${folder}/` },
-        { path: `^libs/runtime/src/(${RUNTIME_FOLDERS.slice(level + 1).join('|')})/` },
-      ),
+    {
+      ...rule('folders-import-one-way', { path: `${PROJECT}src/`, pathNot: WITH_FOLDER_CYCLES }, { circular: true }),
+      scope: 'folder',
+    },
+    ...Object.entries(FOLDERS).flatMap(([lib, folders]) =>
+      folders
+        .slice(0, -1)
+        .map((folder, level) =>
+          rule(
+            `${lib}-${folder}-imports-only-earlier-folders`,
+            { path: `^libs/${lib}/src/${folder}/` },
+            { path: `^libs/${lib}/src/(${folders.slice(level + 1).join('|')})/` },
+          ),
+        ),
     ),
     rule(
       'only-tests-import-test-code',

@@ -34,7 +34,15 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
   .setClassMethodName('forRoot')
   .build();
 
-/** Serves every `@Agent` provider of the application over A2A. It adds no global guard, pipe or filter. */
+/**
+ * Serves every `@Agent` provider of an existing Nest application over A2A. It adds no global guard, pipe or filter.
+ *
+ * @example
+ * ```ts
+ * @Module({ imports: [A2aModule.forRoot()], providers: [GreeterAgent] })
+ * class AppModule {}
+ * ```
+ */
 @Global()
 @Module({
   imports: [AuthModule, ModelModule, PeersModule, RuntimeModule, BindingsModule],

@@ -6,7 +6,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { listen } from '../../../test/support/listen.js';
 import type { Message, StreamResponse } from '../../protocol/src/model.js';
 import { parseRetryAfter } from '../src/transport/failures.js';
-import { exchange } from '../src/transport/http-request.js';
+import { sendRequest } from '../src/transport/http-request.js';
 import { HttpTransport, JSON_RPC } from '../src/transport/http-transport.js';
 import { Session } from '../src/transport/session.js';
 
@@ -32,7 +32,9 @@ async function peerThat(behave: Behaviour, signal = new AbortController().signal
     server.close().closeAllConnections();
   });
   const { url } = await listen(server);
-  const transport = new HttpTransport(JSON_RPC, url, (request) => exchange(dispatcher, { ...request, maxBytes: 4e6 }));
+  const transport = new HttpTransport(JSON_RPC, url, (request) =>
+    sendRequest(dispatcher, { ...request, maxBytes: 4e6 }),
+  );
   return { server, session: new Session(transport, { headers: async () => ({}), signal }, true) };
 }
 

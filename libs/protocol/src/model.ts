@@ -83,6 +83,19 @@ export interface TaskPushNotificationConfig {
   authentication?: { scheme: string; credentials?: string };
 }
 
+/** A webhook as its owner reads it back. Its token and credentials are never among that. */
+export interface PushConfig {
+  id: string;
+  taskId: string;
+  url: string;
+  authentication?: { scheme: string };
+}
+
+export interface PushConfigPage {
+  configs: PushConfig[];
+  nextPageToken: string;
+}
+
 export interface SendMessageRequest {
   message: Message;
   configuration?: {

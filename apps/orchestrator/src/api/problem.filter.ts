@@ -4,25 +4,10 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '#a2a';
 import type { Problem } from '#api';
 import { isUnavailable } from '#persistence';
-import { A2aError, type A2aErrorKind } from '#protocol';
+import { A2aError } from '#protocol';
 import { Metrics } from '#telemetry';
 import { isApiPath } from './paths.js';
 import { InvalidRequest, problemOf } from './problem.js';
-
-const STATUSES: Record<A2aErrorKind, number> = {
-  TaskNotFound: 404,
-  TaskNotCancelable: 409,
-  UnsupportedOperation: 409,
-  ContentTypeNotSupported: 415,
-  InvalidAgentResponse: 502,
-  PushNotificationNotSupported: 400,
-  ExtendedAgentCardNotConfigured: 400,
-  ExtensionSupportRequired: 400,
-  VersionNotSupported: 400,
-  InvalidParams: 400,
-  PermissionDenied: 403,
-  Unavailable: 503,
-};
 
 /** Words every error under `/api` and `/mcp` as a problem document, also those raised before a route is found. */
 @Catch()
@@ -44,8 +29,10 @@ export class ProblemFilter extends BaseExceptionFilter {
   private describe(error: unknown): Problem {
     if (error instanceof InvalidRequest) return problemOf(400, error.message, error.mistakes);
     if (error instanceof HttpException) return problemOf(error.getStatus(), error.message);
-    if (error instanceof A2aError) return problemOf(STATUSES[error.kind], error.message);
-    if (error instanceof Refusal) return problemOf(error.codes.http, error.message);
+    if (error instanceof A2aError || error instanceof Refusal) {
+      const { api, http } = Refusal.of(error).codes;
+      return problemOf(api ?? http, error.message);
+    }
     if (isUnavailable(error)) return problemOf(503, 'The database is unavailable');
     if (this.isHttpError(error) && error.statusCode < 500) return problemOf(error.statusCode, error.message);
     this.logger.error(error);

@@ -1,6 +1,5 @@
 import { createRequire } from 'node:module';
 import type { Writable } from 'node:stream';
-import { HttpException, Logger } from '@nestjs/common';
 import {
   type CallToolRequest,
   createMcpHandler,
@@ -10,6 +9,7 @@ import {
   Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
+import { HttpException, Logger } from '@nestjs/common';
 import { z } from 'zod';
 import type { Settings } from '#config';
 import { isUnavailable } from '#persistence';
@@ -65,9 +65,7 @@ export function createHandler(
         const tools = await toolbox.of(context.caller).catch(conceal);
         return { tools: Array.from(tools.values(), ({ tool }) => tool) };
       });
-      server.setRequestHandler('tools/call', (request, exchange) =>
-        callTool(request, exchange, era === 'modern').catch(explain),
-      );
+      server.setRequestHandler('tools/call', (request, mcp) => callTool(request, mcp, era === 'modern').catch(explain));
       server.setNotificationHandler('notifications/cancelled', async ({ params: { requestId } }) => {
         if (requestId !== undefined)
           await calls.cancelCall(context, requestId).catch((error: unknown) => logger.error(error));

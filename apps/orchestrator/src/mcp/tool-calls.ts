@@ -9,7 +9,7 @@ import { RunsService } from '../runs/runs.service.js';
 
 export const SESSION_HEADER = 'mcp-session-id';
 
-export interface Call {
+export interface ToolCall {
   /** The JSON-RPC id of `tools/call`. */
   id: string | number;
   /** Aborts when the client has gone. */
@@ -35,7 +35,7 @@ export class ToolCalls {
     private readonly tasks: TaskService,
   ) {}
 
-  async perform(context: RequestContext, request: Omit<Ask, 'wait'>, call: Call): Promise<Outcome> {
+  async perform(context: RequestContext, request: Omit<Ask, 'wait'>, call: ToolCall): Promise<Outcome> {
     const after = request.taskId ? (await this.tasks.locate(context, request.taskId)).seq : 0;
     const messageId = call.key ?? `${markOf(context, call.id)}${randomUUID()}`;
     const header = (name: string) => (name === 'idempotency-key' ? messageId : context.header(name));
@@ -57,7 +57,7 @@ export class ToolCalls {
   }
 
   /** Serves `notifications/cancelled` on any replica: the call's mark is in a message of one of the caller's runs. */
-  async cancelCall(context: RequestContext, id: Call['id']): Promise<void> {
+  async cancelCall(context: RequestContext, id: ToolCall['id']): Promise<void> {
     if (!context.header(SESSION_HEADER)) return;
     const mark = markOf(context, id);
     // In the order in which a task passes through them, so that none slips between the two lists.
@@ -80,7 +80,7 @@ export class ToolCalls {
   }
 }
 
-function markOf(context: RequestContext, id: Call['id']): string {
+function markOf(context: RequestContext, id: ToolCall['id']): string {
   return `mcp-${hash('sha1', JSON.stringify([context.header(SESSION_HEADER), id]))}-`;
 }
 

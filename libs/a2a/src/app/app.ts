@@ -96,6 +96,14 @@ function isMain(moduleUrl: string): boolean {
   }
 }
 
+/**
+ * Makes an app of its own out of agents. Nothing runs until it is started or served.
+ *
+ * @example
+ * ```ts
+ * export default defineApp({ agents: [GreeterAgent], providers: [Phrasebook] }).serveIfMain(import.meta.url);
+ * ```
+ */
 export function defineApp(definition: AppDefinition): App {
   return new App(definition);
 }

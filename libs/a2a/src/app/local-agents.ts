@@ -7,7 +7,23 @@ import type { Message } from '#protocol';
 import { TaskService } from '#runtime';
 import { Refusal } from '../bindings/refusal.js';
 
-/** Lets an app's own HTTP routes run its agents' skills, as tasks like any other. */
+/**
+ * Lets an app's own HTTP routes run its agents' skills, as tasks like any other.
+ *
+ * @example
+ * ```ts
+ * @Controller('greetings')
+ * class GreetingsController {
+ *   constructor(private readonly agents: LocalAgents) {}
+ *
+ *   @Post()
+ *   @RequireScopes('a2a')
+ *   async greet(@Req() request: FastifyRequest, @Body('name') name: string) {
+ *     return (await this.agents.run(request, { agent: 'greeter', skill: 'greet', input: { name } })).text;
+ *   }
+ * }
+ * ```
+ */
 @Injectable()
 export class LocalAgents {
   constructor(private readonly tasks: TaskService) {}

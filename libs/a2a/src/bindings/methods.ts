@@ -1,5 +1,12 @@
-import type { AgentCard, ListTasksResponse, SendMessageResponse, StreamResponse, Task } from '#protocol';
-import type { PushConfig, PushConfigPage } from '../push/push-configs.js';
+import type {
+  AgentCard,
+  ListTasksResponse,
+  PushConfig,
+  PushConfigPage,
+  SendMessageResponse,
+  StreamResponse,
+  Task,
+} from '#protocol';
 
 /** A2A's operations, and what each gives or streams. */
 export interface Results {

@@ -51,7 +51,15 @@ const TASK_ID = {
 const WEBHOOK_ID = { description: "The webhook's `id`.", example: 'my-webhook' };
 const REPEATS = 'A `messageId` names one request: change it for a new task, or keep it to get the same task again.';
 
-/** Adds each hosted agent's endpoints to an OpenAPI document, with its skills' examples as requests. */
+/**
+ * Adds each hosted agent's endpoints to an OpenAPI document, with its skills' examples as requests.
+ *
+ * @example
+ * ```ts
+ * const base = new DocumentBuilder().addBearerAuth().build();
+ * SwaggerModule.setup('docs', app, () => documentAgents(app, SwaggerModule.createDocument(app, base)));
+ * ```
+ */
 export function documentAgents(app: INestApplication, document: OpenAPIObject): OpenAPIObject {
   const addresses = app.get(AgentAddresses);
   for (const agent of app.get(AgentCatalog).all) {

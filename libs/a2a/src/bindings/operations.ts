@@ -24,17 +24,15 @@ import { type Method, type Operation, type Results, streams } from './methods.js
 import { activateExtensions, EXTENSIONS_HEADERS } from './negotiation.js';
 import { Refusal } from './refusal.js';
 
-export interface Call extends RequestContext {
+export interface A2aContext extends RequestContext {
   version: ProtocolVersion;
-  /** Calls `close` once the caller has left, which may be at once. */
-  onHangUp(close: () => void): void;
 }
 
 export type Outcome = { result: unknown } | { events: EventStream };
 
 type Handlers = {
   [Name in Operation]: (
-    call: Call,
+    context: A2aContext,
     params: unknown,
   ) => Promise<Name extends 'SendStreamingMessage' | 'SubscribeToTask' ? EventStream<Results[Name]> : Results[Name]>;
 };
@@ -52,34 +50,36 @@ export class Operations {
     cards: AgentCards,
   ) {
     const schemas = requestSchemas(settings);
-    const sending = async (call: Call, params: unknown) => {
+    const sending = async (context: A2aContext, params: unknown) => {
       const request: SendMessageRequest = parseParams(schemas.sendMessage, params);
-      call.extensions = this.extensionsOf(call);
+      context.extensions = this.extensionsOf(context);
       const config = request.configuration?.taskPushNotificationConfig;
-      // From here on the webhook's credentials exist only sealed.
+      // From here on the webhook's credentials exist only encrypted.
       delete request.configuration?.taskPushNotificationConfig;
-      const webhook = config && (await webhooks.prepare(call, config, call.version, request.message.taskId));
-      return [call, request, { webhook }] as const;
+      const webhook = config && (await webhooks.prepare(context, config, context.version, request.message.taskId));
+      return [context, request, { webhook }] as const;
     };
 
     this.handlers = {
-      SendMessage: async (call, params) => tasks.send(...(await sending(call, params))),
-      SendStreamingMessage: async (call, params) => tasks.stream(...(await sending(call, params))),
-      GetTask: (call, params) => tasks.get(call, parseParams(schemas.getTask, params)),
-      ListTasks: (call, params) => tasks.list(call, parseParams(schemas.listTasks, params)),
-      CancelTask: (call, params) => tasks.cancel(call, parseParams(schemas.task, params)),
-      SubscribeToTask: (call, params) =>
-        tasks.subscribe(call, {
+      SendMessage: async (context, params) => tasks.send(...(await sending(context, params))),
+      SendStreamingMessage: async (context, params) => tasks.stream(...(await sending(context, params))),
+      GetTask: (context, params) => tasks.get(context, parseParams(schemas.getTask, params)),
+      ListTasks: (context, params) => tasks.list(context, parseParams(schemas.listTasks, params)),
+      CancelTask: (context, params) => tasks.cancel(context, parseParams(schemas.task, params)),
+      SubscribeToTask: (context, params) =>
+        tasks.subscribe(context, {
           ...parseParams(schemas.task, params),
-          after: lastEventId(call.header('last-event-id')),
+          after: lastEventId(context.header('last-event-id')),
         }),
-      CreateTaskPushNotificationConfig: (call, params) =>
-        webhooks.create(call, parseParams(schemas.createWebhook, params), call.version),
-      GetTaskPushNotificationConfig: (call, params) =>
-        webhooks.get(call, parseParams(call.version === '0.3' ? schemas.anyWebhook : schemas.webhook, params)),
-      ListTaskPushNotificationConfigs: (call, params) => webhooks.list(call, parseParams(schemas.listWebhooks, params)),
-      DeleteTaskPushNotificationConfig: (call, params) => webhooks.delete(call, parseParams(schemas.webhook, params)),
-      GetExtendedAgentCard: (call) => cards.cardOf(this.agentNamed(call.agent), authenticatedCaller(call)),
+      CreateTaskPushNotificationConfig: (context, params) =>
+        webhooks.create(context, parseParams(schemas.createWebhook, params), context.version),
+      GetTaskPushNotificationConfig: (context, params) =>
+        webhooks.get(context, parseParams(context.version === '0.3' ? schemas.anyWebhook : schemas.webhook, params)),
+      ListTaskPushNotificationConfigs: (context, params) =>
+        webhooks.list(context, parseParams(schemas.listWebhooks, params)),
+      DeleteTaskPushNotificationConfig: (context, params) =>
+        webhooks.delete(context, parseParams(schemas.webhook, params)),
+      GetExtendedAgentCard: (context) => cards.cardOf(this.agentNamed(context.agent), authenticatedCaller(context)),
     };
   }
 
@@ -92,18 +92,18 @@ export class Operations {
     throw new Refusal('AgentNotFound', `${problem}: ${all.map((hosted) => hosted.name).join(', ')}`);
   }
 
-  /** Leaves the extensions that a message activated in `call.extensions`. */
-  async invoke(method: Method, call: Call, params: unknown): Promise<Outcome> {
+  /** Leaves the extensions that a message activated in `context.extensions`. */
+  async invoke(method: Method, context: A2aContext, params: unknown): Promise<Outcome> {
     checkJsonLimits(params, this.settings.MAX_JSON_DEPTH);
     const request = method.request ? method.request(params, this.settings) : params;
-    const answer = await this.handlers[method.operation](call, request);
+    const answer = await this.handlers[method.operation](context, request);
     if (streams(method)) return { events: translated(answer as TaskStream, method) };
     return { result: method.response ? method.response(answer as Results[Operation]) : answer };
   }
 
-  private extensionsOf(call: Call): string[] | undefined {
-    const requested = call.header(EXTENSIONS_HEADERS['1.0']) ?? call.header(EXTENSIONS_HEADERS['0.3']);
-    return activateExtensions(this.agentNamed(call.agent).options, requested);
+  private extensionsOf(context: A2aContext): string[] | undefined {
+    const requested = context.header(EXTENSIONS_HEADERS['1.0']) ?? context.header(EXTENSIONS_HEADERS['0.3']);
+    return activateExtensions(this.agentNamed(context.agent).options, requested);
   }
 }
 
@@ -111,9 +111,9 @@ export class Operations {
  * Where anonymous callers are allowed, they still do not get hidden skills. In 1.0 their card is the public one, and
  * in 0.3, whose method is by its name for the authenticated, they get an error.
  */
-function authenticatedCaller(call: Call): Caller | undefined {
-  if (call.header('authorization')) return call.caller;
-  if (call.version === '1.0') return undefined;
+function authenticatedCaller(context: A2aContext): Caller | undefined {
+  if (context.header('authorization')) return context.caller;
+  if (context.version === '1.0') return undefined;
   throw new A2aError('ExtendedAgentCardNotConfigured', 'There is no extended card for anonymous callers');
 }
 

@@ -1,3 +1,4 @@
+import type { status } from '@grpc/grpc-js';
 import { HttpException, Logger } from '@nestjs/common';
 import { isUnavailable } from '#persistence';
 import { A2aError, type A2aErrorKind } from '#protocol';
@@ -15,22 +16,12 @@ type Kind =
   | 'RateLimited'
   | 'Internal';
 
-export const GRPC_CODES = {
-  INVALID_ARGUMENT: 3,
-  NOT_FOUND: 5,
-  PERMISSION_DENIED: 7,
-  RESOURCE_EXHAUSTED: 8,
-  FAILED_PRECONDITION: 9,
-  UNIMPLEMENTED: 12,
-  INTERNAL: 13,
-  UNAVAILABLE: 14,
-  UNAUTHENTICATED: 16,
-} as const;
-
 interface Codes {
   jsonRpc: number;
   http: number;
-  grpc: keyof typeof GRPC_CODES;
+  grpc: keyof typeof status;
+  /** The REST API's status, where it is not the one that the specification gives A2A over HTTP. */
+  api?: number;
   /** The specification's name for one of its own errors. */
   reason?: string;
   /** Proxies and clients act on this status, so JSON-RPC uses it too, in place of 200. */
@@ -40,14 +31,14 @@ interface Codes {
 const precondition = { http: 400, grpc: 'FAILED_PRECONDITION' } as const;
 const invalid = { http: 400, grpc: 'INVALID_ARGUMENT' } as const;
 
-/** The first nine rows are section 5.4 of the specification. */
+/** Every error's code in each binding and in the REST API. The first nine rows are section 5.4 of the specification. */
 const CODES: Record<Kind, Codes> = {
   TaskNotFound: { jsonRpc: -32001, http: 404, grpc: 'NOT_FOUND', reason: 'TASK_NOT_FOUND' },
-  TaskNotCancelable: { jsonRpc: -32002, ...precondition, reason: 'TASK_NOT_CANCELABLE' },
+  TaskNotCancelable: { jsonRpc: -32002, ...precondition, api: 409, reason: 'TASK_NOT_CANCELABLE' },
   PushNotificationNotSupported: { jsonRpc: -32003, ...precondition, reason: 'PUSH_NOTIFICATION_NOT_SUPPORTED' },
-  UnsupportedOperation: { jsonRpc: -32004, ...precondition, reason: 'UNSUPPORTED_OPERATION' },
-  ContentTypeNotSupported: { jsonRpc: -32005, ...invalid, reason: 'CONTENT_TYPE_NOT_SUPPORTED' },
-  InvalidAgentResponse: { jsonRpc: -32006, http: 500, grpc: 'INTERNAL', reason: 'INVALID_AGENT_RESPONSE' },
+  UnsupportedOperation: { jsonRpc: -32004, ...precondition, api: 409, reason: 'UNSUPPORTED_OPERATION' },
+  ContentTypeNotSupported: { jsonRpc: -32005, ...invalid, api: 415, reason: 'CONTENT_TYPE_NOT_SUPPORTED' },
+  InvalidAgentResponse: { jsonRpc: -32006, http: 500, api: 502, grpc: 'INTERNAL', reason: 'INVALID_AGENT_RESPONSE' },
   ExtendedAgentCardNotConfigured: { jsonRpc: -32007, ...precondition, reason: 'EXTENDED_AGENT_CARD_NOT_CONFIGURED' },
   ExtensionSupportRequired: { jsonRpc: -32008, ...precondition, reason: 'EXTENSION_SUPPORT_REQUIRED' },
   VersionNotSupported: { jsonRpc: -32009, ...precondition, reason: 'VERSION_NOT_SUPPORTED' },

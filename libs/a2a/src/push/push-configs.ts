@@ -3,23 +3,17 @@ import { v5 as uuidOf } from 'uuid';
 import { SecretBox } from '#auth';
 import { Settings } from '#config';
 import { type NewPushConfig, PushRepository } from '#persistence';
-import { A2aError, invalidParams, type ProtocolVersion, type TaskPushNotificationConfig } from '#protocol';
+import {
+  A2aError,
+  invalidParams,
+  type ProtocolVersion,
+  type PushConfig,
+  type PushConfigPage,
+  type TaskPushNotificationConfig,
+} from '#protocol';
 import { type RequestContext, TaskService } from '#runtime';
 import { PushScheduler } from './push-scheduler.js';
-import { openWebhook, sealWebhook } from './webhook.js';
-
-/** A webhook as its owner reads it back. Its token and credentials are never among that. */
-export interface PushConfig {
-  id: string;
-  taskId: string;
-  url: string;
-  authentication?: { scheme: string };
-}
-
-export interface PushConfigPage {
-  configs: PushConfig[];
-  nextPageToken: string;
-}
+import { decryptWebhook, encryptWebhook } from './webhook.js';
 
 /** A2A's four operations on a task's webhooks. Whoever may see the task may use them. */
 @Injectable()
@@ -39,7 +33,7 @@ export class PushConfigs {
     version: ProtocolVersion,
     taskId?: string,
   ): Promise<NewPushConfig> {
-    const webhook = this.seal(config, version);
+    const webhook = this.encrypt(config, version);
     if (taskId) {
       const task = await this.tasks.locate(context, taskId);
       if (!(await this.repository.hasRoom(task.id, webhook.id, this.settings.MAX_PUSH_CONFIGS))) {
@@ -56,7 +50,7 @@ export class PushConfigs {
     version: ProtocolVersion,
   ): Promise<PushConfig> {
     const task = await this.tasks.locate(context, config.taskId);
-    const webhook = this.seal(config, version);
+    const webhook = this.encrypt(config, version);
     const saved = await this.repository.save(task.id, webhook, this.settings.MAX_PUSH_CONFIGS, context.caller.actors);
     if (!saved) throw this.tooMany('taskId');
     this.scheduler.watch(task.id);
@@ -92,13 +86,13 @@ export class PushConfigs {
   }
 
   /** Without an id a webhook gets its URL's, so registering it again replaces it. */
-  private seal(config: TaskPushNotificationConfig, version: ProtocolVersion): NewPushConfig {
+  private encrypt(config: TaskPushNotificationConfig, version: ProtocolVersion): NewPushConfig {
     if (!this.box.available)
       throw new A2aError('PushNotificationNotSupported', 'This agent has no key to store webhooks with');
     return {
       id: config.id ?? uuidOf(Buffer.from(config.url), uuidOf.URL),
       version,
-      sealed: sealWebhook(this.box, config),
+      sealed: encryptWebhook(this.box, config),
     };
   }
 
@@ -107,7 +101,7 @@ export class PushConfigs {
   }
 
   private describe(taskId: string, { id, sealed }: NewPushConfig): PushConfig {
-    const { url, authentication } = openWebhook(this.box, sealed);
+    const { url, authentication } = decryptWebhook(this.box, sealed);
     return { id, taskId, url, authentication: authentication && { scheme: authentication.scheme } };
   }
 }

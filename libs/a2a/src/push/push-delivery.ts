@@ -7,7 +7,7 @@ import { type PushClaim, PushRepository } from '#persistence';
 import { exponentialBackoffMs } from '#runtime';
 import { idsOf, Metrics } from '#telemetry';
 import { type Notification, Notifications } from './notifications.js';
-import { credentialsOf, openWebhook } from './webhook.js';
+import { credentialsOf, decryptWebhook } from './webhook.js';
 
 const MAX_BACKOFF_MS = 10 * 60_000;
 
@@ -57,7 +57,7 @@ export class PushDelivery {
 
   /** Gives what went wrong, if anything did. */
   private async post({ sealed }: PushClaim, { seq, mediaType, body }: Notification): Promise<string | undefined> {
-    const webhook = openWebhook(this.box, sealed);
+    const webhook = decryptWebhook(this.box, sealed);
     const { statusCode, body: answer } = await request(webhook.url, {
       method: 'POST',
       headers: { 'content-type': mediaType, 'rookery-event-id': String(seq), ...credentialsOf(webhook) },

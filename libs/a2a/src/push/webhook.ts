@@ -3,13 +3,13 @@ import type { TaskPushNotificationConfig } from '#protocol';
 
 export type Webhook = Pick<TaskPushNotificationConfig, 'url' | 'token' | 'authentication'>;
 
-/** The URL is sealed too, since many services put the secret in it. */
-export function sealWebhook(box: SecretBox, { url, token, authentication }: Webhook): string {
+/** The URL is encrypted too, since many services put the secret in it. */
+export function encryptWebhook(box: SecretBox, { url, token, authentication }: Webhook): string {
   return box.seal(JSON.stringify({ url, token, authentication }));
 }
 
-export function openWebhook(box: SecretBox, sealed: string): Webhook {
-  return JSON.parse(box.open(sealed)) as Webhook;
+export function decryptWebhook(box: SecretBox, encrypted: string): Webhook {
+  return JSON.parse(box.open(encrypted)) as Webhook;
 }
 
 export function credentialsOf({ token, authentication }: Webhook): Record<string, string> {

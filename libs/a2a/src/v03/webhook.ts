@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { handedOn, protoMessage, repeated } from '#protocol';
-import type { PushConfig } from '../push/push-configs.js';
+import { handedOn, protoMessage, type PushConfig, repeated } from '#protocol';
 
 /** 0.3's `PushNotificationConfig`. It offers several schemes where 1.0 names one, and the first is used. */
 export const webhookSchema = protoMessage({

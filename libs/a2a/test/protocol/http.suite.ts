@@ -14,7 +14,6 @@ import type { Task } from '../../../protocol/src/model.js';
 import { readSkillsExtension } from '../../../registry/src/skills-extension.js';
 import { TaskService } from '../../../runtime/src/tasks/task.service.js';
 import { A2aModule } from '../../src/a2a.module.js';
-import type { Call } from '../../src/bindings/operations.js';
 import { cuttingProxy } from './cutting-proxy.js';
 import { CITATIONS, gate, mirror, MirrorAgent, pair } from './mirror.js';
 import { collect, messageFor, requestFor, sdkClient, send, WIRES } from './sdk-client.js';
@@ -149,7 +148,7 @@ it.each(WIRES)('tells a blocked send that its caller hung up, over $binding $ver
   const hangUp = new AbortController();
   const left = vi.fn<() => void>();
   const spy = vi.spyOn(network.app('mirror').nest.get(TaskService), 'send').mockImplementation((context) => {
-    (context as Call).onHangUp(left);
+    context.onHangUp!(left);
     hangUp.abort();
     return new Promise(() => {});
   });

@@ -7,7 +7,7 @@ import { hostOf, portOf, Settings } from '#config';
 import { type Delegation, type ForeignAccess, PeerError, type PeerSession } from '#registry';
 import { guardedDispatcher, isListed, isPublicAddress } from '../transport/address-guard.js';
 import { httpFailure } from '../transport/failures.js';
-import { exchange, type Send } from '../transport/http-request.js';
+import { type Send, sendRequest } from '../transport/http-request.js';
 import { HttpTransport, JSON_RPC, REST } from '../transport/http-transport.js';
 import { Session } from '../transport/session.js';
 import type { Transport } from '../transport/transport.js';
@@ -17,13 +17,13 @@ import { ForeignTransport } from './foreign-transport.js';
 
 type Trust = Pick<ForeignAccess, 'guarded' | 'credentials'>;
 
-interface Sealed {
+interface BoundCredentials {
   credentials: Credentials;
   origins: string[];
 }
 
 const MAX_CARD_BYTES = 1024 * 1024;
-const SEALED_AS = 'agent credentials';
+const ENCRYPTED_AS = 'agent credentials';
 
 /** Everything that is sent to a foreign agent passes here. It never carries a token of this network. */
 @Injectable()
@@ -49,16 +49,16 @@ export class ForeignClient implements OnApplicationShutdown {
     await Promise.all([this.open.destroy(), this.guarded.destroy()]);
   }
 
-  /** The origins are sealed in, so that neither a changed card nor an edited row can send the credentials elsewhere. */
-  seal(credentials: Credentials, urls: string[]): string {
+  /** The origins are encrypted with the credentials, so that neither a changed card nor an edited row can send them elsewhere. */
+  encrypt(credentials: Credentials, urls: string[]): string {
     const origins = urls.map((url) => new URL(url).origin);
-    return this.secrets.seal(JSON.stringify({ credentials, origins } satisfies Sealed), SEALED_AS);
+    return this.secrets.seal(JSON.stringify({ credentials, origins } satisfies BoundCredentials), ENCRYPTED_AS);
   }
 
   /** Why the address may not be called, if that is so. */
   async refusalOf(url: string, { credentials, guarded, binding }: ForeignAccess): Promise<string | undefined> {
     const { origin } = new URL(url);
-    if (credentials !== undefined && !this.unseal(credentials).origins.includes(origin)) {
+    if (credentials !== undefined && !this.decrypt(credentials).origins.includes(origin)) {
       return `The credentials were not registered for ${origin}`;
     }
     return guarded && !(await this.passesGuard(new URL(url), binding))
@@ -129,13 +129,13 @@ export class ForeignClient implements OnApplicationShutdown {
 
   private sender({ guarded }: Trust): Send {
     const dispatcher = guarded ? this.guarded : this.open;
-    return (request) => exchange(dispatcher, { maxBytes: this.settings.MAX_FOREIGN_RESPONSE_BYTES, ...request });
+    return (request) => sendRequest(dispatcher, { maxBytes: this.settings.MAX_FOREIGN_RESPONSE_BYTES, ...request });
   }
 
   private authorizer(url: string, trust: Trust): Authorizer {
-    const { credentials: sealed, guarded } = trust;
-    if (sealed === undefined) return new Authorizer(undefined, this.sender(trust));
-    const { credentials, origins } = this.unseal(sealed);
+    const { credentials: encrypted, guarded } = trust;
+    if (encrypted === undefined) return new Authorizer(undefined, this.sender(trust));
+    const { credentials, origins } = this.decrypt(encrypted);
     const { origin } = new URL(url);
     if (!origins.includes(origin)) throw new PeerError('refused', `The credentials were not registered for ${origin}`);
     const key = JSON.stringify([guarded, credentials]);
@@ -144,9 +144,9 @@ export class ForeignClient implements OnApplicationShutdown {
     return authorizer;
   }
 
-  private unseal(sealed: string): Sealed {
+  private decrypt(encrypted: string): BoundCredentials {
     try {
-      return JSON.parse(this.secrets.open(sealed, SEALED_AS)) as Sealed;
+      return JSON.parse(this.secrets.open(encrypted, ENCRYPTED_AS)) as BoundCredentials;
     } catch {
       throw new PeerError('refused', "The agent's credentials cannot be decrypted with this app's AUTH_DATA_KEY");
     }

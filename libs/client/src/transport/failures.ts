@@ -71,6 +71,7 @@ export function grpcFailure(status: number, message: string): PeerError {
   if (status === 16) return new Unauthenticated(message);
   if (GRPC_REFUSALS.has(status)) return new PeerError('refused', message);
   // grpc-js gives UNAVAILABLE for a dropped connection too, and RESOURCE_EXHAUSTED for a reply that is too large.
+  // It has no finer code, so here alone the message decides.
   if (status === 14 && /No connection established|Name resolution failed/.test(message)) {
     return new PeerError('unreachable', message);
   }

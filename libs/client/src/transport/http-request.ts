@@ -26,11 +26,11 @@ const HIGH_WATER_BYTES = 256 * 1024;
 const LINGER_MS = 1000;
 
 /** Makes one HTTP request, and follows no redirect. It and its body fail with a `PeerError`. */
-export function exchange(dispatcher: Dispatcher, request: HttpRequest): Promise<HttpReply> {
+export function sendRequest(dispatcher: Dispatcher, request: HttpRequest): Promise<HttpReply> {
   const { origin, pathname, search } = new URL(request.url);
   const { method, headers, body, signal } = request;
   return new Promise((resolve, reject) => {
-    const handler = new Exchange(request, resolve, reject);
+    const handler = new ReplyHandler(request, resolve, reject);
     if (signal.aborted) return handler.handleEvent();
     signal.addEventListener('abort', handler);
     // The signal is the only clock: an agent may think in silence for as long as the call allows.
@@ -40,7 +40,7 @@ export function exchange(dispatcher: Dispatcher, request: HttpRequest): Promise<
 }
 
 /** undici's handler interface, because it alone tells whether a failed request was ever written to a socket. */
-class Exchange implements Dispatcher.DispatchHandler, HttpReply {
+class ReplyHandler implements Dispatcher.DispatchHandler, HttpReply {
   status = 0;
   headers: IncomingHttpHeaders = {};
   private controller?: Dispatcher.DispatchController;

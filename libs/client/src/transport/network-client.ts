@@ -3,7 +3,7 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Agent } from 'undici';
 import { clientTls } from '#auth';
 import { Settings } from '#config';
-import { exchange, type Send } from './http-request.js';
+import { type Send, sendRequest } from './http-request.js';
 
 /** Kept-alive connections to the network's own apps. */
 @Injectable()
@@ -16,7 +16,7 @@ export class NetworkClient implements OnApplicationShutdown {
     this.dispatcher = new Agent({ connect: { timeout: settings.CONNECT_TIMEOUT, secureContext } });
   }
 
-  readonly send: Send = (request) => exchange(this.dispatcher, request);
+  readonly send: Send = (request) => sendRequest(this.dispatcher, request);
 
   async onApplicationShutdown(): Promise<void> {
     await this.dispatcher.destroy();

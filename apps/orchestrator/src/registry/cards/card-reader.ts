@@ -36,13 +36,13 @@ export class CardReader {
 
   /**
    * Finds the card at a base URL or a card's URL.
-   * @param credentials New ones, or sealed ones, which stay bound to the origins that they were registered for.
+   * @param credentials New ones, or encrypted ones, which stay bound to the origins that they were registered for.
    */
   async discover(tenant: string, url: string, instructions: Instructions, credentials?: Credentials | string) {
-    const sealed = typeof credentials === 'object' ? this.client.seal(credentials, [url]) : credentials;
+    const encrypted = typeof credentials === 'object' ? this.client.encrypt(credentials, [url]) : credentials;
     const places = placesFor(url);
     for (const cardUrl of places) {
-      const document = await this.fetch(tenant, cardUrl, sealed);
+      const document = await this.fetch(tenant, cardUrl, encrypted);
       if (document !== undefined) return this.interpret(tenant, cardUrl, document, instructions, credentials);
     }
     throw new UnusableCard(`There is no agent card at ${places.join(' or ')}`);
@@ -75,7 +75,7 @@ export class CardReader {
     if (instructions.cardKey) await verifySignature(document, instructions.cardKey);
     const { url, vouched, ...spoken } = chooseEndpoint(card, cardUrl, instructions);
     const credentials =
-      typeof given === 'object' ? this.client.seal(given, vouched ? [cardUrl, url] : [cardUrl]) : given;
+      typeof given === 'object' ? this.client.encrypt(given, vouched ? [cardUrl, url] : [cardUrl]) : given;
     const guarded = tenant !== SHARED || !vouched;
     const access = { ...spoken, streaming: card.streaming, guarded, credentials, instructions };
 

@@ -2,8 +2,10 @@ import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { isObject, type Metadata, type ObjectBudget } from '#protocol';
 
 /**
- * Protocol buffers straight to and from their JSON form, which is Rookery's own. The SDK's generated codecs lose
- * `data: null` and `__proto__` keys, and recurse without a limit.
+ * Protocol buffers straight to and from their JSON form, which is Rookery's own. Generated codecs do not serve:
+ * - The SDK's lose `data: null` and `__proto__` keys, and recurse without a limit. It ships no descriptors.
+ * - Those of `protoc-gen-es` build every message twice (`fromBinary`, then `toJson`), and cannot be stopped at
+ *   `MAX_JSON_OBJECTS` while they read.
  */
 export interface Codec {
   wireType: WireType;

@@ -8,7 +8,7 @@ import { A2aError, ObjectBudget, unavailable } from '#protocol';
 import { Metrics } from '#telemetry';
 import { pump } from '../event-stream.js';
 import { EXTENSIONS_HEADERS, negotiateVersion, VERSION_HEADER, versionMismatch } from '../negotiation.js';
-import { type Call, Operations } from '../operations.js';
+import { type A2aContext, Operations } from '../operations.js';
 import { Refusal } from '../refusal.js';
 import { type GrpcRequest, RPCS } from './server.js';
 import { statusOf, toMetadata } from './status.js';
@@ -53,9 +53,10 @@ export class GrpcController {
     const params = this.decode(request);
     const agent = this.operations.agentNamed(tenant).name;
     const onHangUp = (close: () => void) => (client.cancelled ? close() : client.once('cancelled', close));
-    const call: Call = { agent, caller: callerOf(metadata), binding: 'grpc', version, header, onHangUp };
-    const outcome = await this.operations.invoke(rpc.method, call, params);
-    if (call.extensions) client.sendMetadata(toMetadata({ [EXTENSIONS_HEADERS[version]]: call.extensions.join(', ') }));
+    const context: A2aContext = { agent, caller: callerOf(metadata), binding: 'grpc', version, header, onHangUp };
+    const outcome = await this.operations.invoke(rpc.method, context, params);
+    if (context.extensions)
+      client.sendMetadata(toMetadata({ [EXTENSIONS_HEADERS[version]]: context.extensions.join(', ') }));
     if ('result' in outcome) return outcome.result;
 
     // Written here and not returned as an Observable, which cannot be slowed to the client's pace.

@@ -30,7 +30,18 @@ export interface GrpcRequest {
   bytes: Buffer;
 }
 
-/** Serves the app's agents over gRPC, on the port after `PORT`, from `startAllMicroservices()` on. */
+/**
+ * Serves the app's agents over gRPC, on the port after `PORT`, from `startAllMicroservices()` on.
+ * An app from `defineApp` does this itself.
+ *
+ * @example
+ * ```ts
+ * const app = await NestFactory.create(AppModule);
+ * connectGrpc(app);
+ * await app.init();
+ * await app.startAllMicroservices();
+ * ```
+ */
 export function connectGrpc(app: INestApplication): void {
   const settings = app.get(Settings);
   const { HOST, PORT } = settings;

@@ -1,5 +1,5 @@
-import { Metadata, type StatusObject } from '@grpc/grpc-js';
-import { GRPC_CODES, type Refusal } from '../refusal.js';
+import { Metadata, status, type StatusObject } from '@grpc/grpc-js';
+import type { Refusal } from '../refusal.js';
 import { bytes, int32, message, type MessageCodec, string } from './codec.js';
 
 const DETAILS: Record<string, MessageCodec> = {
@@ -25,7 +25,7 @@ export function toMetadata(headers: Record<string, string>): Metadata {
 }
 
 export function statusOf(refusal: Refusal): StatusObject {
-  const code = GRPC_CODES[refusal.codes.grpc];
+  const code = status[refusal.codes.grpc];
   const text = refusal.message.slice(0, MAX_MESSAGE_LENGTH);
   const details = refusal.details.map((detail) => ({
     typeUrl: detail['@type'],

@@ -16,10 +16,10 @@ import { Settings } from '#config';
 import { Metrics } from '#telemetry';
 import { onClosed } from '../event-stream.js';
 import { EXTENSIONS_HEADERS, negotiateVersion } from '../negotiation.js';
-import { type Call, Operations } from '../operations.js';
+import { type A2aContext, Operations } from '../operations.js';
 import { Refusal } from '../refusal.js';
 import { readJson } from './body.js';
-import { JsonRpcExchange } from './json-rpc.js';
+import { JsonRpcEnvelope } from './json-rpc.js';
 import {
   headerOf,
   type HttpRequest,
@@ -29,14 +29,14 @@ import {
   sendJson,
   sendRefusal,
 } from './messages.js';
-import { RestExchange } from './rest.js';
+import { RestEnvelope } from './rest.js';
 import { AGENT_ROUTE, OPERATION_ROUTE } from './server-setup.js';
 import { sendEvents } from './sse.js';
 
 /** JSON-RPC is at the agent's URL, with or without a trailing slash, and HTTP+JSON is below it. */
-function exchangeFor(request: HttpRequest): JsonRpcExchange | RestExchange {
+function envelopeFor(request: HttpRequest): JsonRpcEnvelope | RestEnvelope {
   const path = request.params['*'] ?? request.params.operation?.join('/');
-  return path ? new RestExchange(request, path) : new JsonRpcExchange();
+  return path ? new RestEnvelope(request, path) : new JsonRpcEnvelope();
 }
 
 /** Words a guard's refusal in the binding's own terms. */
@@ -46,8 +46,8 @@ class HttpRefusalFilter implements ExceptionFilter {
 
   catch(error: unknown, host: ArgumentsHost): void {
     const http = host.switchToHttp();
-    const exchange = exchangeFor(http.getRequest());
-    sendRefusal(http.getResponse(), exchange, Refusal.of(error).counted(this.metrics, exchange.binding));
+    const envelope = envelopeFor(http.getRequest());
+    sendRefusal(http.getResponse(), envelope, Refusal.of(error).counted(this.metrics, envelope.binding));
   }
 }
 
@@ -74,26 +74,26 @@ export class AgentsController {
   }
 
   private async serve(request: HttpRequest, response: HttpResponse): Promise<void> {
-    const exchange = exchangeFor(request);
+    const envelope = envelopeFor(request);
     try {
       const agent = this.operations.agentNamed(request.params.agent);
       const body = await readJson(request, this.settings);
-      const { version, method, params } = exchange.read(body, () => negotiateVersion(requestedVersion(request)));
-      const call: Call = {
+      const { version, method, params } = envelope.read(body, () => negotiateVersion(requestedVersion(request)));
+      const context: A2aContext = {
         agent: agent.name,
         caller: callerOf(request),
-        binding: exchange.binding,
+        binding: envelope.binding,
         version,
         header: (name) => headerOf(request, name),
         onHangUp: (close) => onClosed(rawResponse(response), close),
       };
-      const outcome = await this.operations.invoke(method, call, params);
+      const outcome = await this.operations.invoke(method, context, params);
 
-      if (call.extensions) response.header(EXTENSIONS_HEADERS[version], call.extensions.join(', '));
-      if ('events' in outcome) await sendEvents(response, outcome.events, exchange, this.settings);
-      else sendJson(response, 200, exchange.result(outcome.result), exchange.mediaType);
+      if (context.extensions) response.header(EXTENSIONS_HEADERS[version], context.extensions.join(', '));
+      if ('events' in outcome) await sendEvents(response, outcome.events, envelope, this.settings);
+      else sendJson(response, 200, envelope.result(outcome.result), envelope.mediaType);
     } catch (error) {
-      sendRefusal(response, exchange, Refusal.of(error).counted(this.metrics, exchange.binding));
+      sendRefusal(response, envelope, Refusal.of(error).counted(this.metrics, envelope.binding));
     }
   }
 }

@@ -9,7 +9,7 @@ import { writeCard } from '../../v03/card.js';
 import { Operations } from '../operations.js';
 import { Refusal } from '../refusal.js';
 import { headerOf, type HttpRequest, type HttpResponse, requestedVersion, sendRefusal } from './messages.js';
-import { RestExchange } from './rest.js';
+import { RestEnvelope } from './rest.js';
 import { AGENT_ROUTE } from './server-setup.js';
 
 @Controller({ version: VERSION_NEUTRAL })
@@ -37,7 +37,7 @@ export class CardsController {
       if (isFresh(request, etag, since)) response.status(304).send();
       else response.status(200).header('content-type', 'application/json').send(body);
     } catch (error) {
-      sendRefusal(response, new RestExchange(request, CARD_PATH), Refusal.of(error));
+      sendRefusal(response, new RestEnvelope(request, CARD_PATH), Refusal.of(error));
     }
   }
 }

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { handedOn, parseParams, protoMessage } from '#protocol';
-import type { PushConfig } from '../../push/push-configs.js';
+import { handedOn, parseParams, protoMessage, type PushConfig } from '#protocol';
 import { writeCard } from '../../v03/card.js';
 import { isFinal, messageSchema, writeEvent, writeTask } from '../../v03/model.js';
 import { perLimit } from '../../v03/per-limit.js';

@@ -3,14 +3,14 @@ import { type Method, METHODS } from '../methods.js';
 import { versionMismatch } from '../negotiation.js';
 import { Refusal } from '../refusal.js';
 import { JSON_RPC_METHODS } from './json-rpc-v03.js';
-import type { Wording } from './messages.js';
+import type { Envelope } from './messages.js';
 
 type Id = string | number | null;
 
 const METHODS_OF = { '1.0': METHODS, '0.3': JSON_RPC_METHODS };
 
 /** The JSON-RPC binding's side of one request. */
-export class JsonRpcExchange implements Wording {
+export class JsonRpcEnvelope implements Envelope {
   readonly binding = 'jsonrpc';
   readonly mediaType = 'application/json';
   private id: Id = null;

@@ -38,16 +38,16 @@ export function sendJson(response: HttpResponse, status: number, body: unknown, 
 }
 
 /** How one binding wraps what it says in answer to one request. */
-export interface Wording {
+export interface Envelope {
   mediaType: string;
   result(result: unknown): unknown;
   error(refusal: Refusal): unknown;
   status(refusal: Refusal): number;
 }
 
-export function sendRefusal(response: HttpResponse, wording: Wording, refusal: Refusal): void {
+export function sendRefusal(response: HttpResponse, envelope: Envelope, refusal: Refusal): void {
   // The guard may have set a more precise one.
   const set = response.getHeaders();
   for (const [name, value] of Object.entries(refusal.headers)) if (!set[name]) response.header(name, value);
-  sendJson(response, wording.status(refusal), wording.error(refusal), wording.mediaType);
+  sendJson(response, envelope.status(refusal), envelope.error(refusal), envelope.mediaType);
 }

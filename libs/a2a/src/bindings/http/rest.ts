@@ -2,7 +2,7 @@ import { A2aError, isObject, type ProtocolVersion } from '#protocol';
 import { versionMismatch } from '../negotiation.js';
 import { Refusal } from '../refusal.js';
 import { declaredType } from './body.js';
-import { headerOf, type HttpRequest, type Wording } from './messages.js';
+import { type Envelope, headerOf, type HttpRequest } from './messages.js';
 import { REST_ROUTES } from './routes-v03.js';
 import { ROUTES } from './routes.js';
 
@@ -10,7 +10,7 @@ const A2A_JSON = 'application/a2a+json';
 const ROUTES_OF = { '1.0': ROUTES, '0.3': REST_ROUTES };
 
 /** The HTTP+JSON binding's side of one request. */
-export class RestExchange implements Wording {
+export class RestEnvelope implements Envelope {
   readonly binding = 'rest';
   readonly mediaType: string;
   private readonly pathVersion: ProtocolVersion;

@@ -2,13 +2,13 @@ import type { Settings } from '#config';
 import type { EventStream } from '#runtime';
 import { pump } from '../event-stream.js';
 import { Refusal } from '../refusal.js';
-import { type HttpResponse, rawResponse, type Wording } from './messages.js';
+import { type Envelope, type HttpResponse, rawResponse } from './messages.js';
 
 /** Answers with server-sent events, on Fastify or Express, until the stream ends or the client leaves. */
 export async function sendEvents(
   response: HttpResponse,
   stream: EventStream,
-  wording: Pick<Wording, 'result' | 'error'>,
+  envelope: Pick<Envelope, 'result' | 'error'>,
   settings: Pick<Settings, 'STREAM_KEEP_ALIVE' | 'STREAM_STALL_TIMEOUT'>,
 ): Promise<void> {
   response.hijack?.();
@@ -32,13 +32,13 @@ export async function sendEvents(
     const end = await pump(
       stream,
       client,
-      ({ id, event }) => `id: ${id}\ndata: ${JSON.stringify(wording.result(event))}\n\n`,
+      ({ id, event }) => `id: ${id}\ndata: ${JSON.stringify(envelope.result(event))}\n\n`,
       settings.STREAM_STALL_TIMEOUT,
     );
     if (end === 'stalled') client.destroy();
     else client.end();
   } catch (error) {
-    client.end(`event: error\ndata: ${JSON.stringify(wording.error(Refusal.of(error)))}\n\n`);
+    client.end(`event: error\ndata: ${JSON.stringify(envelope.error(Refusal.of(error)))}\n\n`);
   } finally {
     clearInterval(keepAlive);
   }
