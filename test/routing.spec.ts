@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import type { App } from '#a2a';
-import { Router, type RoutableSkill } from '#routing';
+import { type RoutableSkill, Router } from '#routing';
 import { REQUESTS } from './routing-requests.js';
 
 const NEVER_DEPLOYED = ['probe', 'conformance'];
@@ -27,7 +27,7 @@ async function skillsOfApp(folder: string): Promise<RoutableSkill[]> {
 
 function skillOfWorkflow(file: string): RoutableSkill {
   const name = file.replace('.yaml', '');
-  const card = parse(readFileSync(`workflows/${file}`, 'utf8')) as Pick<
+  const card = parse(readFileSync(`apps/agents/editor/workflows/${file}`, 'utf8')) as Pick<
     RoutableSkill,
     'description' | 'tags' | 'examples'
   >;
@@ -35,7 +35,10 @@ function skillOfWorkflow(file: string): RoutableSkill {
 }
 
 const apps = readdirSync('apps/agents').filter((folder) => !NEVER_DEPLOYED.includes(folder));
-const skills = [...(await Promise.all(apps.map(skillsOfApp))).flat(), ...readdirSync('workflows').map(skillOfWorkflow)];
+const skills = [
+  ...(await Promise.all(apps.map(skillsOfApp))).flat(),
+  ...readdirSync('apps/agents/editor/workflows').map(skillOfWorkflow),
+];
 const router = new Router();
 
 describe("the shipped agents' cards", () => {

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import { expect, it } from 'vitest';
 import { z } from 'zod';
@@ -6,13 +6,29 @@ import { settingsSchema } from '#config';
 
 const INTRODUCTION = `# Settings
 
-<!-- Generated from libs/config by \`npm run docs:settings\`. -->
+<!-- Generated from libs/config and each sample's settings.ts by \`npm run docs:settings\`. -->
 
 An app reads its settings from the environment, and from \`.env\` in its working folder; the environment wins. A blank
 value counts as unset. An invalid one stops the app, with an error that names the setting and never its value.
 
 Durations have a unit (\`500ms\`, \`10s\`, \`5m\`, \`1h\`, \`30d\`). Lists are separated by commas or spaces. Beside a
 [local network](cli.md), an app needs no settings at all. The CLI's own are on that page too.
+
+## Your own settings
+
+\`\`\`ts
+import { defineSettings, setting } from 'rookery';
+
+export class ShopSettings extends defineSettings({
+  SHOP_URL: setting.httpUrl,
+  MAX_ITEMS: setting.count.default(20),
+}) {}
+\`\`\`
+
+Pass the class to \`defineApp\` as \`settings\`, and inject it by type, as you would Rookery's \`Settings\`. The rules above
+hold for it. Each value is a Zod schema that reads a string; \`setting\` has \`count\`, \`duration\` (in milliseconds), \`flag\`,
+\`httpUrl\`, \`json\`, \`list\` and \`port\`. In [an existing Nest application](nest.md), provide
+\`{ provide: ShopSettings, useValue: new ShopSettings(process.env) }\`.
 `;
 
 function defaultOf(schema: z.ZodType): string {
@@ -30,6 +46,15 @@ function rowOf([name, schema]: [string, z.ZodType]): string {
   return `| \`${name}\` | ${defaultOf(schema)} | ${schema.description?.replaceAll('|', '\\|')}${choices} |`;
 }
 
+const tableOf = (heading: string, settings: [string, z.ZodType][]) =>
+  [`## ${heading}`, '', '| Setting | Default | Meaning |', '|-|-|-|', ...settings.map(rowOf), ''].join('\n');
+
+const sampleSettings: [string, z.ZodType][] = [];
+for (const app of readdirSync('apps/agents').filter((name) => existsSync(`apps/agents/${name}/src/settings.ts`))) {
+  const exported = (await import(`../apps/agents/${app}/src/settings.ts`)) as Record<string, { schema: z.ZodObject }>;
+  sampleSettings.push(...Object.values(exported).flatMap(({ schema }) => Object.entries(schema.shape)));
+}
+
 /** A table for each file in `sections/`, in the schema's order. */
 async function sections(): Promise<string[]> {
   const order = Object.keys(settingsSchema.shape);
@@ -39,8 +64,10 @@ async function sections(): Promise<string[]> {
       const name = file.slice(0, -'.ts'.length);
       const exported = (await import(`../libs/config/src/sections/${name}.ts`)) as Record<string, z.ZodRawShape>;
       const settings = Object.entries(exported[name] ?? {}) as [string, z.ZodType][];
-      const heading = `## ${name.replace(/^./, (first) => first.toUpperCase())}`;
-      const text = [heading, '', '| Setting | Default | Meaning |', '|-|-|-|', ...settings.map(rowOf), ''].join('\n');
+      const text = tableOf(
+        name.replace(/^./, (first) => first.toUpperCase()),
+        settings,
+      );
       return { text, place: order.indexOf(settings[0]?.[0] ?? '') };
     }),
   );
@@ -48,13 +75,18 @@ async function sections(): Promise<string[]> {
 }
 
 it('describes every setting', () => {
-  const undescribed = Object.entries(settingsSchema.shape).filter(([, schema]) => !schema.description);
+  const undescribed = [...Object.entries(settingsSchema.shape), ...sampleSettings].filter(
+    ([, schema]) => !schema.description,
+  );
   expect(undescribed.map(([name]) => name)).toEqual([]);
 });
 
 it('keeps docs/settings.md current (to regenerate it: npm run docs:settings)', async () => {
   const options = { ...(await resolveConfig('docs/settings.md')), parser: 'markdown' };
-  const page = await format([INTRODUCTION, ...(await sections())].join('\n'), options);
+  const page = await format(
+    [INTRODUCTION, ...(await sections()), tableOf('Sample agents', sampleSettings)].join('\n'),
+    options,
+  );
   for (const name of Object.keys(settingsSchema.shape)) expect(page).toContain(`| \`${name}\` `);
   await expect(page).toMatchFileSnapshot('../docs/settings.md');
 });

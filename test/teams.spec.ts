@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { type ScriptedModel, startNetwork, startScriptedModel, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import type { App } from '#a2a';
+import { bundle } from '#local';
 import { addDays, dayIn } from '#samples/dates';
-import { FOR_TESTS } from '../apps/cli/src/layout.js';
 import orchestrator from '../apps/orchestrator/src/main.js';
 
 /** A zone where it is about noon, so that the day cannot change under a test. */
@@ -12,7 +12,7 @@ const TIME_ZONE = `Etc/GMT${offset < 0 ? '' : '+'}${offset}`;
 const tomorrow = addDays(dayIn(TIME_ZONE, new Date()), 1);
 
 /** Every agent that `rookery up` starts, since each card is a rival in routing. */
-const shipped = readdirSync('apps/agents').filter((folder) => !FOR_TESTS.includes(folder));
+const shipped = readdirSync('apps/agents').filter((folder) => !bundle.forTests.includes(folder));
 const load = async (folder: string) =>
   ((await import(`../apps/agents/${folder}/src/main.ts`)) as { default: App }).default;
 

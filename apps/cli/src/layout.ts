@@ -1,11 +1,9 @@
-import { builtAppNames, busyPorts, ORCHESTRATOR, portRange, PORTS_PER_APP } from '#local';
+import { builtAppNames, bundle, busyPorts, ORCHESTRATOR, portRange, PORTS_PER_APP } from '#local';
 import { requireKnown } from './built-app.js';
 import { EXIT, Failure } from './failure.js';
 
 export const PORT_SPAN = 100;
 const HIGHEST_FIRST_PORT = 65_536 - PORT_SPAN;
-const LEADING = [ORCHESTRATOR, 'echo'];
-export const FOR_TESTS = ['probe', 'conformance'];
 
 export interface Layout {
   readonly port: number;
@@ -19,8 +17,8 @@ export function layOut(port: number, chosen?: readonly string[]): Layout {
     throw new Failure(`A network takes ${PORT_SPAN} ports, so --port must be 1 to ${HIGHEST_FIRST_PORT}.`, EXIT.usage);
   }
   requireKnown(chosen ?? []);
-  const isWanted = (name: string) => (chosen ? chosen.includes(name) : !FOR_TESTS.includes(name));
-  const apps = [...new Set([...LEADING, ...builtAppNames()])]
+  const isWanted = (name: string) => (chosen ? chosen.includes(name) : !bundle.forTests.includes(name));
+  const apps = [...new Set([ORCHESTRATOR, ...bundle.first, ...builtAppNames()])]
     .map((name, index) => ({ name, port: port + index * PORTS_PER_APP }))
     .filter(({ name }) => name === ORCHESTRATOR || isWanted(name));
   const postgresPort = port + PORT_SPAN - 1;

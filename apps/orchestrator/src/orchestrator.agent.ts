@@ -1,6 +1,7 @@
 import { Agent, type AgentHooks, Skill, type SkillDefinition, type TaskContext } from '#agent';
 import type { Caller } from '#auth';
 import { Settings } from '#config';
+import { bundle } from '#local';
 import { Executor } from './executor/executor.js';
 import { DEFAULT_SKILL, ORCHESTRATOR } from './names.js';
 import { Planner } from './planning/planner.js';
@@ -28,7 +29,7 @@ export class OrchestratorAgent implements AgentHooks {
     name: 'Orchestrate',
     description: 'Routes a request to the skills and workflows that fit it, and joins their answers',
     tags: ['routing', 'workflows'],
-    examples: ['What is the sine of 0.5?'],
+    examples: [bundle.examples.request],
     effects: 'keyed',
     confirm: false,
   })

@@ -36,7 +36,7 @@ export {
   TaskFailure,
   TaskRejection,
 } from '#agent';
-export { Settings } from '#config';
+export { defineSettings, setting, Settings } from '#config';
 export { eraseWithUser, migrate } from '#persistence';
 export { Metrics, type Span, type SpanAttributes } from '#telemetry';
 

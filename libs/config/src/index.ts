@@ -1,4 +1,5 @@
 export { hostOf, internalUrl, joinHostPort, portOf, publicUrl } from './addresses.js';
 export { readEnvironment } from './environment.js';
-export { type Environment, loadSettings, Settings, SettingsError, settingsSchema } from './settings.js';
+export { defineSettings, type Environment, loadSettings, Settings, SettingsError, settingsSchema } from './settings.js';
 export { count, duration, httpUrl, list, port } from './sections/values.js';
+export * as setting from './sections/values.js';

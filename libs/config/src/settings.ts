@@ -2,12 +2,11 @@ import { z } from 'zod';
 import { identity } from './sections/identity.js';
 import { model } from './sections/model.js';
 import { network } from './sections/network.js';
+import { orchestrator } from './sections/orchestrator.js';
 import { protocol } from './sections/protocol.js';
 import { server } from './sections/server.js';
 import { tasks } from './sections/tasks.js';
-import { teams } from './sections/teams.js';
 import { telemetry } from './sections/telemetry.js';
-import { orchestrator } from './sections/orchestrator.js';
 
 export const settingsSchema = z.object({
   ...server,
@@ -17,7 +16,6 @@ export const settingsSchema = z.object({
   ...network,
   ...orchestrator,
   ...model,
-  ...teams,
   ...telemetry,
 });
 
@@ -35,10 +33,31 @@ export class SettingsError extends Error {
   }
 }
 
-/** Errors name the setting and never its value, which may be a secret. A blank value counts as unset. */
 export function loadSettings(environment: Environment): Settings {
+  return parse(settingsSchema, environment);
+}
+
+/**
+ * Declares an app's own settings, which are read by the same rules as Rookery's. Give the class to `defineApp` as
+ * `settings`, and inject it by type.
+ *
+ * @example
+ * class ShopSettings extends defineSettings({ MAX_ITEMS: setting.count.default(20) }) {}
+ */
+export function defineSettings<Shape extends z.ZodRawShape>(shape: Shape) {
+  const schema = z.object(shape);
+  return class {
+    static readonly schema = schema;
+    constructor(environment: Environment) {
+      Object.assign(this, parse(schema, environment));
+    }
+  } as { readonly schema: typeof schema; new (environment: Environment): Readonly<z.output<typeof schema>> };
+}
+
+/** Errors name the setting and never its value, which may be a secret. A blank value counts as unset. */
+function parse<Values>(schema: z.ZodType<Values>, environment: Environment): Values {
   const given = Object.entries(environment).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
-  const result = settingsSchema.safeParse(Object.fromEntries(given));
+  const result = schema.safeParse(Object.fromEntries(given));
   if (result.success) return result.data;
   throw new SettingsError(...result.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`));
 }

@@ -4,7 +4,7 @@ import { type ChatModel, isMissing } from '#model';
 import { caveats, numbered, quote, sourceList, unsupported } from './citations.js';
 import type { DocumentFolder } from './document-folder.js';
 import { Passage } from './passage.js';
-import { questionsIn } from './requests.js';
+import { questionsIn } from './questions.js';
 
 export const Question = z.object({ question: z.string().trim().min(1).max(2000).describe('The question, in full') });
 export type Question = z.infer<typeof Question>;

@@ -1,8 +1,8 @@
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { Logger, type Provider } from '@nestjs/common';
+import { Logger, type Provider, type Type } from '@nestjs/common';
 import { type Language, languageOf, TaskFailure } from '#agent';
 import { Settings } from '#config';
+import { packageRoot } from '#local';
 import { listFiles } from './list-files.js';
 import { PassageIndex } from './passage-index.js';
 import type { Passage } from './passage.js';
@@ -42,10 +42,11 @@ export class DocumentFolder {
     private readonly encoding = 'utf-8',
   ) {}
 
-  /** Makes the folder injectable. */
-  static provide(pathOf: (settings: Settings) => string): Provider {
-    const useFactory = (settings: Settings) => new DocumentFolder(pathOf(settings), settings.DOCUMENTS_ENCODING);
-    return { provide: DocumentFolder, inject: [Settings], useFactory };
+  /** Makes the folder injectable. `pathOf` is given the app's `own` settings, or else Rookery's. */
+  static provide<Own = Settings>(pathOf: (settings: Own) => string, own?: Type<Own>): Provider {
+    const useFactory = (settings: Own, { DOCUMENTS_ENCODING }: Settings) =>
+      new DocumentFolder(pathOf(settings), DOCUMENTS_ENCODING);
+    return { provide: DocumentFolder, inject: [own ?? Settings, Settings], useFactory };
   }
 
   async search(query: string, options?: SearchOptions): Promise<Found> {
@@ -104,5 +105,5 @@ function withoutCode(text: string): string {
 
 /** A folder that ships in the package: the same one from source and from `dist`. */
 export function shippedFolder(path: string): string {
-  return join(createRequire(import.meta.url).resolve('rookery/package.json'), '..', path);
+  return join(packageRoot, path);
 }

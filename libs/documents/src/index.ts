@@ -11,4 +11,4 @@ export {
 } from './citations.js';
 export { DocumentFolder, type Found, type SearchOptions, shippedFolder } from './document-folder.js';
 export { Passage } from './passage.js';
-export { questionsIn, splitRequest, topicOf } from './requests.js';
+export { questionsIn } from './questions.js';

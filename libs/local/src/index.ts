@@ -1,5 +1,5 @@
 export { ORCHESTRATOR } from '#auth/secrets';
-export { builtAppEntry, builtAppNames, packageRoot } from './built-apps.js';
+export { builtAppEntry, builtAppNames, bundle, packageRoot, shippedWorkflowFolders } from './built-apps.js';
 export { Home, type NetworkAddresses } from './home.js';
 export { LocalError } from './local-error.js';
 export { LocalNetwork } from './local-network.js';

@@ -5,7 +5,7 @@ import { stepId } from './contract/plan.js';
 import type { Choice, Intent, Method, Question, Routing } from './contract/routing.js';
 import { type Ranked, textsOf } from './contract/skill.js';
 import { questionAbout } from './questions.js';
-import type { Wish } from './request/reading.js';
+import type { IntentMatch } from './request/reading.js';
 import { INQUIRES } from './request/wording.js';
 
 export type Decision = Pick<Routing, 'selected' | 'questions'>;
@@ -24,14 +24,14 @@ const REASONS: Record<Exclude<Method, 'model'>, string> = {
 
 const inquires = (text: string) => INQUIRES.test(plainOf(text));
 
-export function isSure({ match: { confidence, named }, rivals: [rival] }: Wish): boolean {
+export function isSure({ match: { confidence, named }, rivals: [rival] }: IntentMatch): boolean {
   return (
     confidence >= SURE || (named && confidence >= Math.max(NAMED.confidence, NAMED.lead * (rival?.confidence ?? 0)))
   );
 }
 
-/** Asking about a ticket is not asking for one, however alike the words, if the skill's examples are all orders. */
-export function merelyInquires({ words, match }: Wish): boolean {
+/** Asking about a refund is not asking for one, however alike the words, if the skill's examples are all orders. */
+export function merelyInquires({ words, match }: IntentMatch): boolean {
   const { examples } = textsOf(match.skill);
   return examples.length >= 3 && inquires(words) && !examples.some(inquires);
 }
@@ -40,14 +40,18 @@ export function choiceOf({ skill: { agent, skill }, confidence }: Ranked, method
   return { agent, skill, confidence, method, reason: REASONS[method] };
 }
 
-/** Sorts wishes into those to run and those to ask about first. */
-export function decide(request: string, wishes: readonly Wish[], method: 'classifier' | 'embeddings'): Decision {
+/** Sorts intents into those to run and those to ask about first. */
+export function decide(
+  request: string,
+  intents: readonly IntentMatch[],
+  method: 'classifier' | 'embeddings',
+): Decision {
   const selected: Intent[] = [];
   const questions: Question[] = [];
-  wishes.forEach((wish, at) => {
-    const { match, rivals, text, carried } = wish;
+  intents.forEach((detected, at) => {
+    const { match, rivals, text, carried } = detected;
     const options = [match, ...rivals.slice(0, 2).filter(({ confidence }) => confidence >= TOSS_UP * match.confidence)];
-    const chosenBy = isSure(wish) && !merelyInquires(wish) ? 'words' : 'guess';
+    const chosenBy = isSure(detected) && !merelyInquires(detected) ? 'words' : 'guess';
     const offers = options.map((option): Offer => {
       const choice = choiceOf(option, carried ? 'follow-up' : method);
       const words = wordsFor(option.skill, text, request);

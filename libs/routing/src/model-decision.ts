@@ -6,7 +6,7 @@ import { hasEffects, type RoutableSkill } from './contract/skill.js';
 import { type Decision, isSure, merelyInquires, SURE } from './decision.js';
 import { questionAbout } from './questions.js';
 import { hasMoreClauses } from './request/clauses.js';
-import type { Wish } from './request/reading.js';
+import type { IntentMatch } from './request/reading.js';
 import type { Verdict } from './stages/chat-stage.js';
 import { StageError } from './stages/stage.js';
 
@@ -19,19 +19,19 @@ const GUESS = 0.5;
  * A chat model's verdict, held against what the earlier stages found: it may settle their doubts, but not drop what
  * they were certain of, nor start effects that they saw no sign of.
  */
-export function decideByModel(request: string, wishes: readonly Wish[], verdict: Verdict): Decision {
+export function decideByModel(request: string, intents: readonly IntentMatch[], verdict: Verdict): Decision {
   const { steps, confidence, reason } = verdict;
-  if (contradicts(verdict, request, wishes)) throw new StageError('contradicted what the request plainly asks for');
+  if (contradicts(verdict, request, intents)) throw new StageError('contradicted what the request plainly asks for');
   if (confidence < GUESS) throw new StageError('was unsure');
 
   const offers = steps.map(({ skill, text, needs }, at) => {
     const once = stepsFor(verdict, skill) === 1;
-    const wish = once ? wishes.find(({ match }) => match.skill === skill) : undefined;
+    const detected = once ? intents.find(({ match }) => match.skill === skill) : undefined;
     // The user's own words are safer than a retelling, so a model's text serves only where it divides the request anew.
     const keepsWords =
-      needs.length === 0 && (hasEffects(skill) || (!isPlan(verdict) && steps.length === wishes.length));
-    const ownWords = steps.length === 1 ? (wish?.text ?? request) : keepsWords ? wish?.text : undefined;
-    const backed = wish && !merelyInquires(wish) && (confidence >= SURE || isSure(wish));
+      needs.length === 0 && (hasEffects(skill) || (!isPlan(verdict) && steps.length === intents.length));
+    const ownWords = steps.length === 1 ? (detected?.text ?? request) : keepsWords ? detected?.text : undefined;
+    const backed = detected && !merelyInquires(detected) && (confidence >= SURE || isSure(detected));
     const intent: Intent = {
       agent: skill.agent,
       skill: skill.skill,
@@ -55,11 +55,11 @@ export function decideByModel(request: string, wishes: readonly Wish[], verdict:
 const isPlan = ({ steps }: Verdict) => steps.some(({ needs }) => needs.length > 0);
 const stepsFor = ({ steps }: Verdict, skill: RoutableSkill) => steps.filter((step) => step.skill === skill).length;
 
-function contradicts(verdict: Verdict, request: string, wishes: readonly Wish[]): boolean {
-  const certain = wishes.filter(({ match }) => match.confidence >= CERTAIN).map(({ match }) => match.skill);
-  const settled = certain.length > 0 && certain.length === wishes.length && !hasMoreClauses(request, wishes.length);
+function contradicts(verdict: Verdict, request: string, intents: readonly IntentMatch[]): boolean {
+  const certain = intents.filter(({ match }) => match.confidence >= CERTAIN).map(({ match }) => match.skill);
+  const settled = certain.length > 0 && certain.length === intents.length && !hasMoreClauses(request, intents.length);
   // A plan may regroup the parts, so it need only keep in touch with them. Any other answer must have each of them.
   if (isPlan(verdict)) return settled && certain.every((skill) => stepsFor(verdict, skill) === 0);
   const drops = certain.some((skill) => stepsFor(verdict, skill) < certain.filter((same) => same === skill).length);
-  return drops || (settled && verdict.steps.length > wishes.length);
+  return drops || (settled && verdict.steps.length > intents.length);
 }

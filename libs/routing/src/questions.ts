@@ -49,11 +49,11 @@ export function readAnswer({ options }: Question, reply: string): Intent | 'decl
   const counted = options[ORDINALS.findIndex((ordinal) => ordinal.test(bare))];
   if (counted) return counted;
   if (agrees === false || TAKES_NONE.test(text)) return 'declined';
-  // "No ticket" turns one option down. With more to it, or more options, it is a new request.
+  // "No refund" turns one option down. With more to it, or more options, it is a new request.
   if (declines({ text }))
     return options.length === 1 && clausesOf(plainOf(reply)).length === 1 ? 'declined' : undefined;
 
-  // A reply names an option when it has no other words: "the weather" does, "the weather in Paris" is a new request.
+  // A reply names an option when it has no other words: "the invoice" does, "the invoice for May" is a new request.
   const words = subjectOf(bare);
   const named = options.filter((option) => {
     const own = subjectOf(referenceOf(option));

@@ -73,12 +73,12 @@ export class Router {
       if (!this.chat) return undefined;
       const shortlist = shortlistOf(reading, [...rankings.values()], { skills, previous });
       if (shortlist.length === 0) return undefined;
-      return decideByModel(text, reading.wishes, await this.chat.consult(text, shortlist, { previous, signal }));
+      return decideByModel(text, reading.intents, await this.chat.consult(text, shortlist, { previous, signal }));
     });
-    const decision = byModel ?? decide(text, reading.wishes, method);
+    const decision = byModel ?? decide(text, reading.intents, method);
     // A model that found more to do than the words did may have found a skill for such a part.
     const intents = decision.selected.length + decision.questions.length;
-    const served = reading.wishes.map(({ match }) => match.skill);
+    const served = reading.intents.map(({ match }) => match.skill);
     const unserved = intents > 0 && intents <= served.length && clauses.length > 1 ? unservedIn(ranked, served) : [];
     return {
       ...decision,
@@ -98,10 +98,10 @@ function candidatesOf({ matches }: Ranking, skills: readonly RoutableSkill[]) {
 }
 
 /** The likeliest skills for the request or any part of it, without those that the user declined. */
-function shortlistOf({ wishes, declined }: Reading, rankings: Ranking[], { skills, previous }: RouteOptions) {
+function shortlistOf({ intents, declined }: Reading, rankings: Ranking[], { skills, previous }: RouteOptions) {
   const matches = rankings.flatMap(({ matches }) => matches).sort((a, b) => b.confidence - a.confidence);
   const shortlist = new Set([
-    ...wishes.map(({ match }) => match.skill),
+    ...intents.map(({ match }) => match.skill),
     ...(previous ? skillsOf(previous, skills) : []),
     ...matches.map(({ skill }) => skill),
     ...skills.slice(0, SHORTLIST),

@@ -170,8 +170,13 @@ describe('questions', () => {
     [{ effects: 'keyed', confidence: 0.9, named: false }, 0],
     [{ effects: 'none', confidence: 0.4, named: false }, 0],
   ] as const)('about a match of %o number %i', ({ effects, ...match }, count) => {
-    const wish = { match: { ...match, score: 0, skill: { ...ticket, effects } }, rivals: [], words: 'go', text: 'go' };
-    const { selected, questions } = decide('go', [wish], 'classifier');
+    const detected = {
+      match: { ...match, score: 0, skill: { ...ticket, effects } },
+      rivals: [],
+      words: 'go',
+      text: 'go',
+    };
+    const { selected, questions } = decide('go', [detected], 'classifier');
     expect([questions.length, selected.length]).toEqual([count, 1 - count]);
   });
 

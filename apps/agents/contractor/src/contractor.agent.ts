@@ -1,4 +1,4 @@
-import { Agent, reply, Settings, Skill, type TaskContext } from 'rookery';
+import { Agent, reply, Skill, type TaskContext } from 'rookery';
 import {
   askForTerms,
   type Counter,
@@ -9,6 +9,7 @@ import {
   readResponse,
   readTerms,
 } from '#samples/proposals';
+import { ContractorSettings } from './settings.js';
 
 @Agent({
   name: 'contractor',
@@ -16,7 +17,7 @@ import {
   version: '1.0.0',
 })
 export class ContractorAgent {
-  constructor(private readonly settings: Settings) {}
+  constructor(private readonly settings: ContractorSettings) {}
 
   @Skill({
     id: 'propose',

@@ -1,4 +1,4 @@
-import { splitRequest } from 'rookery/documents';
+import { splitRequest } from '#samples/dialogue';
 
 const VERB = String.raw`(?:\b(?:edit|review|proofread|polish|check|improve)\b|审[校核阅]?|校对|润色|修改|检查|编辑|改改)`;
 const ONLY_A_REQUEST = new RegExp(`^[^#]{0,40}${VERB}.{0,50}$`, 'i');

@@ -5,7 +5,6 @@ import {
   type Language,
   type Reading,
   reply,
-  Settings,
   Skill,
   type TaskContext,
 } from 'rookery';
@@ -14,6 +13,7 @@ import { ChatModel, isMissing } from 'rookery/model';
 import { z } from 'zod';
 import { articleIn } from './article.js';
 import { faultsOf, tidy, titleOf } from './checks.js';
+import { EditorSettings } from './settings.js';
 
 const Request = z.object({
   article: z.string().trim().min(1).max(100_000).describe('The draft'),
@@ -67,7 +67,7 @@ function parse(text: string, { answering, language }: Reading<Request>): Partial
 export class EditorAgent {
   constructor(
     private readonly model: ChatModel,
-    private readonly settings: Settings,
+    private readonly settings: EditorSettings,
   ) {}
 
   @Skill({

@@ -1,7 +1,8 @@
 import { Agent, reply, Skill, type TaskContext } from 'rookery';
-import { caveats, DocumentFolder, numbered, Passage, quote, sourceList, topicOf, unsupported } from 'rookery/documents';
+import { caveats, DocumentFolder, numbered, Passage, quote, sourceList, unsupported } from 'rookery/documents';
 import { ChatModel } from 'rookery/model';
 import { z } from 'zod';
+import { topicOf } from '#samples/dialogue';
 import { SearchTools } from './search-tools.js';
 
 const Request = z.object({ topic: z.string().trim().min(1).max(500).describe('What to research') });

@@ -2,6 +2,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import { Settings, type TaskContext } from 'rookery';
 import type { Passage } from 'rookery/documents';
 import { ChatModel, isMissing, McpConnection, type Tool, type ToolUse } from 'rookery/model';
+import { ResearcherSettings } from './settings.js';
 
 const INSTRUCTIONS = 'Search for material on the topic with the tools. When you have enough, say: done.';
 const NO_RESULTS =
@@ -17,7 +18,8 @@ export class SearchTools {
 
   constructor(
     private readonly model: ChatModel,
-    { RESEARCH_MCP_SERVERS = {}, MODEL_TIMEOUT }: Settings,
+    { RESEARCH_MCP_SERVERS = {} }: ResearcherSettings,
+    { MODEL_TIMEOUT }: Settings,
   ) {
     this.servers = Object.entries(RESEARCH_MCP_SERVERS).map(([name, { tools: named, ...address }]) => ({
       connection: new McpConnection(name, address, MODEL_TIMEOUT),

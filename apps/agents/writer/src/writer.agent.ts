@@ -1,7 +1,8 @@
 import { Agent, Clarification, type Reading, Skill, type TaskContext, TaskRejection } from 'rookery';
-import { Passage, splitRequest, topicOf, unsupported } from 'rookery/documents';
+import { Passage, unsupported } from 'rookery/documents';
 import { ChatModel, ModelError } from 'rookery/model';
 import { z } from 'zod';
+import { splitRequest, topicOf } from '#samples/dialogue';
 import { assembledDraft, type Brief, modelDraft, modelEnding, promptFor } from './drafts.js';
 
 const Request = z.object({

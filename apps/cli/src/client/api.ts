@@ -3,7 +3,7 @@ import { jsonOf, send } from './http.js';
 
 export type Query = Record<string, string | number | boolean | undefined>;
 
-export interface Call {
+export interface RequestOptions {
   query?: Query;
   /** Sent as JSON, or as it is if it is bytes. */
   body?: unknown;
@@ -31,8 +31,8 @@ export class Api {
     return this.json('POST', path, { body });
   }
 
-  async json<Answer>(method: string, path: string, call?: Call): Promise<Answer> {
-    return jsonOf(await this.request(method, path, call));
+  async json<Answer>(method: string, path: string, options?: RequestOptions): Promise<Answer> {
+    return jsonOf(await this.request(method, path, options));
   }
 
   /** Follows a list's cursor until it ends or `limit` items are read. */
@@ -47,7 +47,11 @@ export class Api {
     return items.slice(0, limit);
   }
 
-  async request(method: string, path: string, { query = {}, body, headers, signal }: Call = {}): Promise<Response> {
+  async request(
+    method: string,
+    path: string,
+    { query = {}, body, headers, signal }: RequestOptions = {},
+  ): Promise<Response> {
     const url = new URL(`${this.url}/api/v1${path}`);
     for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, `${value}`);
     const type: Record<string, string> = body === undefined ? {} : { 'content-type': 'application/json' };

@@ -71,7 +71,7 @@ export const agents = new CommandGroup('agents', [list, show, add, disable, enab
   .description('list, register and remove agents')
   .addHelpText(
     'after',
-    examples('agents', 'agents --skill compute_sine --json', 'agents show sine', 'agents add http://127.0.0.1:9101'),
+    examples('agents', 'agents --skill SKILL --json', 'agents show NAME', 'agents add http://127.0.0.1:9101'),
   );
 
 function healthOf({ enabled, health }: Agent): string {

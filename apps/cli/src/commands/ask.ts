@@ -1,4 +1,5 @@
 import { text as readAll } from 'node:stream/consumers';
+import { bundle } from '#local';
 import { connect } from '../client/connect.js';
 import { EXIT, Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
@@ -21,9 +22,9 @@ export const ask = clientCommand('ask')
   .addHelpText(
     'after',
     examples(
-      'ask "What is the sine of 0.5?"',
-      'ask --json "计算0.5的正弦值"',
-      'ask --skill edit - < draft.md',
+      `ask "${bundle.examples.request}"`,
+      `ask --json "${bundle.examples.request}"`,
+      'ask --skill SKILL - < request.md',
       'ask -- "-1 + 3"',
     ),
   )

@@ -48,4 +48,4 @@ const revoke = clientCommand('revoke')
 
 export const clients = new CommandGroup('clients', [list, create, revoke])
   .summary('create and revoke OAuth clients')
-  .addHelpText('after', examples('clients create billing --scope "a2a tickets:book"', 'clients revoke ID'));
+  .addHelpText('after', examples('clients create billing --scope "a2a orders:write"', 'clients revoke ID'));

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { bundle } from '#local';
 import { examples } from '../options.js';
 import { agents } from './agents.js';
 import { ask } from './ask.js';
@@ -33,7 +34,7 @@ export function createProgram(): Command {
     .version(String(version))
     // A command then reads all that follows its name, which `CommandGroup` needs.
     .enablePositionalOptions()
-    .addHelpText('after', examples('up', 'ask "What is the sine of 0.5?"', 'help ask'));
+    .addHelpText('after', examples('up', `ask "${bundle.examples.request}"`, 'help ask'));
   for (const [heading, commands] of Object.entries(COMMANDS)) {
     for (const command of commands) program.addCommand(command.helpGroup(heading));
   }

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Command } from 'commander';
-import { builtAppNames, grantOf } from '#local';
+import { builtAppNames, bundle, grantOf } from '#local';
 import { importApp } from '../built-app.js';
 import { EXIT, Failure } from '../failure.js';
-import { FOR_TESTS } from '../layout.js';
 import { examples } from '../options.js';
 import { print } from '../terminal/output.js';
 
@@ -29,7 +28,7 @@ export const secrets = new Command('secrets')
     const database = databaseUrl.optional().safeParse(options.databaseUrl?.trim());
     if (!database.success) throw new Failure(`--database-url: ${database.error.issues[0]?.message}`, EXIT.usage);
 
-    const names = builtAppNames().filter((name) => !FOR_TESTS.includes(name));
+    const names = builtAppNames().filter((name) => !bundle.forTests.includes(name));
     const apps = await Promise.all(names.map(importApp));
     const changed = new SecretsFolder(folder).complete(apps.map(grantOf), database.data);
 

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { port, readEnvironment } from '#config';
+import { bundle } from '#local';
 import { importApp, requireKnown } from '../built-app.js';
 import { EXIT, Failure } from '../failure.js';
 import { examples, parsedBy } from '../options.js';
@@ -7,9 +8,9 @@ import { examples, parsedBy } from '../options.js';
 export const serve = new Command('serve')
   .summary('run one app')
   .description('Runs one app. Settings that it lacks come from the local network, to which this adds a replica.')
-  .argument('<app>', 'orchestrator, or an agent such as echo')
+  .argument('<app>', 'orchestrator, or an agent that comes with Rookery')
   .option('--port <port>', 'HTTP listens here, gRPC on the next port and metrics on the one after', parsedBy(port))
-  .addHelpText('after', examples('serve echo', 'serve orchestrator --port 9000'))
+  .addHelpText('after', examples(`serve ${bundle.examples.agent}`, 'serve orchestrator --port 9000'))
   .action(async (name: string, options: { port?: number }) => {
     requireKnown([name]);
     const env = readEnvironment();

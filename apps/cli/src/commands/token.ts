@@ -24,7 +24,7 @@ export const token = new Command('token')
   .option('--tenant <tenant>', "the user's tenant")
   .option('--ttl <duration>', 'how long it is valid (default: 1h)', parsedBy(duration))
   .option('--url <url>', 'get it from a deployed network, as ROOKERY_CLIENT_ID', parsedBy(httpUrl))
-  .addHelpText('after', examples('token', 'token --sub ada --scope "a2a tickets:book" --tenant acme --ttl 15m'))
+  .addHelpText('after', examples('token', 'token --sub ada --scope "a2a orders:write" --tenant acme --ttl 15m'))
   .action(async (options: TokenOptions) => {
     const { sub, scope, tenant, ttl } = options;
     const env = readEnvironment();

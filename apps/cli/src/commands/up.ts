@@ -4,10 +4,18 @@ import { setTimeout } from 'node:timers/promises';
 import { Command } from 'commander';
 import { issueToken } from '#auth/secrets';
 import { type Environment, list, port, readEnvironment } from '#config';
-import { EmbeddedPostgres, Home, LocalNetwork, type NetworkAddresses, ORCHESTRATOR, withDefaults } from '#local';
+import {
+  bundle,
+  EmbeddedPostgres,
+  Home,
+  LocalNetwork,
+  type NetworkAddresses,
+  ORCHESTRATOR,
+  withDefaults,
+} from '#local';
 import { importApp } from '../built-app.js';
 import { EXIT, Failure } from '../failure.js';
-import { type Layout, layOut, PORT_SPAN, requireFreePorts } from '../layout.js';
+import { layOut, type Layout, PORT_SPAN, requireFreePorts } from '../layout.js';
 import { localSettings } from '../local-settings.js';
 import { examples, parsedBy } from '../options.js';
 import { print, remark, table } from '../terminal/output.js';
@@ -31,7 +39,7 @@ export const up = new Command('up')
     'the agents to start, separated by commas (default: all but those for tests)',
     parsedBy(list),
   )
-  .addHelpText('after', examples('up', 'up --port 9000 --apps echo,sine'))
+  .addHelpText('after', examples('up', 'up --port 9000 --apps NAME,NAME'))
   .action(async (options: { port?: number; apps?: string[] }) => {
     const env = readEnvironment();
     const settings = localSettings(env);
@@ -100,7 +108,8 @@ function welcome({ url, apps }: NetworkAddresses, home: Home, token: string): st
     row === 0 ? 'Agents' : '',
     agents.slice(row * AGENTS_PER_ROW, (row + 1) * AGENTS_PER_ROW).join(', ') || 'none yet',
   ]);
-  const first = 'sine' in apps ? 'ask "What is the sine of 0.5?"' : 'agents';
+  const { request, answeredBy } = bundle.examples;
+  const first = answeredBy && answeredBy in apps ? `ask "${request}"` : 'agents';
   const facts = table([
     // In the fragment, the token reaches no server's log, and the console removes it from the address at once.
     ['Console', `${url}/console/#token=${token}`],

@@ -2,6 +2,7 @@ import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestj
 import { ApiTags } from '@nestjs/swagger';
 import { type Agent, agentSchema, type Page, pageSchema } from '#api';
 import { appName, type Caller, CurrentCaller, RequireAnyScope, TracedCaller } from '#auth';
+import { bundle } from '#local';
 import { Operation } from '../api/operation.js';
 import { AgentSearch } from './agent-search.js';
 import {
@@ -19,7 +20,9 @@ import {
 import { AgentsService } from './agents.service.js';
 
 const NAME = {
-  schema: appName.describe("The agent's name, as `GET /api/v1/agents` lists it.").meta({ example: 'echo' }),
+  schema: appName
+    .describe("The agent's name, as `GET /api/v1/agents` lists it.")
+    .meta({ example: bundle.examples.agent }),
 };
 
 const FOREIGN_NAME = { schema: NAME.schema.meta({ example: 'foreign' }) };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { bundle } from '#local';
 
 export const runId = z
   .string()
@@ -33,11 +34,11 @@ export const askSchema = z
     path: ['text'],
     error: 'is required, unless there is `data` or `files`',
   })
-  .meta({ example: { text: 'What is the sine of 0.5?' } });
+  .meta({ example: { text: bundle.examples.request } });
 
 export const routeSchema = z
   .strictObject({ text: z.string().regex(/\S/, 'is blank') })
-  .meta({ example: { text: 'What is the sine of 0.5?' } });
+  .meta({ example: { text: bundle.examples.request } });
 
 export const retrySchema = z
   .strictObject({

@@ -3,6 +3,7 @@ import { ApiBody, ApiConsumes, ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
 import { pageSchema, runSchema, workflowSchema, workflowSummarySchema, workflowVersionSchema } from '#api';
 import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, TracedCaller } from '#auth';
+import { bundle } from '#local';
 import type { RequestContext } from '#runtime';
 import { BytesBody } from '../api/body.interceptor.js';
 import { Operation } from '../api/operation.js';
@@ -17,16 +18,6 @@ import { summaryView, versionView, workflowView } from './workflow-views.js';
 import { listQuery, startSchema, versionNumber, versionsQuery } from './workflows.schemas.js';
 import { WorkflowsService } from './workflows.service.js';
 
-const EXAMPLE = {
-  description: 'Checks that sin² + cos² is 1',
-  inputs: { angle: { type: 'number', description: 'In radians' } },
-  steps: [
-    { id: 'sin', skill: 'compute_sine', input: { number: '${input.angle}' } },
-    { id: 'cos', skill: 'compute_cosine', input: { number: '${input.angle}' } },
-  ],
-  output: '${steps.sin.data.result * steps.sin.data.result + steps.cos.data.result * steps.cos.data.result}',
-};
-
 const ForReaders = () => RequireAnyScope('a2a', 'admin');
 const Name = () => Param('name', { schema: workflowName });
 
@@ -38,7 +29,7 @@ const DefinitionFile = () =>
     ApiBody({
       schema: {
         ...(z.toJSONSchema(definitionSchema, { io: 'input', target: 'openapi-3.0' }) as object),
-        example: EXAMPLE,
+        example: bundle.examples.workflow,
       },
     }),
   );

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { bundle } from '#local';
 import { paging } from '../api/page.js';
 import { filesField, startFields } from '../runs/requests.schemas.js';
 import { workflowName } from './definition/definition.schema.js';
@@ -11,4 +12,4 @@ export const versionsQuery = z.object(paging(z.coerce.number().int().min(0).max(
 
 export const startSchema = z
   .strictObject({ input: z.unknown().default({}), files: filesField, ...startFields })
-  .meta({ example: { input: { angle: 0.5 } } });
+  .meta({ example: { input: bundle.examples.workflowInput } });

@@ -18,6 +18,8 @@ export interface AppDefinition extends Pick<ModuleMetadata, 'imports' | 'provide
   agents: [Type, ...Type[]];
   /** This app's values for settings that the environment leaves unset, such as `{ TIME_ZONE: 'Europe/Paris' }`. */
   defaults?: Environment;
+  /** The app's own settings: a class from `defineSettings`. It is checked at the start, and can be injected. */
+  settings?: new (environment: Environment) => object;
 }
 
 /**
@@ -41,12 +43,12 @@ export class App {
 
   /** Starts it in this process, beside whatever else runs there. */
   async start({ env: given, database }: { env: Environment; database?: Database }): Promise<RunningApp> {
-    const { agents, imports = [], providers = [], controllers, defaults = {} } = this.definition;
+    const { agents, imports = [], providers = [], controllers, defaults = {}, settings } = this.definition;
     const env = withDefaults(given, defaults);
     const module = {
       module: AppModule,
       imports: [A2aModule.forRoot({ name: this.name, env, database }), ...imports],
-      providers: [...agents, ...providers],
+      providers: [...agents, ...providers, ...(settings ? [{ provide: settings, useValue: new settings(env) }] : [])],
       controllers,
     };
     return RunningApp.start(this.name, module, loadSettings(env));

@@ -1,30 +1,5 @@
 import { z } from 'zod';
-import { count, duration, httpUrl } from './values.js';
-
-const json = z.string().transform((text, context): unknown => {
-  try {
-    return JSON.parse(text);
-  } catch {
-    context.addIssue('expected JSON');
-    return z.NEVER;
-  }
-});
-
-const strings = z.record(z.string(), z.string()).optional();
-const tools = z.array(z.string()).optional();
-const mcpServer = z.union(
-  [
-    z.object({
-      command: z.string(),
-      args: z.array(z.string()).optional(),
-      env: strings,
-      cwd: z.string().optional(),
-      tools,
-    }),
-    z.object({ url: z.url({ protocol: /^https?$/ }), headers: strings, tools }),
-  ],
-  'expected each server to have a "command" or an http(s) "url"',
-);
+import { count, duration, httpUrl, json } from './values.js';
 
 function isEncoding(label: string): boolean {
   try {
@@ -55,22 +30,9 @@ export const model = {
   EMBEDDING_MODEL: z.string().default('default').describe('The embedding model. A server with only one ignores it.'),
   EMBEDDING_BATCH_SIZE: count.default(32).describe('Texts per embeddings request.'),
   EMBEDDING_TIMEOUT: duration.prefault('1m').describe('For one embeddings request.'),
-  RESEARCH_FOLDER: z.string().optional().describe('The documents that `researcher` searches. Unset, its samples.'),
-  RESEARCH_MCP_SERVERS: json
-    .pipe(z.record(z.string(), mcpServer, 'expected a JSON object of servers by name'))
-    .optional()
-    .describe('MCP servers that `researcher` searches too, as JSON: `{"wiki":{"url":"…"}}`.'),
-  TECH_KNOWLEDGE_FOLDER: z.string().optional().describe('What `tech-expert` answers from. Unset, its samples.'),
-  SALES_KNOWLEDGE_FOLDER: z.string().optional().describe('What `sales-advisor` answers from. Unset, its samples.'),
   DOCUMENTS_ENCODING: z
     .string()
     .refine(isEncoding, 'expected an encoding, such as utf-8, gb18030 or windows-1252')
     .default('utf-8')
     .describe('The encoding of text documents that declare none.'),
-  EDITOR_MAX_REVISIONS: z.coerce
-    .number<string>('expected a whole number')
-    .int()
-    .min(0)
-    .default(2)
-    .describe('How often `editor` may send a draft back to `writer`.'),
 };

@@ -11,7 +11,7 @@ export const orchestrator = {
   WORKFLOWS_DIR: z
     .string()
     .optional()
-    .describe("A folder of workflow files that every tenant may run, in place of Rookery's own."),
+    .describe('A folder of workflow files that every tenant may run, in place of those that ship.'),
   MAX_WORKFLOWS: count.default(500).describe('Saved workflows per tenant.'),
   MAX_RUN_STEPS: count.default(10_000).describe('Steps in one run, counting `forEach` items and nested workflows.'),
   MAX_PARALLEL_STEPS: count.default(32).describe('Calls that one run has under way at once.'),

@@ -1,6 +1,14 @@
 import { z } from 'zod';
 import { count, httpUrl, port } from './values.js';
 
+const timeZone = z.string().refine((name) => {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone: name }));
+  } catch {
+    return false;
+  }
+}, 'expected an IANA time zone, such as Europe/Paris');
+
 export const server = {
   DATABASE_URL: z
     .string('required: a postgres:// URL')
@@ -14,4 +22,7 @@ export const server = {
   PUBLIC_URL: httpUrl.optional().describe('Where outside callers reach the app. Cards are built from it.'),
   INTERNAL_URL: httpUrl.optional().describe('Where peers reach this replica.'),
   ORCHESTRATOR_URL: httpUrl.optional().describe('Where the app registers its agents. Unset, it serves alone.'),
+  TIME_ZONE: timeZone
+    .default('UTC')
+    .describe('Where "today" and "tomorrow" are read. An app may declare its own default.'),
 };

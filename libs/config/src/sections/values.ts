@@ -21,3 +21,12 @@ export const httpUrl = z
 
 /** Entries separated by commas or spaces. */
 export const list = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
+
+export const json = z.string().transform((text, context): unknown => {
+  try {
+    return JSON.parse(text);
+  } catch {
+    context.addIssue('expected JSON');
+    return z.NEVER;
+  }
+});

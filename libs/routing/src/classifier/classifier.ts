@@ -20,7 +20,7 @@ const noneScore = (skills: number) => 3.5 + 0.74 * Math.log(Math.max(3, skills))
 
 /**
  * When all of a card's examples name it, a request that looks like them but does not is after some other skill, which
- * is not on offer: "the cosine of 60 degrees" in a network that has only sine.
+ * is not on offer: "export the invoices" in a network that can only import them.
  */
 const UNNAMED_DOUBT = 4.5;
 
@@ -67,7 +67,7 @@ export class Classifier<Skill extends RoutableSkill = RoutableSkill> {
   private score(text: string) {
     const scored = [...this.space.evidence(text)].flatMap(([card, evidence]) => {
       const named = evidence.naming > NAMES;
-      const signs = { named, hinted: evidence.naming > 0.25, suspect: card.alwaysNamed && !named };
+      const signs = { named, partlyNamed: evidence.naming > 0.25, suspect: card.alwaysNamed && !named };
       const holders = this.holders.get(card) ?? [];
       return holders.map((skill) => ({ ...signs, skill, score: scoreOf(evidence, skill.examples.length) }));
     });

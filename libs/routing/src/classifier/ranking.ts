@@ -7,7 +7,7 @@ export interface Scored<Skill extends RoutableSkill = RoutableSkill> {
   /** Whether the text uses the skill's name or one of its tags. */
   readonly named: boolean;
   /** Whether it uses at least part of one, as "water the roses" does of `water_plants`. */
-  readonly hinted?: boolean;
+  readonly partlyNamed?: boolean;
 }
 
 export interface Match<Skill extends RoutableSkill = RoutableSkill> extends Scored<Skill>, Ranked<Skill> {}

@@ -6,7 +6,7 @@ import { gistOf } from './text.js';
 const NUMBER = '0';
 const OPERATOR = '+';
 const SPELLED = String.raw`\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|fif)(?:teen|ty)|twenty|forty|hundred)\b|[一二两三四五六七八九][十百千万][零一二两三四五六七八九十百千万]*`;
-/** One number although it has an operator, so that "sin(2/3)" and "sin 10^-4" do not read like "sin(2) / 3". */
+/** One number although it has an operator, so that "f(2/3)" and "f 10^-4" do not read like "f(2) / 3". */
 const COMPOSED = String.raw`(?<=\p{L}\(-?)\d+/\d+(?=\))|10\^-\d+`;
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
 
@@ -66,8 +66,8 @@ const NEARBY = kind(0.3);
 const EDGE = kind(0.4);
 
 /**
- * A text's words, their beginnings, and their pairs. Beginnings join "calc" to "calculator" and "sin" to "sine";
- * letters inside a word are left out, since they would also join "cosine" to "sine".
+ * A text's words, their beginnings, and their pairs. Beginnings join "config" to "configure";
+ * letters inside a word are left out, since they would also join "unlock" to "lock".
  */
 export function termsOf(text: string): Map<string, Term> {
   const tokens = tokensOf(text);

@@ -78,7 +78,7 @@ function chain(clauses: readonly Clause[]): Clause[] {
   return [{ text: joined(linked), joint: '', chained: true }, ...clauses.slice(last + 1)];
 }
 
-/** Figures that only a comma sets off, as in "on Jan 5, 28" or "2027-01-05, the weather", look like sums and are detail. */
+/** Figures that only a comma sets off, as in "on Jan 5, 28" or "2027-01-05, the invoice", look like sums and are detail. */
 function belongTogether(before: Clause, clause: Clause): boolean {
   return !/\p{L}/u.test(clause.joint) && (isFigures(before) || isFigures(clause));
 }

@@ -3,7 +3,7 @@ import { gistOf, plainOf } from '../classifier/text.js';
 import { type RoutableSkill, textsOf } from '../contract/skill.js';
 import { DAY, POINTS_BACK } from './wording.js';
 
-/** Whether a text points elsewhere for its details ("the weather there") or has none ("and the cosine"). */
+/** Whether a text points elsewhere for its details ("the stock there") or has none ("and the invoice"). */
 export function lacksDetails(text: string, skill: RoutableSkill): boolean {
   const gist = plainOf(text);
   if (POINTS_BACK.test(gist)) return true;

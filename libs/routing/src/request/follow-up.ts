@@ -3,7 +3,7 @@ import { gistOf, plainOf } from '../classifier/text.js';
 import type { PreviousTurn } from '../contract/routing.js';
 import { referenceOf, type RoutableSkill } from '../contract/skill.js';
 import { lacksDetails, withDayOf } from './details.js';
-import type { Reading, Wish } from './reading.js';
+import type { IntentMatch, Reading } from './reading.js';
 import { CONTINUES, POINTS_BACK } from './wording.js';
 
 /** More words than this make a request of its own, however it opens. */
@@ -25,15 +25,17 @@ export function followUp(
   const words = subjectOf(gist).length;
   // "Now 3 + 4" names nothing and is still complete, which a bare "0.3" never is.
   const complete = words > 0 && /\d[^\d.,]+\d/.test(gist);
-  const changesSkill = reading.wishes.some(({ match }) => match.named || (complete && match.confidence > 0.9));
+  const changesSkill = reading.intents.some(({ match }) => match.named || (complete && match.confidence > 0.9));
   const brief = words <= MAX_SUBJECT_WORDS;
   if (continues && brief && !changesSkill && reading.declined.length === 0 && lastSkills.length > 0) {
-    return { wishes: lastSkills.map((skill) => carried(skill, withDayOf(previous.text, text, skill))), declined: [] };
+    return { intents: lastSkills.map((skill) => carried(skill, withDayOf(previous.text, text, skill))), declined: [] };
   }
-  const wishes = reading.wishes.map((wish) =>
-    lacksDetails(text, wish.match.skill) ? { ...wish, text: `${gistOf(previous.text)}\n${wish.text}` } : wish,
+  const intents = reading.intents.map((detected) =>
+    lacksDetails(text, detected.match.skill)
+      ? { ...detected, text: `${gistOf(previous.text)}\n${detected.text}` }
+      : detected,
   );
-  return { ...reading, wishes };
+  return { ...reading, intents };
 }
 
 /** The last turn's skills that the caller may still use. */
@@ -42,7 +44,7 @@ export function skillsOf(previous: PreviousTurn, skills: readonly RoutableSkill[
   return skills.filter((skill) => references.delete(referenceOf(skill)));
 }
 
-const carried = (skill: RoutableSkill, text: string): Wish => ({
+const carried = (skill: RoutableSkill, text: string): IntentMatch => ({
   match: { skill, score: 0, named: false, confidence: CARRIED_CONFIDENCE },
   rivals: [],
   words: text,

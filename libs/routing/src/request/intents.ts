@@ -2,7 +2,7 @@ import type { Match, Ranking } from '../classifier/ranking.js';
 import { joined } from './clauses.js';
 import { lacksDetails, withDayOf } from './details.js';
 import { narrates, outranks, partsOf } from './parts.js';
-import type { RankedRequest, Reading, Wish } from './reading.js';
+import type { IntentMatch, RankedRequest, Reading } from './reading.js';
 import { isRefusal, refusedBy } from './refusals.js';
 
 /** Finds what a request asks for and what it declines. */
@@ -18,31 +18,31 @@ export function readIntents({ text, whole, clauses }: RankedRequest): Reading {
     // Talk around a request can drown it, and then the one clause that asks for something speaks for the whole.
     const [only] = parts;
     const ranking = only && (!whole.best || others.some(narrates)) && parts.length === 1 ? only.lead.ranking : whole;
-    return { wishes: ranking.best ? [wishOf(ranking, ranking.best, text)] : [], declined: [] };
+    return { intents: ranking.best ? [intentOf(ranking, ranking.best, text)] : [], declined: [] };
   }
   if (wanted.length > 0) {
     const context = others.slice(0, others.indexOf(parts[0]!.lead));
-    const wishes = wanted.map((part) => {
+    const intents = wanted.map((part) => {
       const { skill } = part.match;
       const own = lacksDetails(joined(part.clauses), skill)
         ? text
         : withDayOf(text, joined([...context, ...part.clauses]), skill);
-      const wish = wishOf(part.lead.ranking, part.match, own);
-      return { ...wish, words: part.lead.text, rivals: wish.rivals.filter((rival) => !isDeclined(rival)) };
+      const detected = intentOf(part.lead.ranking, part.match, own);
+      return { ...detected, words: part.lead.text, rivals: detected.rivals.filter((rival) => !isDeclined(rival)) };
     });
-    return { wishes, declined };
+    return { intents, declined };
   }
   // "Book a seat, but don't book first class" and "Book a seat. No, don't book it" look alike, so both go on whole.
   const asking = others.findLast((clause) => clause.ranking.best && !narrates(clause));
   const match = asking?.ranking.best;
-  if (!asking || !match) return { wishes: [], declined };
+  if (!asking || !match) return { intents: [], declined };
   return {
-    wishes: [wishOf(asking.ranking, match, text)],
+    intents: [intentOf(asking.ranking, match, text)],
     declined: declined.filter(({ skill }) => skill !== match.skill),
   };
 }
 
-const wishOf = ({ matches }: Ranking, match: Match, text: string): Wish => ({
+const intentOf = ({ matches }: Ranking, match: Match, text: string): IntentMatch => ({
   match,
   rivals: matches.filter((rival) => rival !== match),
   words: text,

@@ -22,8 +22,8 @@ export const narrates = ({ text }: Clause) => NARRATES.test(plainOf(text));
 export function standsAlone({ text, ranking: { best } }: RankedClause): Match | undefined {
   if (!best) return undefined;
   if (best.named) return best.confidence >= STANDS_ALONE.named ? best : undefined;
-  // A bare "Shanghai" resembles whichever card happens to mention it.
-  const substantial = best.hinted || subjectOf(text).length >= STANDS_ALONE.subjectWords || /\d.*\d/.test(text);
+  // A bare place name resembles whichever card happens to mention it.
+  const substantial = best.partlyNamed || subjectOf(text).length >= STANDS_ALONE.subjectWords || /\d.*\d/.test(text);
   return substantial && best.confidence >= STANDS_ALONE.unnamed ? best : undefined;
 }
 
@@ -45,7 +45,7 @@ function limits(part: Part | undefined, { text }: Clause): boolean {
   return !!part && hasEffects(part.match.skill) && LIMITS.test(words) && !INQUIRES.test(words);
 }
 
-/** The same question of another number, as in "sin(1) and sin(2)". Never for effects, which must not happen twice. */
+/** The same question of another number, as in "order 1 and order 2". Never for effects, which must not happen twice. */
 function repeats({ lead, match }: Part, { text }: Clause): boolean {
   const sameSubject = subjectOf(lead.text).join() === subjectOf(text).join();
   return !hasEffects(match.skill) && sameSubject && /\p{Nd}/u.test(lead.text) && /\p{Nd}/u.test(text);
@@ -56,7 +56,7 @@ export function outranks({ best }: Ranking, parts: readonly Part[]): boolean {
   if (!best) return false;
   const own = parts.filter(({ match }) => match.skill === best.skill);
   if (own.length === 0) return parts.every(({ match }) => match.score < best.score);
-  // "Research X, then | write an article": its own part is incomplete, and its examples show that it does the rest too.
+  // "Fetch X, then | chart it": its own part is incomplete, and its examples show that it does the rest too.
   const compound = textsOf(best.skill).examples.filter((text) => hasMoreClauses(text, 1));
   const doesToo = ({ match: { skill } }: Part) => !hasEffects(skill) && compound.some((text) => names(text, skill));
   const incomplete = own.some(({ lead }) => !/\p{Nd}/u.test(lead.text));

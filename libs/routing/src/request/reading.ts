@@ -12,8 +12,8 @@ export interface RankedClause extends Clause {
   readonly ranking: Ranking;
 }
 
-/** One thing that the user seems to want. */
-export interface Wish {
+/** One thing that a request seems to ask for, and the skills that match it. `decide` makes an `Intent` of it. */
+export interface IntentMatch {
   readonly match: Match;
   /** The other skills that the same words might mean, best first. */
   readonly rivals: readonly Match[];
@@ -25,6 +25,6 @@ export interface Wish {
 }
 
 export interface Reading {
-  readonly wishes: readonly Wish[];
+  readonly intents: readonly IntentMatch[];
   readonly declined: readonly Match[];
 }

@@ -7,7 +7,7 @@ import type { RankedClause } from './reading.js';
 
 /**
  * Some skills are asked for in the negative ("don't disturb me"), and their examples show it. Yet "I don't need my
- * ticket" among them is no licence to read "don't cancel" as a request to cancel.
+ * order" among them is no licence to read "don't cancel" as a request to cancel.
  */
 function isAskedInTheNegative({ skill, named }: Match): boolean {
   return textsOf(skill).examples.some((text) => declines({ text }) && (!named || names(text, skill)));
@@ -22,7 +22,7 @@ export function isRefusal(clause: RankedClause, all: readonly RankedClause[]): b
   return all.some((other) => !declines(other) && (standsAlone(other)?.skill ?? skill) !== skill);
 }
 
-/** "No ticket" may fit several skills equally, and rules them all out. */
+/** "No refund" may fit several skills equally, and rules them all out. */
 export function refusedBy({ matches, best }: Ranking): Match[] {
   return matches.filter((match, place) => match === best || (place < 3 && match.named && match.confidence > 0.1));
 }

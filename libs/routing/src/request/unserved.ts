@@ -35,7 +35,7 @@ function vocabularyOf(skill: RoutableSkill): string[] {
   return [name, ...tags, ...description, ...examples].flatMap(subjectOf);
 }
 
-/** More than one further item of a list, as "Harbin" is in "Wuhan and Harbin". */
+/** More than one further item of a list, as "Grace" is in "Ada and Grace". */
 function isSentence(text: string): boolean {
   const undated = plainOf(text).replace(DAY, ' ');
   if ((undated.match(/\p{sc=Han}/gu)?.length ?? 0) >= 4) return true;

@@ -2,7 +2,7 @@
 
 const either = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'u');
 
-/** "Don't book", "no ticket", "票就不用订了"; but not "don't forget to book" or "要不要带伞". */
+/** "Don't book", "no refund", "发货就不用了"; but not "don't forget to book" or "要不要带伞". */
 export const DECLINES = either(
   /^(?:(?:please|actually|oh|so|just) )*(?:no|not|never|without|skip|forget|except|instead of|rather than|hold off) (?!forget|sure|only|matter|problem|worries|(?:more|less|fewer|later|earlier|longer) than)/,
   /(?<!\b(?:i|we|they|why) )\b(?:do ?n'?t|do not) (?!forget|let |know|understand|you )/,
@@ -35,20 +35,20 @@ export const DAY = either(
   /\d{4}-\d\d?-\d\d?|大?[今明后]天|下?(?:周|星期)[一二三四五六日天]|(?:\d{4}年)?\d\d?月\d\d?[日号]/,
 );
 
-/** Describes the speaker's situation and asks for nothing: "I'm off to Shanghai tomorrow". */
+/** Describes the speaker's situation and asks for nothing: "I'm off to the office tomorrow". */
 export const NARRATES = either(
   ALREADY,
   /^(?!.*\b(?:need|want|like|looking|wondering|please)\b)(?:\w+ ){0,2}(?:i|we)(?:'?m|'re|'ll|'ve| am| are| will| have| plan| go| travel| leave)\b/,
   /^(?!.*(?:[帮请查订买问吗呢]|多少|怎|什么|知道|告诉|给))(?:.{0,4}我|.*(?:出差|开会)$)/,
 );
 
-/** Wants to know something, as against having it done: "How much is a ticket?", but not "Could you book one?". */
+/** Wants to know something, as against having it done: "How much is a room?", but not "Could you book one?". */
 export const INQUIRES = either(
   /(?:^|[,.?] )(?:what|when|where|which|why|who|how|is|are|was|were|did|does|do (?:i|you|we)|have (?:i|you)|should)\b/,
-  /多少|多久|几点|有没有|还有.*吗|有.{0,12}票吗|怎么|如何|为什么|哪|什么|是否|了吗/,
+  /多少|多久|几点|有没有|还有.*吗|(?<!没)有.{0,12}吗|怎么|如何|为什么|哪|什么|是否|了吗/,
 );
 
-/** Carries on from the last turn: "and for 0.3?", "那北京呢". */
+/** Carries on from the last turn: "and for 0.3?", "那明天呢". */
 export const CONTINUES = either(
   /^(?:(?:ok|okay|thanks|great|good)\W+)?(?:and(?! (?:thank|tell|give|show|please))|(?:what|how) about|what if|(?:do )?(?:the )?same|(?:(?:now|also) )?(?:for|in|of)|(?:now|also|again)(?= -?\d))\b/,
   new RegExp(String.raw`^(?:${DAY.source})\W*$`),

@@ -3,3 +3,4 @@ export { type Clauses, clausesAbout } from './clauses.js';
 export { COURTESY } from './courtesy.js';
 export { refuseIfLong } from './length.js';
 export { SUBJECTS } from './subjects.js';
+export { splitRequest, topicOf } from './writing-requests.js';

@@ -41,9 +41,9 @@ export function readTerms(text: string, reading: Reading<Proposal>): Partial<Ter
   }
 
   const limits = durations.filter(isLimit);
-  const wishes = durations.filter((each) => !isLimit(each));
-  const [deadline, maxDeadline] = [wishes, limits].map(([first]) => first?.days);
-  const unclear = [wishes, limits].some((kind) =>
+  const preferences = durations.filter((each) => !isLimit(each));
+  const [deadline, maxDeadline] = [preferences, limits].map(([first]) => first?.days);
+  const unclear = [preferences, limits].some((kind) =>
     kind.some((each) => each.days !== kind[0]?.days || !days.safeParse(each.days).success || INEXACT.test(each.before)),
   );
   if (unclear) return new Clarification(QUESTIONS.exactly[language], { task, deadline: undefined });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Settings } from 'rookery';
 import type { Condition } from '#samples/forecast';
+import type { WeatherSettings } from '../settings.js';
 import type { Lookup } from './lookup.js';
 
 const TIMEOUT_MS = 10_000;
@@ -26,11 +26,7 @@ const Weather = z.object({
 });
 const Refused = z.object({ error: z.literal(true), reason: z.string() });
 
-export async function openMeteoForecast(
-  name: string,
-  date: string,
-  endpoints: Pick<Settings, 'OPEN_METEO_FORECAST_URL' | 'OPEN_METEO_GEOCODING_URL'>,
-): Promise<Lookup> {
+export async function openMeteoForecast(name: string, date: string, endpoints: WeatherSettings): Promise<Lookup> {
   const language = /\p{Script=Han}/u.test(name) ? 'zh' : 'en';
   const places = await get(endpoints.OPEN_METEO_GEOCODING_URL, { name, language, count: 1 }, Places);
   if ('error' in places) throw new Error(`Open-Meteo refused the search: ${places.reason}`);

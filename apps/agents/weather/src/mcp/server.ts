@@ -1,15 +1,12 @@
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import type { Settings } from 'rookery';
 import { z } from 'zod';
+import type { WeatherSettings } from '../settings.js';
 import { openMeteoForecast } from './open-meteo.js';
 import { sampleForecast } from './sample.js';
 
 /** The agent validated these, and passed them on. */
-const settings = process.env as Pick<
-  Settings,
-  'WEATHER_SOURCE' | 'OPEN_METEO_FORECAST_URL' | 'OPEN_METEO_GEOCODING_URL'
->;
+const settings = process.env as unknown as WeatherSettings;
 
 serveStdio(() => {
   const server = new McpServer({ name: 'rookery-weather', version: '1.0.0' });

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { questionsIn, splitRequest, topicOf } from '../src/requests.js';
+import { splitRequest, topicOf } from '../src/writing-requests.js';
 
 it.each([
   ['Could you please put together a blog post on AI in schools?', 'AI in schools'],
@@ -24,9 +24,4 @@ it.each([
 it('parts a request from the text that came with it', () => {
   expect(splitRequest('请润色：今天天气好', 1)).toEqual({ request: '请润色', material: '今天天气好' });
   expect(splitRequest('Write about this: tides')).toEqual({ request: 'Write about this: tides' });
-});
-
-it('finds each question in a message', () => {
-  expect(questionsIn('Is Node.js fine, and what does it cost?')).toEqual(['Is Node.js fine,', 'what does it cost']);
-  expect(questionsIn('API怎么调用，企业版多少钱？')).toEqual(['API怎么调用', '企业版多少钱']);
 });
