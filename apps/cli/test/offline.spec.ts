@@ -134,6 +134,9 @@ it('takes an unknown word after any group of commands for a mistyped command', (
 });
 
 it('lists every app in nest-cli.json', () => {
-  const { projects } = JSON.parse(readFileSync('nest-cli.json', 'utf8')) as { projects: object };
-  expect(Object.keys(projects).sort()).toEqual(['cli', 'orchestrator', ...readdirSync('apps/agents')].sort());
+  const { projects } = JSON.parse(readFileSync('nest-cli.json', 'utf8')) as {
+    projects: Record<string, { type: string }>;
+  };
+  const apps = Object.keys(projects).filter((name) => projects[name]!.type === 'application');
+  expect(apps.sort()).toEqual(['cli', 'orchestrator', ...readdirSync('apps/agents')].sort());
 });
