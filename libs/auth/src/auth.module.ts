@@ -1,8 +1,6 @@
 import { Global, Module } from '@nestjs/common';
+import { AuditLog, AuditRetention, AuditSealer } from '#audit';
 import { AuditRepository, SealRepository, TombstoneRepository, TrustRepository } from '#persistence';
-import { AuditLog } from './audit/audit-log.js';
-import { AuditRetention } from './audit/audit-retention.js';
-import { AuditSealer } from './audit/audit-sealer.js';
 import { CardKeysController } from './cards/card-keys.controller.js';
 import { CardSigner } from './cards/card-signer.js';
 import { Authenticator } from './guard/authenticator.js';

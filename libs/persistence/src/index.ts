@@ -10,3 +10,4 @@ export { PeriodicJob } from './periodic-job.js';
 export { migrations } from './schema.js';
 export * from './tasks/index.js';
 export * from './workflows/index.js';
+export { Refreshed } from './refreshed.js';

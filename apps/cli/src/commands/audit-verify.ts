@@ -1,5 +1,4 @@
-import type { Verification } from '#auth';
-import { chainHead } from '#auth/secrets';
+import type { Verification } from '#audit';
 import { type Environment, list, readEnvironment } from '#config';
 import { Home } from '#local';
 import { connect, remoteUrl } from '../client/connect.js';
@@ -7,6 +6,7 @@ import { withDatabase } from '../client/database.js';
 import { Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, parsedBy } from '../options.js';
 import { printResult } from '../terminal/output.js';
+import { chainHead } from '#auth/secrets';
 
 export const verify = clientCommand('verify')
   .summary('check that no sealed row was edited, removed or inserted')

@@ -3,7 +3,8 @@ import { Body, Controller, Get, Post, Query, Res } from '@nestjs/common';
 import { ApiProduces, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { type AuditEntry, auditEntrySchema, type Page, pageSchema, verificationSchema } from '#api';
-import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, type Verification, TracedCaller } from '#auth';
+import type { Verification } from '#audit';
+import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, TracedCaller } from '#auth';
 import { Operation } from '../api/operation.js';
 import {
   type AuditQuery,

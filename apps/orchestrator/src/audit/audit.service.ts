@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { AuditEntry, Page } from '#api';
-import { AuditLog, type Caller, ChainVerifier, Keyring, type Verification } from '#auth';
+import { AuditLog, ChainVerifier, type Verification } from '#audit';
+import { type Caller, Keyring } from '#auth';
 import { type AuditFilter, type AuditLogEntity, AuditRepository, SealRepository } from '#persistence';
 import { pageOf } from '../api/page.js';
 import { tenantFor } from '../identity/tenancy.js';

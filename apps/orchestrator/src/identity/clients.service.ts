@@ -1,7 +1,7 @@
 import { Injectable, NotFoundException, type OnModuleInit } from '@nestjs/common';
 import type { Client, CreatedClient, Page } from '#api';
+import { AuditLog } from '#audit';
 import {
-  AuditLog,
   type Caller,
   DEFAULT_TENANT,
   Forbidden,

@@ -1,9 +1,9 @@
 import { Injectable, NotFoundException, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
 import type { EnrolledApp } from '#api';
+import { AuditLog } from '#audit';
 import {
   applyEnrolments,
-  AuditLog,
   type Caller,
   certify,
   type Enrolment,

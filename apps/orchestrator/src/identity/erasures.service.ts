@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ConflictException, Injectable } from '@nestjs/common';
 import type { Erasure } from '#api';
-import { AuditLog, type Caller } from '#auth';
+import { AuditLog } from '#audit';
+import type { Caller } from '#auth';
 import { Database, type ErasedUser, ErasureRepository, TombstoneRepository } from '#persistence';
 import { A2aError } from '#protocol';
 import { TaskService } from '#runtime';

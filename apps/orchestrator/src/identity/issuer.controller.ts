@@ -3,8 +3,8 @@ import { ApiBody, ApiConsumes, ApiOperation, ApiResponse, ApiTags } from '@nestj
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { JSONWebKeySet } from 'jose';
 import { z } from 'zod';
+import { AuditLog } from '#audit';
 import {
-  AuditLog,
   type Caller,
   hasScope,
   Public,

@@ -1,16 +1,8 @@
 import { Injectable, NotFoundException, type OnModuleInit } from '@nestjs/common';
 import type { JWTPayload } from 'jose';
 import type { EntityManager } from 'typeorm';
-import {
-  AuditLog,
-  type Caller,
-  certify,
-  generateSecret,
-  isCertified,
-  platformCaller,
-  SigningKey,
-  TrustStore,
-} from '#auth';
+import { AuditLog } from '#audit';
+import { type Caller, certify, generateSecret, isCertified, platformCaller, SigningKey, TrustStore } from '#auth';
 import { Settings } from '#config';
 import { Database, type SigningKeyEntity, SigningKeyRepository } from '#persistence';
 import { RootKey } from './root-key.js';

@@ -6,7 +6,8 @@ import {
   NotFoundException,
 } from '@nestjs/common';
 import type { Agent } from '#api';
-import { AuditLog, type Caller, hasScope, SecretBox } from '#auth';
+import { AuditLog } from '#audit';
+import { type Caller, hasScope, SecretBox } from '#auth';
 import type { Credentials } from '#client';
 import { type AgentKey, type RegisteredAgent, type RegistryEdit, RegistryRepository, SHARED } from '#persistence';
 import { Directory } from '#registry';

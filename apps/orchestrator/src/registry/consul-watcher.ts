@@ -1,7 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { attestedText, Consul, type ConsulClaim } from '#a2a';
-import { AuditLog, DelegationTokens, platformCaller, TrustStore } from '#auth';
+import { AuditLog } from '#audit';
+import { DelegationTokens, platformCaller, TrustStore } from '#auth';
 import { NetworkClient } from '#client';
 import { Settings } from '#config';
 import { RegistryRepository } from '#persistence';

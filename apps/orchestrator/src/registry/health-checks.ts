@@ -1,5 +1,6 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { AuditLog, platformCaller, TrustStore } from '#auth';
+import { AuditLog } from '#audit';
+import { platformCaller, TrustStore } from '#auth';
 import { Settings } from '#config';
 import { type InstanceEntity, PeriodicJob, RegistryRepository } from '#persistence';
 import { CardReader } from './cards/card-reader.js';

@@ -1,6 +1,7 @@
 import { ConflictException, ForbiddenException, Injectable } from '@nestjs/common';
 import type { Announcement } from '#a2a';
-import { AuditLog, type Caller } from '#auth';
+import { AuditLog } from '#audit';
+import type { Caller } from '#auth';
 import { type InstanceEntity, type NewInstance, type RegistryEdit, RegistryRepository, SHARED } from '#persistence';
 import { CARD_PATH } from '#protocol';
 import { Directory } from '#registry';

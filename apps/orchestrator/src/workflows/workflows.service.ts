@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
-import { AuditLog, type Caller } from '#auth';
+import { AuditLog } from '#audit';
+import type { Caller } from '#auth';
 import { Settings } from '#config';
 import { WorkflowRepository } from '#persistence';
 import { DEFAULT_SKILL } from '../names.js';

@@ -4,10 +4,10 @@ import { AuthGuard } from '@nestjs/passport';
 import { LRUCache } from 'lru-cache';
 import { Settings } from '#config';
 import { platformCaller } from '../caller.js';
+import { InvalidToken, MissingToken } from '../refusals.js';
 import { type Signer, Signers } from '../tokens/signers.js';
 import { type Presentation, STRATEGY, type Verified } from './jwt.strategy.js';
 import { RateLimits, type TokenBucket } from './rate-limits.js';
-import { InvalidToken, MissingToken } from './refusals.js';
 
 export interface Credential extends Verified {
   bucket: TokenBucket;

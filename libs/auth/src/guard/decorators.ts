@@ -1,9 +1,9 @@
 import { applyDecorators, createParamDecorator, SetMetadata, UseGuards } from '@nestjs/common';
 import { ApiBearerAuth } from '@nestjs/swagger';
 import { callersTraceId } from '#telemetry';
-import { callerOf, carrierOf, exchangeOf } from './exchange.js';
+import { callerOf, carrierOf, exchangeOf } from './guarded-request.js';
 import { JwtGuard } from './jwt.guard.js';
-import { PERMISSION, type Permission } from './permission.js';
+import { type Permission, PERMISSION } from './permission.js';
 
 type RouteDecorator = ClassDecorator & MethodDecorator;
 

@@ -1,13 +1,13 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
+import { AuditLog } from '#audit';
 import { callersTraceId } from '#telemetry';
 import { AppIdentity } from '../app-identity.js';
-import { AuditLog } from '../audit/audit-log.js';
 import { type Caller, UNIDENTIFIED } from '../caller.js';
+import { InvalidToken, RateLimited, Refusal } from '../refusals.js';
 import { Authenticator, type Credential } from './authenticator.js';
-import { admit, type Exchange, exchangeOf, isAdmitted } from './exchange.js';
+import { admit, type Exchange, exchangeOf, isAdmitted } from './guarded-request.js';
 import { type Permission, permissionOf, refusalOf } from './permission.js';
 import { RateLimits } from './rate-limits.js';
-import { InvalidToken, RateLimited, Refusal } from './refusals.js';
 import { ReturningUsers } from './returning-users.js';
 
 // Made once: capturing a stack would cost a flood more than the rest of its refusal.

@@ -2,9 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { PassportStrategy } from '@nestjs/passport';
 import type { JWTPayload } from 'jose';
 import { Strategy } from 'passport-jwt';
+import { InvalidToken } from '../refusals.js';
 import type { Identity } from '../tokens/network-claims.js';
 import { ALGORITHMS, type Signer } from '../tokens/signers.js';
-import { InvalidToken } from './refusals.js';
 
 export const STRATEGY = 'rookery-jwt';
 

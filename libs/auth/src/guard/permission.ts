@@ -1,5 +1,5 @@
 import { type Caller, hasScope } from '../caller.js';
-import { Forbidden, InvalidToken, type Refusal } from './refusals.js';
+import { Forbidden, InvalidToken, type Refusal } from '../refusals.js';
 
 /** What a route asks of its caller. */
 export type Permission =

@@ -3,7 +3,7 @@ import { TombstoneRepository } from '#persistence';
 import { AppIdentity } from '../app-identity.js';
 import type { Caller } from '../caller.js';
 import { ORCHESTRATOR } from '../network-secrets.js';
-import type { Exchange } from './exchange.js';
+import type { Exchange } from './guarded-request.js';
 
 /** An erased user who calls an app's own route has returned, and that route may write their rows again. */
 @Injectable()

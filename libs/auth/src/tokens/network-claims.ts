@@ -2,8 +2,8 @@ import type { JWTPayload } from 'jose';
 import { z } from 'zod';
 import type { AppIdentity } from '../app-identity.js';
 import { type Caller, DEFAULT_TENANT } from '../caller.js';
-import { Forbidden, InvalidToken } from '../guard/refusals.js';
 import { appName, principalName, splitScopes } from '../names.js';
+import { Forbidden, InvalidToken } from '../refusals.js';
 import { type Enrolment, grantedScopes, grantedSkills, grantsTenant } from '../trust/enrolment.js';
 import { NETWORK } from './user-claims.js';
 

@@ -1,8 +1,8 @@
 import type { JWTPayload } from 'jose';
 import type { Settings } from '#config';
 import { DEFAULT_TENANT } from '../caller.js';
-import { InvalidToken } from '../guard/refusals.js';
 import { principalName } from '../names.js';
+import { InvalidToken } from '../refusals.js';
 import type { Identity } from './network-claims.js';
 
 type ClaimSettings = Pick<Settings, 'AUTH_AUDIENCE' | 'AUTH_SCOPE_CLAIMS' | 'AUTH_SUBJECT_CLAIM' | 'AUTH_TENANT_CLAIM'>;

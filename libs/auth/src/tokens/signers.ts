@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { decodeJwt, decodeProtectedHeader, type JWTPayload, type ProtectedHeaderParameters } from 'jose';
 import { Settings } from '#config';
 import { AppIdentity } from '../app-identity.js';
-import { InvalidToken, KeysUnavailable } from '../guard/refusals.js';
+import { InvalidToken, KeysUnavailable } from '../refusals.js';
 import { OidcProvider } from '../trust/oidc-provider.js';
 import { TrustStore } from '../trust/trust-store.js';
 import { APP_ISSUER, type Identity, readAppClaims, readUserClaims } from './network-claims.js';

@@ -1,5 +1,5 @@
+import { AuditLog } from '#audit';
 import { AuditRepository, type Database, EnrolmentRepository } from '#persistence';
-import { AuditLog } from '../audit/audit-log.js';
 import { platformCaller } from '../caller.js';
 import { SigningKey } from '../keys/signing-key.js';
 import { type AppGrant, appSecretOf, enrolmentOf, type NetworkSecrets, publicKeyOf } from '../network-secrets.js';

@@ -2,8 +2,8 @@ import { createPublicKey, type KeyObject } from 'node:crypto';
 import { Injectable, Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
 import { Settings } from '#config';
+import { Refreshed } from '#persistence';
 import { isPrivateChannel } from '../keys/keyring.js';
-import { Refreshed } from './refreshed.js';
 
 const discoverySchema = z.object({ issuer: z.string(), jwks_uri: z.url({ protocol: /^https?$/ }) });
 const jwkSchema = z.looseObject({ kid: z.string(), alg: z.string(), use: z.string() }).partial();

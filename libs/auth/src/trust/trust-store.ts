@@ -1,10 +1,9 @@
 import { Injectable, Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Settings } from '#config';
-import { type Certificate, Database, TrustRepository, type TrustRows } from '#persistence';
+import { type Certificate, Database, Refreshed, TrustRepository, type TrustRows } from '#persistence';
 import { Keyring } from '../keys/keyring.js';
 import { PublicKey, type Purpose } from '../keys/signing-key.js';
 import { type Enrolment, isCertified } from './enrolment.js';
-import { Refreshed } from './refreshed.js';
 
 export const TRUST_CHANNEL = 'rookery_trust';
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { v7 as uuidv7 } from 'uuid';
 import type { SkillDefinition } from '#agent';
-import { AuditLog } from '#auth';
+import { AuditLog } from '#audit';
 import { Settings } from '#config';
 import { CommitInDoubt, type Lease, type NewPushConfig, TaskRepository, type TaskRow } from '#persistence';
 import { A2aError, invalidParams, isTerminal, isWaiting, type Message, type SendMessageRequest } from '#protocol';

@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
+import { deriveKey } from '#auth';
 import type { ChainStart, Seal, SealHead } from '#persistence';
-import { deriveKey } from '../keys/secrets.js';
 
 /** What the first seal follows. */
 export const GENESIS: SealHead = { seq: 0, lastId: '0', signature: '' };

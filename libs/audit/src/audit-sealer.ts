@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
+import { Keyring } from '#auth';
 import { isUnavailable, PeriodicJob, type SealHead, SealRepository } from '#persistence';
-import { Keyring } from '../keys/keyring.js';
 import { formatHead, GENESIS, SealKeys } from './seal-keys.js';
 
 const EVERY_MS = 1000;

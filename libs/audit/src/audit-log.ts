@@ -1,7 +1,7 @@
 import { type BeforeApplicationShutdown, Injectable, Logger } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { type Caller, platformCaller } from '#auth';
 import { AuditRepository } from '#persistence';
-import { type Caller, platformCaller } from '../caller.js';
 
 export interface AuditEvent {
   /** A noun and what happened to it, such as `client.created`. */

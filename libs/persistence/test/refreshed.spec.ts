@@ -1,5 +1,5 @@
 import { expect, it, vi } from 'vitest';
-import { Refreshed } from '../src/trust/refreshed.js';
+import { Refreshed } from '../src/refreshed.js';
 
 function copyOf(load: () => Promise<number>) {
   const onError = vi.fn<(error: unknown) => void>();

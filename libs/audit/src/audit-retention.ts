@@ -1,7 +1,7 @@
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
+import { Keyring } from '#auth';
 import { Settings } from '#config';
 import { PeriodicJob, SealRepository } from '#persistence';
-import { Keyring } from '../keys/keyring.js';
 import { SealKeys } from './seal-keys.js';
 
 const EVERY_MS = 60_000;

@@ -3,8 +3,11 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vites
 import { loadSettings } from '#config';
 import { AuditRepository, Database, SealRepository } from '#persistence';
 import { createTestDatabase, eventually, type TestDatabase } from '#testing';
-import { AuditRetention } from '../src/audit/audit-retention.js';
-import { AuditLog, AuditSealer, ChainVerifier, generateSecret, Keyring, platformCaller } from '../src/index.js';
+import { generateSecret, Keyring, platformCaller } from '../../auth/src/index.js';
+import { AuditLog } from '../src/audit-log.js';
+import { AuditRetention } from '../src/audit-retention.js';
+import { AuditSealer } from '../src/audit-sealer.js';
+import { ChainVerifier } from '../src/chain-verifier.js';
 
 const [key, nextKey] = [generateSecret(), generateSecret()];
 let store: TestDatabase;
