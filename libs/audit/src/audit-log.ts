@@ -1,12 +1,21 @@
 import { type BeforeApplicationShutdown, Injectable, Logger } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
-import { type Caller, platformCaller } from '#auth';
 import { AuditRepository } from '#persistence';
+
+/** Who did what a row records. */
+export interface Actor {
+  readonly tenant: string;
+  readonly issuer: string;
+  readonly subject: string;
+  /** The agents that acted for the subject, nearest first. */
+  readonly actors: readonly string[];
+  readonly traceId?: string;
+}
 
 export interface AuditEvent {
   /** A noun and what happened to it, such as `client.created`. */
   action: string;
-  caller: Caller;
+  caller: Actor;
   /** The tenant that it concerns, when an operator acts on another's. Only that tenant's admins see the row. */
   tenant?: string;
   agent?: string;
@@ -23,7 +32,8 @@ export interface RefusalEvent extends Omit<AuditEvent, 'action'> {
 const WINDOW_MS = 60_000;
 const KINDS_PER_WINDOW = 50;
 const KINDS_PER_CALLER = 10;
-const OTHERS: RefusalEvent = { caller: platformCaller('several'), reason: 'More than can be told apart' };
+const SEVERAL: Actor = { tenant: 'default', issuer: 'rookery:platform', subject: 'several', actors: [] };
+const OTHERS: RefusalEvent = { caller: SEVERAL, reason: 'More than can be told apart' };
 
 /** Records what happens outside a task. A task's own rows are committed with its log. */
 @Injectable()

@@ -1,5 +1,4 @@
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
-import { Keyring } from '#auth';
 import { Settings } from '#config';
 import { PeriodicJob, SealRepository } from '#persistence';
 import { SealKeys } from './seal-keys.js';
@@ -12,17 +11,14 @@ const ROWS_PER_STEP = 20_000;
 @Injectable()
 export class AuditRetention implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly logger = new Logger('Audit');
-  private readonly keys: SealKeys;
   private pruning?: PeriodicJob;
   private stopped = false;
 
   constructor(
     private readonly seals: SealRepository,
     private readonly settings: Settings,
-    keyring: Keyring,
-  ) {
-    this.keys = new SealKeys(keyring.dataKeys);
-  }
+    private readonly keys: SealKeys,
+  ) {}
 
   onApplicationBootstrap(): void {
     const { RETAIN_AUDIT } = this.settings;
@@ -42,7 +38,7 @@ export class AuditRetention implements OnApplicationBootstrap, BeforeApplication
     while (!this.stopped) {
       const seal = await this.seals.expired(ageMs, ROWS_PER_STEP);
       if (!seal) return;
-      // Otherwise backdating a seal would get its rows deleted, with this key's blessing.
+      // Otherwise backdating a seal would get its rows deleted, and the deletion would verify.
       if (!this.keys.isAuthentic(seal))
         return this.logger.error(`Pruning stops at seal ${seal.seq}, which does not verify`);
       await this.seals.prune(this.keys.startAfter(seal));

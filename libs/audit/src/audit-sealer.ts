@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
-import { Keyring } from '#auth';
 import { isUnavailable, PeriodicJob, type SealHead, SealRepository } from '#persistence';
 import { formatHead, GENESIS, SealKeys } from './seal-keys.js';
 
@@ -11,13 +10,12 @@ const LOG_EVERY_MS = 10_000;
 const LAST_SEAL_MS = 1000;
 
 /**
- * Seals committed audit rows into a chain. Every replica of every app does it, so that it depends on none of them:
+ * Seals committed audit rows into a chain. Every replica of every app seals, so that no single one is needed:
  * a replica lets its turn pass when another has just sealed, and the primary key settles a race.
  */
 @Injectable()
 export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly logger = new Logger('Audit');
-  private readonly keys: SealKeys;
   private readonly sealing = new PeriodicJob('Sealing the audit log', EVERY_MS, () => this.takeTurn());
   /** The newest seal that this replica has seen. */
   private known = GENESIS;
@@ -27,13 +25,11 @@ export class AuditSealer implements OnApplicationBootstrap, BeforeApplicationShu
 
   constructor(
     private readonly seals: SealRepository,
-    keyring: Keyring,
-  ) {
-    this.keys = new SealKeys(keyring.dataKeys);
-  }
+    private readonly keys: SealKeys,
+  ) {}
 
   onApplicationBootstrap(): void {
-    if (!this.keys.available) return this.logger.warn('The audit log is not sealed, because AUTH_DATA_KEY is not set');
+    if (!this.keys.available) return this.logger.warn('This app does not seal the audit log: it has no AUTH_DATA_KEY');
     this.sealing.start();
   }
 

@@ -1,4 +1,5 @@
-import { MARK_BYTES, type Seal, type SealHead, type SealRepository } from '#persistence';
+import { Injectable } from '@nestjs/common';
+import { MARK_BYTES, type Seal, type SealHead, SealRepository } from '#persistence';
 import { formatHead, GENESIS, SealKeys } from './seal-keys.js';
 
 export interface Finding {
@@ -27,15 +28,12 @@ const MOST_FINDINGS = 100;
 const ROWS_PER_QUERY = 100_000;
 
 /** Checks every seal, and every row against its seal. Memory does not grow with the log. */
+@Injectable()
 export class ChainVerifier {
-  private readonly keys: SealKeys;
-
   constructor(
     private readonly seals: SealRepository,
-    dataKeys: readonly string[],
-  ) {
-    this.keys = new SealKeys(dataKeys);
-  }
+    private readonly keys: SealKeys,
+  ) {}
 
   /** `heads` are ones that were logged earlier. The chain must still pass through each. */
   async verify(heads: readonly string[] = []): Promise<Verification> {

@@ -1,16 +1,15 @@
 import { createHmac } from 'node:crypto';
-import { deriveKey } from '#auth';
 import type { ChainStart, Seal, SealHead } from '#persistence';
 
 /** What the first seal follows. */
 export const GENESIS: SealHead = { seq: 0, lastId: '0', signature: '' };
 
-/** The newest of the network's data keys signs, and any of them verifies. */
+/** The first key signs seals, and any of the keys verifies them. */
 export class SealKeys {
-  readonly #keys: Buffer[];
+  readonly #keys: readonly Buffer[];
 
-  constructor(dataKeys: readonly string[]) {
-    this.#keys = dataKeys.map((secret) => deriveKey(secret, 'audit'));
+  constructor(keys: readonly Buffer[]) {
+    this.#keys = keys;
   }
 
   get available(): boolean {

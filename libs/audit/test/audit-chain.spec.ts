@@ -1,9 +1,9 @@
 import { Logger } from '@nestjs/common';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
+import { generateSecret, Keyring, platformCaller, sealKeysOf } from '#auth';
 import { loadSettings } from '#config';
 import { AuditRepository, Database, SealRepository } from '#persistence';
 import { createTestDatabase, eventually, type TestDatabase } from '#testing';
-import { generateSecret, Keyring, platformCaller } from '../../auth/src/index.js';
 import { AuditLog } from '../src/audit-log.js';
 import { AuditRetention } from '../src/audit-retention.js';
 import { AuditSealer } from '../src/audit-sealer.js';
@@ -17,8 +17,9 @@ let sealer: AuditSealer;
 
 const settingsWith = (AUTH_DATA_KEY: string, env = {}) =>
   loadSettings({ DATABASE_URL: store.url, AUTH_ROOT_KEY: generateSecret(), AUTH_DATA_KEY, ...env });
-const sealerWith = (dataKey: string) => new AuditSealer(seals, new Keyring(settingsWith(dataKey)));
-const verify = (heads?: string[], keys = [key]) => new ChainVerifier(seals, keys).verify(heads);
+const sealerWith = (dataKey: string) => new AuditSealer(seals, sealKeysOf(new Keyring(settingsWith(dataKey))));
+const verify = (heads?: string[], keys = [key]) =>
+  new ChainVerifier(seals, sealKeysOf({ dataKeys: keys })).verify(heads);
 const messages = async (heads?: string[]) => (await verify(heads)).findings.map(({ message }) => message);
 const tamper = (sql: string) => database.query(`SET LOCAL session_replication_role = replica; ${sql}`);
 const insert = (id: number | 'DEFAULT') => `
@@ -155,7 +156,7 @@ describe('the audit chain', () => {
 describe('retention', () => {
   const retentionOf = (RETAIN_AUDIT: string) => {
     const settings = settingsWith(key, { RETAIN_AUDIT });
-    return new AuditRetention(seals, settings, new Keyring(settings));
+    return new AuditRetention(seals, settings, sealKeysOf(new Keyring(settings)));
   };
 
   it('prunes all but the newest seal, and leaves a chain that verifies and goes on', async () => {

@@ -1,7 +1,4 @@
 export { AppIdentity } from './app-identity.js';
-export { AuditLog } from '#audit';
-export { AuditSealer } from '#audit';
-export { ChainVerifier, type Verification } from '#audit';
 export { AuthModule } from './auth.module.js';
 export { type Caller, DEFAULT_TENANT, hasScope, platformCaller, UNIDENTIFIED } from './caller.js';
 export { CardSigner } from './cards/card-signer.js';
@@ -12,7 +9,7 @@ export { JwtGuard } from './guard/jwt.guard.js';
 export { permissionOf } from './guard/permission.js';
 export { RateLimits } from './guard/rate-limits.js';
 export { Forbidden } from './refusals.js';
-export { Keyring, providerProblems } from './keys/keyring.js';
+export { Keyring, providerProblems, sealKeysOf } from './keys/keyring.js';
 export { SecretBox } from './keys/secret-box.js';
 export { deriveKey, generateSecret } from './keys/secrets.js';
 export { SigningKey } from './keys/signing-key.js';

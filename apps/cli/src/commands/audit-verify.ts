@@ -1,4 +1,5 @@
 import type { Verification } from '#audit';
+import { chainHead } from '#auth/secrets';
 import { type Environment, list, readEnvironment } from '#config';
 import { Home } from '#local';
 import { connect, remoteUrl } from '../client/connect.js';
@@ -6,7 +7,6 @@ import { withDatabase } from '../client/database.js';
 import { Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, parsedBy } from '../options.js';
 import { printResult } from '../terminal/output.js';
-import { chainHead } from '#auth/secrets';
 
 export const verify = clientCommand('verify')
   .summary('check that no sealed row was edited, removed or inserted')
@@ -30,8 +30,13 @@ export const verify = clientCommand('verify')
 
 async function verifyDirectly(env: Environment, heads?: string[]): Promise<Verification> {
   const given = list.parse(env.AUTH_DATA_KEY ?? '');
-  const keys = given.length > 0 ? given : [(await Home.find(env).secrets()).dataKey];
-  const [{ ChainVerifier }, { SealRepository }] = await Promise.all([import('#auth'), import('#persistence')]);
+  const dataKeys = given.length > 0 ? given : [(await Home.find(env).secrets()).dataKey];
+  const [{ ChainVerifier }, { sealKeysOf }, { SealRepository }] = await Promise.all([
+    import('#audit'),
+    import('#auth'),
+    import('#persistence'),
+  ]);
+  const keys = sealKeysOf({ dataKeys });
   return withDatabase((database) => new ChainVerifier(new SealRepository(database), keys).verify(heads), env);
 }
 

@@ -3,7 +3,7 @@ import { Body, Controller, Get, Post, Query, Res } from '@nestjs/common';
 import { ApiProduces, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { type AuditEntry, auditEntrySchema, type Page, pageSchema, verificationSchema } from '#api';
-import type { Verification } from '#audit';
+import { ChainVerifier, type Verification } from '#audit';
 import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, TracedCaller } from '#auth';
 import { Operation } from '../api/operation.js';
 import {
@@ -20,7 +20,10 @@ import { EXPORT_FORMATS } from './export-formats.js';
 @ApiTags('Audit')
 @Controller('api/v1/audit')
 export class AuditController {
-  constructor(private readonly audit: AuditService) {}
+  constructor(
+    private readonly audit: AuditService,
+    private readonly chain: ChainVerifier,
+  ) {}
 
   @Get()
   @RequireAnyScope('audit:read', 'admin', 'operator')
@@ -59,6 +62,6 @@ export class AuditController {
     response: verificationSchema,
   })
   verify(@Body({ schema: verifyRequestSchema }) { heads }: VerifyRequest): Promise<Verification> {
-    return this.audit.verify(heads);
+    return this.chain.verify(heads);
   }
 }

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { AuditEntry, Page } from '#api';
-import { AuditLog, ChainVerifier, type Verification } from '#audit';
-import { type Caller, Keyring } from '#auth';
-import { type AuditFilter, type AuditLogEntity, AuditRepository, SealRepository } from '#persistence';
+import { AuditLog } from '#audit';
+import type { Caller } from '#auth';
+import { type AuditFilter, type AuditLogEntity, AuditRepository } from '#persistence';
 import { pageOf } from '../api/page.js';
 import { tenantFor } from '../identity/tenancy.js';
 import type { AuditQuery, ExportQuery } from './audit.schemas.js';
@@ -14,9 +14,7 @@ const EXPORT_PAGE = 2000;
 export class AuditService {
   constructor(
     private readonly rows: AuditRepository,
-    private readonly seals: SealRepository,
     private readonly log: AuditLog,
-    private readonly keyring: Keyring,
   ) {}
 
   async list(caller: Caller, { limit, ...query }: AuditQuery): Promise<Page<AuditEntry>> {
@@ -35,10 +33,6 @@ export class AuditService {
       detail: { format, filter: query },
     });
     return this.pages({ ...filter, lastId: last?.id ?? '0' }, EXPORT_FORMATS[format]);
-  }
-
-  verify(heads: string[]): Promise<Verification> {
-    return new ChainVerifier(this.seals, this.keyring.dataKeys).verify(heads);
   }
 
   private async *pages(filter: AuditFilter, format: ExportFormat): AsyncIterable<string> {

@@ -1,11 +1,5 @@
 import { Module } from '@nestjs/common';
-import {
-  ClientRepository,
-  EnrolmentRepository,
-  ErasureRepository,
-  SigningKeyRepository,
-  TombstoneRepository,
-} from '#persistence';
+import { ClientRepository, EnrolmentRepository, ErasureRepository, SigningKeyRepository } from '#persistence';
 import { ClientsController } from './clients.controller.js';
 import { ClientsService } from './clients.service.js';
 import { EnrolmentsController } from './enrolments.controller.js';
@@ -29,7 +23,6 @@ import { RootKey } from './root-key.js';
     EnrolmentsService,
     ErasureRepository,
     ErasuresService,
-    TombstoneRepository,
   ],
 })
 export class IdentityModule {}

@@ -1,5 +1,6 @@
 import { BlockList, isIPv6 } from 'node:net';
 import { Injectable } from '@nestjs/common';
+import { SealKeys } from '#audit';
 import { hostOf, Settings, SettingsError } from '#config';
 import { deriveKey } from './secrets.js';
 import { PublicKey, SigningKey } from './signing-key.js';
@@ -27,6 +28,10 @@ export class Keyring {
     this.app = AUTH_APP_KEY ? new SigningKey(AUTH_APP_KEY) : undefined;
     this.dataKeys = AUTH_DATA_KEY ?? AUTH_ROOT_KEY.map((secret) => deriveKey(secret, 'data').toString('base64url'));
   }
+}
+
+export function sealKeysOf({ dataKeys }: Pick<Keyring, 'dataKeys'>): SealKeys {
+  return new SealKeys(dataKeys.map((secret) => deriveKey(secret, 'audit')));
 }
 
 function problemsOf(settings: Settings): string[] {
