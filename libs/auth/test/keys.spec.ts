@@ -27,19 +27,19 @@ describe('a signing key', () => {
 });
 
 describe('a secret box', () => {
-  const sealed = new SecretBox([secret]).seal('pass\0word 🐦', 'row 1');
+  const encrypted = new SecretBox([secret]).encrypt('pass\0word 🐦', 'row 1');
 
-  it('opens what an earlier key sealed', () => {
-    expect(new SecretBox([other, secret]).open(sealed, 'row 1')).toBe('pass\0word 🐦');
+  it('opens what an earlier key encrypted', () => {
+    expect(new SecretBox([other, secret]).decrypt(encrypted, 'row 1')).toBe('pass\0word 🐦');
   });
 
   it.each([
-    ['another key', other, sealed, 'row 1'],
-    ['another place', secret, sealed, 'row 2'],
-    ['a shortened value', secret, sealed.slice(0, -4), 'row 1'],
+    ['another key', other, encrypted, 'row 1'],
+    ['another place', secret, encrypted, 'row 2'],
+    ['a shortened value', secret, encrypted.slice(0, -4), 'row 1'],
     ['nothing', secret, '', 'row 1'],
   ])('does not open with %s', (_case, key, text, context) => {
-    expect(() => new SecretBox([key]).open(text, context)).toThrow(/cannot be decrypted/);
+    expect(() => new SecretBox([key]).decrypt(text, context)).toThrow(/cannot be decrypted/);
   });
 });
 

@@ -38,7 +38,7 @@ export interface ForeignAccess {
   tenant?: string;
   /** Whether no operator vouched for its address, which must then pass the address guard. */
   guarded: boolean;
-  /** Sealed, together with the origins that may receive them. */
+  /** Encrypted, together with the origins that may receive them. */
   credentials?: string;
 }
 

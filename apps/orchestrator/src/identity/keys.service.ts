@@ -39,7 +39,7 @@ export class KeysService implements OnModuleInit {
   async sign(claims: JWTPayload): Promise<string> {
     const row = await this.keys.signing();
     if (!row) throw new Error('There is no signing key. `rookery keys rotate` makes one');
-    if (this.opened?.public.id !== row.id) this.opened = new SigningKey(this.root.box.open(row.sealed, row.id));
+    if (this.opened?.public.id !== row.id) this.opened = new SigningKey(this.root.box.decrypt(row.encrypted, row.id));
     return this.opened.signToken(claims, this.settings.AUTH_TOKEN_TTL);
   }
 
@@ -61,8 +61,8 @@ export class KeysService implements OnModuleInit {
     const secret = generateSecret();
     const key = new SigningKey(secret).public;
     const certificate = certify(this.root.signer, 'signing-key', key.toString());
-    const sealed = this.root.box.seal(secret, key.id);
-    const row = { id: key.id, ...certificate, sealed, createdAt: new Date(), expiresAt: null };
+    const encrypted = this.root.box.encrypt(secret, key.id);
+    const row = { id: key.id, ...certificate, encrypted, createdAt: new Date(), expiresAt: null };
     await this.keys.replace(row, this.settings.AUTH_TOKEN_TTL + OVERLAP_MARGIN_MS, transaction);
     await this.audit.record({ action: 'key.created', caller, detail: { id: key.id } }, transaction);
     return row;

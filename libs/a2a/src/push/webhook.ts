@@ -5,11 +5,11 @@ export type Webhook = Pick<TaskPushNotificationConfig, 'url' | 'token' | 'authen
 
 /** The URL is encrypted too, since many services put the secret in it. */
 export function encryptWebhook(box: SecretBox, { url, token, authentication }: Webhook): string {
-  return box.seal(JSON.stringify({ url, token, authentication }));
+  return box.encrypt(JSON.stringify({ url, token, authentication }));
 }
 
 export function decryptWebhook(box: SecretBox, encrypted: string): Webhook {
-  return JSON.parse(box.open(encrypted)) as Webhook;
+  return JSON.parse(box.decrypt(encrypted)) as Webhook;
 }
 
 export function credentialsOf({ token, authentication }: Webhook): Record<string, string> {

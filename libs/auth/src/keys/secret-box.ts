@@ -4,7 +4,7 @@ import { deriveKey } from './secrets.js';
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
 
-/** Encrypts what is stored, with AES-256-GCM. The first key seals, and any of them opens. */
+/** Encrypts what is stored, with AES-256-GCM. The first key encrypts, and any of them decrypts. */
 export class SecretBox {
   readonly #keys: Buffer[];
 
@@ -17,8 +17,8 @@ export class SecretBox {
     return this.#keys.length > 0;
   }
 
-  /** `context` names where the value belongs. It opens only with the same, so it cannot be moved to another row. */
-  seal(text: string, context = ''): string {
+  /** `context` names where the value belongs. Decrypting needs the same context, so a value cannot be moved to another row. */
+  encrypt(text: string, context = ''): string {
     const [key] = this.#keys;
     if (!key) throw new Error('Storing credentials needs AUTH_DATA_KEY, which is not set');
     const iv = randomBytes(IV_BYTES);
@@ -26,15 +26,15 @@ export class SecretBox {
     return Buffer.concat([iv, cipher.update(text), cipher.final(), cipher.getAuthTag()]).toString('base64url');
   }
 
-  open(sealed: string, context = ''): string {
-    const bytes = Buffer.from(sealed, 'base64url');
+  decrypt(encrypted: string, context = ''): string {
+    const bytes = Buffer.from(encrypted, 'base64url');
     for (const key of this.#keys) {
       try {
         const cipher = createDecipheriv('aes-256-gcm', key, bytes.subarray(0, IV_BYTES), { authTagLength: TAG_BYTES });
         cipher.setAAD(Buffer.from(context)).setAuthTag(bytes.subarray(-TAG_BYTES));
         return Buffer.concat([cipher.update(bytes.subarray(IV_BYTES, -TAG_BYTES)), cipher.final()]).toString();
       } catch {
-        // An earlier key may have sealed it.
+        // An earlier key may have encrypted it.
       }
     }
     throw new Error('A stored secret cannot be decrypted: it was altered, or its key is no longer configured');

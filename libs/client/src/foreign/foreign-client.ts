@@ -52,7 +52,7 @@ export class ForeignClient implements OnApplicationShutdown {
   /** The origins are encrypted with the credentials, so that neither a changed card nor an edited row can send them elsewhere. */
   encrypt(credentials: Credentials, urls: string[]): string {
     const origins = urls.map((url) => new URL(url).origin);
-    return this.secrets.seal(JSON.stringify({ credentials, origins } satisfies BoundCredentials), ENCRYPTED_AS);
+    return this.secrets.encrypt(JSON.stringify({ credentials, origins } satisfies BoundCredentials), ENCRYPTED_AS);
   }
 
   /** Why the address may not be called, if that is so. */
@@ -146,7 +146,7 @@ export class ForeignClient implements OnApplicationShutdown {
 
   private decrypt(encrypted: string): BoundCredentials {
     try {
-      return JSON.parse(this.secrets.open(encrypted, ENCRYPTED_AS)) as BoundCredentials;
+      return JSON.parse(this.secrets.decrypt(encrypted, ENCRYPTED_AS)) as BoundCredentials;
     } catch {
       throw new PeerError('refused', "The agent's credentials cannot be decrypted with this app's AUTH_DATA_KEY");
     }

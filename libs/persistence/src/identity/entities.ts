@@ -26,7 +26,7 @@ export class SigningKeyEntity implements Certificate {
   @Column('text') statement!: string;
   @Column('text') signature!: string;
   /** The private half, encrypted under the root key. */
-  @Column('text') sealed!: string;
+  @Column('text', { name: 'sealed' }) encrypted!: string;
   @Column('timestamptz', { name: 'created_at', default: () => 'now()' }) createdAt!: Date;
   /** When it stops being trusted. Null for the one key that signs. */
   @Column('timestamptz', { name: 'expires_at', nullable: true }) expiresAt!: Date | null;
