@@ -8,7 +8,7 @@ import probe from '../../agents/probe/src/main.js';
 import sine from '../../agents/sine/src/main.js';
 import orchestrator from '../src/main.js';
 import { Api, problemIn, statesOf } from './api.js';
-import { Greenhouse, greenhouse } from './greenhouse.js';
+import { greenhouse, Greenhouse } from './greenhouse.js';
 
 let network: TestNetwork;
 let api: Api;
@@ -330,6 +330,9 @@ describe('a bad request', () => {
     ['{"text":"a","contextId":"\\u0000"}', 400, 'contextId: '],
     ['{"files":[{"raw":"!"}]}', 400, 'files[0].raw: '],
     ['{"files":[{}]}', 400, 'files[0]: '],
+    ['{"text":"a","data":1,"files":[{"raw":""},{"url":"x"},{}]}', 400, 'files[1].url: expected a URL; files[2]: '],
+    [JSON.stringify({ files: Array.from({ length: 1001 }, () => ({ raw: '' })) }), 400, 'files: has more than 1000'],
+    ['{"text":"a","taskId":""}', 400, 'taskId: is empty'],
     ['{"text":', 400, 'not valid JSON'],
     [`{"data":${'['.repeat(10_000)}${']'.repeat(10_000)}}`, 400, 'nested more than 100 deep'],
   ])('%# gets a problem document that names the cause', async (body, status, detail) => {

@@ -14,19 +14,22 @@ export type A2aErrorKind =
   | 'PermissionDenied'
   | 'Unavailable';
 
+type Issue = { path: PropertyKey[]; message: string };
+
 /** A refusal whose message is meant for the caller. Any other error is internal, and goes only to the log. */
 export class A2aError extends Error {
   constructor(
     readonly kind: A2aErrorKind,
     message: string,
-    readonly details: { field?: string } = {},
+    /** `issues` is all that a schema found wrong, and the message names the first. */
+    readonly details: { field?: string; issues?: Issue[] } = {},
   ) {
     super(message);
   }
 }
 
-export function invalidParams(field: string, problem: string): A2aError {
-  return new A2aError('InvalidParams', `${field}: ${problem}`, { field });
+export function invalidParams(field: string, problem: string, issues?: Issue[]): A2aError {
+  return new A2aError('InvalidParams', `${field}: ${problem}`, { field, issues });
 }
 
 /** The one answer for a task that does not exist and for one that is somebody else's. */

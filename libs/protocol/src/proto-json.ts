@@ -79,5 +79,5 @@ export function parseParams<Schema extends z.ZodType>(schema: Schema, params: un
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues as [z.core.$ZodIssue];
   const problem = message.endsWith('received undefined') ? 'is required' : message.replace(/^Invalid \w+: /, '');
-  throw invalidParams(fieldName(path), problem);
+  throw invalidParams(fieldName(path), problem, result.error.issues);
 }

@@ -81,9 +81,6 @@ export function requestSchemas({ MAX_PARTS, MAX_IDENTIFIER_LENGTH }: Limits) {
   };
 
   return {
-    identifier,
-    part,
-    message,
     sendMessage: protoMessage({
       message,
       configuration: protoMessage({

@@ -1,9 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ConflictException, Injectable, UnprocessableEntityException } from '@nestjs/common';
-import { z } from 'zod';
 import type { Run } from '#api';
-import { Settings } from '#config';
-import { A2aError, type Message, type Part, requestSchemas } from '#protocol';
+import { A2aError, type Message, type Part } from '#protocol';
 import { type RequestContext, TaskService } from '#runtime';
 import { invalidRequest } from '../api/validation.pipe.js';
 import type { Ask, Retry } from './requests.schemas.js';
@@ -14,37 +12,28 @@ export const IDEMPOTENCY_KEY = 'Idempotency-Key';
 /** Translates the REST API's requests into messages to the orchestrator, and its tasks into runs. */
 @Injectable()
 export class RunsService {
-  /** What an A2A binding would check, under the names that this API uses. */
-  private readonly limits;
+  constructor(private readonly tasks: TaskService) {}
 
-  constructor(
-    private readonly tasks: TaskService,
-    settings: Settings,
-  ) {
-    const { identifier, part } = requestSchemas(settings);
-    const name = identifier.pipe(z.string().min(1, 'is empty')).nullish();
-    const files = z
-      .array(part)
-      .max(settings.MAX_PARTS - 2)
-      .optional();
-    this.limits = z.object({ [IDEMPOTENCY_KEY]: name, taskId: name, contextId: name, files });
-  }
-
-  async ask(context: RequestContext, { text, data, skill, agent, wait, ...rest }: Ask): Promise<Run> {
-    const checked = this.limits.safeParse({ ...rest, [IDEMPOTENCY_KEY]: context.header('idempotency-key') });
-    if (checked.error) throw invalidRequest(checked.error.issues);
-    const { [IDEMPOTENCY_KEY]: key, taskId, contextId, files = [] } = checked.data;
-    const parts: Part[] = [...(text ? [{ text }] : []), ...(data === undefined ? [] : [{ data }]), ...files];
+  async ask(context: RequestContext, ask: Ask): Promise<Run> {
+    const { text, data, files = [], skill, agent, taskId, contextId, wait } = ask;
+    const key = context.header('idempotency-key');
+    // A2A would read an empty name as none, and start something new.
+    const empty = Object.entries({ [IDEMPOTENCY_KEY]: key, taskId, contextId }).filter(([, name]) => name === '');
+    if (empty.length > 0) throw invalidRequest(empty.map(([field]) => ({ path: [field], message: 'is empty' })));
+    const content: Part[] = [...(text ? [{ text }] : []), ...(data === undefined ? [] : [{ data }])];
     const message: Message = {
       messageId: key ?? randomUUID(),
       role: 'ROLE_USER',
-      parts,
+      parts: [...content, ...files],
       taskId: taskId ?? undefined,
       contextId: contextId ?? undefined,
       metadata: (skill ?? agent) ? { skill, agent } : undefined,
     };
     return this.submit(context, message, wait).catch((error: unknown) => {
-      if (!(error instanceof A2aError && error.details.field === 'message.messageId')) throw error;
+      const { field, issues } = error instanceof A2aError ? error.details : {};
+      if (issues)
+        throw invalidRequest(issues.map((issue) => ({ ...issue, path: pathInAsk(issue.path, content.length) })));
+      if (field !== 'message.messageId') throw error;
       throw new UnprocessableEntityException(`This ${IDEMPOTENCY_KEY} was used for a different request`);
     });
   }
@@ -61,11 +50,18 @@ export class RunsService {
   async retry(context: RequestContext, id: string, { force, wait }: Retry): Promise<Run> {
     const { state } = await this.tasks.locate(context, id);
     if (state !== 'failed') throw new ConflictException(`Only a failed run can be retried, and this one is ${state}`);
+    // A message needs a part, although a retry takes those of the failed run.
     const metadata = { retryOf: id, force };
-    return this.submit(context, { messageId: randomUUID(), role: 'ROLE_USER', parts: [], metadata }, wait);
+    return this.submit(context, { messageId: randomUUID(), role: 'ROLE_USER', parts: [{ text: '' }], metadata }, wait);
   }
 
   private async submit(context: RequestContext, message: Message, wait: boolean): Promise<Run> {
     return runView(await this.tasks.submit(context, { message, configuration: { returnImmediately: !wait } }));
   }
+}
+
+/** The path of a message's field, under the names that this API uses. */
+function pathInAsk([, field, index, ...rest]: PropertyKey[], firstFile: number): PropertyKey[] {
+  if (field !== 'parts') return [field === 'messageId' ? IDEMPOTENCY_KEY : field!];
+  return index === undefined ? ['files'] : ['files', Number(index) - firstFile, ...rest];
 }

@@ -37,7 +37,7 @@ type Handlers = {
   ) => Promise<Name extends 'SendStreamingMessage' | 'SubscribeToTask' ? EventStream<Results[Name]> : Results[Name]>;
 };
 
-/** Where every binding and version meets: a request is validated and dispatched here, and nowhere else. */
+/** Where every binding and version meets: a request is dispatched here, and nowhere else. */
 @Injectable()
 export class Operations {
   private readonly handlers: Handlers;
@@ -50,19 +50,19 @@ export class Operations {
     cards: AgentCards,
   ) {
     const schemas = requestSchemas(settings);
-    const sending = async (context: A2aContext, params: unknown) => {
-      const request: SendMessageRequest = parseParams(schemas.sendMessage, params);
-      context.extensions = this.extensionsOf(context);
-      const config = request.configuration?.taskPushNotificationConfig;
-      // From here on the webhook's credentials exist only encrypted.
-      delete request.configuration?.taskPushNotificationConfig;
-      const webhook = config && (await webhooks.prepare(context, config, context.version, request.message.taskId));
-      return [context, request, { webhook }] as const;
-    };
+    const prepare =
+      (context: A2aContext) =>
+      async ({ message, configuration }: SendMessageRequest) => {
+        context.extensions = this.extensionsOf(context);
+        const config = configuration?.taskPushNotificationConfig;
+        // From here on the webhook's credentials exist only encrypted.
+        delete configuration?.taskPushNotificationConfig;
+        return config && webhooks.prepare(context, config, context.version, message.taskId);
+      };
 
     this.handlers = {
-      SendMessage: async (context, params) => tasks.send(...(await sending(context, params))),
-      SendStreamingMessage: async (context, params) => tasks.stream(...(await sending(context, params))),
+      SendMessage: (context, params) => tasks.send(context, params, prepare(context)),
+      SendStreamingMessage: (context, params) => tasks.stream(context, params, prepare(context)),
       GetTask: (context, params) => tasks.get(context, parseParams(schemas.getTask, params)),
       ListTasks: (context, params) => tasks.list(context, parseParams(schemas.listTasks, params)),
       CancelTask: (context, params) => tasks.cancel(context, parseParams(schemas.task, params)),

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Content } from '#agent';
+import { Settings } from '#config';
 import type { NewPushConfig, StoredTask } from '#persistence';
 import {
   A2aError,
@@ -10,6 +11,8 @@ import {
   isWaiting,
   type ListTasksRequest,
   type ListTasksResponse,
+  parseParams,
+  requestSchemas,
   type SendMessageRequest,
   type SendMessageResponse,
   type Task,
@@ -30,14 +33,15 @@ import { streamOf, streamOfOne, type TaskStream } from './task-stream.js';
 
 const TOO_MANY_STREAMS = unavailable('This replica has too many open streams');
 
-export interface SendExtras {
-  /** Committed with the message, so that it misses no event. */
-  webhook?: NewPushConfig;
-}
+/** A binding's own work on a request that is valid. The webhook that it gives is committed with the message. */
+type Prepare = (request: SendMessageRequest) => Promise<NewPushConfig | undefined>;
 
 /** The A2A operations on tasks. Every binding and API is a translation onto these. */
 @Injectable()
 export class TaskService {
+  /** Every message is validated here, by whichever way it came. */
+  private readonly validate: (params: unknown) => SendMessageRequest;
+
   constructor(
     private readonly intake: Intake,
     private readonly queries: TaskQueries,
@@ -46,27 +50,29 @@ export class TaskService {
     private readonly scheduler: Scheduler,
     private readonly leases: Leases,
     private readonly events: RuntimeEvents,
-  ) {}
+    settings: Settings,
+  ) {
+    const { sendMessage } = requestSchemas(settings);
+    this.validate = (params) => parseParams(sendMessage, params);
+  }
 
-  async send(context: RequestContext, request: SendMessageRequest, extras?: SendExtras): Promise<SendMessageResponse> {
-    const record = await this.submit(context, request, extras);
+  async send(context: RequestContext, params: unknown, prepare?: Prepare): Promise<SendMessageResponse> {
+    const request = this.validate(params);
+    const record = await this.commit(context, request, await prepare?.(request));
     if (record.row.hidden) return bareAnswer(context, record);
     return { task: record.toTask(request.configuration?.historyLength) };
   }
 
   /** Like `send`, giving the whole record. */
-  async submit(context: RequestContext, request: SendMessageRequest, extras?: SendExtras): Promise<TaskRecord> {
-    const waits = !request.configuration?.returnImmediately;
-    if (waits) this.checkRoom();
-    const accepted = await this.intake.accept(context, request, extras?.webhook);
-    if (waits || accepted.record.row.hidden) return this.atRest(context, accepted);
-    void accepted.start?.();
-    return accepted.record;
+  async submit(context: RequestContext, params: SendMessageRequest): Promise<TaskRecord> {
+    return this.commit(context, this.validate(params));
   }
 
-  async stream(context: RequestContext, request: SendMessageRequest, extras?: SendExtras): Promise<TaskStream> {
+  async stream(context: RequestContext, params: unknown, prepare?: Prepare): Promise<TaskStream> {
+    const request = this.validate(params);
+    const webhook = await prepare?.(request);
     this.checkRoom();
-    const accepted = await this.intake.accept(context, request, extras?.webhook);
+    const accepted = await this.intake.accept(context, request, webhook);
     const { record, repeated, start } = accepted;
     if (record.row.hidden) {
       const event = bareAnswer(context, await this.atRest(context, accepted));
@@ -129,6 +135,19 @@ export class TaskService {
   async follow(context: RequestContext, id: string, after: number): Promise<Follower> {
     this.checkRoom();
     return this.feed.follow((await this.locate(context, id)).id, after);
+  }
+
+  private async commit(
+    context: RequestContext,
+    request: SendMessageRequest,
+    webhook?: NewPushConfig,
+  ): Promise<TaskRecord> {
+    const waits = !request.configuration?.returnImmediately;
+    if (waits) this.checkRoom();
+    const accepted = await this.intake.accept(context, request, webhook);
+    if (waits || accepted.record.row.hidden) return this.atRest(context, accepted);
+    void accepted.start?.();
+    return accepted.record;
   }
 
   /** Waits for the turn's outcome, on whichever replica. If this one stops first, the task is given as it stands. */
