@@ -1,7 +1,8 @@
 import type { Run } from '#api';
+import { isWaiting } from '#protocol';
 import type { Api } from '../client/api.js';
 import { RunDisplay } from './run-display.js';
-import { isWaiting, RunFollower } from './run-follower.js';
+import { RunFollower } from './run-follower.js';
 
 /** Requests that share a context, in which a line that follows a question is its answer. */
 export class Conversation {
@@ -32,7 +33,7 @@ export class Conversation {
       const follower = asking ?? new RunFollower(this.api, started.taskId);
       const display = new RunDisplay({ progress: !this.options.json, streams: !this.options.json });
       const run = await follower.untilRest(display.onEvent, signal);
-      if (isWaiting(run)) this.asking = follower;
+      if (isWaiting(run.state)) this.asking = follower;
       if (this.options.json) console.log(JSON.stringify(run));
       else display.finish(run);
     } finally {

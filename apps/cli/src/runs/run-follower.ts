@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Run, RunEvent } from '#api';
+import { isWaiting } from '#protocol';
 import { type Api, path } from '../client/api.js';
 import { EXIT, Failure } from '../failure.js';
 
@@ -41,7 +42,7 @@ export class RunFollower {
       return await this.api.post<Run>(path`/runs/${this.taskId}/cancel`);
     } catch (error) {
       const run = await this.api.get<Run>(path`/runs/${this.taskId}`);
-      if (run.state === 'working' || isWaiting(run)) throw error;
+      if (run.state === 'working' || isWaiting(run.state)) throw error;
       return run;
     }
   }
@@ -60,8 +61,4 @@ export class RunFollower {
     }
     return undefined;
   }
-}
-
-export function isWaiting({ state }: Run): boolean {
-  return state === 'input-required' || state === 'auth-required';
 }

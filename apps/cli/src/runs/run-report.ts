@@ -1,9 +1,10 @@
 import type { Run } from '#api';
+import { isWaiting } from '#protocol';
 import type { Api } from '../client/api.js';
 import { EXIT } from '../failure.js';
 import { print, printJson, remark } from '../terminal/output.js';
 import { RunDisplay } from './run-display.js';
-import { isWaiting, RunFollower } from './run-follower.js';
+import { RunFollower } from './run-follower.js';
 
 export interface RunOptions {
   json?: boolean;
@@ -45,6 +46,6 @@ export async function followAndReport(
   const run = await new RunFollower(api, taskId).untilRest(display.onEvent, interrupt);
   if (json) printJson(run);
   else display.finish(run);
-  if (!json && isWaiting(run)) remark(`To answer: rookery ask --task ${taskId} "…"`);
+  if (!json && isWaiting(run.state)) remark(`To answer: rookery ask --task ${taskId} "…"`);
   process.exitCode = interrupt.aborted ? EXIT.interrupted : EXIT_BY_STATE[run.state];
 }

@@ -3,11 +3,11 @@ const TEENS = 'ten eleven twelve thirteen fourteen fifteen sixteen seventeen eig
 const TENS = 'twenty thirty forty fifty sixty seventy eighty ninety'.split(' ');
 export const SCALES: Record<string, number> = { hundred: 2, thousand: 3, million: 6, billion: 9, trillion: 12 };
 
-const anyOf = (words: string[]) => `(?:${words.join('|')})\\b`;
-const SMALL = `(?:${anyOf(TENS)}(?:[ -]${anyOf(ONES.slice(1))})?|${anyOf(TEENS)}|${anyOf(ONES)})`;
-const SCALE = anyOf(Object.keys(SCALES));
+const wholeWord = (words: string[]) => `(?:${words.join('|')})\\b`;
+const SMALL = `(?:${wholeWord(TENS)}(?:[ -]${wholeWord(ONES.slice(1))})?|${wholeWord(TEENS)}|${wholeWord(ONES)})`;
+const SCALE = wholeWord(Object.keys(SCALES));
 const WHOLE = `(?:${SMALL}|a(?= ${SCALE}))(?:(?:[ -]${SCALE}){1,2}(?:(?: and)? ${SMALL})?){0,8}`;
-const DECIMALS = `point(?: ${anyOf([...ONES, 'oh'])}){1,20}(?: ${SCALE})?`;
+const DECIMALS = `point(?: ${wholeWord([...ONES, 'oh'])}){1,20}(?: ${SCALE})?`;
 
 export const ENGLISH_NUMERAL = new RegExp(`\\b(?:${WHOLE}(?: ${DECIMALS})?|(?:nought )?${DECIMALS})`, 'y');
 
