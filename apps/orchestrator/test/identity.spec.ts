@@ -1,7 +1,7 @@
 import { createRemoteJWKSet, decodeProtectedHeader, jwtVerify } from 'jose';
 import { Agent, defineApp, Skill, type TaskContext } from 'rookery';
 import { createTestDatabase, eventually, freePorts, startNetwork, type TestNetwork } from 'rookery/testing';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { AuditEntry, CreatedClient, Page } from '#api';
 import {
   environmentFor,
@@ -9,6 +9,7 @@ import {
   generateNetworkSecrets,
   generateSecret,
   issueToken,
+  Signers,
   SigningKey,
   TrustStore,
 } from '#auth';
@@ -28,7 +29,7 @@ let network: TestNetwork;
 let admin: string;
 
 beforeAll(async () => {
-  network = await startNetwork({ apps: [orchestrator, diary] });
+  network = await startNetwork({ apps: [orchestrator, diary], env: { STREAM_KEEP_ALIVE: '50ms' } });
   admin = await network.token({ sub: 'root', tenant: 'acme', scope: 'admin notes:write' });
 });
 afterAll(() => network.close());
@@ -124,6 +125,27 @@ describe('the built-in issuer', () => {
     await network.fetch(`/api/v1/clients/${client.id}`, { token: admin, method: 'DELETE' });
     expect((await requestToken(client)).status).toBe(401);
     await eventually(async () => expect(await statusAtDiary(token)).toBe(401));
+  });
+
+  it("ends a revoked client's open stream, and leaves others open, also past their tokens' expiry", async () => {
+    const { url, nest } = network.app('diary');
+    const subscribe = async (token: string) => {
+      const { taskId } = await network.send('diary', 'unsure', { token, skill: 'note' });
+      const headers = { 'a2a-version': '1.0' };
+      const response = await network.fetch(`/agents/diary/tasks/${taskId}:subscribe`, { url, token, headers });
+      return { taskId, text: response.text() };
+    };
+    const client = await createClient();
+    const revoked = await subscribe((await requestToken(client)).access_token);
+    const other = await subscribe(await network.token({ sub: 'ann' }));
+    vi.setSystemTime(Date.now() + 365 * 86_400_000);
+    const isRevoked = nest.get(Signers).isRevoked(`Bearer ${admin}`);
+    expect(await isRevoked.finally(() => vi.useRealTimers())).toBe(false);
+
+    await network.fetch(`/api/v1/clients/${client.id}`, { token: admin, method: 'DELETE' });
+    expect(await revoked.text).toMatch(/event: error\ndata: .*"code":401.*The token was revoked/);
+    await network.send('diary', 'yes', { token: await network.token({ sub: 'ann' }), taskId: other.taskId });
+    expect(await other.text).toContain('TASK_STATE_COMPLETED');
   });
 
   it("rotates its key with no refusal, and ends a revoked key's tokens", async () => {

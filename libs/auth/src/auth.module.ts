@@ -23,6 +23,7 @@ const shared = [
   Keyring,
   RateLimits,
   ReturningUsers,
+  Signers,
   TombstoneRepository,
   TrustStore,
 ];
@@ -38,7 +39,6 @@ const shared = [
     { provide: SealKeys, inject: [Keyring], useFactory: sealKeysOf },
     JwtStrategy,
     OidcProvider,
-    Signers,
     TrustRepository,
   ],
   exports: [...shared, SealKeys, SecretBox],

@@ -24,6 +24,7 @@ export {
   type NetworkSecrets,
 } from './network-secrets.js';
 export { DelegationTokens } from './tokens/delegation-tokens.js';
+export { Signers } from './tokens/signers.js';
 export { NETWORK, userClaims } from './tokens/user-claims.js';
 export { applyBrowserPolicy } from './transport/browser-policy.js';
 export { clientTls, serverTls } from './transport/tls.js';

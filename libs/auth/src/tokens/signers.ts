@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { decodeJwt, decodeProtectedHeader, type JWTPayload, type ProtectedHeaderParameters } from 'jose';
 import { Settings } from '#config';
 import { AppIdentity } from '../app-identity.js';
-import { InvalidToken, KeysUnavailable } from '../refusals.js';
+import { Forbidden, InvalidToken, KeysUnavailable } from '../refusals.js';
 import { OidcProvider } from '../trust/oidc-provider.js';
 import { TrustStore } from '../trust/trust-store.js';
 import { APP_ISSUER, type Identity, readAppClaims, readUserClaims } from './network-claims.js';
@@ -30,7 +30,7 @@ export class Signers {
   /** An unknown key may be a new one, so it is looked for once more before the token is refused. */
   async of(token: string): Promise<Signer> {
     const { header, issuer } = peek(token);
-    const isOurs = issuer === NETWORK || issuer === APP_ISSUER;
+    const isOurs = isOfNetwork(issuer);
     if (!isOurs && !this.provider.isNamedBy(issuer)) throw new InvalidToken('has the wrong issuer');
     const source = isOurs ? this.trust : this.provider.keys;
     const find = () => (isOurs ? this.inNetwork(header) : this.atProvider(header));
@@ -38,6 +38,18 @@ export class Signers {
     const signer = find() ?? (await source.refresh().then(find));
     if (signer) return signer;
     throw source.failing ? new KeysUnavailable() : new InvalidToken('is signed with an unknown or revoked key');
+  }
+
+  /** Whether a token that was accepted earlier has lost its key, client or grant since. Expiry is not revocation. */
+  async isRevoked(authorization = ''): Promise<boolean> {
+    const token = authorization.replace(/^bearer +/i, '');
+    try {
+      const claims = decodeJwt(token);
+      if (isOfNetwork(claims.iss) || this.provider.isNamedBy(claims.iss)) (await this.of(token)).read(claims);
+      return false;
+    } catch (error) {
+      return error instanceof InvalidToken || error instanceof Forbidden;
+    }
   }
 
   private inNetwork({ kid = '' }: ProtectedHeaderParameters): Signer | undefined {
@@ -66,6 +78,10 @@ export class Signers {
 
 /** Only asymmetric ones: with HMAC, a public key could be passed off as the secret. */
 export const ALGORITHMS = ['RS256', 'RS384', 'RS512', 'PS256', 'PS384', 'PS512', 'ES256', 'ES384', 'ES512'] as const;
+
+function isOfNetwork(issuer: unknown): boolean {
+  return issuer === NETWORK || issuer === APP_ISSUER;
+}
 
 function peek(token: string): { header: ProtectedHeaderParameters; issuer: unknown } {
   let header: ProtectedHeaderParameters, issuer: unknown;

@@ -14,6 +14,7 @@ export class Follower implements AsyncIterable<LoggedEntry> {
   private wake?: () => void;
   private closed = false;
   private failure?: Error;
+  private timer?: NodeJS.Timeout;
 
   constructor(
     private readonly taskId: string,
@@ -36,11 +37,18 @@ export class Follower implements AsyncIterable<LoggedEntry> {
     this.wake?.();
   }
 
+  /** Runs `check` at intervals until the follower is closed. */
+  every(ms: number, check: () => unknown): this {
+    if (!this.closed) this.timer = setInterval(check, ms).unref();
+    return this;
+  }
+
   /** With a failure, the reader gets what is buffered and then that error. */
   close(failure?: Error): void {
     if (this.closed) return;
     this.closed = true;
     this.failure = failure;
+    clearInterval(this.timer);
     this.onClose(this);
     this.wake?.();
   }

@@ -1,5 +1,6 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, UnauthorizedException } from '@nestjs/common';
 import { Content } from '#agent';
+import { Signers } from '#auth';
 import { Settings } from '#config';
 import type { NewPushConfig, StoredTask } from '#persistence';
 import {
@@ -50,7 +51,8 @@ export class TaskService {
     private readonly scheduler: Scheduler,
     private readonly leases: Leases,
     private readonly events: RuntimeEvents,
-    settings: Settings,
+    private readonly signers: Signers,
+    private readonly settings: Settings,
   ) {
     const { sendMessage } = requestSchemas(settings);
     this.validate = (params) => parseParams(sendMessage, params);
@@ -78,7 +80,7 @@ export class TaskService {
       const event = bareAnswer(context, await this.atRest(context, accepted));
       return streamOfOne({ id: record.seq, event });
     }
-    const follower = this.feed.follow(record.row.id, record.seq, !repeated);
+    const follower = this.followFor(context, record.row.id, record.seq, !repeated);
     const stream = streamOf(record, follower, isAtRest, request.configuration?.historyLength);
     void start?.();
     return stream;
@@ -93,7 +95,7 @@ export class TaskService {
     }
     if (after !== undefined && after > task.seq) throw invalidParams('Last-Event-ID', 'not an event of this task');
     const record = await this.taskLog.load(task, Math.max(after ?? task.seq, 1));
-    return streamOf(record, this.feed.follow(task.id, record.seq), isTerminal);
+    return streamOf(record, this.followFor(context, task.id, record.seq), isTerminal);
   }
 
   async get(context: RequestContext, { id, historyLength }: GetTaskRequest): Promise<Task> {
@@ -134,7 +136,7 @@ export class TaskService {
   /** Every entry of the log after `after`, steps and calls too, until the caller closes it. */
   async follow(context: RequestContext, id: string, after: number): Promise<Follower> {
     this.checkRoom();
-    return this.feed.follow((await this.locate(context, id)).id, after);
+    return this.followFor(context, (await this.locate(context, id)).id, after);
   }
 
   private async commit(
@@ -154,7 +156,7 @@ export class TaskService {
   private async atRest(context: RequestContext, { record, repeated, start }: Accepted): Promise<TaskRecord> {
     await start?.();
     if (isAtRest(record.state)) return record;
-    const follower = this.feed.follow(record.row.id, record.seq, !repeated && !start);
+    const follower = this.followFor(context, record.row.id, record.seq, !repeated && !start);
     context.onHangUp?.(() => follower.close());
     try {
       for await (const logged of follower) {
@@ -165,6 +167,15 @@ export class TaskService {
       if (!this.scheduler.draining || record.row.hidden) throw error;
     }
     return record;
+  }
+
+  /** A follower that fails once its caller's token is revoked. */
+  private followFor(context: RequestContext, id: string, after: number, current?: boolean): Follower {
+    const follower = this.feed.follow(id, after, current);
+    return follower.every(this.settings.STREAM_KEEP_ALIVE, async () => {
+      if (await this.signers.isRevoked(context.header('authorization')))
+        follower.close(new UnauthorizedException('The token was revoked'));
+    });
   }
 
   private checkRoom(): void {
