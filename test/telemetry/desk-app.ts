@@ -1,3 +1,4 @@
+import { trace } from '@opentelemetry/api';
 import { Agent, defineApp, Skill, type TaskContext } from 'rookery';
 import { ChatModel, functionTool } from 'rookery/model';
 import { z } from 'zod';
@@ -5,6 +6,9 @@ import { gate } from '../support/gate.js';
 
 /** Holds the skill `wait` until a test opens it. */
 export const door = gate();
+
+/** Got before any SDK has started, as an instrumented library gets its own. */
+const tracer = trace.getTracer('library');
 
 @Agent({ name: 'desk', description: 'Passes work on, and consults a model', calls: ['*'] })
 class Desk {
@@ -24,7 +28,7 @@ class Desk {
   @Skill({ id: 'consult', description: 'Lets the model use a tool, and streams its answer', effects: 'none' })
   async *consult(task: TaskContext): AsyncIterable<string> {
     const lookup = functionTool({ name: 'lookup', description: 'Looks up', input: z.object({}), run: () => task.text });
-    const prompt = { instructions: 'Help.', input: task.text, signal: task.signal };
+    const prompt = { instructions: 'Help.', input: task.text };
     await this.model.useTools(task, 'tools', { ...prompt, tools: [lookup] });
     yield* this.model.stream(prompt);
   }
@@ -32,6 +36,18 @@ class Desk {
   @Skill({ id: 'wait', description: 'Stands at the door', effects: 'none' })
   async wait(): Promise<void> {
     await door.opened;
+  }
+
+  @Skill({ id: 'look_up', description: 'Uses a library that makes spans of its own', effects: 'none' })
+  async lookUp(task: TaskContext): Promise<boolean> {
+    const query = async (name: string) => {
+      await task.progress(name);
+      tracer.startSpan(name).end();
+    };
+    await query('before');
+    await Promise.all(['a', 'b'].map((key) => task.step(key, () => query(key))));
+    await query('after');
+    return trace.getActiveSpan() !== undefined;
   }
 
   @Skill({ id: 'stumble', description: 'Has a step with a bug', effects: 'none' })

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { context, createContextKey, ROOT_CONTEXT } from '@opentelemetry/api';
+import { trace as otel } from '@opentelemetry/api';
+import pg from 'pg';
 import type { Task } from 'rookery';
 import {
   eventually,
@@ -9,7 +10,7 @@ import {
   startScriptedModel,
   type TestNetwork,
 } from 'rookery/testing';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import echo from '../../apps/agents/echo/src/main.js';
 import probe from '../../apps/agents/probe/src/main.js';
 import orchestrator from '../../apps/orchestrator/src/main.js';
@@ -218,7 +219,35 @@ it('exports no content, token or secret', async () => {
   expect(exported).not.toMatch(/eyJ|bearer/i);
 });
 
-it('installs no context manager, whose promise hooks would slow every request', () => {
-  const marked = ROOT_CONTEXT.setValue(createContextKey('mark'), true);
-  expect(context.with(marked, () => context.active())).toBe(ROOT_CONTEXT);
+describe("a user's own spans", () => {
+  it("nest under the task's span, and inside a step under the step's", async () => {
+    const traces = [newTrace(), newTrace(), newTrace()];
+    await Promise.all(traces.map((trace) => toDesk(using('look_up'), trace)));
+    for (const { traceId } of traces) {
+      const paths = ['desk', 'desk > before', 'desk > step > a', 'desk > step > b', 'desk > after'];
+      const spans = await expectTrace(traceId, paths);
+      for (const key of ['a', 'b']) {
+        const step = spans.find(({ attributes }) => attributes['rookery.step'] === key);
+        expect(spans.find(({ name }) => name === key)?.parentSpanId).toBe(step?.spanId);
+      }
+    }
+  });
+
+  it('have an active span only in a sampled task', async () => {
+    const tasks = await Promise.all(['01', '00', '01', '00'].map((flags) => toDesk(using('look_up'), newTrace(flags))));
+    expect(tasks.map(({ artifacts }) => artifacts?.[0]?.parts[0]?.data)).toEqual([true, false, true, false]);
+  });
+
+  it("do not take in Rookery's queries, which tasks share", async () => {
+    // Where the instrumentation of `pg` looks for a query's parent.
+    const parents = [];
+    const query = Reflect.get(pg.Client.prototype, 'query');
+    const spy = vi.spyOn(pg.Client.prototype, 'query').mockImplementation(function (...args) {
+      parents.push(otel.getActiveSpan());
+      return Reflect.apply(query, this, args);
+    });
+    onTestFinished(() => spy.mockRestore());
+    await Promise.all([1, 2, 3].map(() => toDesk(using('look_up'))));
+    expect(new Set(parents)).toEqual(new Set([undefined]));
+  });
 });

@@ -52,7 +52,7 @@ export class McpConnection {
       readOnly: annotations?.readOnlyHint === true,
       run: (input, task, key) =>
         task.step(key, () =>
-          observeTool(name, task.signal, () => this.call(name, input as object, task.signal)),
+          observeTool(name, () => this.call(name, input as object, task.signal)),
         ) as Promise<ToolResult>,
     }));
   }

@@ -1,4 +1,4 @@
-import { type Metrics, type Span, traceOf, within } from '#telemetry';
+import { activeTrace, inSpan, type Metrics, type Span } from '#telemetry';
 import type { ToolResult } from './tools.js';
 
 export interface ModelRequest {
@@ -24,13 +24,13 @@ export class Observation {
     private readonly request: ModelRequest,
     private readonly metrics?: Metrics,
   ) {
-    const { operation, model, signal } = request;
+    const { operation, model } = request;
     const attributes = {
       'gen_ai.operation.name': operation,
       'gen_ai.provider.name': 'openai',
       'gen_ai.request.model': model,
     };
-    this.span = traceOf(signal).start(`${operation} ${model}`, attributes, 'client');
+    this.span = activeTrace().start(`${operation} ${model}`, attributes, 'client');
   }
 
   end(): void {
@@ -48,11 +48,10 @@ export class Observation {
 
 export async function observeTool<Result extends ToolResult>(
   name: string,
-  signal: AbortSignal,
   run: () => Promise<Result>,
 ): Promise<Result> {
   const attributes = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': name };
-  return within(traceOf(signal).start(`execute_tool ${name}`, attributes), async (span) => {
+  return inSpan(activeTrace(), `execute_tool ${name}`, attributes, async (span) => {
     const result = await run();
     if (result.failed) span.end('tool_error');
     return result;

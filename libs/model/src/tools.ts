@@ -36,7 +36,7 @@ export function functionTool<Input>(tool: {
     tool,
     (input, task, key) =>
       task.step(key, (idempotencyKey) =>
-        observeTool(tool.name, task.signal, async () => {
+        observeTool(tool.name, async () => {
           const data = await tool.run(input, { idempotencyKey, signal: task.signal });
           return { text: typeof data === 'string' ? data : JSON.stringify(data ?? null), data };
         }),
@@ -64,7 +64,7 @@ export function agentTool(skill: string, about: { description: string; input?: z
   const name = skill.replace(/[^\w-]/g, '_');
   const input: z.ZodType<string | object> = about.input ?? REQUEST;
   return validating({ name, description: about.description, input }, (request, task, key) =>
-    observeTool(name, task.signal, async () => {
+    observeTool(name, async () => {
       try {
         const { text, data } = await task.call(skill, request, { key });
         return { text: text || JSON.stringify(data ?? null), data };

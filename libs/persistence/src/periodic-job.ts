@@ -1,4 +1,5 @@
 import { Logger } from '@nestjs/common';
+import { outsideTrace } from '#telemetry';
 import { isUnavailable } from './database/unavailable.js';
 
 /** Background work that repeats at an interval, never overlaps itself, and outlives a database outage. */
@@ -23,7 +24,7 @@ export class PeriodicJob {
   wake(): void {
     if (!this.timer) return;
     this.again = true;
-    this.running ??= this.repeat();
+    this.running ??= outsideTrace(() => this.repeat());
   }
 
   async stop(): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Tracer, TracerProvider } from '@opentelemetry/api';
+import { ProxyTracer, trace, type Tracer } from '@opentelemetry/api';
 import { NodeSDK, type NodeSDKConfiguration, resources } from '@opentelemetry/sdk-node';
 import type { Environment } from '#config';
 
@@ -10,26 +10,36 @@ export interface Sdk {
   shutdown(): Promise<void>;
 }
 
-/** Traces only: no instrumentation, no context manager, and no exporter of metrics or logs. */
+/** Traces only: no instrumentation, and no exporter of metrics or logs. */
 export function startSdk(serviceName: string, env: Environment, idGenerator: NodeSDKConfiguration['idGenerator']): Sdk {
   return withSettings({ ...DEFAULTS, ...env }, () => {
     const sdk = new NodeSDK({
       serviceName,
       idGenerator,
-      // @ts-expect-error The SDK takes null for none, although its types do not say so.
-      contextManager: null,
-      textMapPropagator: null,
       metricReaders: [],
       logRecordProcessors: [],
       // The process detector would export the command line, which may hold a secret.
       resourceDetectors: [resources.envDetector, resources.hostDetector],
     });
+    // The SDK gives out its provider only as the global one. Each app needs its own, for its name and its span ids, so
+    // a provider that came first (another app's, or the host application's) is set aside for the moment.
+    const earlier = globalTracer() && trace.getTracerProvider();
+    if (earlier) trace.disable();
     sdk.start();
-    // The global provider is whichever came first: another app's in this process, or the host application's own.
-    const provider = sdk['_tracerProvider'] as TracerProvider | undefined;
-    if (!provider) throw new Error('OTEL_TRACES_EXPORTER names no exporter: expected otlp, zipkin, console or none');
-    return { tracer: provider.getTracer('rookery'), shutdown: () => sdk.shutdown() };
+    const tracer = globalTracer();
+    if (earlier) {
+      trace.disable();
+      trace.setGlobalTracerProvider(earlier);
+    }
+    if (!tracer) throw new Error('OTEL_TRACES_EXPORTER names no exporter: expected otlp, zipkin, console or none');
+    return { tracer, shutdown: () => sdk.shutdown() };
   });
+}
+
+/** Until a provider is registered, the API gives a placeholder. */
+function globalTracer(): Tracer | undefined {
+  const tracer = trace.getTracer('rookery');
+  return tracer instanceof ProxyTracer ? undefined : tracer;
 }
 
 /** The SDK reads only the process's environment, and an app's settings may come from `.env` or from code. */

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { SpanContext } from '@opentelemetry/api';
+import { type Context, ROOT_CONTEXT, type SpanContext, trace } from '@opentelemetry/api';
 
 /** A turn's place in its trace. It is stored with the turn, so that any replica can go on with the trace. */
 export interface TraceOrigin {
@@ -26,8 +26,8 @@ export function callersTrace(request: Headed): TraceOrigin | undefined {
 }
 
 export function callersTraceId(request: Headed): string | undefined {
-  const trace = callersTrace(request);
-  return trace && traceIdOf(trace.traceparent);
+  const origin = callersTrace(request);
+  return origin && traceIdOf(origin.traceparent);
 }
 
 /** With tracing off, a trace id still ties a request's tasks, audit rows and log lines together. */
@@ -57,6 +57,10 @@ export function withSpanId(traceparent: string, spanId: string): string {
 export function parse(traceparent: string): SpanContext {
   const traceFlags = Number.parseInt(traceparent.slice(53), 16);
   return { traceId: traceIdOf(traceparent), spanId: traceparent.slice(36, 52), traceFlags, isRemote: true };
+}
+
+export function contextUnder(parent: string | undefined): Context {
+  return parent ? trace.setSpanContext(ROOT_CONTEXT, parse(parent)) : ROOT_CONTEXT;
 }
 
 export function format({ traceId, spanId, traceFlags }: SpanContext): string {

@@ -1,3 +1,6 @@
+import { context, createContextKey, ROOT_CONTEXT } from '@opentelemetry/api';
+import { contextUnder } from './trace-context.js';
+
 /** Names, ids and numbers. Never content. */
 export type SpanAttributes = Record<string, string | number | boolean | string[] | undefined>;
 
@@ -7,42 +10,48 @@ export interface Span {
   end(errorType?: string): void;
 }
 
-/** Where a run's spans go. */
+/** Where an execution's spans go. */
 export interface Trace {
   start(name: string, attributes?: SpanAttributes, kind?: 'client'): Span;
+  /** Runs work with one of this trace's spans as OpenTelemetry's active span: by default, the turn's. */
+  activate<Result>(work: () => Result, span?: Span): Result;
 }
 
+const TRACE = createContextKey('rookery.trace');
 const NO_SPAN: Span = { set() {}, end() {} };
 
-export const NO_TRACE: Trace = { start: () => NO_SPAN };
+/** For an execution that is not sampled. It enters no context, since on Node 20 that slows every promise. */
+export const NO_TRACE: Trace = { start: () => NO_SPAN, activate: outsideTrace };
 
-/**
- * A run's signal already goes wherever its work goes, so it carries the trace too. `AsyncLocalStorage` would do that
- * unseen, but on Node 20 it slows every promise in the process, sampled or not.
- */
-const traces = new WeakMap<AbortSignal, Trace>();
-
-export function bindTrace(signal: AbortSignal, trace: Trace): AbortSignal {
-  if (trace !== NO_TRACE) traces.set(signal, trace);
-  return signal;
+/** The trace of the execution whose code is calling. */
+export function activeTrace(): Trace {
+  return (context.active().getValue(TRACE) as Trace | undefined) ?? NO_TRACE;
 }
 
-export function traceOf(signal: AbortSignal | undefined): Trace {
-  return (signal && traces.get(signal)) ?? NO_TRACE;
+export function insideTrace<Result>(trace: Trace, traceparent: string, work: () => Result): Result {
+  return context.with(contextUnder(traceparent).setValue(TRACE, trace), work);
 }
 
-/** Ends the span when the work does. */
-export function within<Result>(span: Span, work: (span: Span) => Result | Promise<Result>): Result | Promise<Result> {
-  return span === NO_SPAN ? work(span) : timed(span, work);
+/** For work that one task may set off but that serves others too, and so belongs in no task's trace. */
+export function outsideTrace<Result>(work: () => Result): Result {
+  return activeTrace() === NO_TRACE ? work() : context.with(ROOT_CONTEXT, work);
 }
 
-async function timed<Result>(span: Span, work: (span: Span) => Result | Promise<Result>): Promise<Result> {
+/** Runs work in a new, active span, which ends when the work does. */
+export async function inSpan<Result>(
+  trace: Trace,
+  name: string,
+  attributes: SpanAttributes,
+  work: (span: Span) => Result | Promise<Result>,
+): Promise<Result> {
+  const span = trace.start(name, attributes);
+  if (span === NO_SPAN) return work(span);
   try {
-    const result = await work(span);
-    span.end();
-    return result;
+    return await trace.activate(() => work(span), span);
   } catch (error) {
     span.end(error instanceof Error ? error.constructor.name : '_OTHER');
     throw error;
+  } finally {
+    span.end();
   }
 }

@@ -1,9 +1,10 @@
-import { type Context, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
+import { SpanKind, SpanStatusCode } from '@opentelemetry/api';
 import type { Environment, Settings } from '#config';
 import type { Sdk } from './sdk.js';
 import type { SpanAttributes } from './trace.js';
 import {
   callersTrace,
+  contextUnder,
   format,
   type Headed,
   newSpanId,
@@ -50,7 +51,11 @@ export class Tracing {
     const caller = callersTrace(request);
     if (!this.sdk) return caller ?? unsampledTrace();
     // Never ended, and so never exported: only its ids and the decision are kept.
-    const span = this.sdk.tracer.startSpan('invoke_agent', { kind: SpanKind.SERVER }, under(caller?.traceparent));
+    const span = this.sdk.tracer.startSpan(
+      'invoke_agent',
+      { kind: SpanKind.SERVER },
+      contextUnder(caller?.traceparent),
+    );
     const origin = { traceparent: format(span.spanContext()), tracestate: caller?.tracestate };
     return span.isRecording() ? { ...origin, span: { parent: caller?.traceparent } } : origin;
   }
@@ -66,7 +71,7 @@ export class Tracing {
     const span = this.sdk?.tracer.startSpan(
       name,
       { kind: KINDS[kind], startTime: start, attributes, links },
-      under(parent),
+      contextUnder(parent),
     );
     this.dictated = undefined;
     if (errorType) span?.setAttribute('error.type', errorType).setStatus({ code: SpanStatusCode.ERROR });
@@ -83,8 +88,4 @@ function isOn(settings: Settings): boolean {
   const { OTEL_TRACES_EXPORTER: exporter, OTEL_EXPORTER_OTLP_ENDPOINT, OTEL_EXPORTER_OTLP_TRACES_ENDPOINT } = settings;
   if (settings.OTEL_SDK_DISABLED || exporter === 'none') return false;
   return (exporter ?? OTEL_EXPORTER_OTLP_ENDPOINT ?? OTEL_EXPORTER_OTLP_TRACES_ENDPOINT) !== undefined;
-}
-
-function under(parent: string | undefined): Context {
-  return parent ? trace.setSpanContext(ROOT_CONTEXT, parse(parent)) : ROOT_CONTEXT;
 }

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { trace } from '@opentelemetry/api';
 import { describe, expect, it } from 'vitest';
 import { type Environment, loadSettings } from '#config';
 import { Tracing } from '../src/tracing.js';
@@ -47,4 +48,12 @@ it('samples the share that the standard settings name', async () => {
 it('refuses settings that would otherwise trace everything or nothing in silence', async () => {
   expect(() => start({ ...ON, OTEL_TRACES_SAMPLER_ARG: '10%' })).toThrow('OTEL_TRACES_SAMPLER_ARG: expected a share');
   await expect(start({ OTEL_TRACES_EXPORTER: 'otpl' })).rejects.toThrow('OTEL_TRACES_EXPORTER names no exporter');
+});
+
+it('leaves the global tracer with the provider that came first', async () => {
+  await start(ON);
+  const first = trace.getTracer('library');
+  const second = await start({ ...ON, OTEL_TRACES_SAMPLER: 'always_off' });
+  expect(trace.getTracer('library')).toBe(first);
+  expect(second.records(second.admit(request()))).toBe(false);
 });

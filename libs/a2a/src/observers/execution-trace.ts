@@ -1,5 +1,6 @@
 import {
   type FinishedSpan,
+  insideTrace,
   newSpanId,
   type Span,
   type SpanAttributes,
@@ -16,7 +17,8 @@ export const CALL_PREFIX = 'rookery.call.prefix';
  * when its process dies is never exported.
  */
 export class ExecutionTrace implements Trace {
-  private readonly open = new Set<Span>();
+  /** The id of each span that has not ended. */
+  private readonly open = new Map<Span, string>();
   private readonly scopes = new Map<string, string>();
 
   constructor(
@@ -35,9 +37,13 @@ export class ExecutionTrace implements Trace {
         this.tracing.record({ name, kind, id, parent: this.turn, start, end: new Date(), attributes, errorType });
       },
     };
-    this.open.add(span);
+    this.open.set(span, id);
     if (typeof given[CALL_PREFIX] === 'string') this.scopes.set(given[CALL_PREFIX], id);
     return span;
+  }
+
+  activate<Result>(work: () => Result, span?: Span): Result {
+    return insideTrace(this, (span && this.open.get(span)) ?? this.turn, work);
   }
 
   /** The innermost span that covers a call. */
@@ -51,7 +57,7 @@ export class ExecutionTrace implements Trace {
 
   /** A skill's code stops where it is when its execution ends, and would leave these open for good. */
   close(): void {
-    for (const span of this.open) {
+    for (const span of this.open.keys()) {
       span.set({ 'rookery.unfinished': true });
       span.end();
     }

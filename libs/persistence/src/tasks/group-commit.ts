@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pg from 'pg';
-import { CommitMetrics } from '#telemetry';
+import { CommitMetrics, outsideTrace } from '#telemetry';
 import { DatabaseUnavailable, isUnavailable } from '../database/unavailable.js';
 import { commitWrites } from './commit-writes.js';
 import { sizeOf, type TaskWrite } from './writes.js';
@@ -67,7 +67,8 @@ export class GroupCommit {
     const committed = new Promise<number | undefined>((resolve, reject) =>
       lane.waiting.push({ write, size, resolve, reject }),
     );
-    if (lane.senders.size < lane.mostSenders && isWorthSending(lane, lane.senders.size)) void this.drain(lane);
+    if (lane.senders.size < lane.mostSenders && isWorthSending(lane, lane.senders.size))
+      void outsideTrace(() => this.drain(lane));
     return committed;
   }
 

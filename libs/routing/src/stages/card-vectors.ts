@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
+import { outsideTrace } from '#telemetry';
 import { VOTES } from '../classifier/ridge.js';
 import { fingerprintOf, type RoutableSkill, textsOf } from '../contract/skill.js';
 import { centreOf } from './vectors.js';
@@ -68,7 +69,7 @@ export class CardVectors {
     const fingerprint = fingerprintOf(skill);
     let card = this.cards.get(fingerprint);
     if (!card) {
-      card = this.limit(() => this.embed(skill, signal));
+      card = this.limit(() => outsideTrace(() => this.embed(skill, signal)));
       this.cards.set(fingerprint, card);
       card.catch(() => this.cards.delete(fingerprint));
     }

@@ -7,7 +7,6 @@ import {
   timeout,
   TimeoutStrategy,
 } from 'cockatiel';
-import { bindTrace, traceOf } from '#telemetry';
 
 /** Why a stage has no answer, in words fit for the caller. */
 export class StageError extends Error {}
@@ -31,7 +30,7 @@ export class Deadline {
     try {
       return await this.breaker.execute(() =>
         this.timeout
-          .execute((context) => ask(bindTrace(context.signal, traceOf(signal))), signal)
+          .execute((context) => ask(context.signal), signal)
           .catch((error: unknown) => {
             // A caller who gave up says nothing of the model.
             signal?.throwIfAborted();

@@ -6,7 +6,7 @@ import { TaskFailure } from '#agent';
 import type { Caller } from '#auth';
 import type { Settings } from '#config';
 import { throughOutage } from '#persistence';
-import { bindTrace, idsOf, NO_TRACE, type Trace } from '#telemetry';
+import { idsOf, NO_TRACE, type Trace } from '#telemetry';
 import type { Entry, StatusEntry } from '../log/entries.js';
 import { callerOfTask } from '../log/ownership.js';
 import { failureEntry } from '../log/status.js';
@@ -79,7 +79,7 @@ export class Execution {
   get signal(): AbortSignal {
     if (!this.controller) {
       this.controller = new AbortController();
-      setMaxListeners(0, bindTrace(this.controller.signal, this.trace));
+      setMaxListeners(0, this.controller.signal);
       if (this.ended) this.controller.abort();
     }
     return this.controller.signal;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AuditRow, CommitInDoubt, isUnavailable } from '#persistence';
 import type { Metadata } from '#protocol';
+import { outsideTrace } from '#telemetry';
 import type { Entry } from '../log/entries.js';
 import { type Change, draft, type Draft, type TaskLog } from '../log/task-log.js';
 import type { LoggedEntry, TaskRecord } from '../log/task-record.js';
@@ -63,7 +64,7 @@ export class LogWriter {
     if (!this.flushing) {
       this.flushing = true;
       // After the promises that are already settled: a skill's last artifact and its ending share a commit.
-      process.nextTick(() => void this.flush());
+      outsideTrace(() => process.nextTick(() => void this.flush()));
     }
     return next.entry as E;
   }

@@ -18,7 +18,7 @@ import {
 } from '#agent';
 import type { Caller } from '#auth';
 import type { Message, Metadata, Part, Task } from '#protocol';
-import { type Span, type SpanAttributes, within } from '#telemetry';
+import { inSpan, type Span, type SpanAttributes } from '#telemetry';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import { Calls } from '../delegation/calls.js';
 import type { Delegator } from '../delegation/delegator.js';
@@ -216,12 +216,12 @@ export class SkillContext implements TaskContext<unknown> {
     this.execution.log.audit(action, detail);
   }
 
-  async span<Result>(
+  span<Result>(
     name: string,
     attributes: SpanAttributes,
     work: (span: Span) => Result | Promise<Result>,
   ): Promise<Result> {
-    return within(this.execution.trace.start(name, attributes), work);
+    return inSpan(this.execution.trace, name, attributes, work);
   }
 
   private async previousResult(): Promise<Content | undefined> {

@@ -73,7 +73,7 @@ export class SkillRunner {
       context = new SkillContext(execution, agent, skill, this.services);
       execution.end(await context.perform());
     };
-    perform().catch((error: unknown) => execution.fail(error));
+    execution.trace.activate(perform).catch((error: unknown) => execution.fail(error));
 
     let ending = await execution.ending;
     if (context?.calls) await context.calls.detach();
