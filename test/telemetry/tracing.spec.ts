@@ -241,7 +241,7 @@ describe("a user's own spans", () => {
   it("do not take in Rookery's queries, which tasks share", async () => {
     // Where the instrumentation of `pg` looks for a query's parent.
     const parents = [];
-    const query = Reflect.get(pg.Client.prototype, 'query');
+    const query: (...args: never[]) => unknown = Reflect.get(pg.Client.prototype, 'query');
     const spy = vi.spyOn(pg.Client.prototype, 'query').mockImplementation(function (...args) {
       parents.push(otel.getActiveSpan());
       return Reflect.apply(query, this, args);
