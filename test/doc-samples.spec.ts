@@ -12,7 +12,14 @@ import sine from '../apps/agents/sine/src/main.js';
 import weather from '../apps/agents/weather/src/main.js';
 import orchestrator from '../apps/orchestrator/src/main.js';
 
-const PAGES = ['README.md', ...readdirSync('docs').flatMap((file) => (file.endsWith('.md') ? `docs/${file}` : []))];
+const PAGES = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...readdirSync('docs').flatMap((file) => (file.endsWith('.md') ? `docs/${file}` : [])),
+];
+
+/** Made by `rookery secrets`, and never committed. */
+const GENERATED = 'k8s/secrets';
 
 function samplesIn(page: string, language: string): string[] {
   const fenced = new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms');
@@ -152,4 +159,16 @@ it.each(PAGES)('%s links only to files and headings that exist', (page) => {
     return !existsSync(target) || (anchor !== undefined && !anchorsOf(target).includes(anchor));
   });
   expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+it.each(PAGES)('%s names only paths that exist', (page) => {
+  // A path with a wildcard, or with a placeholder such as NAME, is checked as far as the folder that holds it.
+  const paths = readFileSync(page, 'utf8').matchAll(
+    /(?<=`)(?:apps|libs|test|bench|docs|k8s|monitoring|scripts|examples|\.ci)\/[^`\s]*/g,
+  );
+  const missing = [...paths]
+    .flat()
+    .filter((path) => !path.startsWith(GENERATED))
+    .filter((path) => !existsSync(path.replace(/[^/]*(\*|[A-Z]{3}).*/, '')));
+  expect(missing).toEqual([]);
 });
