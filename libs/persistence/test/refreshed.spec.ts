@@ -1,9 +1,13 @@
+import { Logger } from '@nestjs/common';
 import { expect, it, vi } from 'vitest';
 import { Refreshed } from '../src/refreshed.js';
 
 function copyOf(load: () => Promise<number>) {
-  const onError = vi.fn<(error: unknown) => void>();
-  return { onError, copy: new Refreshed({ load, build: (n) => ({ n }), onError, everyMs: 1e6, spacingMs: 1 }) };
+  const onError = vi.spyOn(Logger.prototype, 'warn').mockImplementation(() => {});
+  return {
+    onError,
+    copy: new Refreshed({ name: 'A number', load, build: (n) => ({ n }), everyMs: 1e6, spacingMs: 1 }),
+  };
 }
 
 it('shares one load among many callers, and never gives one that began before the call', async () => {

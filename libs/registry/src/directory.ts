@@ -1,8 +1,8 @@
-import { Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { AppIdentity, type Caller, hasScope } from '#auth';
 import { Settings } from '#config';
-import { RegistryRepository, type RegistrySnapshot, SHARED } from '#persistence';
+import { Refreshed, RegistryRepository, type RegistrySnapshot, SHARED } from '#persistence';
 import { type Listing, listingOf, type Offer } from './listing.js';
 import type { ForeignAccess, Peer, PeerInstance } from './peer.js';
 import type { Profile, SkillProfile } from './profile.js';
@@ -20,7 +20,6 @@ export interface DirectorySkill extends Omit<SkillProfile, 'id'> {
 /** Who offers which skill: this process's copy of the registry, read from the database and not the orchestrator. */
 @Injectable()
 export class Directory implements OnModuleInit, OnModuleDestroy {
-  private readonly logger = new Logger(Directory.name);
   private revision?: string;
   private profiles = new Map<string, Profile>();
   private listings = new Map<string, Listing[]>();
@@ -28,29 +27,28 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
   private readonly skillsByAudience = new LRUCache<string, readonly DirectorySkill[]>({ max: 1000 });
   /** Outlives a reload, so that a change of health or of another tenant's agents rebuilds nobody's router. */
   private readonly skillsByContent = new LRUCache<string, readonly DirectorySkill[]>({ max: 100 });
-  private reading: Promise<void> = Promise.resolve();
-  private nextReading?: Promise<void>;
-  private stopWatching?: () => void;
+  private readonly copy: Refreshed<RegistrySnapshot, void>;
 
   constructor(
-    private readonly registry: RegistryRepository,
+    registry: RegistryRepository,
     private readonly app: AppIdentity,
-    private readonly settings: Settings,
-  ) {}
-
-  async onModuleInit(): Promise<void> {
-    const poll = setInterval(() => void this.refresh(), this.settings.DIRECTORY_POLL_INTERVAL).unref();
-    const unlisten = this.registry.onChange(() => void this.refresh());
-    this.stopWatching = () => {
-      clearInterval(poll);
-      unlisten();
-    };
-    await this.refresh();
+    settings: Settings,
+  ) {
+    this.copy = new Refreshed({
+      name: 'The registry',
+      load: () => registry.readSince(this.revision, [...this.profiles.keys()]),
+      build: (snapshot) => this.adopt(snapshot),
+      listen: (onChange) => registry.onChange(onChange),
+      everyMs: settings.DIRECTORY_POLL_INTERVAL,
+    });
   }
 
-  async onModuleDestroy(): Promise<void> {
-    this.stopWatching?.();
-    await this.reading;
+  onModuleInit(): Promise<void> {
+    return this.copy.start();
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.copy.stop();
   }
 
   /**
@@ -107,19 +105,10 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
 
   /** Catches up with what is committed by now. Callers share one read, and a failed read keeps the last copy. */
   refresh(): Promise<void> {
-    this.nextReading ??= this.reading = this.reading.then(async () => {
-      this.nextReading = undefined;
-      try {
-        const snapshot = await this.registry.readSince(this.revision, [...this.profiles.keys()]);
-        if (snapshot) this.adopt(snapshot);
-      } catch (error) {
-        this.logger.warn(`Could not read the registry: ${String(error)}`);
-      }
-    });
-    return this.nextReading;
+    return this.copy.refresh();
   }
 
-  /** Bad news may be stale: the agent may have joined or come back a moment ago. */
+  /** A miss is checked against the database, as the agent may have joined or come back a moment ago. */
   private async lookUp(caller: Caller, find: (view: TenantDirectory) => Peer): Promise<Peer> {
     try {
       const peer = find(this.viewOf(caller));

@@ -1,5 +1,5 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
-import { Injectable, Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { z } from 'zod';
 import { Settings } from '#config';
 import { Refreshed } from '#persistence';
@@ -22,14 +22,13 @@ export interface ProviderKeys {
 /** The keys of the provider at `AUTH_ISSUER`. The app starts without them, and keeps them through an outage. */
 @Injectable()
 export class OidcProvider implements OnModuleInit, OnApplicationShutdown {
-  private readonly logger = new Logger(OidcProvider.name);
   readonly keys: Refreshed<Published, ProviderKeys>;
 
   constructor(private readonly settings: Settings) {
     this.keys = new Refreshed({
+      name: 'The keys of AUTH_ISSUER',
       load: () => this.discover(),
       build: ({ issuer, keys }) => ({ issuer, keys: keys.flatMap(importSigningKey) }),
-      onError: (error) => this.logger.warn(`The keys of AUTH_ISSUER could not be read: ${String(error)}`),
       everyMs: settings.AUTH_REFRESH * 6,
       spacingMs: Math.min(settings.AUTH_REFRESH, 1000),
     });
@@ -40,7 +39,7 @@ export class OidcProvider implements OnModuleInit, OnApplicationShutdown {
   }
 
   onApplicationShutdown(): void {
-    this.keys.stop();
+    void this.keys.stop();
   }
 
   /** Auth0's issuer ends in a slash and Keycloak's does not, so the setting may be written either way. */

@@ -25,7 +25,6 @@ export class TrustStore implements OnModuleInit, OnApplicationShutdown {
   private readonly logger = new Logger(TrustStore.name);
   private readonly copy: Refreshed<TrustRows, Trust>;
   private readonly initial: Trust;
-  private unlisten?: () => void;
 
   constructor(
     private readonly keyring: Keyring,
@@ -35,22 +34,21 @@ export class TrustStore implements OnModuleInit, OnApplicationShutdown {
   ) {
     this.initial = this.build({ signingKeys: [], enrolments: [], revokedClients: [] });
     this.copy = new Refreshed({
+      name: 'Keys and enrolments',
       load: () => repository.read(),
       build: (rows) => this.build(rows),
-      onError: (error) => this.logger.warn(`Keys and enrolments could not be reread: ${String(error)}`),
+      listen: (onChange) => database.listen(TRUST_CHANNEL, onChange),
       everyMs: settings.AUTH_REFRESH,
       spacingMs: 100,
     });
   }
 
   async onModuleInit(): Promise<void> {
-    this.unlisten = this.database.listen(TRUST_CHANNEL, () => void this.copy.refresh());
     await this.copy.start();
   }
 
   onApplicationShutdown(): void {
-    this.unlisten?.();
-    this.copy.stop();
+    void this.copy.stop();
   }
 
   /** The same object until something changes. */
