@@ -48,7 +48,17 @@ export { connectGrpc } from './bindings/grpc/server.js';
 export { documentAgents } from './bindings/openapi.js';
 
 // Routes of your own, beside the agents'.
-export { type Caller, CurrentCaller, hasScope, JwtGuard, permissionOf, Public, RequireScopes } from '#auth';
+export {
+  type Caller,
+  CallerStrategy,
+  CurrentCaller,
+  hasScope,
+  JwtGuard,
+  permissionOf,
+  Public,
+  RequireScopes,
+  type StrategyUser,
+} from '#auth';
 export { LocalAgents } from './app/local-agents.js';
 
 // The protocol.

@@ -1,4 +1,5 @@
 import { Global, Module } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
 import { AuditLogModule, SealKeys } from '#audit';
 import { TombstoneRepository, TrustRepository } from '#persistence';
 import { CardKeysController } from './cards/card-keys.controller.js';
@@ -31,7 +32,7 @@ const shared = [
 /** Needs `Settings`, `Database` and `AppIdentity` from a global module. */
 @Global()
 @Module({
-  imports: [AuditLogModule],
+  imports: [AuditLogModule, DiscoveryModule],
   controllers: [CardKeysController],
   providers: [
     ...shared,

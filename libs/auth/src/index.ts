@@ -3,6 +3,7 @@ export { AuthModule } from './auth.module.js';
 export { type Caller, DEFAULT_TENANT, hasScope, platformCaller, UNIDENTIFIED } from './caller.js';
 export { CardSigner } from './cards/card-signer.js';
 export { securitySchemesOf, TOKEN_PATH } from './cards/security-schemes.js';
+export { CallerStrategy, type StrategyUser } from './guard/authenticator.js';
 export { CurrentCaller, Public, RequireAnyScope, RequireApp, RequireScopes, TracedCaller } from './guard/decorators.js';
 export { callerOf } from './guard/guarded-request.js';
 export { JwtGuard } from './guard/jwt.guard.js';

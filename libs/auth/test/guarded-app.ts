@@ -1,4 +1,4 @@
-import { Controller, Get, Global, type INestApplication, Module } from '@nestjs/common';
+import { Controller, Get, Global, type INestApplication, Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { type Environment, loadSettings, Settings } from '#config';
@@ -40,8 +40,10 @@ export async function startGuardedApp(
   name: string,
   env: Environment,
   platform: 'fastify' | 'express' = 'fastify',
+  strategies: Type[] = [],
 ): Promise<GuardedApp> {
   const providers = [
+    ...strategies,
     { provide: Settings, useValue: loadSettings({ DATABASE_URL: 'postgres://unused', ...env }) },
     { provide: Database, useValue: database },
     { provide: AppIdentity, useValue: { name, agents: [name], skillsOf: () => SKILLS } },

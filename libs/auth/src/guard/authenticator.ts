@@ -1,64 +1,102 @@
-import { type ExecutionContext, Injectable } from '@nestjs/common';
-import { ExecutionContextHost } from '@nestjs/core/helpers/execution-context-host.js';
-import { AuthGuard } from '@nestjs/passport';
+import { Injectable, type OnModuleInit, UnauthorizedException } from '@nestjs/common';
+import { DiscoveryService } from '@nestjs/core';
 import { LRUCache } from 'lru-cache';
+import passport from 'passport';
+import { z } from 'zod';
 import { Settings } from '#config';
-import { platformCaller } from '../caller.js';
-import { InvalidToken, MissingToken } from '../refusals.js';
-import { type Signer, Signers } from '../tokens/signers.js';
-import { type Presentation, STRATEGY, type Verified } from './jwt.strategy.js';
+import { DEFAULT_TENANT, platformCaller } from '../caller.js';
+import { principalName, scopeName } from '../names.js';
+import { InvalidToken, MissingToken, Refusal } from '../refusals.js';
+import type { Identity } from '../tokens/network-claims.js';
+import type { GuardedRequest } from './guarded-request.js';
+import { bearerTokenOf, JwtStrategy, type PassportRequest, VerifiedToken } from './jwt.strategy.js';
 import { RateLimits, type TokenBucket } from './rate-limits.js';
 
-export interface Credential extends Verified {
+/**
+ * Marks a passport strategy among the app's providers as a further way to sign in. It is tried for a request that has
+ * no token of the network or its provider, and its `validate` returns a `StrategyUser`. docs/nest.md has an example.
+ */
+export const CallerStrategy = DiscoveryService.createDecorator<void>();
+
+const userSchema = z.object({
+  issuer: principalName,
+  subject: principalName,
+  tenant: principalName.default(DEFAULT_TENANT),
+  scopes: z.array(scopeName),
+});
+export type StrategyUser = z.input<typeof userSchema>;
+
+export interface Credential extends Identity {
   bucket: TokenBucket;
-  signer?: Signer;
 }
 
 const CACHE_CHARACTERS = 16_000_000;
 
-class PassportGuard extends AuthGuard(STRATEGY) {
-  override handleRequest<User>(error: Error | null, user: User | false, info: Error, _context: ExecutionContext): User {
-    if (error) throw error;
-    if (user) return user;
-    throw new InvalidToken(info.name === 'NotBeforeError' ? 'is not valid yet' : 'has an invalid signature');
-  }
-}
-
-/** Turns an Authorization header into a caller: by passport the first time, and by one lookup after that. */
+/** Finds a request's caller: by passport, or by one lookup for a token that passport has verified before. */
 @Injectable()
-export class Authenticator {
-  private readonly passport = new PassportGuard();
+export class Authenticator implements OnModuleInit {
+  /** Instances and not names: passport has one registry a process, and apps may share a process. */
+  private strategies: unknown[] = [];
   private readonly anonymous?: Credential;
-  private readonly verified = new LRUCache<string, Credential>({
+  private readonly verified = new LRUCache<string, Credential & { token: VerifiedToken }>({
     maxSize: CACHE_CHARACTERS,
     sizeCalculation: (_credential, header) => header.length,
   });
 
   constructor(
-    private readonly signers: Signers,
+    private readonly jwt: JwtStrategy,
+    private readonly discovery: DiscoveryService,
     private readonly limits: RateLimits,
     settings: Settings,
   ) {
-    if (!settings.AUTH_ALLOW_ANONYMOUS) return;
-    const caller = platformCaller('anonymous', ['a2a']);
-    this.anonymous = { caller, expiresAt: Infinity, bucket: limits.bucketOf(caller) };
+    if (settings.AUTH_ALLOW_ANONYMOUS)
+      this.anonymous = this.withBucket({ caller: platformCaller('anonymous', ['a2a']) });
+  }
+
+  onModuleInit(): void {
+    const added = this.discovery.getProviders({ metadataKey: CallerStrategy.KEY });
+    this.strategies = [this.jwt, ...added.map(({ instance }) => instance as unknown)];
   }
 
   recall(header: string | undefined, now: number): Credential | undefined {
-    if (header === undefined) return this.anonymous;
-    const credential = this.verified.get(header);
-    return credential && now < credential.expiresAt && credential.signer?.isCurrent() ? credential : undefined;
+    if (header === undefined) return this.strategies.length === 1 ? this.anonymous : undefined;
+    const known = this.verified.get(header);
+    return known && now < known.token.expiresAt && known.token.signer.isCurrent() ? known : undefined;
   }
 
-  async verify(header = ''): Promise<Credential> {
-    const token = /^bearer +(\S+)$/i.exec(header)?.[1];
-    if (!token) throw new MissingToken();
-    const signer = await this.signers.of(token);
-    const presentation: Presentation = { token, signer };
-    await this.passport.canActivate(new ExecutionContextHost([presentation, {}]));
-    const verified = presentation.user as Verified;
-    const credential = { ...verified, signer, bucket: this.limits.bucketOf(verified.caller) };
-    this.verified.set(header, credential);
-    return credential;
+  async verify(guarded: GuardedRequest): Promise<Credential> {
+    const [request, response] = guarded.forPassport();
+    const header = request.headers.authorization;
+    const { user, failure } = await this.authenticate(request, response);
+    if (user instanceof VerifiedToken) {
+      const credential = { ...this.withBucket(user.identity), token: user };
+      this.verified.set(header!, credential);
+      return credential;
+    }
+    if (user) {
+      const { data, error } = userSchema.safeParse(user);
+      if (error) throw new TypeError(`A @CallerStrategy() returned no StrategyUser: ${z.prettifyError(error)}`);
+      return this.withBucket({ caller: { ...data, actors: [] } });
+    }
+    if (header === undefined && this.anonymous) return this.anonymous;
+    if (!bearerTokenOf(request)) throw new MissingToken();
+    if (failure instanceof Refusal) throw failure;
+    throw new InvalidToken(failure?.name === 'NotBeforeError' ? 'is not valid yet' : 'has an invalid signature');
+  }
+
+  /** `failure` is why the first strategy, the JWT's, found no user. */
+  private authenticate(request: PassportRequest, response: unknown): Promise<{ user?: unknown; failure?: Error }> {
+    return new Promise((resolve, reject) => {
+      const done = (error?: Error | null, user?: unknown, failures?: Error[]) => {
+        if (!error) resolve({ user, failure: failures?.[0] });
+        else reject(error instanceof UnauthorizedException ? new InvalidToken('is not accepted') : error);
+      };
+      const middleware = passport.authenticate(this.strategies as string[], { session: false }, done);
+      (middleware as (...args: unknown[]) => void)(request, response, done);
+    });
+  }
+
+  private withBucket(identity: Identity): Credential {
+    return { ...identity, bucket: this.limits.bucketOf(identity.caller) };
   }
 }

@@ -1,7 +1,7 @@
 import { applyDecorators, createParamDecorator, SetMetadata, UseGuards } from '@nestjs/common';
 import { ApiBearerAuth } from '@nestjs/swagger';
 import { callersTraceId } from '#telemetry';
-import { callerOf, carrierOf, exchangeOf } from './guarded-request.js';
+import { callerOf, carrierOf, requestOf } from './guarded-request.js';
 import { JwtGuard } from './jwt.guard.js';
 import { type Permission, PERMISSION } from './permission.js';
 
@@ -31,7 +31,7 @@ export const CurrentCaller = createParamDecorator((_data: unknown, context) => c
 /** For a route that administers: what it writes to the audit log then has the request's trace id. */
 export const TracedCaller = createParamDecorator((_data: unknown, context) => ({
   ...callerOf(carrierOf(context)),
-  traceId: callersTraceId(exchangeOf(context, [])),
+  traceId: callersTraceId(requestOf(context, [])),
 }));
 
 function guarded(permission: Permission): RouteDecorator {

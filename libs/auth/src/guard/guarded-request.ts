@@ -6,23 +6,24 @@ import type { Caller } from '../caller.js';
 const CALLER = Symbol('caller');
 
 /** What Fastify's and Express's requests have in common. */
-interface HttpRequest {
+interface NodeRequest {
   headers: IncomingHttpHeaders;
   params?: { agent?: string };
   ip?: string;
 }
 
 /** The guard's view of a call, over HTTP or gRPC. */
-export interface Exchange {
+export interface GuardedRequest {
   header(name: string): string | undefined;
   /** The agent that the call names, if it names one. */
   agent(): string | undefined;
   address(): string;
   setHeader(name: string, value: string): void;
+  forPassport(): [request: { headers: IncomingHttpHeaders }, response?: unknown];
 }
 
-class HttpExchange implements Exchange {
-  private readonly request: HttpRequest;
+class HttpRequest implements GuardedRequest {
+  private readonly request: NodeRequest;
 
   constructor(private readonly context: ExecutionContext) {
     this.request = context.getArgByIndex(0);
@@ -43,9 +44,14 @@ class HttpExchange implements Exchange {
   setHeader(name: string, value: string): void {
     this.context.getArgByIndex<{ header(name: string, value: string): void }>(1).header(name, value);
   }
+
+  forPassport(): [NodeRequest, unknown] {
+    const response = this.context.getArgByIndex<{ raw?: unknown }>(1);
+    return [this.request, response.raw ?? response];
+  }
 }
 
-class GrpcExchange implements Exchange {
+class GrpcRequest implements GuardedRequest {
   constructor(
     private readonly context: ExecutionContext,
     private readonly hosted: readonly string[],
@@ -66,10 +72,15 @@ class GrpcExchange implements Exchange {
 
   /** The binding words a refusal as a status. */
   setHeader(): void {}
+
+  /** gRPC's metadata are its HTTP/2 headers. */
+  forPassport(): [NodeRequest] {
+    return [{ headers: this.context.getArgByIndex<Metadata>(1).getMap() as IncomingHttpHeaders }];
+  }
 }
 
-export function exchangeOf(context: ExecutionContext, hosted: readonly string[]): Exchange {
-  return context.getType() === 'http' ? new HttpExchange(context) : new GrpcExchange(context, hosted);
+export function requestOf(context: ExecutionContext, hosted: readonly string[]): GuardedRequest {
+  return context.getType() === 'http' ? new HttpRequest(context) : new GrpcRequest(context, hosted);
 }
 
 /** The object that carries the caller to the handler: the HTTP request, or the gRPC metadata. */

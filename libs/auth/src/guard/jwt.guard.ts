@@ -5,7 +5,7 @@ import { AppIdentity } from '../app-identity.js';
 import { type Caller, UNIDENTIFIED } from '../caller.js';
 import { InvalidToken, RateLimited, Refusal } from '../refusals.js';
 import { Authenticator, type Credential } from './authenticator.js';
-import { admit, type Exchange, exchangeOf, isAdmitted } from './guarded-request.js';
+import { admit, type GuardedRequest, isAdmitted, requestOf } from './guarded-request.js';
 import { type Permission, permissionOf, refusalOf } from './permission.js';
 import { RateLimits } from './rate-limits.js';
 import { ReturningUsers } from './returning-users.js';
@@ -31,48 +31,47 @@ export class JwtGuard implements CanActivate {
   canActivate(context: ExecutionContext): boolean | Promise<boolean> {
     // The guard runs twice when both a controller and its handler declare a permission.
     if (isAdmitted(context) || this.permissionFor(context)?.kind === 'public') return true;
-    const exchange = exchangeOf(context, this.app.agents);
-    const header = exchange.header('authorization');
+    const request = requestOf(context, this.app.agents);
     const now = Date.now();
-    const known = this.authenticator.recall(header, now);
-    if (known) return this.authorize(context, exchange, known, now);
-    return this.authenticator.verify(header).then(
-      (credential) => this.authorize(context, exchange, credential, Date.now()),
+    const known = this.authenticator.recall(request.header('authorization'), now);
+    if (known) return this.authorize(context, request, known, now);
+    return this.authenticator.verify(request).then(
+      (credential) => this.authorize(context, request, credential, Date.now()),
       (error: unknown) => {
         if (!(error instanceof Refusal)) throw error;
-        const tolerated = error.getStatus() !== 401 || this.limits.countFailure(exchange.address());
-        return this.refuse(context, exchange, tolerated ? error : TOO_MANY_FAILURES);
+        const tolerated = error.getStatus() !== 401 || this.limits.countFailure(request.address());
+        return this.refuse(context, request, tolerated ? error : TOO_MANY_FAILURES);
       },
     );
   }
 
   private authorize(
     context: ExecutionContext,
-    exchange: Exchange,
+    request: GuardedRequest,
     credential: Credential,
     now: number,
   ): true | Promise<true> {
     const { caller, target, bucket } = credential;
-    if (target !== undefined && (target !== exchange.agent() || !this.app.agents.includes(target))) {
-      this.refuse(context, exchange, new InvalidToken('was delegated for another agent'), caller);
+    if (target !== undefined && (target !== request.agent() || !this.app.agents.includes(target))) {
+      this.refuse(context, request, new InvalidToken('was delegated for another agent'), caller);
     }
     const refusal = bucket.take(now) ? refusalOf(caller, this.permissionFor(context)) : TOO_MANY_REQUESTS;
-    if (refusal) this.refuse(context, exchange, refusal, caller);
+    if (refusal) this.refuse(context, request, refusal, caller);
     admit(context, caller);
-    return this.returning.isOwnRoute(exchange) ? this.returning.readmit(caller).then(() => true) : true;
+    return this.returning.isOwnRoute(request) ? this.returning.readmit(caller).then(() => true) : true;
   }
 
-  private refuse(context: ExecutionContext, exchange: Exchange, refusal: Refusal, caller?: Caller): never {
-    for (const [name, value] of Object.entries(refusal.headers)) exchange.setHeader(name, value);
+  private refuse(context: ExecutionContext, request: GuardedRequest, refusal: Refusal, caller?: Caller): never {
+    for (const [name, value] of Object.entries(refusal.headers)) request.setHeader(name, value);
     this.audit.refused({
       caller: caller ?? UNIDENTIFIED,
-      agent: this.app.agents.find((name) => name === exchange.agent()),
-      traceId: callersTraceId(exchange),
+      agent: this.app.agents.find((name) => name === request.agent()),
+      traceId: callersTraceId(request),
       reason: refusal.message,
       detail: {
         status: refusal.getStatus(),
         route: `${context.getClass().name}.${context.getHandler().name}`,
-        address: exchange.address(),
+        address: request.address(),
       },
     });
     throw refusal;

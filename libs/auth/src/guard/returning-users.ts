@@ -3,7 +3,7 @@ import { TombstoneRepository } from '#persistence';
 import { AppIdentity } from '../app-identity.js';
 import type { Caller } from '../caller.js';
 import { ORCHESTRATOR } from '../network-secrets.js';
-import type { Exchange } from './guarded-request.js';
+import type { GuardedRequest } from './guarded-request.js';
 
 /** An erased user who calls an app's own route has returned, and that route may write their rows again. */
 @Injectable()
@@ -16,8 +16,8 @@ export class ReturningUsers {
   ) {}
 
   /** The platform's routes write a user's rows only through a task, which shows by itself that they have returned. */
-  isOwnRoute(exchange: Exchange): boolean {
-    return this.app.name !== ORCHESTRATOR && exchange.agent() === undefined;
+  isOwnRoute(request: GuardedRequest): boolean {
+    return this.app.name !== ORCHESTRATOR && request.agent() === undefined;
   }
 
   /** It never fails: the route may not need the database at all. */

@@ -6,7 +6,11 @@ const CONTENT_POLICY =
   "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; " +
   "object-src 'none'; base-uri 'self'; frame-ancestors 'none'";
 
-/** Adds security headers to every answer, and opens CORS to `CORS_ORIGINS` alone. Call it before routes are added. */
+/**
+ * Adds security headers to every answer, and opens CORS to `CORS_ORIGINS` alone. Call it before routes are added.
+ * The usual plugins do not fit: `@fastify/cors` sets its headers on the reply, where a stream that takes over the raw
+ * response loses them, and `@fastify/helmet` builds its middleware anew for every request.
+ */
 export function applyBrowserPolicy(server: FastifyInstance, settings: Settings): void {
   const origins = new Set(settings.CORS_ORIGINS?.map(originOf));
   const always = Object.entries({
