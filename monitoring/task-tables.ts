@@ -1,6 +1,6 @@
 import { table, TRACES } from './panels.js';
 
-const COLUMNS = `id::text AS task, agent, skill, state, failed_step AS step, error_code AS code, error,
+const COLUMNS = `id::text AS task, agent, skill, state, failed_step AS step, error_code AS code,
   trace_id AS trace, runs, tenant, updated_at AS updated`;
 
 const CELL = '${__value.raw}';

@@ -45,17 +45,19 @@ it("puts no caller's text in a label", async () => {
   expect(text).not.toContain('invented');
 });
 
-it('shows dashboards the failing step and the error, and not the request', async () => {
+it('shows dashboards the failing step and the error code, and not the request', async () => {
   const row = await overview((await network.send('desk', 'my card', { skill: 'stumble' })).taskId);
   expect(row).toMatchObject({ state: 'failed', failed_step: 'charge', error_code: 'internal' });
   expect(JSON.stringify(row)).not.toContain('my card');
   const rejected = await network.send('probe', script({ chunks: 'many' }));
-  expect(await overview(rejected.taskId)).toMatchObject({ error_code: 'rejected', error: null });
+  expect(await overview(rejected.taskId)).toMatchObject({ error_code: 'rejected' });
 });
 
-it("shows an error that PostgreSQL's JSON would refuse", async () => {
-  const { taskId } = await network.send('probe', script({ fail: '\0\0 \ud800 \\\0 \\u0000 😀' }));
-  expect(await overview(taskId)).toMatchObject({ error: '\ufffd\ufffd \ufffd \\\ufffd \\u0000 😀' });
+it("shows dashboards none of a failure's text, even one that PostgreSQL's JSON would refuse", async () => {
+  const { taskId } = await network.send('probe', script({ fail: 'my card \0\0 \ud800 \\\0 \\u0000 😀' }));
+  const row = await overview(taskId);
+  expect(row).toMatchObject({ state: 'failed', error_code: expect.any(String) });
+  expect(JSON.stringify(row)).not.toContain('my card');
 });
 
 it('logs a failed task as JSON with its ids, and nothing for one that succeeds', async () => {

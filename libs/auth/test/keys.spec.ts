@@ -52,6 +52,8 @@ describe("an app's settings", () => {
     [{ AUTH_ISSUER: 'https://idp.test' }, /AUTH_AUDIENCE: required/],
     [{ AUTH_ISSUER: 'https://idp.test', AUTH_AUDIENCE: 'a' }, /AUTH_TENANT_CLAIM: required with AUTH_ISSUER/],
     [{ AUTH_ISSUER: 'http://127.0.0.1.idp.test', AUTH_AUDIENCE: 'a' }, /AUTH_ISSUER: expected https/],
+    [{ AUTH_ISSUER: 'https://idp.test', AUTH_AUDIENCE: 'a', AUTH_TENANT_CLAIM: 'none' }, /AUTH_DATA_KEY: required/],
+    [{ AUTH_TRUSTED_KEYS: new SigningKey(secret).public.toString() }, /AUTH_DATA_KEY: required/],
     [{ AUTH_ALLOW_ANONYMOUS: 'true', HOST: '0.0.0.0' }, /HOST must be a loopback address/],
     [{ AUTH_ALLOW_ANONYMOUS: 'true', HOST: '::' }, /HOST must be a loopback address/],
   ])('are refused when unsafe or incomplete: case %#', (env, message) => {

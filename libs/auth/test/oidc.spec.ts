@@ -2,6 +2,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { type Environment, loadSettings } from '#config';
 import { Database } from '#persistence';
 import { createTestDatabase, eventually, type TestDatabase } from '#testing';
+import { generateSecret } from '../src/index.js';
 import { OidcProvider } from '../src/trust/oidc-provider.js';
 import { type GuardedApp, startGuardedApp } from './guarded-app.js';
 import { AUDIENCE, newProviderKey, OidcServer } from './oidc-server.js';
@@ -13,13 +14,14 @@ let store: TestDatabase;
 let database: Database;
 let app: GuardedApp;
 
-/** With no key of its own: the provider is all that it trusts. */
+/** With no signing key of its own: the provider is all that it trusts. */
 async function start(env: Environment = {}): Promise<GuardedApp> {
   const settings = {
     AUTH_ISSUER: provider.issuer,
     AUTH_AUDIENCE: AUDIENCE,
     AUTH_TENANT_CLAIM: 'none',
     AUTH_REFRESH: '50ms',
+    AUTH_DATA_KEY: generateSecret(),
     ...env,
   };
   const started = await startGuardedApp(database, 'lone', settings);
@@ -53,6 +55,18 @@ describe("a provider's token", () => {
   it('belongs to the default tenant under `none`, whatever it claims', async () => {
     const { body } = await app.get('/me', await provider.craft(key, { tenant: 'acme', org_id: 'acme', none: 'acme' }));
     expect(body).toMatchObject({ tenant: 'default' });
+  });
+
+  it("administers the platform's tenant only as an operator's", async () => {
+    const tenanted = await start({ AUTH_TENANT_CLAIM: 'org' });
+    const get = async (org, scope) => tenanted.get('/me', await provider.craft(key, { org, scope: `a2a ${scope}` }));
+    for (const scope of ['admin', 'audit:read']) {
+      expect((await get('default', scope)).body.message).toMatch(/needs the scope operator to administer/);
+      expect((await get('default', `${scope} operator`)).status).toBe(200);
+      expect((await get('acme', scope)).status).toBe(200);
+    }
+    expect((await get('default', 'tickets:book')).body.tenant).toBe('default');
+    expect((await app.get('/me', await provider.token('a2a admin'))).status).not.toBe(401);
   });
 
   const now = Math.floor(Date.now() / 1000);

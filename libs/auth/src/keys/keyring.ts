@@ -43,6 +43,11 @@ function problemsOf(settings: Settings): string[] {
       !hasAnchor && !AUTH_ISSUER && !AUTH_ALLOW_ANONYMOUS,
       'AUTH_TRUSTED_KEYS, AUTH_ROOT_KEY or AUTH_ISSUER: one is required, or no token could be verified',
     ],
+    [
+      // In a network the orchestrator seals for every app. An app that serves alone has nobody else.
+      (AUTH_ISSUER ?? AUTH_TRUSTED_KEYS) && !(settings.AUTH_DATA_KEY ?? settings.AUTH_ROOT_KEY ?? ORCHESTRATOR_URL),
+      'AUTH_DATA_KEY: required to seal the audit log; `openssl rand -hex 32` gives one',
+    ],
     [AUTH_TRUSTED_KEYS?.some((text) => !PublicKey.parse(text)), 'AUTH_TRUSTED_KEYS: expected P-256 public keys'],
     [ORCHESTRATOR_URL && !hasAnchor, `AUTH_TRUSTED_KEYS: ${toJoin}`],
     [ORCHESTRATOR_URL && !settings.AUTH_APP_KEY, `AUTH_APP_KEY: ${toJoin}`],

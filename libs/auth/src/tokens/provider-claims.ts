@@ -1,6 +1,6 @@
 import type { JWTPayload } from 'jose';
 import type { Settings } from '#config';
-import { DEFAULT_TENANT } from '../caller.js';
+import { ADMINISTRATIVE_SCOPES, DEFAULT_TENANT } from '../caller.js';
 import { principalName } from '../names.js';
 import { InvalidToken } from '../refusals.js';
 import type { Identity } from './network-claims.js';
@@ -18,6 +18,10 @@ export function readProviderClaims(claims: JWTPayload, issuer: string, settings:
   const scopes = new Set(AUTH_SCOPE_CLAIMS.flatMap((path) => wordsOf(claimAt(claims, path))));
   // To a provider `*` is a name like any other, which a client may be able to ask for.
   scopes.delete('*');
+  // The platform's audit rows and the operator's client are in this tenant, and a customer may have chosen its name.
+  const administers = ADMINISTRATIVE_SCOPES.some((scope) => scopes.has(scope));
+  if (tenant === DEFAULT_TENANT && AUTH_TENANT_CLAIM !== 'none' && administers && !scopes.has('operator'))
+    throw new InvalidToken("needs the scope operator to administer the tenant default, which is the platform's");
   return { caller: { tenant, issuer, subject: nameAt(claims, AUTH_SUBJECT_CLAIM), scopes: [...scopes], actors: [] } };
 }
 

@@ -1,5 +1,6 @@
 import { CreateTaskOverview1798848000042 } from './create-task-overview.migration.js';
+import { HideFailureText1798934400200 } from './hide-failure-text.migration.js';
 import { IndexTasks1798848000041 } from './index-tasks.migration.js';
 
 export const entities = [];
-export const migrations = [IndexTasks1798848000041, CreateTaskOverview1798848000042];
+export const migrations = [IndexTasks1798848000041, CreateTaskOverview1798848000042, HideFailureText1798934400200];
