@@ -28,6 +28,8 @@ export type StrategyUser = z.input<typeof userSchema>;
 
 export interface Credential extends Identity {
   bucket: TokenBucket;
+  /** Unset for a caller whom no JWT names. */
+  token?: VerifiedToken;
 }
 
 const CACHE_CHARACTERS = 16_000_000;
@@ -38,7 +40,7 @@ export class Authenticator implements OnModuleInit {
   /** Instances and not names: passport has one registry a process, and apps may share a process. */
   private strategies: unknown[] = [];
   private readonly anonymous?: Credential;
-  private readonly verified = new LRUCache<string, Credential & { token: VerifiedToken }>({
+  private readonly verified = new LRUCache<string, Credential>({
     maxSize: CACHE_CHARACTERS,
     sizeCalculation: (_credential, header) => header.length,
   });
@@ -61,7 +63,7 @@ export class Authenticator implements OnModuleInit {
   recall(header: string | undefined, now: number): Credential | undefined {
     if (header === undefined) return this.strategies.length === 1 ? this.anonymous : undefined;
     const known = this.verified.get(header);
-    return known && now < known.token.expiresAt && known.token.signer.isCurrent() ? known : undefined;
+    return known?.token && now < known.token.expiresAt && known.token.signer.isCurrent() ? known : undefined;
   }
 
   async verify(guarded: GuardedRequest): Promise<Credential> {
