@@ -73,7 +73,10 @@ describe("a user's token", () => {
   it('is remembered as one object, until the moment it expires', async () => {
     const authenticator = ticket.nest.get(Authenticator);
     const header = `Bearer ${await issueToken(secrets)}`;
-    const { caller, token: { expiresAt } } = await authenticator.verify({
+    const {
+      caller,
+      token: { expiresAt },
+    } = await authenticator.verify({
       forPassport: () => [{ headers: { authorization: header } }],
     });
     expect(authenticator.recall(header, expiresAt - 1)?.caller).toBe(caller);

@@ -92,7 +92,7 @@ export class PushConfigs {
     return {
       id: config.id ?? uuidOf(Buffer.from(config.url), uuidOf.URL),
       version,
-      sealed: encryptWebhook(this.box, config),
+      encrypted: encryptWebhook(this.box, config),
     };
   }
 
@@ -100,8 +100,8 @@ export class PushConfigs {
     return invalidParams(field, `a task may have at most ${this.settings.MAX_PUSH_CONFIGS} webhooks`);
   }
 
-  private describe(taskId: string, { id, sealed }: NewPushConfig): PushConfig {
-    const { url, authentication } = decryptWebhook(this.box, sealed);
+  private describe(taskId: string, { id, encrypted }: NewPushConfig): PushConfig {
+    const { url, authentication } = decryptWebhook(this.box, encrypted);
     return { id, taskId, url, authentication: authentication && { scheme: authentication.scheme } };
   }
 }

@@ -56,8 +56,8 @@ export class PushDelivery {
   }
 
   /** Gives what went wrong, if anything did. */
-  private async post({ sealed }: PushClaim, { seq, mediaType, body }: Notification): Promise<string | undefined> {
-    const webhook = decryptWebhook(this.box, sealed);
+  private async post({ encrypted }: PushClaim, { seq, mediaType, body }: Notification): Promise<string | undefined> {
+    const webhook = decryptWebhook(this.box, encrypted);
     const { statusCode, body: answer } = await request(webhook.url, {
       method: 'POST',
       headers: { 'content-type': mediaType, 'rookery-event-id': String(seq), ...credentialsOf(webhook) },

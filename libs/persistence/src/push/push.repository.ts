@@ -8,7 +8,7 @@ export interface PushClaim {
   claim: string;
   configId: string;
   version: string;
-  sealed: string;
+  encrypted: string;
   cursor: number;
   failures: number;
   task: StoredTask;
@@ -32,7 +32,7 @@ export class PushRepository {
    */
   async save(
     taskId: string,
-    { id, version, sealed }: NewPushConfig,
+    { id, version, encrypted }: NewPushConfig,
     limit: number,
     actors: readonly string[],
   ): Promise<boolean> {
@@ -48,7 +48,7 @@ export class PushRepository {
            due_at = CASE WHEN push_configs.claim IS NULL THEN now() ELSE push_configs.due_at END
          RETURNING task_id
        ) ${audited('webhook.created', '$6')}`,
-      [taskId, id, version, sealed, limit, actors.join(' ')],
+      [taskId, id, version, encrypted, limit, actors.join(' ')],
     );
     return saved.length > 0;
   }
@@ -60,7 +60,7 @@ export class PushRepository {
 
   list(taskId: string, after = ''): Promise<NewPushConfig[]> {
     return this.database.query(
-      'SELECT id, version, sealed FROM rookery.push_configs WHERE task_id = $1 AND id > $2 ORDER BY id',
+      'SELECT id, version, sealed AS encrypted FROM rookery.push_configs WHERE task_id = $1 AND id > $2 ORDER BY id',
       [taskId, after],
     );
   }
@@ -83,20 +83,20 @@ export class PushRepository {
        UPDATE rookery.push_configs p SET claim = gen_random_uuid(), due_at = now() + $3 * interval '1 ms'
        FROM due JOIN rookery.tasks t ON t.id = due.task_id
        WHERE p.task_id = due.task_id AND p.id = due.id
-       RETURNING p.claim, p.id AS "configId", p.version, p.sealed, p.cursor, p.failures, ${STORED_TASK}`,
+       RETURNING p.claim, p.id AS "configId", p.version, p.sealed AS encrypted, p.cursor, p.failures, ${STORED_TASK}`,
       [agents, limit, leaseMs],
     );
-    return rows.map(({ claim, configId, version, sealed, cursor, failures, ...task }) => {
-      return { claim, configId, version, sealed, cursor, failures, task };
+    return rows.map(({ claim, configId, version, encrypted, cursor, failures, ...task }) => {
+      return { claim, configId, version, encrypted, cursor, failures, task };
     });
   }
 
   /** Moves the cursor and renews the lease. It gives `false` if the webhook was deleted, replaced or taken over. */
-  async advance({ task, configId, claim, sealed }: PushClaim, cursor: number, leaseMs: number): Promise<boolean> {
+  async advance({ task, configId, claim, encrypted }: PushClaim, cursor: number, leaseMs: number): Promise<boolean> {
     const [row] = await this.database.query<{ unchanged: boolean }>(
       `UPDATE rookery.push_configs SET cursor = $4, failures = 0, due_at = now() + $5 * interval '1 ms'
        WHERE ${CLAIMED} RETURNING sealed = $6 AS unchanged`,
-      [task.id, configId, claim, cursor, leaseMs, sealed],
+      [task.id, configId, claim, cursor, leaseMs, encrypted],
     );
     return row?.unchanged ?? false;
   }

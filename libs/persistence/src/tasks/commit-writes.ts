@@ -37,7 +37,7 @@ export async function commitWrites(
       audits.push([n, action]);
       auditDetails.push(detail);
     }
-    if (write.webhook) webhooks.push([n, write.webhook.id, write.webhook.version, write.webhook.sealed]);
+    if (write.webhook) webhooks.push([n, write.webhook.id, write.webhook.version, write.webhook.encrypted]);
   });
 
   const query = {

@@ -60,7 +60,7 @@ export interface NewPushConfig {
   /** The protocol version in which it is delivered. */
   version: string;
   /** Its URL and credentials, encrypted. */
-  sealed: string;
+  encrypted: string;
 }
 
 export function sizeOf(write: TaskWrite): number {
