@@ -1,4 +1,4 @@
 import { defineApp } from 'rookery';
 import { CalculatorAgent } from './calculator.agent.js';
 
-export default defineApp({ name: 'calculator', agents: [CalculatorAgent] }).serveIfMain(import.meta.url);
+export default defineApp({ agents: [CalculatorAgent] }).serveIfMain(import.meta.url);

@@ -1,4 +1,4 @@
 import { defineApp } from 'rookery';
 import { ConformanceAgent } from './conformance.agent.js';
 
-export default defineApp({ name: 'conformance', agents: [ConformanceAgent] }).serveIfMain(import.meta.url);
+export default defineApp({ agents: [ConformanceAgent] }).serveIfMain(import.meta.url);

@@ -2,6 +2,4 @@ import { defineApp } from 'rookery';
 import { ContractorAgent } from './contractor.agent.js';
 import { ContractorSettings } from './settings.js';
 
-export default defineApp({ name: 'contractor', agents: [ContractorAgent], settings: ContractorSettings }).serveIfMain(
-  import.meta.url,
-);
+export default defineApp({ agents: [ContractorAgent], settings: ContractorSettings }).serveIfMain(import.meta.url);

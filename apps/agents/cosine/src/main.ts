@@ -1,4 +1,4 @@
 import { defineApp } from 'rookery';
 import { CosineAgent } from './cosine.agent.js';
 
-export default defineApp({ name: 'cosine', agents: [CosineAgent] }).serveIfMain(import.meta.url);
+export default defineApp({ agents: [CosineAgent] }).serveIfMain(import.meta.url);

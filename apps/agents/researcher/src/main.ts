@@ -10,7 +10,6 @@ const corpus = DocumentFolder.provide(
 );
 
 export default defineApp({
-  name: 'researcher',
   agents: [ResearcherAgent],
   settings: ResearcherSettings,
   providers: [corpus, SearchTools],

@@ -9,7 +9,6 @@ const knowledge = DocumentFolder.provide(
 );
 
 export default defineApp({
-  name: 'sales-advisor',
   agents: [SalesAdvisorAgent],
   settings: SalesAdvisorSettings,
   providers: [knowledge],

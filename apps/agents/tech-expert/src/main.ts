@@ -9,7 +9,6 @@ const knowledge = DocumentFolder.provide(
 );
 
 export default defineApp({
-  name: 'tech-expert',
   agents: [TechExpertAgent],
   settings: TechExpertSettings,
   providers: [knowledge],

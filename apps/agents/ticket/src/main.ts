@@ -5,7 +5,6 @@ import { StoreModule } from './store/store.module.js';
 import { TicketAgent } from './ticket.agent.js';
 
 export default defineApp({
-  name: 'ticket',
   agents: [TicketAgent],
   defaults: { TIME_ZONE: CITIES_TIME_ZONE },
   imports: [StoreModule],

@@ -4,7 +4,6 @@ import { PlanController } from './plan.controller.js';
 import { TripAgent } from './trip.agent.js';
 
 export default defineApp({
-  name: 'trip',
   agents: [TripAgent],
   defaults: { TIME_ZONE: CITIES_TIME_ZONE },
   controllers: [PlanController],

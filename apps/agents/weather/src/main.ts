@@ -5,7 +5,6 @@ import { weatherServer } from './weather-server.js';
 import { WeatherAgent } from './weather.agent.js';
 
 export default defineApp({
-  name: 'weather',
   agents: [WeatherAgent],
   settings: WeatherSettings,
   defaults: { TIME_ZONE: CITIES_TIME_ZONE },

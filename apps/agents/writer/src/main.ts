@@ -1,4 +1,4 @@
 import { defineApp } from 'rookery';
 import { WriterAgent } from './writer.agent.js';
 
-export default defineApp({ name: 'writer', agents: [WriterAgent] }).serveIfMain(import.meta.url);
+export default defineApp({ agents: [WriterAgent] }).serveIfMain(import.meta.url);
