@@ -25,7 +25,7 @@ const FOLDERS = {
 };
 
 /** Projects in which some folders still import each other. */
-const WITH_FOLDER_CYCLES = '^(libs/auth|libs/persistence|apps/orchestrator)/';
+const WITH_FOLDER_CYCLES = '^(libs/persistence|apps/orchestrator)/';
 
 const TESTS = '(\\.spec\\.ts$|(^|/)test/)';
 const PROJECT = '^(apps/agents/[^/]+|apps/[^/]+|libs/samples/[^/]+|libs/[^/]+)/';

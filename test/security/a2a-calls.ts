@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { type Client, Metadata, type ServiceError, status as grpcStatus } from '@grpc/grpc-js';
 import { RPCS } from '../../libs/a2a/src/bindings/grpc/server.js';
 import { JSON_RPC_METHODS } from '../../libs/a2a/src/bindings/http/json-rpc-v03.js';
+import { METHODS } from '../../libs/a2a/src/bindings/http/json-rpc.js';
 import { REST_ROUTES } from '../../libs/a2a/src/bindings/http/routes-v03.js';
 import { ROUTES } from '../../libs/a2a/src/bindings/http/routes.js';
-import { METHODS, type Operation, streams } from '../../libs/a2a/src/bindings/methods.js';
+import { type Operation, streams } from '../../libs/a2a/src/bindings/methods.js';
 
 export interface Attempt {
   /** The agent's URL. */

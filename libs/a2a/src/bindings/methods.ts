@@ -42,22 +42,6 @@ export function method<Name extends Operation>(
   return { operation, ...translation };
 }
 
-const OPERATIONS: Operation[] = [
-  'SendMessage',
-  'SendStreamingMessage',
-  'GetTask',
-  'ListTasks',
-  'CancelTask',
-  'SubscribeToTask',
-  'CreateTaskPushNotificationConfig',
-  'GetTaskPushNotificationConfig',
-  'ListTaskPushNotificationConfigs',
-  'DeleteTaskPushNotificationConfig',
-  'GetExtendedAgentCard',
-];
-
-export const METHODS: ReadonlyMap<string, Method> = new Map(OPERATIONS.map((name) => [name, method(name)]));
-
 export function streams({ operation }: Method): boolean {
   return operation === 'SendStreamingMessage' || operation === 'SubscribeToTask';
 }

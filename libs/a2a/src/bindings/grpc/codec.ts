@@ -21,7 +21,7 @@ export interface MessageCodec extends Codec {
 }
 
 /** A field's number and type. A repeated type is in brackets, and `map` marks entries keyed by strings. */
-type Field = [number: number, type: Codec | [Codec], kind?: 'map'];
+export type Field = [number: number, type: Codec | [Codec], kind?: 'map'];
 
 const { Varint, Bit64, LengthDelimited } = WireType;
 

@@ -1,9 +1,9 @@
 import { ROLES, TASK_STATES } from '#protocol';
 import { protoState } from '../../v03/proto-model.js';
 import { PROTO_METHODS as rpc } from '../proto-methods-v03.js';
-import { AgentCapabilities, AgentProvider, agentSkill, SecurityRequirement, SecurityScheme } from './card-messages.js';
-import { bool, bytes, empty, enumeration, int32, message, string, struct, timestamp } from './codec.js';
+import { bool, bytes, empty, enumeration, int32, message, string, struct } from './codec.js';
 import type { GrpcService } from './service.js';
+import * as shared from './shared-messages.js';
 
 /** The field numbers of A2A 0.3's `a2a.proto`, with a file's name and a part's metadata, which came just after it. */
 
@@ -40,43 +40,10 @@ const Artifact = message({
   extensions: [7, [string]],
 });
 
-const TaskStatus = message({
-  state: [1, enumeration(TASK_STATES.map(protoState))],
-  message: [2, Message],
-  timestamp: [3, timestamp],
-});
-
-const Task = message({
-  id: [1, string],
-  contextId: [2, string],
-  status: [3, TaskStatus],
-  artifacts: [4, [Artifact]],
-  history: [5, [Message]],
-  metadata: [6, struct],
-});
-
-const StatusUpdate = message({
-  taskId: [1, string],
-  contextId: [2, string],
-  status: [3, TaskStatus],
+const TaskState = enumeration(TASK_STATES.map(protoState));
+const { Task, StreamResponse } = shared.taskMessages(TaskState, Message, Artifact, {
   final: [4, bool],
   metadata: [5, struct],
-});
-
-const ArtifactUpdate = message({
-  taskId: [1, string],
-  contextId: [2, string],
-  artifact: [3, Artifact],
-  append: [4, bool],
-  lastChunk: [5, bool],
-  metadata: [6, struct],
-});
-
-const StreamResponse = message({
-  task: [1, Task],
-  message: [2, Message],
-  statusUpdate: [3, StatusUpdate],
-  artifactUpdate: [4, ArtifactUpdate],
 });
 
 const Webhook = message({
@@ -103,15 +70,15 @@ const AgentCard = message({
   name: [1, string],
   description: [2, string],
   url: [3, string],
-  provider: [4, AgentProvider],
+  provider: [4, shared.AgentProvider],
   version: [5, string],
   documentationUrl: [6, string],
-  capabilities: [7, AgentCapabilities],
-  securitySchemes: [8, SecurityScheme, 'map'],
-  security: [9, [SecurityRequirement]],
+  capabilities: [7, shared.AgentCapabilities],
+  securitySchemes: [8, shared.SecurityScheme, 'map'],
+  security: [9, [shared.SecurityRequirement]],
   defaultInputModes: [10, [string]],
   defaultOutputModes: [11, [string]],
-  skills: [12, [agentSkill('security')]],
+  skills: [12, [shared.agentSkill('security')]],
   supportsAuthenticatedExtendedCard: [13, bool],
   preferredTransport: [14, string],
   additionalInterfaces: [15, [message({ url: [1, string], transport: [2, string] })]],

@@ -1,6 +1,5 @@
 import { ROLES, TASK_STATES } from '#protocol';
 import { method, type Operation } from '../methods.js';
-import { AgentCapabilities, AgentProvider, agentSkill, SecurityRequirement, SecurityScheme } from './card-messages.js';
 import {
   bool,
   bytes,
@@ -15,6 +14,7 @@ import {
   value,
 } from './codec.js';
 import type { GrpcService } from './service.js';
+import * as shared from './shared-messages.js';
 
 /** The field numbers of A2A 1.0's `a2a.proto`. */
 
@@ -50,40 +50,7 @@ const Artifact = message({
   extensions: [6, [string]],
 });
 
-const TaskStatus = message({ state: [1, TaskState], message: [2, Message], timestamp: [3, timestamp] });
-
-const Task = message({
-  id: [1, string],
-  contextId: [2, string],
-  status: [3, TaskStatus],
-  artifacts: [4, [Artifact]],
-  history: [5, [Message]],
-  metadata: [6, struct],
-});
-
-const StatusUpdate = message({
-  taskId: [1, string],
-  contextId: [2, string],
-  status: [3, TaskStatus],
-  metadata: [4, struct],
-});
-
-const ArtifactUpdate = message({
-  taskId: [1, string],
-  contextId: [2, string],
-  artifact: [3, Artifact],
-  append: [4, bool],
-  lastChunk: [5, bool],
-  metadata: [6, struct],
-});
-
-/** `SendMessageResponse` is its first two fields. */
-const StreamResponse = message({
-  task: [1, Task],
-  message: [2, Message],
-  statusUpdate: [3, StatusUpdate],
-  artifactUpdate: [4, ArtifactUpdate],
-});
+const { Task, StreamResponse } = shared.taskMessages(TaskState, Message, Artifact, { metadata: [4, struct] });
 
 const PushConfig = message({
   tenant: [1, string],
@@ -140,15 +107,15 @@ const AgentCard = message({
   name: [1, string],
   description: [2, string],
   supportedInterfaces: [3, [AgentInterface]],
-  provider: [4, AgentProvider],
+  provider: [4, shared.AgentProvider],
   version: [5, string],
   documentationUrl: [6, string],
-  capabilities: [7, AgentCapabilities],
-  securitySchemes: [8, SecurityScheme, 'map'],
-  securityRequirements: [9, [SecurityRequirement]],
+  capabilities: [7, shared.AgentCapabilities],
+  securitySchemes: [8, shared.SecurityScheme, 'map'],
+  securityRequirements: [9, [shared.SecurityRequirement]],
   defaultInputModes: [10, [string]],
   defaultOutputModes: [11, [string]],
-  skills: [12, [agentSkill('securityRequirements')]],
+  skills: [12, [shared.agentSkill('securityRequirements')]],
   signatures: [13, [message({ protected: [1, string], signature: [2, string], header: [3, struct] })]],
 });
 

@@ -1,12 +1,15 @@
 import { isObject, type ProtocolVersion } from '#protocol';
-import { type Method, METHODS } from '../methods.js';
+import type { Method } from '../methods.js';
 import { versionMismatch } from '../negotiation.js';
 import { Refusal } from '../refusal.js';
 import { JSON_RPC_METHODS } from './json-rpc-v03.js';
 import type { Envelope } from './messages.js';
+import { ROUTES } from './routes.js';
 
 type Id = string | number | null;
 
+/** In 1.0 a method has its operation's name. */
+export const METHODS = new Map<string, Method>(ROUTES.map(({ method }) => [method.operation, method]));
 const METHODS_OF = { '1.0': METHODS, '0.3': JSON_RPC_METHODS };
 
 /** The JSON-RPC binding's side of one request. */

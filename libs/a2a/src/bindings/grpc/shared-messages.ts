@@ -1,6 +1,35 @@
-import { bool, message, string, struct } from './codec.js';
+import { bool, type Codec, type Field, message, string, struct, timestamp } from './codec.js';
 
-/** The parts of a card whose field numbers are the same in 1.0 and 0.3, as far as Rookery's cards use them. */
+/** The messages whose field numbers are the same in 1.0 and 0.3. A card's are as far as Rookery's cards use them. */
+
+/** A task and its events, around the types in which the versions differ. `statusFields` end a status update. */
+export function taskMessages(State: Codec, Message: Codec, Artifact: Codec, statusFields: Record<string, Field>) {
+  const Status = message({ state: [1, State], message: [2, Message], timestamp: [3, timestamp] });
+  const Task = message({
+    id: [1, string],
+    contextId: [2, string],
+    status: [3, Status],
+    artifacts: [4, [Artifact]],
+    history: [5, [Message]],
+    metadata: [6, struct],
+  });
+  const ArtifactUpdate = message({
+    taskId: [1, string],
+    contextId: [2, string],
+    artifact: [3, Artifact],
+    append: [4, bool],
+    lastChunk: [5, bool],
+    metadata: [6, struct],
+  });
+  // `SendMessageResponse` is its first two fields.
+  const StreamResponse = message({
+    task: [1, Task],
+    message: [2, Message],
+    statusUpdate: [3, message({ taskId: [1, string], contextId: [2, string], status: [3, Status], ...statusFields })],
+    artifactUpdate: [4, ArtifactUpdate],
+  });
+  return { Task, StreamResponse };
+}
 
 export const SecurityRequirement = message({ schemes: [1, message({ list: [1, [string]] }), 'map'] });
 
