@@ -51,6 +51,15 @@ describe.each(['fastify', 'express'] as const)("an app's own passport strategy, 
     expect((await app.get('/me', await issueToken({ rootKey }, { sub: 'bob' }))).body.subject).toBe('bob');
   });
 
+  it('gives each of many simultaneous requests its own caller', async () => {
+    const names = Array.from({ length: 20 }, (_, n) => `user-${n}`);
+    const tokens = await Promise.all(names.map((sub, n) => (n % 2 ? session(sub) : issueToken({ rootKey }, { sub }))));
+    // An unknown key keeps its request in the strategy while the keys are reread.
+    const unknown = await issueToken({ rootKey: generateSecret() });
+    const answers = await Promise.all([unknown, ...tokens].map((token) => app.get('/me', token)));
+    expect(answers.map(({ status, body }) => body.subject ?? status)).toEqual([401, ...names]);
+  });
+
   it('lets in nobody else, and does not apply to another app in the process', async () => {
     const answers = await Promise.all([
       app.get('/me'),

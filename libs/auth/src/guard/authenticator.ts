@@ -38,7 +38,7 @@ const CACHE_CHARACTERS = 16_000_000;
 @Injectable()
 export class Authenticator implements OnModuleInit {
   /** Instances and not names: passport has one registry a process, and apps may share a process. */
-  private strategies: unknown[] = [];
+  private strategies: object[] = [];
   private readonly anonymous?: Credential;
   private readonly verified = new LRUCache<string, Credential>({
     maxSize: CACHE_CHARACTERS,
@@ -57,7 +57,7 @@ export class Authenticator implements OnModuleInit {
 
   onModuleInit(): void {
     const added = this.discovery.getProviders({ metadataKey: CallerStrategy.KEY });
-    this.strategies = [this.jwt, ...added.map(({ instance }) => instance as unknown)];
+    this.strategies = [this.jwt, ...added.map(({ instance }) => instance as object)];
   }
 
   recall(header: string | undefined, now: number): Credential | undefined {
@@ -93,7 +93,9 @@ export class Authenticator implements OnModuleInit {
         if (!error) resolve({ user, failure: failures?.[0] });
         else reject(error instanceof UnauthorizedException ? new InvalidToken('is not accepted') : error);
       };
-      const middleware = passport.authenticate(this.strategies as string[], { session: false }, done);
+      // Passport writes a request's callbacks onto the strategy, and copies only one that it finds by name.
+      const copies = this.strategies.map((strategy) => Object.create(strategy) as string);
+      const middleware = passport.authenticate(copies, { session: false }, done);
       (middleware as (...args: unknown[]) => void)(request, response, done);
     });
   }
