@@ -11,10 +11,11 @@ import { PeerClient } from '#client';
 import { type Environment, loadSettings, readEnvironment, Settings } from '#config';
 import { ChatModel, ModelModule } from '#model';
 import { BacklogRepository, Database } from '#persistence';
-import { AgentCatalog, FieldExtractor, PeerConnector, RuntimeModule, SkillMatcher } from '#runtime';
+import { AgentCatalog, CallbackAddresses, FieldExtractor, PeerConnector, RuntimeModule, SkillMatcher } from '#runtime';
 import { Metrics, Tracing } from '#telemetry';
 import { LocalAgents } from './app/local-agents.js';
 import { BindingsModule } from './bindings/bindings.module.js';
+import { AgentAddresses } from './cards/agent-addresses.js';
 import { PeersModule } from './discovery/peers.module.js';
 import { CallMetrics } from './observers/call-metrics.js';
 import { Gauges } from './observers/gauges.js';
@@ -74,6 +75,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
         Tracing.start(app.name, settings, env ?? readEnvironment()),
     },
     { provide: PeerConnector, useExisting: PeerClient },
+    { provide: CallbackAddresses, useExisting: AgentAddresses },
     { provide: FieldExtractor, useExisting: ChatModel },
     { provide: SkillMatcher, useClass: ClassifierMatcher },
     BacklogRepository,
@@ -86,6 +88,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
   exports: [
     AppIdentity,
     BindingsModule,
+    CallbackAddresses,
     Database,
     FieldExtractor,
     LocalAgents,

@@ -28,3 +28,5 @@ export {
 export { type Language, languageOf } from './language/language.js';
 export { bareReply, readYesOrNo } from './language/yes-or-no.js';
 export { normalize } from './language/normalize.js';
+export { type Duration, millisecondsOf } from './duration.js';
+export type { ApprovalDecision, ApprovalOptions, Callback, CallbackOptions, WaitingFor } from './waits.js';

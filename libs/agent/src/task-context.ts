@@ -2,8 +2,10 @@ import type { Caller } from '#auth';
 import type { Message, Metadata, Task } from '#protocol';
 import type { Span, SpanAttributes } from '#telemetry';
 import type { Content, Output } from './content.js';
+import type { Duration } from './duration.js';
 import type { Jsonified } from './json.js';
 import type { Language } from './language/language.js';
+import type { ApprovalDecision, ApprovalOptions, Callback, CallbackOptions } from './waits.js';
 
 /**
  * A skill's view of its task.
@@ -44,7 +46,7 @@ export interface TaskContext<Input = undefined> {
   step<Result>(
     key: string,
     work: (idempotencyKey: string) => Result | Promise<Result>,
-    options?: StepOptions,
+    options?: StepOptions<NoInfer<Jsonified<Result>>>,
   ): Promise<Jsonified<Result>>;
 
   /**
@@ -54,7 +56,7 @@ export interface TaskContext<Input = undefined> {
    * @example
    * const { data } = await task.call<{ words: number }>('count_words', { text: task.text });
    */
-  call<Data = unknown>(skill: string, input: Output, options?: CallOptions): Promise<CallResult<Data>>;
+  call<Data = unknown>(skill: string, input: Output, options?: CallOptions<NoInfer<Data>>): Promise<CallResult<Data>>;
 
   /**
    * Asks the caller. The execution ends here, and in the next one this call returns the answer. Because the code above it
@@ -65,6 +67,35 @@ export interface TaskContext<Input = undefined> {
    * if (!readYesOrNo(answer.text)) return 'Nothing was refunded';
    */
   ask(question: Output, options?: AskOptions): Promise<Answer>;
+  /** Gives undefined if no answer comes in time. */
+  ask(question: Output, options: AskOptions & { timeout: Duration }): Promise<Answer | undefined>;
+
+  /**
+   * Waits for a time, or until one. Like every wait, it holds no process: once nothing else is at work the execution
+   * ends, and the next one goes on from here. Work beside a wait belongs in a step, or it is cut off.
+   *
+   * @example
+   * await task.sleep('cool-off', '1h');
+   */
+  sleep(key: string, until: Duration | Date): Promise<void>;
+
+  /**
+   * Makes a URL at which another system can resume the task.
+   *
+   * @example
+   * const settled = await task.callback('settled', { schema: Settlement, timeout: '3d' });
+   * await task.step('pay', (key) => bank.pay(order, key, settled.url));
+   * const settlement = await settled.wait();
+   */
+  callback<Payload = unknown>(key: string, options?: CallbackOptions<Payload>): Promise<Callback<Payload>>;
+
+  /**
+   * Waits for someone other than the task's owner to decide.
+   *
+   * @example
+   * const { outcome } = await task.approval('manager', { text: 'Pay 400?', scope: 'claims:approve', timeout: '2d' });
+   */
+  approval(key: string, options: ApprovalOptions): Promise<ApprovalDecision>;
 
   /** Tells the caller how the work is going. */
   progress(status?: Output): Promise<void>;
@@ -125,9 +156,16 @@ export interface TaskContext<Input = undefined> {
   ): Promise<Result>;
 }
 
-export interface StepOptions {
+export interface StepOptions<Result = unknown> {
   /** `none` goes on without waiting for the commit. The result is still durable before any later effect begins. */
   effects?: 'none';
+  /** Tries in all, and the first pause (1 s), which doubles up to an hour. A `TaskRejection` is not tried again. */
+  retry?: { attempts: number; backoff?: Duration };
+  /**
+   * Reverses the step if the task fails, is canceled or runs out of time. It also runs for a step that threw or was
+   * cut off, since that may have acted, and then `result` is undefined. `key` is the step's idempotency key.
+   */
+  undo?: (result: Result | undefined, key: string) => unknown;
 }
 
 export interface AskOptions {
@@ -158,7 +196,7 @@ export class Chunk<Checkpoint = never> {
   ) {}
 }
 
-export interface CallOptions {
+export interface CallOptions<Data = unknown> {
   /** Names the step. Defaults to a key made of the skill and the input. */
   key?: string;
   /** A semver range. */
@@ -182,6 +220,8 @@ export interface CallOptions {
   contextId?: string;
   /** Added to the metadata of the message that starts the child. It must be the same in every execution. */
   metadata?: Metadata;
+  /** Like a step's. It runs if the child completed, or if nobody knows how it ended. A child that fails undoes its own. */
+  undo?: (result: CallResult<Data> | undefined) => unknown;
 }
 
 /** The child's artifacts, or its closing message if it has none. */

@@ -118,6 +118,13 @@ const suggestionSchema = z.object({
   example: z.string().optional().describe("A request that the skill serves, in the caller's language if it has one."),
 });
 
+const waitingForSchema = z.object({
+  kind: z.enum(['question', 'sleep', 'callback', 'approval']),
+  key: z.string(),
+  agent: z.string().describe('The agent whose skill waits.'),
+  until: time.optional().describe('When the sleep ends, or the wait times out.'),
+});
+
 export const runSchema = z
   .object({
     taskId: z.string(),
@@ -126,6 +133,8 @@ export const runSchema = z
     state: runState,
     answer: z.string().describe('While the run waits, the question. While it works, empty.'),
     question: z.array(partSchema).optional().describe('All the parts of the question.'),
+    waitingFor: z.array(waitingForSchema).optional().describe('What the run waits for, however deep in its calls.'),
+    undo: z.enum(['running', 'done', 'failed']).optional().describe("How far the undoing of a run's steps has come."),
     steps: z.array(stepSchema),
     routing: routingSchema.optional(),
     workflow: z.object({ name: z.string(), version: z.int() }).optional(),

@@ -6,6 +6,7 @@ import { isUnavailable } from './database/unavailable.js';
 export class PeriodicJob {
   private static readonly logger = new Logger(PeriodicJob.name);
   private timer?: NodeJS.Timeout;
+  private alarm?: NodeJS.Timeout;
   private running?: Promise<void>;
   private again = false;
 
@@ -25,6 +26,12 @@ export class PeriodicJob {
     if (!this.timer) return;
     this.again = true;
     this.running ??= outsideTrace(() => this.repeat());
+  }
+
+  /** Runs it after this time, in place of any earlier such request. */
+  wakeIn(delayMs: number): void {
+    clearTimeout(this.alarm);
+    if (this.timer && delayMs < this.everyMs) this.alarm = setTimeout(() => this.wake(), delayMs).unref();
   }
 
   async stop(): Promise<void> {

@@ -20,3 +20,7 @@ export { Scheduler } from './scheduling/scheduler.js';
 export { Intake } from './tasks/intake.js';
 export type { EventStream, NumberedEvent, TaskStream } from './tasks/task-stream.js';
 export { TaskService } from './tasks/task.service.js';
+export { CallbackAddresses } from './execution/callback-addresses.js';
+export { asksCaller, waitingFor, waitsLong } from './log/waiting-for.js';
+export { undoStateOf } from './retry/undoable.js';
+export { Callbacks } from './tasks/callbacks.js';

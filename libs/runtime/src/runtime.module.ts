@@ -1,6 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
-import { LeaseRepository, LogRepository, RetentionRepository, TaskRepository } from '#persistence';
+import { LeaseRepository, LogRepository, RetentionRepository, TaskRepository, WaitRepository } from '#persistence';
 import { AgentCatalog } from './agents/agent-catalog.js';
 import { Delegator } from './delegation/delegator.js';
 import { Orphans } from './delegation/orphans.js';
@@ -9,16 +9,21 @@ import { RuntimeEvents } from './log/runtime-events.js';
 import { TaskLog } from './log/task-log.js';
 import { TaskQueries } from './queries/task-queries.js';
 import { Retries } from './retry/retries.js';
+import { Cleanup } from './scheduling/cleanup.js';
 import { Leases } from './scheduling/leases.js';
 import { Retention } from './scheduling/retention.js';
 import { Scheduler } from './scheduling/scheduler.js';
 import { SkillRunner } from './skills/skill-runner.js';
+import { Callbacks } from './tasks/callbacks.js';
 import { Intake } from './tasks/intake.js';
 import { TaskService } from './tasks/task.service.js';
 
 const exported = [
   AgentCatalog,
+  Callbacks,
   Delegator,
+  LeaseRepository,
+  WaitRepository,
   Feed,
   TaskLog,
   Leases,
@@ -29,21 +34,11 @@ const exported = [
   TaskService,
 ];
 
-/** Accepts, stores and runs tasks. The app around it provides `PeerConnector`, `SkillMatcher` and `FieldExtractor`. */
+/** Accepts, stores and runs tasks. The app around it provides `PeerConnector`, `CallbackAddresses`, `SkillMatcher` and `FieldExtractor`. */
 @Global()
 @Module({
   imports: [DiscoveryModule],
-  providers: [
-    ...exported,
-    Intake,
-    LeaseRepository,
-    Orphans,
-    Retention,
-    RetentionRepository,
-    Retries,
-    SkillRunner,
-    TaskQueries,
-  ],
+  providers: [...exported, Intake, Cleanup, Orphans, Retention, RetentionRepository, Retries, SkillRunner, TaskQueries],
   exports: exported,
 })
 export class RuntimeModule {}

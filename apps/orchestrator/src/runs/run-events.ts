@@ -14,10 +14,12 @@ export async function runEvents(
   id: string,
   after = 0,
 ): Promise<EventStream<RunEvent>> {
-  const { seq: head, state } = await tasks.locate(context, id);
-  if (after > head) throw invalidRequest([{ path: ['Last-Event-ID'], message: 'not an event of this run' }]);
+  const { seq, statusSeq, state } = await tasks.read(context, id);
+  // The entries that follow a waiting or ended run's status are no events.
+  const head = isAtRest(state) ? statusSeq : seq;
+  if (after > seq) throw invalidRequest([{ path: ['Last-Event-ID'], message: 'not an event of this run' }]);
   // A reader who has had everything gets the last event again, and so learns that there is no more.
-  const from = after === head && isAtRest(state) ? head - 1 : after;
+  const from = after >= head && isAtRest(state) ? head - 1 : after;
   const log = await tasks.follow(context, id, from);
   return {
     close: () => log.close(),
@@ -26,7 +28,7 @@ export async function runEvents(
         // A question before the head has been answered since.
         if (seq >= head && entry.type === 'status' && isAtRest(entry.state)) {
           const record = await tasks.read(context, id);
-          if (record.seq === seq) return yield { id: seq, event: { type: 'run', run: runView(record) } };
+          if (record.statusSeq === seq) return yield { id: seq, event: { type: 'run', run: runView(record) } };
         }
         const event = eventOf(entry);
         if (event) yield { id: seq, event };

@@ -1,7 +1,7 @@
 import { Content, type FailureDetails, failureIn } from '#agent';
 import type { Routing, Run, Suggestion } from '#api';
-import { isAtRest, isTerminal, isWaiting, type TaskState } from '#protocol';
-import type { TaskRecord } from '#runtime';
+import { isAtRest, isTerminal, type TaskState } from '#protocol';
+import { asksCaller, type TaskRecord, undoStateOf, waitingFor } from '#runtime';
 import { joinAnswers, wordsOf } from '../executor/results.js';
 import { type Decision, OUTPUT_ARTIFACT, RunRecord, type StepError } from '../run-state/run-record.js';
 import { stepViews } from './step-views.js';
@@ -14,6 +14,7 @@ export function runView(record: TaskRecord): Run {
   const { row, state, status, opening } = record;
   const recorded = new RunRecord(record.steps, record.calls);
   const said = new Content(status.message?.parts ?? []);
+  const waits = waitingFor(status);
   const failure = failureIn(status) as Details | undefined;
   const { decision } = recorded;
   const snapshot = recorded.get('workflow');
@@ -23,8 +24,15 @@ export function runView(record: TaskRecord): Run {
     contextId: row.contextId,
     traceId: row.traceId,
     state: runStateOf(state),
-    answer: state === 'completed' && !status.message ? relayedAnswer(recorded) : isAtRest(state) ? wordsOf(said) : '',
-    question: isWaiting(state) ? said.parts : undefined,
+    answer:
+      state === 'completed' && !status.message
+        ? relayedAnswer(recorded)
+        : isAtRest(state) || waits.length > 0
+          ? wordsOf(said)
+          : '',
+    question: asksCaller(status) ? said.parts : undefined,
+    waitingFor: waits.length > 0 ? waits : undefined,
+    undo: undoStateOf(record),
     steps: stepViews(recorded, isTerminal(state)),
     routing: decision && routingView(decision),
     workflow: snapshot && { name: snapshot.name, version: snapshot.version },

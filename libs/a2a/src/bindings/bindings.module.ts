@@ -8,6 +8,7 @@ import { PushDelivery } from '../push/push-delivery.js';
 import { PushScheduler } from '../push/push-scheduler.js';
 import { GrpcController } from './grpc/grpc.controller.js';
 import { AgentsController } from './http/agents.controller.js';
+import { CallbacksController } from './http/callbacks.controller.js';
 import { CardsController } from './http/cards.controller.js';
 import { ServerSetup } from './http/server-setup.js';
 import { Operations } from './operations.js';
@@ -15,7 +16,7 @@ import { Operations } from './operations.js';
 /** The hosted agents' public side: cards, the three bindings, and webhooks. */
 @Module({
   // Express tries routes in order, and a card's path is also below an agent's.
-  controllers: [CardsController, AgentsController, GrpcController],
+  controllers: [CardsController, CallbacksController, AgentsController, GrpcController],
   providers: [
     AgentAddresses,
     AgentCards,

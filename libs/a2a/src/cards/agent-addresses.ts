@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { ApplicationConfig } from '@nestjs/core';
 import { internalUrl, publicUrl, Settings } from '#config';
 import type { AgentInterface } from '#protocol';
-import { AgentCatalog } from '#runtime';
+import { AgentCatalog, type CallbackAddresses } from '#runtime';
 
 /** Where the hosted agents are reached. It comes from the settings, never from a request's headers. */
 @Injectable()
-export class AgentAddresses {
+export class AgentAddresses implements CallbackAddresses {
   servesGrpc = false;
 
   constructor(
@@ -22,6 +22,10 @@ export class AgentAddresses {
 
   publicUrlOf(agent: string): string {
     return publicUrl(this.settings) + this.pathOf(agent);
+  }
+
+  callbackUrlOf(agent: string, token: string): string {
+    return `${this.publicUrlOf(agent)}/callbacks/${token}`;
   }
 
   /** In order of preference. */

@@ -56,9 +56,9 @@ export class TaskSearchRepository {
         .map((field) => `${CONDITIONS[field]} $${values.push(given[field])}`)
         .join(' AND ') || 'true';
     const halves = [leased(where)];
-    // Tasks in these states are all in the first half, and looking for one in the second would read it through.
-    if (search.state !== 'working' && search.state !== 'submitted')
-      halves.push(needsMerging(search) ? merged(where) : plain(where));
+    // Looking for these states among all the tasks that have no lease would read the table through.
+    if (search.state === 'working') halves.push(plain(where, 'wake_at IS NOT NULL'));
+    else if (search.state !== 'submitted') halves.push(needsMerging(search) ? merged(where) : plain(where));
     return this.database.query(`(${halves.join(') UNION ALL (')}) ORDER BY id DESC LIMIT $1`, values);
   }
 }
@@ -73,8 +73,8 @@ function leased(where: Where): string {
   return `${TASKS} AND lease_until IS NOT NULL AND ${where(...FIELDS)} OFFSET 0`;
 }
 
-function plain(where: Where): string {
-  return `${TASKS} AND lease_until IS NULL AND ${where(...FIELDS)} ORDER BY id DESC LIMIT $1`;
+function plain(where: Where, unleased = 'lease_until IS NULL'): string {
+  return `${TASKS} AND ${unleased} AND ${where(...FIELDS)} ORDER BY id DESC LIMIT $1`;
 }
 
 /**

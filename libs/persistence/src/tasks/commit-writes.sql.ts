@@ -1,6 +1,10 @@
 import { sqlFunction } from '../database/sql-function.js';
 import { ENDED } from './task-row.js';
 
+/** A task that ends with children at work, or with steps to undo, stays claimable until that is seen to. */
+const NEEDS_CLEANUP = `a.lease = 'end'
+  AND (coalesce(a.open_calls, t.open_calls) OR coalesce(a.undo, t.undo) = 'pending' AND a.state <> 'completed')`;
+
 /**
  * The one statement that writes tasks: a batch of appends and openings, with their log entries, audit rows and
  * webhooks. The writes are numbered from 1, appends first, and the other rows name theirs by that `n`. It returns
@@ -25,6 +29,8 @@ export const COMMIT_WRITES = sqlFunction(
   #variable_conflict use_column
   DECLARE
     applied rookery.applied_write[];
+    awaited uuid[];
+    parents uuid[];
     details text[] := string_to_array(audit_details, chr(10), '');
   BEGIN
     -- Appends lock their rows in the order of their ids, and only then do openings take their message keys, in
@@ -34,7 +40,8 @@ export const COMMIT_WRITES = sqlFunction(
         SELECT n, append_ids[n] AS id, appends[n][1]::integer AS fence, appends[n][2]::integer AS seq,
           appends[n][3]::integer AS count, appends[n][4]::integer AS size, appends[n][5] AS state,
           appends[n][6]::timestamptz AS at, appends[n][7]::boolean AS open_calls, appends[n][8] AS lease,
-          appends[n][9] AS worker, appends[n][10]::integer AS lease_ms, appends[n][11] AS actors
+          appends[n][9] AS worker, appends[n][10]::integer AS lease_ms, appends[n][11] AS actors,
+          appends[n][12]::timestamptz AS wake_at, appends[n][13] AS undo
         FROM generate_subscripts(appends, 1) n
       ),
       appended AS (
@@ -45,23 +52,24 @@ export const COMMIT_WRITES = sqlFunction(
           updated_at = coalesce(a.at, t.updated_at),
           open_calls = coalesce(a.open_calls, t.open_calls),
           fence = t.fence + (a.lease = 'turn')::integer,
-          attempts = CASE WHEN a.lease = 'turn' THEN (a.worker IS NOT NULL)::integer ELSE t.attempts END,
+          attempts = CASE WHEN a.lease IN ('turn', 'wait') THEN (a.worker IS NOT NULL)::integer ELSE t.attempts END,
+          wake_at = CASE a.lease WHEN 'keep' THEN t.wake_at ELSE a.wake_at END,
+          undo = CASE WHEN a.state IS DISTINCT FROM 'completed' THEN coalesce(a.undo, t.undo) END,
           worker = CASE
             WHEN a.lease = 'turn' THEN a.worker
-            WHEN a.lease = 'keep' OR a.lease = 'end' AND coalesce(a.open_calls, t.open_calls) THEN t.worker
+            WHEN a.lease IN ('keep', 'undo') OR ${NEEDS_CLEANUP} THEN t.worker
           END,
-          -- A task that ends with children at work stays claimable until they are canceled.
           lease_until = CASE
             WHEN a.lease = 'turn' THEN now() + coalesce(a.lease_ms, 0) * interval '1 ms'
-            WHEN a.lease = 'keep' THEN t.lease_until
-            WHEN a.lease = 'end' AND coalesce(a.open_calls, t.open_calls) THEN coalesce(t.lease_until, now())
+            WHEN a.lease IN ('keep', 'undo') THEN t.lease_until
+            WHEN ${NEEDS_CLEANUP} THEN coalesce(t.lease_until, now())
           END
         FROM append a
         WHERE t.id = a.id AND t.id = ANY (append_ids)
-          AND t.state NOT IN ${ENDED}
+          AND (t.state NOT IN ${ENDED} OR a.lease = 'undo')
           AND (a.fence IS NULL OR t.fence = a.fence AND t.seq = a.seq)
         RETURNING a.n, t.id, t.seq - a.count AS base, t.seq AS head,
-          t.agent, t.tenant, t.issuer, t.subject, a.actors, t.trace_id
+          t.agent, t.tenant, t.issuer, t.subject, a.actors, t.trace_id, t.awaited_by
       ),
       entry AS (
         SELECT w.id, w.base + entries[i][2]::integer AS seq, entries[i][3] AS type,
@@ -77,7 +85,15 @@ export const COMMIT_WRITES = sqlFunction(
         INSERT INTO rookery.artifacts (task_id, seq, artifact_id, body)
         SELECT id, seq, artifact_id, body FROM entry WHERE type = 'artifact'
       )
-      SELECT array_agg(appended::rookery.applied_write) INTO applied FROM appended;
+      SELECT array_agg((n, id, base, head, agent, tenant, issuer, subject, actors, trace_id)::rookery.applied_write),
+        array_agg(id) FILTER (WHERE awaited_by IS NOT NULL), array_agg(awaited_by) FILTER (WHERE awaited_by IS NOT NULL)
+      INTO applied, awaited, parents FROM appended;
+
+      IF awaited IS NOT NULL THEN
+        UPDATE rookery.tasks SET awaited_by = NULL WHERE id = ANY (awaited);
+        INSERT INTO rookery.wakeups SELECT id, agent FROM rookery.tasks WHERE id = ANY (parents);
+        PERFORM pg_notify('wakeups:' || agent, '') FROM rookery.tasks WHERE id = ANY (parents);
+      END IF;
 
       -- A statement of its own sees a webhook that was registered while this batch waited for its task's row.
       UPDATE rookery.push_configs p SET head = (SELECT seq FROM rookery.tasks WHERE id = p.task_id)

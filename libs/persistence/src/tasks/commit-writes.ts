@@ -62,7 +62,7 @@ export async function commitWrites(
 }
 
 function appendRow(append: Append): Row {
-  const { expected, entries, state, at, openCalls, lease, worker, leaseMs, actors } = append;
+  const { expected, entries, state, at, openCalls, lease, worker, leaseMs, actors, wakeAt, undo } = append;
   return [
     expected?.fence,
     expected?.seq,
@@ -75,6 +75,8 @@ function appendRow(append: Append): Row {
     worker,
     leaseMs,
     actors,
+    wakeAt,
+    undo,
   ];
 }
 

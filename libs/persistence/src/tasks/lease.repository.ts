@@ -42,6 +42,7 @@ export interface ClaimFilter {
 }
 
 const SMALL_TASK_BYTES = 32 * 1024;
+const NEEDS_SKILL = `(state NOT IN ${ENDED} OR undo IS NOT DISTINCT FROM 'pending')`;
 
 /** Leases run on the database's clock, so replicas' clocks need not agree. */
 @Injectable()
@@ -56,7 +57,7 @@ export class LeaseRepository {
          coalesce(json_agg(kinds), '[]') AS due
        FROM (
          SELECT a.agent, due.*, count(*) FROM unnest($1::text[]) a(agent), LATERAL (
-           SELECT CASE WHEN state NOT IN ${ENDED} THEN skill END AS skill,
+           SELECT CASE WHEN ${NEEDS_SKILL} THEN skill END AS skill,
              version_range AS "versionRange", log_format AS "logFormat"
            FROM rookery.tasks WHERE agent = a.agent AND lease_until <= now() LIMIT $2
          ) due GROUP BY 1, 2, 3, 4
@@ -73,7 +74,7 @@ export class LeaseRepository {
          SELECT id, worker, lease_until FROM rookery.tasks
          WHERE agent = $1 AND lease_until <= now() AND (worker IS NULL OR lease_until <= $5)
            AND log_format <= $6 AND id <> ALL ($9)
-           AND (skill <> ALL ($7) AND coalesce(version_range, '') <> ALL ($8) OR state IN ${ENDED})
+           AND (skill <> ALL ($7) AND coalesce(version_range, '') <> ALL ($8) OR NOT ${NEEDS_SKILL})
          ORDER BY lease_until LIMIT $4 FOR NO KEY UPDATE SKIP LOCKED
        )
        UPDATE rookery.tasks t SET
@@ -128,12 +129,22 @@ export class LeaseRepository {
     );
   }
 
-  /** Lets go of a task that has ended: for good once its children are canceled, or else until `retryInMs` has passed. */
+  /** Lets go of a task that has ended: for good once it is cleaned up, or else until `retryInMs` has passed. */
   async release({ id, fence }: LeasedTask, retryInMs?: number): Promise<void> {
     await this.database.query(
-      `UPDATE rookery.tasks SET worker = NULL, lease_until = now() + $3::integer * interval '1 ms', open_calls = $3 IS NOT NULL
+      `UPDATE rookery.tasks SET worker = NULL, lease_until = now() + $3::integer * interval '1 ms', open_calls = $3 IS NOT NULL, attempts = 0
        WHERE id = $1 AND fence = $2 AND state IN ${ENDED}`,
       [id, fence, retryInMs],
     );
+  }
+
+  /** Has the undos that were given up on tried again. Says whether there were any. */
+  async undoAgain(id: string): Promise<boolean> {
+    const queued = await this.database.query(
+      `UPDATE rookery.tasks SET undo = 'pending', lease_until = now(), worker = NULL, fence = fence + 1
+       WHERE id = $1 AND undo = 'failed' RETURNING pg_notify('queue:' || agent, '')`,
+      [id],
+    );
+    return queued.length > 0;
   }
 }

@@ -20,12 +20,13 @@ export type TaskRow = Pick<
 >;
 
 /** A task's row, with where it stood when it was read. */
-export type StoredTask = TaskRow & Pick<TaskEntity, 'state' | 'seq' | 'size' | 'fence' | 'attempts' | 'updatedAt'>;
+export type StoredTask = TaskRow &
+  Pick<TaskEntity, 'state' | 'seq' | 'size' | 'fence' | 'attempts' | 'undo' | 'updatedAt'>;
 
 export const STORED_TASK = `
   t.id, t.agent, t.skill, t.context_id AS "contextId", t.hidden, t.owner, t.tenant, t.issuer, t.subject, t.actor,
   t.trace_id AS "traceId", t.root_id AS "rootId", t.version_range AS "versionRange",
-  t.state, t.seq, t.size, t.fence, t.attempts, t.updated_at AS "updatedAt"`;
+  t.state, t.seq, t.size, t.fence, t.attempts, t.undo, t.updated_at AS "updatedAt"`;
 
 /** The terminal states, as a list for SQL's `IN`. */
 export const ENDED = `('${TERMINAL_STATES.join("', '")}')`;

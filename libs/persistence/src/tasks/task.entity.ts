@@ -42,6 +42,13 @@ export class TaskEntity {
   /** Whether children are still at work, and must be canceled when the task ends. */
   @Column('boolean', { name: 'open_calls' }) openCalls!: boolean;
 
+  /** Set while the task is parked: when its first timer is due, or infinity. */
+  @Column('timestamptz', { name: 'wake_at', nullable: true, select: false }) wakeAt!: Date | null;
+  /** The parked parent that this task's next commit wakes. */
+  @Column('uuid', { name: 'awaited_by', nullable: true }) awaitedBy!: string | null;
+  /** `pending` from the first step that has an undo. The undos run if the task ends with this set. */
+  @Column('text', { nullable: true }) undo!: 'pending' | 'done' | 'failed' | null;
+
   @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
   /** The timestamp of its status. */
   @Column('timestamptz', { name: 'updated_at' }) updatedAt!: Date;

@@ -92,8 +92,8 @@ export class TaskRepository {
     }
     if (filter.skill) query.andWhere('t.skill = :skill');
     if (filter.state) query.andWhere('t.state = :state');
-    // Every working task has a lease, and saying so lets their index serve.
-    if (filter.state === 'working') query.andWhere('t.leaseUntil IS NOT NULL');
+    // Every working task has a lease or is parked, and saying so lets their indexes serve.
+    if (filter.state === 'working') query.andWhere('(t.lease_until IS NOT NULL OR t.wake_at IS NOT NULL)');
     return query;
   }
 }

@@ -22,7 +22,7 @@ export interface Opening extends Write, Partial<Lease> {
   body: string;
 }
 
-/** Adds to the log of a task that has not ended. */
+/** Adds to the log of a task that has not ended, or records the undoing of one that has. */
 export interface Append extends Write, Partial<Lease> {
   kind: 'append';
   /** Where the writer believes the task to stand. A cancellation has none: it applies wherever the task is. */
@@ -32,8 +32,11 @@ export interface Append extends Write, Partial<Lease> {
   state?: string;
   at?: string;
   openCalls?: boolean;
-  /** `turn` starts a new run, held by `worker` or queued without one. `wait` and `end` give the lease up. */
-  lease: 'keep' | 'turn' | 'wait' | 'end';
+  /** `turn` starts a new run, held by `worker` or queued without one. `wait` and `end` give the lease up. `undo` keeps it. */
+  lease: 'keep' | 'turn' | 'wait' | 'end' | 'undo';
+  /** With `wait`, parks the task until then, or `infinity`. */
+  wakeAt?: string;
+  undo?: 'pending' | 'done' | 'failed';
 }
 
 export interface Lease {

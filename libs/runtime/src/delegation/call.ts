@@ -1,22 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  type Answer,
-  CallFailure,
-  type CallOptions,
-  type CallResult,
-  Content,
-  type Output,
-  partsOf,
-  TaskFailure,
-} from '#agent';
+import { type Answer, type CallOptions, type CallResult, Content, type Output, partsOf, TaskFailure } from '#agent';
 import { isWaiting, type Message, type Metadata, type Part, type StreamResponse, type WaitingState } from '#protocol';
 import type { Peer } from '#registry';
+import type { Hold } from '../execution/suspension.js';
 import type { Attempt, AttemptFailure, CallRecord } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
 import { retryIn } from '../log/retry-request.js';
 import { attemptTraceparent } from './attempt-traceparent.js';
+import { resultOf } from './call-result.js';
 import { type Lineage, lineageAfter, retryModeOf, unsafeRetry } from './carry-over.js';
 import { ChildConnection, type ConnectionPlan, type Outcome } from './child-connection.js';
+import { ChildHold, holdOn } from './child-hold.js';
 import type { Child } from './child.js';
 import type { Delegator } from './delegator.js';
 import type { Parent } from './parent.js';
@@ -41,6 +35,9 @@ export class Call {
   private connection?: { leave(): void; done: Promise<unknown> };
   private troubledSince?: number;
   private lateSave?: NodeJS.Timeout;
+  private restlessChild?: Hold;
+  /** The child's question that was open when it was looked at again. */
+  private unanswered?: string;
 
   constructor(
     readonly record: CallRecord,
@@ -49,6 +46,8 @@ export class Call {
     private readonly parent: Parent,
     private readonly delegator: Delegator,
     private readonly store: (action?: string, detail?: Metadata) => void,
+    /** Whether a rerun would come back to the calls that are under way. */
+    private readonly isReplayable: () => boolean,
   ) {
     this.targets = new Targets(record.skill, options, parent.execution.caller, delegator.directory);
   }
@@ -57,26 +56,24 @@ export class Call {
     const { record } = this;
     // `onQuestion` is not called again for a question that it has answered.
     for (let turn = 1; turn <= record.answered; turn++) this.parent.replay.guard.passWithin(this.keyOfQuestion(turn));
+    // Such a child may have gone on without its answer, so it is looked at again.
+    if (
+      isWaiting(record.state) &&
+      record.restless &&
+      !this.parent.replay.answer(this.keyOfQuestion(record.answered + 1))
+    ) {
+      [record.state, this.unanswered] = ['working', record.questionKey];
+    }
     while (record.state === 'working' || isWaiting(record.state)) {
       try {
-        if (record.state === 'working') await this.parent.execution.act(() => this.advance());
+        if (record.state === 'working') await this.parent.execution.act(() => this.advance(), record.key);
         else await this.takeAnswer(record.state);
       } catch (error) {
         if (!(error instanceof TaskFailure)) throw error;
         this.end('failed', error.details.code, error.message);
       }
     }
-    const { agent, skill, taskId, contextId } = record.attempts.at(-1) ?? {};
-    if (record.error) {
-      const { code, message } = record.error;
-      throw new CallFailure(message, { code, agent, step: record.key }, record.state === 'rejected');
-    }
-    return Object.assign(new Content(structuredClone(record.parts ?? [])), {
-      agent: agent!,
-      skill: skill!,
-      taskId,
-      contextId,
-    });
+    return resultOf(record);
   }
 
   /** Resolves once the record holds all that this execution will learn of the child. */
@@ -197,6 +194,15 @@ export class Call {
     const { settings } = this.delegator;
     const mayFallBack = peer.effects === 'none' && (await this.targets.fallback(this.record.attempts)) !== undefined;
     if (execution.ended) return;
+    const timeoutMs = this.options.timeoutMs ?? peer.timeoutMs ?? settings.CALL_TIMEOUT ?? Infinity;
+    // A parked parent keeps no time limit, and would take a step around this call again.
+    const parksWhenSlow = timeoutMs === Infinity && this.record.within === undefined ? this.isReplayable : undefined;
+    const hold = new ChildHold(
+      this.parent,
+      attempt,
+      [...this.parent.replay.enclosingKeys, this.record.key],
+      parksWhenSlow,
+    );
     const connection = new ChildConnection(
       {
         parent: execution.record,
@@ -204,28 +210,29 @@ export class Call {
         attempt,
         opening: this.openingFor(peer, attempt),
         answer: this.answerFor(attempt),
-        deadline: Math.min(
-          execution.record.turn.origin.deadline ?? Infinity,
-          Date.now() + (this.options.timeoutMs ?? peer.timeoutMs ?? settings.CALL_TIMEOUT ?? Infinity),
-        ),
+        deadline: Math.min(execution.deadline, Date.now() + timeoutMs),
         traceparent: attemptTraceparent(execution.record, this.record.key, this.record.attempts.length - 1),
         reattaches: (failures, silentMs) => {
           const { attempts, patient } = this.policy(peer, mayFallBack, silentMs);
           return failures < attempts + peer.instances.length - 1 || (patient && !mayFallBack);
         },
-        onEvent: (child, event) => this.observe(attempt, child, event),
+        onEvent: (child, event) => {
+          hold.observe(child, event);
+          return this.observe(attempt, child, event);
+        },
       },
       this.delegator,
     );
     const done = connection.run().then((outcome) => outcome && this.conclude(attempt, outcome));
     this.connection = { leave: () => connection.leave(), done };
-    await done;
+    await done.finally(() => hold.close());
     // A foreign agent might not give the same outcome to a rerun, so nothing may be built on one that is not stored.
     if (!peer.enrolled) await execution.committed();
   }
 
   private observe(attempt: Attempt, child: Child, event: StreamResponse): Promise<void> | void {
     attempt.contextId ??= child.contextId;
+    if (child.waitingFor.length > 0) this.record.done = child.done;
     if (child.taskId && !attempt.taskId) {
       attempt.taskId = child.taskId;
       this.parent.execution.log.audit('call.accepted', {
@@ -236,7 +243,7 @@ export class Call {
       if (this.peer?.deduplicates) this.lateSave = setTimeout(() => this.save(), QUICK_CHILD_MS);
       else this.save();
     }
-    if (this.options.relay) return relay(this.parent, this.record.key, child, event);
+    if (this.options.relay && !this.parent.execution.undoing) return relay(this.parent, this.record.key, child, event);
   }
 
   private conclude(attempt: Attempt, outcome: Outcome): void {
@@ -245,7 +252,12 @@ export class Call {
     record.answer = undefined;
     if ('child' in outcome && isWaiting(outcome.child.state)) {
       const { state, said, questionKey, done } = outcome.child;
-      Object.assign(record, { state, parts: said, questionKey, done });
+      // A late answer to a question that the child gave up on must not count for its next.
+      if (this.unanswered !== undefined && this.unanswered !== questionKey) record.answered++;
+      this.unanswered = undefined;
+      const restless = outcome.child.waitingFor.length > 0 || undefined;
+      Object.assign(record, { state, parts: said, questionKey, done, restless });
+      this.restlessChild = restless && holdOn(attempt, outcome.child, []);
       return this.save();
     }
     attempt.endedAt = new Date().toISOString();
@@ -273,7 +285,8 @@ export class Call {
     const question = new Content(record.parts ?? []);
     const ask = (asked: Output): Promise<Answer> => this.parent.task.ask(asked, { key, state });
     const { onQuestion = ask } = this.options;
-    const answer = await this.parent.replay.enclose(key, async () => onQuestion(question, { turn, ask }));
+    const lift = this.restlessChild && this.parent.suspension.hold(this.restlessChild);
+    const answer = await this.parent.replay.enclose(key, async () => onQuestion(question, { turn, ask })).finally(lift);
     Object.assign(record, { state: 'working', parts: undefined, answered: turn, answer: partsOf(answer) });
     this.save();
     await this.parent.execution.committed();
@@ -284,11 +297,12 @@ export class Call {
   }
 
   private answerFor({ messageId, taskId, contextId }: Attempt): ConnectionPlan['answer'] {
-    const { answered, answer: parts, questionKey } = this.record;
+    const { answered, answer: parts, questionKey, restless } = this.record;
     return (
       parts && {
         message: { messageId: keyOf(messageId, answered), role: 'ROLE_USER', taskId, contextId, parts },
         questionKey,
+        restless,
       }
     );
   }

@@ -1,8 +1,13 @@
 import { CallFailure, type CallOptions, type CallResult } from '#agent';
-import { isTerminal, type Part } from '#protocol';
-import type { CallRecord } from '../log/entries.js';
+import { isTerminal, type Metadata, type Part } from '#protocol';
+import { halt } from '../execution/execution.js';
+import type { Recorded } from '../execution/replay.js';
+import type { Undos } from '../execution/undos.js';
+import type { CallEntry, CallRecord } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
+import { resultOf } from './call-result.js';
 import { Call } from './call.js';
+import { carriedOver } from './carry-over.js';
 import type { Delegator } from './delegator.js';
 import { openChildren } from './open-children.js';
 import type { Parent } from './parent.js';
@@ -19,6 +24,7 @@ export class Calls {
   constructor(
     private readonly parent: Parent,
     private readonly delegator: Delegator,
+    private readonly undos: Undos,
   ) {
     this.records = new Map(parent.execution.record.calls);
     for (const record of this.records.values()) this.track(record);
@@ -28,7 +34,9 @@ export class Calls {
     const { execution, replay } = this.parent;
     const inputDigest = keyOf(input);
     const key = options.key ?? this.keyFor(`${skill}#${inputDigest.slice(0, 8)}`);
-    const recorded = replay.call(key);
+    const recorded = this.recorded(key);
+    if (options.undo) this.addUndo(key, options.undo);
+    if (replay.isPastEnd && !(recorded && isTerminal(recorded.entry.call.state))) return halt();
     this.checkHops(key);
     replay.guard.pass(key);
     if (!recorded) replay.advance();
@@ -36,9 +44,10 @@ export class Calls {
     const record: CallRecord = recorded
       ? { ...recorded.entry.call, attempts: structuredClone(recorded.entry.call.attempts) }
       : { key, skill, inputDigest, within: replay.within, state: 'working', attempts: [], answered: 0 };
+    if (options.undo) record.undo = true;
     const ended = isTerminal(record.state) ? recorded : undefined;
     let turn = ended && replay.turnOf(ended);
-    const call = new Call(record, input, options, this.parent, this.delegator, (action, detail) => {
+    const store = (action?: string, detail?: Metadata): void => {
       this.records.set(key, record);
       this.track(record);
       execution.log.openCalls = this.open.size > 0;
@@ -46,7 +55,8 @@ export class Calls {
       execution.write({ type: 'call', call: record });
       if (isTerminal(record.state))
         turn ??= replay.order.written(record.attempts.at(-1)?.foreign && execution.committed());
-    });
+    };
+    const call = new Call(record, input, options, this.parent, this.delegator, store, () => this.isReplayable);
     this.made.set(key, call);
     try {
       return await call.result();
@@ -74,6 +84,26 @@ export class Calls {
       this.repeats.set(counter, repeat);
       return key;
     }
+  }
+
+  /** An undo is repeated until it succeeds, so a call that failed within it is taken up again. */
+  private recorded(key: string): Recorded<CallEntry> | undefined {
+    const { replay } = this.parent;
+    const recorded = replay.call(key);
+    if (!recorded?.entry.call.error || !replay.isInUndo) return recorded;
+    return { ...recorded, entry: { type: 'call', call: carriedOver(recorded.entry.call) } };
+  }
+
+  private addUndo(key: string, undo: NonNullable<CallOptions['undo']>): void {
+    this.undos.add(key, this.parent.replay.enclosingKeys, () => {
+      const record = this.records.get(key);
+      return undo(record?.state === 'completed' ? resultOf(record) : undefined);
+    });
+  }
+
+  /** A skill whose input to a call differs between executions would start a new child each time that it parked. */
+  private get isReplayable(): boolean {
+    return [...this.open].every((key) => this.made.has(key));
   }
 
   private track(record: CallRecord): void {

@@ -6,13 +6,23 @@ import { childHasEnded, mayHaveStarted } from './policy.js';
 export type Lineage = Partial<Pick<Attempt, 'messageId' | 'taskId' | 'contextId' | 'reattached' | 'retryOf'>>;
 
 /** An unfinished call, as the retry of its task begins with it. */
-export function carriedOver({ key, skill, inputDigest, within, answered, attempts, resumes }: CallRecord): CallRecord {
+export function carriedOver({
+  key,
+  skill,
+  inputDigest,
+  within,
+  undo,
+  answered,
+  attempts,
+  resumes,
+}: CallRecord): CallRecord {
   const last = attempts.findLast(mayHaveStarted) ?? resumes;
   return {
     key,
     skill,
     inputDigest,
     within,
+    undo,
     state: 'working',
     attempts: [],
     answered,

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAtRest, isWaiting, type Message, type StreamResponse } from '#protocol';
+import { isWaiting, type Message, type StreamResponse } from '#protocol';
 import { type Peer, PeerError, type PeerInstance, type PeerSession } from '#registry';
 import type { Attempt, AttemptFailure } from '../log/entries.js';
 import type { TaskRecord } from '../log/task-record.js';
@@ -14,7 +14,7 @@ export interface ConnectionPlan {
   /** The message that starts the child. */
   opening: Message;
   /** An answer that the child may not have yet, and the question that it answers. */
-  answer?: { message: Message; questionKey?: string };
+  answer?: { message: Message; questionKey?: string; restless?: boolean };
   /** Infinite, unless someone set a time limit on the call. The parent's own time ends it by a cancel. */
   deadline: number;
   traceparent: string;
@@ -41,6 +41,8 @@ export class ChildConnection {
   private answering = false;
   private leaving = false;
   private failures = 0;
+  private leftMs = Infinity;
+  private clock?: { timer: NodeJS.Timeout; since: number };
   private failingSince = 0;
 
   constructor(
@@ -54,7 +56,8 @@ export class ChildConnection {
   async run(): Promise<Outcome | undefined> {
     const { peer, deadline } = this.plan;
     const allowedMs = deadline - Date.now();
-    const timer = allowedMs < Infinity ? setTimeout(() => this.stop(), allowedMs) : undefined;
+    this.leftMs = allowedMs;
+    this.runClock(true);
     const watch = peer.enrolled ? setInterval(() => void this.dropIfDown(), this.delegator.settings.LEASE) : undefined;
     try {
       return await this.converse();
@@ -62,7 +65,7 @@ export class ChildConnection {
       if (!this.controller.signal.aborted) throw error;
       return this.leaving ? undefined : this.timedOut(allowedMs);
     } finally {
-      clearTimeout(timer);
+      this.runClock(false);
       clearInterval(watch);
     }
   }
@@ -72,6 +75,17 @@ export class ChildConnection {
     this.leaving = true;
     if (this.child.taskId) this.stop();
     else setTimeout(() => this.stop(), this.delegator.settings.CONNECT_TIMEOUT).unref();
+  }
+
+  /** The attempt's time limit does not count what the child spends waiting. */
+  private runClock(runs: boolean): void {
+    if (runs && !this.clock && this.leftMs < Infinity) {
+      this.clock = { timer: setTimeout(() => this.stop(), this.leftMs), since: Date.now() };
+    } else if (!runs && this.clock) {
+      clearTimeout(this.clock.timer);
+      this.leftMs -= Date.now() - this.clock.since;
+      this.clock = undefined;
+    }
   }
 
   private stop(): void {
@@ -153,11 +167,12 @@ export class ChildConnection {
       this.delegator.balancerOf(plan.peer).answered(url);
       if (answering) this.answerState = 'delivered';
       child.apply(event);
+      this.runClock(child.waitingFor.length === 0);
       await plan.onEvent(child, event);
 
-      const stale =
-        !('statusUpdate' in event) && isWaiting(child.state) && child.questionKey === plan.answer?.questionKey;
-      if (isAtRest(child.state) && !stale) return true;
+      const mayBeOld = !('statusUpdate' in event) || (plan.answer?.restless && this.answerState !== 'delivered');
+      const stale = mayBeOld && isWaiting(child.state) && child.questionKey === plan.answer?.questionKey;
+      if (child.needsParent && !stale) return true;
       if (stale && this.answerState === 'unsure') this.answerState = 'due';
       if (this.answerState === 'due' || this.leaving) break;
     }

@@ -1,8 +1,18 @@
 import { z } from 'zod';
-import { Content, failureIn, joinChunks } from '#agent';
-import { type Artifact, type Part, stateOf, type StreamResponse, type TaskState, type TaskStatus } from '#protocol';
+import { Content, failureIn, joinChunks, type WaitingFor } from '#agent';
+import type { AwaitedChild } from '#persistence';
+import {
+  type Artifact,
+  isTerminal,
+  type Part,
+  stateOf,
+  type StreamResponse,
+  type TaskState,
+  type TaskStatus,
+} from '#protocol';
 import type { AttemptFailure } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
+import { asksCaller, waitingFor } from '../log/waiting-for.js';
 
 /** A child's own codes that say nothing of the request, so that another try may do better. */
 const CRASHES = ['internal', 'interrupted', 'attempts_exhausted', 'deadline_exceeded'];
@@ -18,12 +28,28 @@ export class Child {
     return stateOf(this.status.state);
   }
 
+  /** Whether it has ended, or has a question. A child that waits for an approval goes on by itself. */
+  get needsParent(): boolean {
+    return isTerminal(this.state) || asksCaller(this.status);
+  }
+
+  get waitingFor(): WaitingFor[] {
+    return waitingFor(this.status);
+  }
+
+  /** The child as last seen, for a parent that parks until it changes. */
+  get awaited(): AwaitedChild {
+    return { id: this.taskId!, state: this.state, updatedAt: this.status.timestamp };
+  }
+
   /** Its status message: a question, a reason or a closing word. */
   get said(): Part[] {
     return this.status.message?.parts ?? [];
   }
 
   get questionKey(): string {
+    const { questionId } = this.status.message?.metadata ?? {};
+    if (questionId !== undefined) return keyOf(questionId);
     return keyOf(this.status.message?.messageId, this.status.timestamp && Date.parse(this.status.timestamp));
   }
 

@@ -1,9 +1,9 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { TaskFailure } from '#agent';
-import { LeaseRepository, type StoredTask, TaskRepository } from '#persistence';
-import { isTerminal } from '#protocol';
+import type { StoredTask } from '#persistence';
 import { PeerError, type PeerSession } from '#registry';
 import { idsOf } from '#telemetry';
+import { isUndoKey } from '../execution/undos.js';
 import type { Attempt, CallRecord } from '../log/entries.js';
 import { callerOfTask } from '../log/ownership.js';
 import type { TaskRecord } from '../log/task-record.js';
@@ -21,25 +21,15 @@ const GIVE_UP_MS = 24 * 60 * 60_000;
 export class Orphans {
   private readonly logger = new Logger(Orphans.name);
 
-  constructor(
-    private readonly delegator: Delegator,
-    private readonly tasks: TaskRepository,
-    private readonly leases: LeaseRepository,
-  ) {}
+  constructor(private readonly delegator: Delegator) {}
 
-  /** For an execution that is over, and may not have seen how its task ended. */
-  async cancelIfEnded(parent: TaskRecord, fence: number, calls: CallRecord[]): Promise<void> {
-    const isOpen = (call: CallRecord): boolean => openChildren(call).length > 0;
-    if (!calls.some(isOpen) && ![...parent.calls.values()].some(isOpen)) return;
-    const task = await this.tasks.find(parent.row.id);
-    if (task?.fence === fence && isTerminal(task.state)) await this.cancel(parent, task, calls);
-  }
-
-  async cancel(parent: TaskRecord, task: StoredTask, calls: CallRecord[]): Promise<void> {
-    const settled = await Promise.all(calls.flatMap(openChildren).map((attempt) => this.cancelChild(parent, attempt)));
+  /** Gives the time after which to try again, if a child could not be reached. The calls of undos are left to run. */
+  async cancel(parent: TaskRecord, task: StoredTask, calls: CallRecord[]): Promise<number | undefined> {
+    const open = calls.filter(({ within }) => !isUndoKey(within)).flatMap(openChildren);
+    const settled = await Promise.all(open.map((attempt) => this.cancelChild(parent, attempt)));
     const endedMs = Date.now() - task.updatedAt.getTime();
     const isDone = settled.every(Boolean) || endedMs > GIVE_UP_MS;
-    await this.leases.release(task, isDone ? undefined : Math.min(1000 + Math.round(endedMs / 4), LONGEST_RETRY_MS));
+    return isDone ? undefined : Math.min(1000 + Math.round(endedMs / 4), LONGEST_RETRY_MS);
   }
 
   /** Says whether there is nothing more to try. */

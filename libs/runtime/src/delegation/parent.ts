@@ -2,6 +2,7 @@ import type { TaskContext } from '#agent';
 import type { Artifacts } from '../execution/artifacts.js';
 import type { Execution } from '../execution/execution.js';
 import type { Replay } from '../execution/replay.js';
+import type { Suspension } from '../execution/suspension.js';
 
 /** The execution that makes a call. */
 export interface Parent {
@@ -9,4 +10,5 @@ export interface Parent {
   task: Pick<TaskContext<unknown>, 'ask' | 'progress' | 'language'>;
   artifacts: Artifacts;
   replay: Replay;
+  suspension: Suspension;
 }

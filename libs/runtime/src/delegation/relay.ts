@@ -29,7 +29,8 @@ export async function relay(
     for (const artifact of event.task.artifacts) artifacts.mirror(renamed(artifact), isTerminal(child.state));
   } else if ('statusUpdate' in event) {
     const { state, message } = event.statusUpdate.status;
-    if (message && !isAtRest(stateOf(state))) void task.progress(new Content(message.parts));
+    if (message && !isAtRest(stateOf(state)) && child.waitingFor.length === 0)
+      void task.progress(new Content(message.parts));
   }
   if (execution.log.congested) await execution.log.committed();
 }

@@ -36,6 +36,8 @@ export class Artifacts {
     const head = this.describe(about, []);
     const { artifactId } = head;
     const key = streamKey(artifactId);
+    if (this.replay.isPastEnd && this.replay.guard.encloses(key))
+      this.replay.enclose(key, () => void drain(produce(undefined)));
     const failed = this.replay.nextTry(key);
     if (failed?.entry.type === 'step-failed') {
       await this.replay.turnOf(failed);
@@ -47,6 +49,7 @@ export class Artifacts {
       return new Content(joinChunks(earlier.artifact.parts));
     }
 
+    if (this.replay.isPastEnd) return halt();
     const from = earlier?.checkpoint as Checkpoint | undefined;
     const all = earlier && from !== undefined ? [...earlier.artifact.parts] : [];
     const add = (parts: Part[], { checkpoint, last }: Chunk<Checkpoint>['mark']): void => {
@@ -113,7 +116,7 @@ export class Artifacts {
     let digest = entry.append ? this.digests.get(artifactId) : createHash('sha256');
     digest ??= digestOf(this.execution.record.artifacts.get(artifactId)?.artifact.parts ?? [], createHash('sha256'));
     this.digests.set(artifactId, digestOf(parts, digest));
-    if (entry.lastChunk) {
+    if (entry.lastChunk && !this.execution.undoing) {
       this.execution.log.audit('artifact.finished', { artifactId, sha256: digest.digest('hex') });
       this.digests.delete(artifactId);
     }
@@ -130,6 +133,15 @@ export class Artifacts {
   private describe({ id, name, description, metadata }: ArtifactOptions, parts: Part[]): Artifact {
     const artifactId = id ?? name ?? `artifact-${++this.unnamed}`;
     return { artifactId: artifactId.replace(/[\0\p{Surrogate}]/gu, '\uFFFD'), name, description, metadata, parts };
+  }
+}
+
+/** Runs a producer only for the undos of the steps within it. */
+async function drain(pieces: AsyncIterable<unknown>): Promise<void> {
+  try {
+    for await (const _ of pieces);
+  } catch {
+    // The stream's own outcome is in the record.
   }
 }
 

@@ -26,7 +26,8 @@ export class EffectGuard {
     private readonly patienceMs: number,
   ) {
     for (const entry of execution.record.replayEntries) {
-      if (entry.type === 'answer' || entry.type === 'caught') continue;
+      if (entry.type === 'answer' || entry.type === 'caught' || entry.type === 'wait' || entry.type === 'resolved')
+        continue;
       const { key, within } = entry.type === 'call' ? entry.call : entry;
       this.parents.set(key, within);
       if (entry.type === 'call' ? hasEffects(entry.call) : entry.effect) this.unpassed.add(key);
@@ -36,6 +37,11 @@ export class EffectGuard {
     for (const within of this.enclosing) {
       if (within !== undefined && !this.parents.has(within)) this.parents.set(within, undefined);
     }
+  }
+
+  /** Whether any step or call was recorded within this step or stream. */
+  encloses(key: string): boolean {
+    return this.enclosing.has(key);
   }
 
   /** The execution has reached this step or call. */

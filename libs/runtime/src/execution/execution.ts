@@ -1,25 +1,32 @@
 import { setMaxListeners } from 'node:events';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { Logger } from '@nestjs/common';
 import { TaskFailure } from '#agent';
 import type { Caller } from '#auth';
 import type { Settings } from '#config';
-import { throughOutage } from '#persistence';
+import { type AwaitedChild, throughOutage } from '#persistence';
+import { isTerminal } from '#protocol';
 import { idsOf, NO_TRACE, type Trace } from '#telemetry';
 import type { Entry, StatusEntry } from '../log/entries.js';
 import { callerOfTask } from '../log/ownership.js';
-import { failureEntry } from '../log/status.js';
+import { failureEntry, statusEntry } from '../log/status.js';
 import type { TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
 import { LogWriter } from './log-writer.js';
 
-/** A status to commit; or `handover`, to let another replica go on; or `lost`, when the task is no longer this execution's. */
-export type Ending = StatusEntry | 'handover' | 'lost';
+/** The task has nothing to do until a time, or until something wakes it. */
+export interface Parking {
+  type: 'parking';
+  /** Unset if the task's status says it already. */
+  status?: StatusEntry;
+  wakeAt?: number;
+  children: AwaitedChild[];
+}
 
-/** How long a question waits for the steps and calls beside it, so that they need not be taken up again. */
-const QUESTION_GRACE_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** `handover` lets another replica go on. With `lost`, the task is no longer this execution's. */
+export type Ending = StatusEntry | Parking | 'handover' | 'lost';
+
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * What a skill gets from its task once its execution has ended. Its code stops there, as if the process had, and so it can
@@ -42,14 +49,22 @@ export class Execution {
   /** The last step or stream that threw. If its error ends the execution, the failure names it and the log shows the original. */
   failedStep?: { key?: string; error: unknown; original: unknown };
 
+  /** The task has ended, and this execution replays the skill only to undo its steps. */
+  readonly undoing: boolean;
+  /** Set while a task that was woken still shows its caller the status with which it parked. */
+  dormant = false;
+  /** Called whenever a step, call or stream has stopped working. */
+  onActivity?: () => void;
+  /** The work of steps that have an undo. An undo should not overtake its step. */
+  undoableWork?: Promise<unknown>[];
+
   private resolveEnding!: (ending: Ending) => void;
   private timer?: NodeJS.Timeout;
   private controller?: AbortController;
   private knownCaller?: Caller;
   private busy = 0;
-  /** The keys of the steps and streams among those at work. */
+  /** The keys of the steps, calls and streams that are at work. */
   private readonly busyKeys = new Set<string | undefined>();
-  private question?: { ask(): void; timer: NodeJS.Timeout };
   private renewals: (() => void)[] = [];
 
   constructor(
@@ -60,6 +75,7 @@ export class Execution {
     taskLog: TaskLog,
     private readonly settings: Settings,
   ) {
+    this.undoing = isTerminal(record.state);
     this.ending = new Promise((resolve) => (this.resolveEnding = resolve));
     this.log = new LogWriter(record, fence, taskLog, (fault) => {
       this.fault = fault;
@@ -90,7 +106,6 @@ export class Execution {
     if (this.ended) return;
     this.ended = true;
     clearTimeout(this.timer);
-    clearTimeout(this.question?.timer);
     this.resolveEnding(ending);
     this.controller?.abort();
   }
@@ -120,16 +135,18 @@ export class Execution {
   watchDeadline(): void {
     const now = Date.now();
     const workedMs = this.record.workedMs(now) - this.log.outageMs;
-    const leftMs = Math.min(
-      (this.record.turn.origin.deadline ?? Infinity) - now,
-      this.settings.TASK_TIMEOUT - workedMs,
-    );
+    const leftMs = Math.min(this.deadline - now, this.settings.TASK_TIMEOUT - workedMs);
     if (leftMs <= 0) this.fail(new TaskFailure('The task ran out of time', { code: 'deadline_exceeded' }));
     else if (!this.ended) this.timer = setTimeout(() => this.watchDeadline(), Math.min(leftMs, LONGEST_TIMER_MS));
   }
 
   /** Appends on the skill's behalf. */
   write<E extends Entry>(entry: E): E {
+    const isVisible = entry.type === 'status' || entry.type === 'artifact';
+    if (this.undoing) return isVisible ? entry : this.log.append(entry);
+    // A question stays open through steps beside it, such as a reminder.
+    if (entry.type === 'status') this.dormant = false;
+    else if (isVisible || this.record.question === undefined) this.showWorking();
     const stored = this.log.append(entry);
     if (this.log.size > this.settings.MAX_TASK_BYTES) {
       this.fail(
@@ -137,6 +154,16 @@ export class Execution {
       );
     }
     return stored;
+  }
+
+  /** Tells the caller of a task that was woken that it has gone on. */
+  showWorking(): void {
+    if (this.dormant) this.write(statusEntry(this.record.row, 'working'));
+  }
+
+  /** When the caller gives up. Time spent parked does not count. */
+  get deadline(): number {
+    return (this.record.turn.origin.deadline ?? Infinity) + this.record.parkedMs;
   }
 
   /** Resolves once all that was written is durable. */
@@ -149,15 +176,17 @@ export class Execution {
     return this.ended || this.log.congested ? this.committed() : undefined;
   }
 
-  /**
-   * Runs something that has effects. A replica that was frozen, or cut off from the database, may have lost its lease
-   * without knowing, so it first waits to hear.
-   */
-  async act<Result>(work: () => Result | Promise<Result>, key?: string): Promise<Result> {
-    while (!this.ended && performance.now() - this.leasedAt > this.settings.LEASE) {
-      await new Promise<void>((resolve) => this.renewals.push(resolve));
-    }
+  /** A replica that was frozen, or cut off from the database, may have lost its lease without knowing. This waits to hear. */
+  leaseHeld(): Promise<void> | undefined {
     if (this.ended) return halt();
+    if (performance.now() - this.leasedAt <= this.settings.LEASE) return undefined;
+    return new Promise<void>((resolve) => this.renewals.push(resolve)).then(() => this.leaseHeld());
+  }
+
+  /** Runs something that may have effects, under the lease. The task does not park meanwhile. */
+  async act<Result>(work: () => Result | Promise<Result>, key?: string): Promise<Result> {
+    const renewal = this.leaseHeld();
+    if (renewal) await renewal;
     this.busy++;
     this.busyKeys.add(key);
     try {
@@ -165,7 +194,7 @@ export class Execution {
     } finally {
       this.busy--;
       this.busyKeys.delete(key);
-      if (this.question) void this.askWhenIdle();
+      this.onActivity?.();
       if (this.ended) await halt();
     }
   }
@@ -193,21 +222,5 @@ export class Execution {
   renewed(at: number): void {
     this.leasedAt = at;
     for (const resolve of this.renewals.splice(0)) resolve();
-  }
-
-  /** Ends the execution with a question. When several are asked at once, the next execution meets the others again. */
-  suspend(question: () => StatusEntry): Promise<never> {
-    if (!this.question && !this.ended) {
-      const ask = (): void => this.end(question());
-      this.question = { ask, timer: setTimeout(ask, QUESTION_GRACE_MS) };
-      void this.askWhenIdle();
-    }
-    return halt();
-  }
-
-  private async askWhenIdle(): Promise<void> {
-    // Work that has just finished may lead straight to more.
-    await nextTurn();
-    if (this.busy === 0) this.question?.ask();
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AuditRow, CommitInDoubt, isUnavailable } from '#persistence';
-import type { Metadata } from '#protocol';
+import { isTerminal, type Metadata } from '#protocol';
 import { outsideTrace } from '#telemetry';
 import type { Entry } from '../log/entries.js';
 import { type Change, draft, type Draft, type TaskLog } from '../log/task-log.js';
@@ -15,8 +15,9 @@ const RETRY_MS = 250;
  * so a stream of chunks costs a few commits and a short task costs one.
  */
 export class LogWriter {
-  /** Goes with every write. */
+  /** These two go with every write. */
   openCalls?: boolean;
+  undo?: Change['undo'];
 
   private drafts: Draft[] = [];
   private auditRows: AuditRow[] = [];
@@ -103,6 +104,8 @@ export class LogWriter {
         expected,
         actors: this.record.turn.origin.actors,
         openCalls: this.openCalls,
+        undo: this.undo,
+        undoing: isTerminal(this.record.state),
       });
       for (const entry of logged ?? []) this.record.apply(entry);
       for (const resolve of waiting) resolve(logged !== undefined);

@@ -1,11 +1,12 @@
-import { type Answer, type AskOptions, Content, type Output, partsOf } from '#agent';
+import { type Answer, type AskOptions, Content, type Duration, type Output, partsOf, TaskFailure } from '#agent';
 import type { Part } from '#protocol';
-import { effectsOf } from '../log/effects-summary.js';
 import type { TurnEntry } from '../log/entries.js';
-import { keyOf } from '../log/keys.js';
-import { statusEntry } from '../log/status.js';
-import type { Execution } from './execution.js';
+import { keyOf, timeoutKey } from '../log/keys.js';
+import { type Execution, halt } from './execution.js';
 import type { Replay } from './replay.js';
+import type { Suspension } from './suspension.js';
+import { timeAfter } from './wait-kinds.js';
+import type { Waits } from './waits.js';
 
 /** The questions of one execution. One that has been answered gives its answer, and the first that has not ends the execution. */
 export class Questions {
@@ -14,25 +15,36 @@ export class Questions {
   constructor(
     private readonly execution: Execution,
     private readonly replay: Replay,
+    private readonly suspension: Suspension,
+    private readonly waits: () => Waits,
   ) {}
 
-  async ask(question: Output, { key, state = 'input-required' }: AskOptions = {}): Promise<Answer> {
-    const { record } = this.execution;
+  /** With `timeout`, gives undefined if that comes first. */
+  async ask(question: Output, options: AskOptions & { timeout?: Duration } = {}): Promise<Answer | undefined> {
+    const { replay } = this;
+    const { state = 'input-required', timeout } = options;
     const parts = partsOf(question);
-    const asks = key ?? this.keyFor(parts);
-    const answer = this.replay.answer(asks);
+    const key = options.key ?? this.keyFor(parts);
+    const answer = replay.answer(key);
     if (answer) {
-      await this.replay.turnOf(answer);
+      await replay.turnOf(answer);
       return answerOf(answer.entry);
     }
-    this.replay.advance();
-    return this.execution.suspend(() => {
-      // A bare message cannot wait, so its question is all that it says.
-      if (record.row.hidden) return statusEntry(record.row, 'completed', parts);
-      // A caller that cancels now can then tell its own caller what was done.
-      const { done } = effectsOf(record);
-      return { ...statusEntry(record.row, state, parts, done.length > 0 ? { done } : undefined), asks };
-    });
+    const timer =
+      timeout === undefined
+        ? undefined
+        : await this.waits().begin(timeoutKey(key), () => ({ kind: 'question', until: timeAfter(timeout) }));
+    if (timer && replay.resolution(timer.key))
+      return this.waits()
+        .resolution(timer)
+        .then(() => undefined);
+    if (replay.isPastEnd) return halt();
+    if (this.execution.undoing) throw new TaskFailure('An undo cannot ask a question', { code: 'cannot_ask' });
+    replay.advance();
+    const lift = this.suspension.hold({ blocks: [], question: { key, parts, state } });
+    await (timer ? this.waits().resolution(timer) : halt());
+    lift();
+    return undefined;
   }
 
   /** The key comes from the words, so that a yes to one question is never taken for a yes to another. */

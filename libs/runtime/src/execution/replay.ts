@@ -1,10 +1,11 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { AnswerEntry, CallEntry, StepEntry, StepFailedEntry } from '../log/entries.js';
+import type { AnswerEntry, CallEntry, ResolvedEntry, StepEntry, StepFailedEntry, WaitEntry } from '../log/entries.js';
 import { EffectGuard } from './effect-guard.js';
 import { type Execution, halt } from './execution.js';
 import { OutcomeOrder } from './outcome-order.js';
+import { isUndoKey } from './undos.js';
 
-type OutcomeEntry = StepEntry | StepFailedEntry | CallEntry | AnswerEntry;
+type OutcomeEntry = StepEntry | StepFailedEntry | CallEntry | AnswerEntry | WaitEntry | ResolvedEntry;
 
 export interface Recorded<Entry> {
   entry: Entry;
@@ -20,7 +21,7 @@ export class Replay {
   readonly guard: EffectGuard;
 
   private readonly owner = Symbol();
-  /** For each step its failures and then its result. For each call and question, its latest entry. */
+  /** For each step its failures and then its result. For each call, question and wait, its latest entry. */
   private readonly outcomes = new Map<string, Recorded<OutcomeEntry>[]>();
   /** The position of the latest `caught` entry that names each key. */
   private readonly caughtAt = new Map<string, number>();
@@ -35,7 +36,12 @@ export class Replay {
     execution.record.replayEntries.forEach((entry, position) => {
       if (entry.type === 'caught') {
         for (const key of entry.keys) this.caughtAt.set(key, position);
-      } else if (entry.type === 'call' || entry.type === 'answer') {
+      } else if (
+        entry.type === 'call' ||
+        entry.type === 'answer' ||
+        entry.type === 'wait' ||
+        entry.type === 'resolved'
+      ) {
         this.outcomes.set(`${entry.type} ${entry.type === 'call' ? entry.call.key : entry.key}`, [{ entry, position }]);
       } else if (entry.type !== 'step-started') {
         const tries = this.outcomes.get(`step ${entry.key}`) ?? [];
@@ -50,7 +56,16 @@ export class Replay {
     return this.enclosingKeys.at(-1);
   }
 
-  private get enclosingKeys(): string[] {
+  /** An undoing replays the skill up to where it stopped. Past that, only the code of an undo may do anything. */
+  get isPastEnd(): boolean {
+    return this.execution.undoing && !this.isInUndo;
+  }
+
+  get isInUndo(): boolean {
+    return isUndoKey(this.enclosingKeys[0]);
+  }
+
+  get enclosingKeys(): string[] {
     const store = enclosing.getStore();
     return store?.owner === this.owner ? store.keys : [];
   }
@@ -62,12 +77,15 @@ export class Replay {
 
   /** Resolves when the calling code may begin the effect with this key. */
   clearance(key: string): Promise<void> | undefined {
-    return this.guard.clearance(key, this.enclosingKeys);
+    return this.execution.undoing ? undefined : this.guard.clearance(key, this.enclosingKeys);
   }
 
   /** The outcome of the step's next recorded try. */
   nextTry(key: string): Recorded<StepEntry | StepFailedEntry> | undefined {
-    return this.outcomes.get(`step ${key}`)?.shift() as Recorded<StepEntry | StepFailedEntry> | undefined;
+    const tries = this.outcomes.get(`step ${key}`);
+    // An undo is repeated until it succeeds, so what failed within it is tried again.
+    return (this.isInUndo ? tries?.find(({ entry }) => entry.type === 'step') : tries?.shift()) as
+      Recorded<StepEntry | StepFailedEntry> | undefined;
   }
 
   call(key: string): Recorded<CallEntry> | undefined {
@@ -76,6 +94,14 @@ export class Replay {
 
   answer(key: string): Recorded<AnswerEntry> | undefined {
     return this.outcomes.get(`answer ${key}`)?.[0] as Recorded<AnswerEntry> | undefined;
+  }
+
+  wait(key: string): WaitEntry | undefined {
+    return this.outcomes.get(`wait ${key}`)?.[0]?.entry as WaitEntry | undefined;
+  }
+
+  resolution(key: string): Recorded<ResolvedEntry> | undefined {
+    return this.outcomes.get(`resolved ${key}`)?.[0] as Recorded<ResolvedEntry> | undefined;
   }
 
   /** Resolves when the skill may be given this recorded outcome. */

@@ -46,19 +46,35 @@ export class Steps {
     throw error;
   }
 
+  /** Takes one try at an undo, as a step of its own, and gives what it threw, if anything. */
+  async undo(key: string, work: () => unknown): Promise<{ thrown: unknown } | undefined> {
+    const { execution, replay } = this;
+    const discarding = async (): Promise<void> => {
+      await work();
+    };
+    const { entry, thrown } = await execution.act(
+      () => this.perform({ key }, () => replay.enclose(key, discarding)),
+      key,
+    );
+    return entry.type === 'step-failed' ? { thrown } : undefined;
+  }
+
   private async takeAnew(
     key: string,
     work: () => unknown,
     options: StepOptions,
   ): Promise<{ entry: Outcome; thrown?: unknown }> {
     const { execution, replay } = this;
-    const waits = options.effects !== 'none';
+    if (replay.isPastEnd) return halt();
+    const waits = options.effects !== 'none' || options.undo !== undefined;
     const step: StepIdentity = { key, within: replay.within, effect: (waits && this.mayHaveEffects) || undefined };
+    if (options.undo) step.undo = true;
     replay.advance();
     if (step.effect) await replay.clearance(key);
-    // An effect may rest on a result that was not waited for.
-    if (waits) await execution.committed();
     return execution.act(async () => {
+      if (step.undo) execution.write({ type: 'step-started', ...step });
+      // An effect may rest on a result that was not waited for.
+      if (waits) await execution.committed().then(() => execution.leaseHeld());
       const outcome = await this.perform(step, () => replay.enclose(key, work));
       await replay.order.written(waits ? execution.committed() : execution.paced());
       return outcome;
@@ -70,9 +86,11 @@ export class Steps {
     const before = artifacts.unnamed;
     const unnamed = () => (artifacts.unnamed > before ? artifacts.unnamed : undefined);
     let settled = false;
-    if (step.effect) afterMicrotasks(() => settled || execution.write({ type: 'step-started', ...step }));
+    if (step.effect && !step.undo) afterMicrotasks(() => settled || execution.write({ type: 'step-started', ...step }));
     try {
-      const value = await work();
+      const working = Promise.resolve(work());
+      if (step.undo) (execution.undoableWork ??= []).push(working);
+      const value = await working;
       // A step that ends just after its execution is still worth recording.
       return { entry: execution.write({ type: 'step', ...step, value, unnamed: unnamed() }) };
     } catch (thrown) {

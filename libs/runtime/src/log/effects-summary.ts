@@ -7,14 +7,18 @@ const MOST_LINES = 20;
 const LONGEST_LINE = 500;
 
 const WORDING = {
-  en: { done: 'Done before that:', begun: 'Under way, and perhaps done:' },
-  zh: { done: '此前已完成：', begun: '已开始，可能已完成：' },
+  en: {
+    done: 'Done before that:',
+    begun: 'Under way, and perhaps done:',
+    undoing: 'What can be undone is being undone.',
+  },
+  zh: { done: '此前已完成：', begun: '已开始，可能已完成：', undoing: '可撤销的操作正在撤销。' },
 };
 
 /** The effects that a task has had, and those that it began and did not see end: a line for each. */
 export function effectsOf({ replayEntries, calls }: TaskRecord, alreadySaid = ''): { done: string[]; begun: string[] } {
   const steps = new Map<string, StepIdentity & { type: string }>();
-  for (const entry of replayEntries) if ('effect' in entry) steps.set(entry.key, entry);
+  for (const entry of replayEntries) if ('effect' in entry && entry.effect) steps.set(entry.key, entry);
   const keysOf = (type: string) => [...steps.values()].filter((step) => step.type === type).map(({ key }) => key);
   const [done, begun] = [keysOf('step'), keysOf('step-started')];
 
@@ -37,6 +41,8 @@ export function withEffects(record: TaskRecord, status: StatusEntry): StatusEntr
     effects[kind].length > 0 ? [wording[kind], ...effects[kind].map((line) => `- ${line}`)] : [],
   );
   if (lines.length === 0) return status;
+  if (record.replayEntries.some((entry) => 'undo' in (entry.type === 'call' ? entry.call : entry)))
+    lines.push(wording.undoing);
   return statusEntry(record.row, status.state, [...parts, { text: lines.join('\n') }], metadata);
 }
 

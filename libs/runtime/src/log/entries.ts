@@ -1,13 +1,15 @@
-import type { Effects, FailureDetails } from '#agent';
+import type { Effects, FailureDetails, WaitingFor } from '#agent';
 import type { Artifact, Message, Part, TaskState } from '#protocol';
 import type { PeerErrorKind } from '#registry';
 import type { TraceOrigin } from '#telemetry';
 
 /** What a task's log holds. The task is the fold of its entries, and this is their stored form. */
-export type Entry = TurnEntry | StatusEntry | ArtifactEntry | ReplayEntry | InheritedEntry;
+export type Entry =
+  TurnEntry | StatusEntry | ArtifactEntry | ReplayEntry | InheritedEntry | ParkedEntry | WokeEntry | UndoEntry;
 
 /** The entries from which a rerun learns what has happened already. Callers never see them. */
-export type ReplayEntry = StepStartedEntry | StepEntry | StepFailedEntry | CallEntry | AnswerEntry | CaughtEntry;
+export type ReplayEntry =
+  StepStartedEntry | StepEntry | StepFailedEntry | CallEntry | AnswerEntry | CaughtEntry | WaitEntry | ResolvedEntry;
 
 /**
  * The format in which each type of entry first appeared. A replica leaves a log with a type that it does not know to
@@ -24,6 +26,11 @@ export const ENTRY_FORMATS: Record<Entry['type'], number> = {
   answer: 2,
   caught: 2,
   inherited: 2,
+  wait: 2,
+  resolved: 2,
+  parked: 2,
+  woke: 2,
+  undo: 2,
 };
 
 export const LOG_FORMAT = Math.max(...Object.values(ENTRY_FORMATS));
@@ -78,9 +85,11 @@ export interface StepIdentity {
   within?: string;
   /** Set if the step can change the world outside the task. */
   effect?: true;
+  /** Set if the skill gave it an undo. */
+  undo?: true;
 }
 
-/** A step with an effect has begun, and did not end at once. */
+/** A step with an effect has begun. It is written first if the step has an undo, and else if it does not end at once. */
 export interface StepStartedEntry extends StepIdentity {
   type: 'step-started';
 }
@@ -121,6 +130,45 @@ export interface AnswerEntry {
   message: Message;
 }
 
+/** The skill has begun to wait. */
+export interface WaitEntry {
+  type: 'wait';
+  key: string;
+  kind: WaitingFor['kind'];
+  until?: string;
+  /** Its row in `waits`, for a callback or an approval. */
+  id?: string;
+  /** The secret in a callback's URL. */
+  token?: string;
+}
+
+/** The outcome of a wait. */
+export interface ResolvedEntry {
+  type: 'resolved';
+  key: string;
+  at: string;
+  /** What was posted or decided. Unset if the time came first. */
+  event?: { value: unknown };
+}
+
+/** The execution has ended with nothing to do but wait. */
+export interface ParkedEntry {
+  type: 'parked';
+  at: string;
+  wakeAt?: string;
+}
+
+export interface WokeEntry {
+  type: 'woke';
+  at: string;
+}
+
+/** How far the undoing of an ended task has come. Each undo is recorded as a step. */
+export interface UndoEntry {
+  type: 'undo';
+  state: 'running' | 'done' | 'failed';
+}
+
 /** What a retry takes over from the task before it. */
 export interface InheritedEntry {
   type: 'inherited';
@@ -156,6 +204,9 @@ export interface CallRecord {
   parts?: Part[];
   /** The effects that the child had had when it last asked. */
   done?: string[];
+  /** Set if the child waits for more than its answer, and so may go on without one. */
+  restless?: true;
+  undo?: true;
   error?: FailureDetails & { message: string };
 }
 

@@ -5,3 +5,6 @@ export function keyOf(...values: unknown[]): string {
   const hex = hash('sha256', JSON.stringify(values));
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20, 32)}`;
 }
+
+/** The key of the wait that times a question out. */
+export const timeoutKey = (question = ''): string => `?${question}`;

@@ -34,6 +34,9 @@ export interface Change {
   audit: AuditRow[];
   expected?: Append['expected'];
   openCalls?: boolean;
+  undo?: Append['undo'];
+  /** The task has ended, and the entries are those of its undoing. */
+  undoing?: boolean;
   /** For a new turn that this replica will run. Without it the turn is queued. */
   lease?: Lease;
   webhook?: NewPushConfig;
@@ -90,6 +93,7 @@ export class TaskLog {
   /** Gives the entries in their places, or nothing when the task has ended or the fence has moved. */
   async append(task: TaskRow, change: Change): Promise<LoggedEntry[] | undefined> {
     const status = change.drafts.findLast(isStatus)?.entry;
+    const last = change.drafts.at(-1)!.entry;
     const head = await this.database.commits.commit({
       kind: 'append',
       id: task.id,
@@ -97,7 +101,9 @@ export class TaskLog {
       entries: change.drafts,
       state: status?.state,
       at: status?.at,
-      lease: leaseAfter(status),
+      lease: change.undoing ? 'undo' : last.type === 'parked' ? 'wait' : leaseAfter(status),
+      wakeAt: last.type === 'parked' ? (last.wakeAt ?? 'infinity') : undefined,
+      undo: change.undo,
       worker: change.lease?.worker,
       leaseMs: change.lease?.leaseMs,
       openCalls: change.openCalls,
@@ -136,7 +142,7 @@ export class TaskLog {
   }
 
   keep(record: TaskRecord): void {
-    if (isWaiting(record.state)) this.waiting.set(record.row.id, record);
+    if (isWaiting(record.state) || record.parked) this.waiting.set(record.row.id, record);
   }
 
   /** Several tasks as callers see them, in one query. */
@@ -162,8 +168,8 @@ export class TaskLog {
   private committed(task: TaskRow, drafts: Draft[], head: number): LoggedEntry[] {
     const base = head - drafts.length;
     const logged = drafts.map(({ entry, body }, index) => ({ seq: base + index + 1, entry, size: body.length }));
-    const last = drafts.at(-1);
-    if (last && isStatus(last) && isAtRest(last.entry.state)) {
+    const last = drafts.findLast(isStatus);
+    if (last && isAtRest(last.entry.state)) {
       this.events.emit('cameToRest', task, last.entry.state);
     }
     this.feed.publish(task, logged);

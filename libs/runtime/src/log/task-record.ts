@@ -16,11 +16,14 @@ import {
   type Entry,
   ENTRY_FORMATS,
   type InheritedEntry,
+  type ParkedEntry,
   type ReplayEntry,
   type StatusEntry,
   type TurnEntry,
+  type UndoEntry,
+  type WokeEntry,
 } from './entries.js';
-import { keyOf } from './keys.js';
+import { keyOf, timeoutKey } from './keys.js';
 
 /** An entry in its place in the log. `size` is that of its stored form. */
 export interface LoggedEntry {
@@ -66,9 +69,18 @@ export class TaskRecord {
   readonly reports: Message[] = [];
 
   inherited?: InheritedEntry;
+  /** The key of the question that a message would answer now. */
+  question?: string;
+  /** The place in the log of the latest status. */
+  statusSeq = 0;
+  /** Set while the task is parked. */
+  parked?: ParkedEntry;
+  /** How long it has been parked in this turn. */
+  parkedMs = 0;
+  /** `from` is the first of the replay entries since the undoing was last begun. */
+  undo?: { state: UndoEntry['state']; from: number };
 
   private knownKeyScope?: string;
-  private question?: string;
   private worked = 0;
   private workingSince?: string;
 
@@ -96,7 +108,7 @@ export class TaskRecord {
       : id);
   }
 
-  /** Time spent working so far. Queuing, waiting for an answer and downtime do not count. */
+  /** Time spent working so far. Queuing, waiting and downtime do not count. */
   workedMs(now: number): number {
     return this.worked + (this.workingSince ? now - Date.parse(this.workingSince) : 0);
   }
@@ -109,6 +121,8 @@ export class TaskRecord {
     if (entry.type === 'artifact') this.applyArtifact(entry);
     else if (entry.type === 'turn' || entry.type === 'status') this.applyStatus(entry);
     else if (entry.type === 'inherited') this.applyInherited(entry);
+    else if (entry.type === 'parked' || entry.type === 'woke') this.applyParking(entry);
+    else if (entry.type === 'undo') this.undo = { state: entry.state, from: this.replayEntries.length };
     else this.applyReplay(entry);
   }
 
@@ -126,7 +140,9 @@ export class TaskRecord {
   }
 
   private applyStatus(entry: TurnEntry | StatusEntry): void {
+    this.statusSeq = this.seq;
     if (entry.type === 'turn') {
+      [this.parked, this.parkedMs] = [undefined, 0];
       this.turns.push(entry);
       // Adding to a spread would make V8 build a hidden class for each message.
       this.history.push(Object.assign({}, entry.message, { taskId: this.row.id, contextId: this.row.contextId }));
@@ -137,18 +153,30 @@ export class TaskRecord {
       this.history.push(entry.message);
       if (entry.state === 'working') this.reports.push(entry.message);
     }
-    this.question = entry.type === 'status' ? entry.asks : undefined;
+    // A task that is woken beside its question may work for a while, and the question stays open.
+    if (entry.type === 'turn') this.question = undefined;
+    else if (entry.state !== 'working' || entry.message?.metadata?.waitingFor) this.question = entry.asks;
 
     if (entry.type === 'status') this.worked -= entry.idleMs ?? 0;
-    if (entry.state === 'working') {
-      this.workingSince ??= entry.at;
-    } else if (this.workingSince) {
-      this.worked = this.workedMs(Date.parse(entry.at));
-      this.workingSince = undefined;
-    }
+    this.clock(entry.at, entry.state === 'working');
     this.previousState = this.state;
     this.state = entry.state;
     this.status = statusOf(entry);
+  }
+
+  private applyParking(entry: ParkedEntry | WokeEntry): void {
+    if (entry.type === 'woke') this.parkedMs += Date.parse(entry.at) - Date.parse(this.parked?.at ?? entry.at);
+    this.parked = entry.type === 'parked' ? entry : undefined;
+    this.clock(entry.at, !this.parked && this.state === 'working');
+  }
+
+  private clock(at: string, working: boolean): void {
+    if (working) {
+      this.workingSince ??= at;
+    } else if (this.workingSince) {
+      this.worked = this.workedMs(Date.parse(at));
+      this.workingSince = undefined;
+    }
   }
 
   private applyInherited(entry: InheritedEntry): void {
@@ -161,6 +189,7 @@ export class TaskRecord {
     if (entry.type === 'step') this.steps.set(entry.key, entry.value);
     else if (entry.type === 'call') this.calls.set(entry.call.key, entry.call);
     else if (entry.type === 'answer') this.answers.set(entry.key, entry);
+    else if (entry.type === 'resolved' && entry.key === timeoutKey(this.question)) this.question = undefined;
   }
 
   private applyArtifact({ artifact, append, lastChunk = false, checkpoint }: ArtifactEntry): void {

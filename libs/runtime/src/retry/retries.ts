@@ -10,6 +10,7 @@ import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from '../queries/request-context.js';
 import { retriedTaskNotFound, TaskQueries } from '../queries/task-queries.js';
 import { inheritanceOf } from './inheritance.js';
+import { undoStateOf } from './undoable.js';
 
 /** Decides whether a task may be retried. */
 @Injectable()
@@ -31,7 +32,14 @@ export class Retries {
     if (task.state === 'completed' || !isTerminal(task.state)) {
       throw new A2aError('UnsupportedOperation', `The task is ${task.state}, and cannot be retried`);
     }
-    return this.taskLog.load(task);
+    const record = await this.taskLog.load(task);
+    if (undoStateOf(record)) {
+      throw new A2aError(
+        'UnsupportedOperation',
+        'The steps of the task are undone, so it cannot be carried on. Send the request anew',
+      );
+    }
+    return record;
   }
 
   /** Refuses a retry that could repeat an effect of the task's own skill, or of one that it called. */

@@ -113,7 +113,7 @@ export class Leases implements OnApplicationBootstrap {
     const states = await this.leases.renew(held, this.settings.LEASE, lockedRows);
     return executions.filter((execution) => {
       const state = states.get(execution.id);
-      if (state === undefined || isTerminal(state)) return true;
+      if (state === undefined || (isTerminal(state) && !execution.undoing)) return true;
       execution.renewed(askedAt);
       return false;
     });

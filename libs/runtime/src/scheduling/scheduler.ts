@@ -11,11 +11,11 @@ import {
   type LeasedTask,
   LeaseRepository,
   PeriodicJob,
+  WaitRepository,
 } from '#persistence';
 import { isTerminal, unavailable } from '#protocol';
 import { AgentCatalog } from '../agents/agent-catalog.js';
 import type { HostedAgent } from '../agents/hosted-agent.js';
-import { Orphans } from '../delegation/orphans.js';
 import { Execution } from '../execution/execution.js';
 import { LOG_FORMAT } from '../log/entries.js';
 import { Feed } from '../log/feed.js';
@@ -24,12 +24,14 @@ import { RuntimeEvents } from '../log/runtime-events.js';
 import { TaskLog } from '../log/task-log.js';
 import { NewerLogFormat, type TaskRecord } from '../log/task-record.js';
 import { type ExecutionStart, SkillRunner } from '../skills/skill-runner.js';
+import { Cleanup } from './cleanup.js';
 import { Leases } from './leases.js';
 import { canRun, sortDue } from './runnable.js';
-import { Slots } from './slots.js';
+import { Slots, TakenSlot } from './slots.js';
 
 const CLAIM_POLL_MS = 1000;
 const CLAIM_BATCH = 100;
+const WAKE_BATCH = 1000;
 /** How long a stopping replica waits for its last commits. */
 const LAST_COMMITS_MS = 3000;
 
@@ -44,6 +46,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly logger = new Logger(Scheduler.name);
   private readonly slots: Map<string, Slots>;
   private readonly claims: PeriodicJob;
+  private readonly timers = new PeriodicJob('Waking parked tasks', CLAIM_POLL_MS / 2, () => this.wakeParked());
   private readonly announcing = new Set<string>();
   private unlisten: (() => void)[] = [];
   private surveyedAt?: number;
@@ -58,12 +61,15 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly taskLog: TaskLog,
     private readonly feed: Feed,
     private readonly runner: SkillRunner,
-    private readonly orphans: Orphans,
+    private readonly cleanup: Cleanup,
+    private readonly waits: WaitRepository,
     private readonly events: RuntimeEvents,
     private readonly settings: Settings,
   ) {
     const capacityOf = ({ options }: HostedAgent): number => options.concurrency ?? settings.MAX_CONCURRENT_RUNS;
-    this.slots = new Map(catalog.all.map((agent) => [agent.name, new Slots(capacityOf(agent))]));
+    this.slots = new Map(
+      catalog.all.map((agent) => [agent.name, new Slots(capacityOf(agent), () => this.claims.wake())]),
+    );
     this.claims = new PeriodicJob('Claiming tasks', Math.min(CLAIM_POLL_MS, settings.LEASE / 4), () => this.claimAll());
   }
 
@@ -72,8 +78,12 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   onApplicationBootstrap(): void {
-    this.unlisten = this.catalog.all.map(({ name }) => this.database.listen(`queue:${name}`, () => this.claims.wake()));
+    this.unlisten = this.catalog.all.flatMap(({ name }) => [
+      this.database.listen(`queue:${name}`, () => this.claims.wake()),
+      this.database.listen(`wakeups:${name}`, () => this.timers.wake()),
+    ]);
     this.claims.start();
+    this.timers.start();
   }
 
   onModuleDestroy(): Promise<void> {
@@ -124,8 +134,9 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     const execution = new Execution(record, held.fence, held.at, this.taskLog, this.settings);
     this.events.emit('executionStarted', execution, held.attempt);
     this.leases.add(execution);
-    const executed = this.runner.execute(execution, skill, held);
-    this.track(this.afterExecution(execution, executed));
+    const slot = new TakenSlot(this.slots.get(record.row.agent)!);
+    const executed = this.runner.execute(execution, skill, held, slot);
+    this.track(this.afterExecution(execution, executed).finally(() => slot.release()));
     return executed.then(ignore, ignore);
   }
 
@@ -141,12 +152,14 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
       this.events.emit('executionEnded', execution);
       if (outcome === 'handover') {
         await this.handOver(agent, execution);
-      } else if (outcome.length > 0) {
-        await this.orphans.cancelIfEnded(execution.record, execution.fence, outcome);
+      } else if (execution.record.parked) {
+        // Its timer may be the next, or a wake-up may have come while it was parking.
+        this.timers.wake();
+      } else if (await this.cleanup.afterExecution(execution, outcome)) {
+        this.announce(agent);
       }
     } finally {
       this.leases.remove(execution);
-      this.releaseSlot(agent);
     }
   }
 
@@ -155,15 +168,15 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     await this.database.notify(`queue:${agent}`);
   }
 
-  private releaseSlot(agent: string): void {
-    const slots = this.slots.get(agent)!;
-    slots.release();
-    if (slots.queued > 0) this.claims.wake();
-  }
-
   /** What fails here is left to its lease, which expires and brings the task back. */
   private track(work: Promise<void>): void {
     work.catch((error: Error) => isUnavailable(error) || this.logger.error(error.message, error.stack));
+  }
+
+  private async wakeParked(): Promise<void> {
+    const { woken, nextInMs } = await this.waits.wake([...this.slots.keys()], WAKE_BATCH);
+    if (woken > 0) this.claims.wake();
+    this.timers.wakeIn(woken >= WAKE_BATCH ? 0 : (nextInMs ?? Infinity));
   }
 
   private async claimAll(): Promise<void> {
@@ -201,13 +214,17 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     let started = false;
     try {
       const record = await this.taskLog.resume(task, task.opening);
-      if (isTerminal(record.state)) return await this.orphans.cancel(record, task, [...record.calls.values()]);
+      const hasEnded = isTerminal(record.state);
       // It was queued after the survey, so the claim did not know to pass over it.
-      if (!canRun(agent, task)) return await this.handOver(agent.name, task);
-      const mayRun = task.attempts <= this.settings.MAX_ATTEMPTS;
+      if ((!hasEnded || task.undo === 'pending') && !canRun(agent, task)) return await this.handOver(agent.name, task);
+      const mayRun = task.attempts <= this.settings.MAX_ATTEMPTS * (hasEnded ? 2 : 1);
       const skill = mayRun
         ? await agent.findSkill(task.skill, callerOfTask(record), record.opening.message)
         : undefined;
+      if (hasEnded)
+        return await this.cleanup.run(record, task, [...record.calls.values()], () =>
+          this.undo(record, skill, task.fence, at),
+        );
       if (task.takenOver) this.events.emit('takenOver', task);
       void this.start(record, skill, { fence: task.fence, attempt: task.attempts, idleMs: task.idleMs, at });
       started = true;
@@ -216,13 +233,28 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
       if (isUnavailable(error)) this.leases.giveBack({ id: task.id, fence: task.fence });
       throw error;
     } finally {
-      if (!started) this.releaseSlot(agent.name);
+      if (!started) this.slots.get(agent.name)!.release();
+    }
+  }
+
+  private async undo(
+    record: TaskRecord,
+    skill: SkillDefinition | undefined,
+    fence: number,
+    at: number,
+  ): Promise<number | undefined> {
+    const execution = new Execution(record, fence, at, this.taskLog, this.settings);
+    this.leases.add(execution);
+    try {
+      return await this.runner.undo(execution, skill, { isWanted: false, lend: () => () => Promise.resolve() });
+    } finally {
+      this.leases.remove(execution);
     }
   }
 
   private async shutDown(): Promise<void> {
     for (const unlisten of this.unlisten) unlisten();
-    await this.claims.stop();
+    await Promise.all([this.claims.stop(), this.timers.stop()]);
     await this.idle(this.settings.DRAIN_TIMEOUT);
     for (const execution of this.leases.executions) execution.end('handover');
     await this.idle(LAST_COMMITS_MS);

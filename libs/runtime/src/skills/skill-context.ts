@@ -1,11 +1,16 @@
 import {
   type Answer,
+  type ApprovalDecision,
+  type ApprovalOptions,
   type ArtifactOptions,
   type AskOptions,
+  type Callback,
+  type CallbackOptions,
   type CallOptions,
   type CallResult,
   type Chunk,
   Content,
+  type Duration,
   type Jsonified,
   type Language,
   languageOf,
@@ -17,16 +22,23 @@ import {
   TaskFailure,
 } from '#agent';
 import type { Caller } from '#auth';
+import type { WaitRepository } from '#persistence';
 import type { Message, Metadata, Part, Task } from '#protocol';
 import { inSpan, type Span, type SpanAttributes } from '#telemetry';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import { Calls } from '../delegation/calls.js';
 import type { Delegator } from '../delegation/delegator.js';
 import { Artifacts } from '../execution/artifacts.js';
+import type { CallbackAddresses } from '../execution/callback-addresses.js';
 import { type Execution, halt } from '../execution/execution.js';
 import { answerOf, Questions } from '../execution/questions.js';
 import { Replay } from '../execution/replay.js';
+import { retrying } from '../execution/step-retry.js';
 import { Steps } from '../execution/steps.js';
+import { type Slot, Suspension } from '../execution/suspension.js';
+import { undoKey, Undos } from '../execution/undos.js';
+import { approval, callback, sleep } from '../execution/wait-kinds.js';
+import { Waits } from '../execution/waits.js';
 import type { FieldExtractor } from '../input/field-extractor.js';
 import { needsPreparing, prepare } from '../input/preparation.js';
 import type { StatusEntry } from '../log/entries.js';
@@ -40,6 +52,8 @@ export interface SkillServices {
   extractor: FieldExtractor;
   timeZone: string;
   replayPatienceMs: number;
+  waits: WaitRepository;
+  addresses: CallbackAddresses;
 }
 
 /** The `TaskContext` of one execution. Whatever an earlier execution recorded is given back instead of being done again. */
@@ -54,6 +68,9 @@ export class SkillContext implements TaskContext<unknown> {
   private readonly artifacts: Artifacts;
   private readonly steps: Steps;
   private readonly questions: Questions;
+  private readonly suspension: Suspension;
+  private readonly undos: Undos;
+  private knownWaits?: Waits;
   private closing?: Part[];
   /** The progress that earlier executions reported and this one has not passed yet. */
   private readonly reported = new Map<string, number>();
@@ -63,12 +80,17 @@ export class SkillContext implements TaskContext<unknown> {
     private readonly agent: HostedAgent,
     private readonly skill: SkillDefinition,
     private readonly services: SkillServices,
+    slot: Slot,
   ) {
     this.content = answerOf(execution.record.opening);
     this.replay = new Replay(execution, services.replayPatienceMs);
     this.artifacts = new Artifacts(execution, this.replay);
     this.steps = new Steps(execution, this.replay, this.artifacts, skill.effects !== 'none');
-    this.questions = new Questions(execution, this.replay);
+    const mayRerun = (skill.effects ?? 'unknown') !== 'unknown';
+    const mayPark = mayRerun && !execution.record.row.hidden && !execution.undoing;
+    this.suspension = new Suspension(execution, slot, mayPark, () => this.language);
+    this.undos = new Undos(execution, mayRerun);
+    this.questions = new Questions(execution, this.replay, this.suspension, () => this.waits);
     for (const { parts } of execution.record.reports) {
       const report = JSON.stringify(parts);
       this.reported.set(report, (this.reported.get(report) ?? 0) + 1);
@@ -126,7 +148,7 @@ export class SkillContext implements TaskContext<unknown> {
         extractor: this.services.extractor,
         request: this.content,
         record: this.execution.record,
-        ask: (question, options) => this.questions.ask(question, options),
+        ask: (question, options) => this.questions.ask(question, options) as Promise<Answer>,
         previousResult: () => this.previousResult(),
       }));
     }
@@ -141,21 +163,38 @@ export class SkillContext implements TaskContext<unknown> {
   step<Result>(
     key: string,
     work: (idempotencyKey: string) => Result | Promise<Result>,
-    options?: StepOptions,
+    options: StepOptions<Jsonified<Result>> = {},
   ): Promise<Jsonified<Result>> {
-    const traced = () =>
-      this.span('step', { 'rookery.step': key }, () => work(keyOf(this.execution.record.keyScope, key)));
-    return awaitableLater(this.steps.take(key, traced, options) as Promise<Jsonified<Result>>);
+    const { record } = this.execution;
+    const { retry, undo } = options as StepOptions;
+    const idempotencyKey = () => keyOf(record.keyScope, key);
+    const traced = () => this.span('step', { 'rookery.step': key }, () => work(idempotencyKey()));
+    const once = () => this.steps.take(key, traced, options as StepOptions);
+    const take = async (): Promise<unknown> => {
+      if (undo)
+        this.undos.add(key, this.replay.enclosingKeys, () =>
+          undo(structuredClone(record.steps.get(key)), idempotencyKey()),
+        );
+      return retry ? retrying(once, retry, (tries, pauseMs) => sleep(this.waits, `${key}#${tries}`, pauseMs)) : once();
+    };
+    return awaitableLater((retry || undo ? take() : once()) as Promise<Jsonified<Result>>);
   }
 
-  call<Data>(skill: string, input: Output, options: CallOptions = {}): Promise<CallResult<Data>> {
+  call<Data>(skill: string, input: Output, options: CallOptions<Data> = {}): Promise<CallResult<Data>> {
     const call = async (): Promise<CallResult> => {
       if (options.key !== undefined) this.steps.claim(options.key);
       this.calls ??= new Calls(
-        { execution: this.execution, task: this, artifacts: this.artifacts, replay: this.replay },
+        {
+          execution: this.execution,
+          task: this,
+          artifacts: this.artifacts,
+          replay: this.replay,
+          suspension: this.suspension,
+        },
         this.services.delegator,
+        this.undos,
       );
-      return this.calls.call(skill, partsOf(input), options);
+      return this.calls.call(skill, partsOf(input), options as CallOptions);
     };
     return awaitableLater(call() as Promise<CallResult<Data>>);
   }
@@ -164,12 +203,30 @@ export class SkillContext implements TaskContext<unknown> {
     await this.replay.clearance(key);
   }
 
-  async ask(question: Output, options?: AskOptions): Promise<Answer> {
+  async ask(question: Output, options?: AskOptions & { timeout?: Duration }): Promise<Answer> {
     if ((this.skill.effects ?? 'unknown') === 'unknown') {
       const reason = `The skill "${this.skill.id}" cannot wait for an answer: that runs it again from the top, so it must declare its effects as "none" or "keyed"`;
       throw new TaskFailure(reason, { code: 'cannot_ask' });
     }
-    return this.questions.ask(question, options);
+    return this.questions.ask(question, options) as Promise<Answer>;
+  }
+
+  sleep(key: string, until: Duration | Date): Promise<void> {
+    return this.wait(key, 'a time', () => sleep(this.waits, key, until));
+  }
+
+  callback<Payload>(key: string, options: CallbackOptions<Payload> = {}): Promise<Callback<Payload>> {
+    const urlOf = (token: string) => this.services.addresses.callbackUrlOf(this.agent.name, token);
+    return this.wait(key, 'a callback', () => callback(this.waits, key, options, urlOf));
+  }
+
+  approval(key: string, options: ApprovalOptions): Promise<ApprovalDecision> {
+    return this.wait(key, 'an approval', () => approval(this.waits, this.execution.record, key, options));
+  }
+
+  /** Takes one try at the undo of a step or call, and gives what it threw, if anything. */
+  undo(key: string): Promise<{ thrown: unknown } | undefined> {
+    return this.steps.undo(undoKey(key), async () => (await this.undos.find(key, this.services.replayPatienceMs))());
   }
 
   async progress(status?: Output): Promise<void> {
@@ -200,20 +257,18 @@ export class SkillContext implements TaskContext<unknown> {
 
   async conversation(limit = 20, { uninterrupted = false } = {}): Promise<Task[]> {
     if (!this.message.contextId) return [];
-    return this.execution.throughOutage(() =>
+    return this.read(() =>
       this.services.queries.earlier(this.execution.record.row, this.caller, limit, { uninterrupted }),
     );
   }
 
   references(): Promise<Task[]> {
     const ids = this.execution.record.turns.flatMap(({ message }) => message.referenceTaskIds ?? []);
-    return this.execution.throughOutage(() =>
-      this.services.queries.referenced(this.execution.record.row, this.caller, ids),
-    );
+    return this.read(() => this.services.queries.referenced(this.execution.record.row, this.caller, ids));
   }
 
   audit(action: string, detail?: Metadata): void {
-    this.execution.log.audit(action, detail);
+    if (!this.replay.isPastEnd) this.execution.log.audit(action, detail);
   }
 
   span<Result>(
@@ -224,10 +279,28 @@ export class SkillContext implements TaskContext<unknown> {
     return inSpan(this.execution.trace, name, attributes, work);
   }
 
+  private get waits(): Waits {
+    return (this.knownWaits ??= new Waits(this.execution, this.replay, this.suspension, this.services.waits));
+  }
+
+  private wait<Outcome>(key: string, what: string, wait: () => Promise<Outcome>): Promise<Outcome> {
+    const checked = async (): Promise<Outcome> => {
+      if (!this.replay.isPastEnd) this.suspension.assertMayWait(what);
+      this.steps.claim(key);
+      return wait();
+    };
+    return awaitableLater(checked());
+  }
+
+  /** A read that the task does not park beside. */
+  private read<Value>(query: () => Promise<Value>): Promise<Value> {
+    return this.execution.act(() => this.execution.throughOutage(query));
+  }
+
   private async previousResult(): Promise<Content | undefined> {
     const { row, opening } = this.execution.record;
     if (!opening.message.contextId) return undefined;
-    const [task] = await this.execution.throughOutage(() =>
+    const [task] = await this.read(() =>
       this.services.queries.earlier(row, this.caller, 1, { skill: row.skill, state: 'completed' }),
     );
     return task && new Content(task.artifacts?.flatMap(({ parts }) => parts) ?? []);

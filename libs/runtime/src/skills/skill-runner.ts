@@ -1,27 +1,34 @@
 import { Injectable } from '@nestjs/common';
 import { failureIn, type SkillDefinition, TaskFailure } from '#agent';
 import { Settings } from '#config';
+import { WaitRepository } from '#persistence';
 import { A2aError } from '#protocol';
 import { refusalOf } from '../agents/access.js';
 import { AgentCatalog } from '../agents/agent-catalog.js';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import { Delegator } from '../delegation/delegator.js';
-import type { Execution } from '../execution/execution.js';
+import { CallbackAddresses } from '../execution/callback-addresses.js';
+import { type Execution, LONGEST_TIMER_MS, type Parking } from '../execution/execution.js';
 import { LogWriter } from '../execution/log-writer.js';
+import type { Slot } from '../execution/suspension.js';
 import { FieldExtractor } from '../input/field-extractor.js';
 import { withEffects } from '../log/effects-summary.js';
 import type { CallRecord, StatusEntry } from '../log/entries.js';
 import { retryIn } from '../log/retry-request.js';
 import { failureEntry, statusEntry } from '../log/status.js';
 import { TaskLog } from '../log/task-log.js';
+import { waitingFor } from '../log/waiting-for.js';
 import { TaskQueries } from '../queries/task-queries.js';
 import { inheritanceOf } from '../retry/inheritance.js';
 import { SkillContext, type SkillServices } from './skill-context.js';
+import { undoSteps } from './undoing.js';
 
 const INTERRUPTED = new TaskFailure(
   'The task was interrupted. Its skill does not declare that it is safe to run again, so it may be partly done',
   { code: 'interrupted' },
 );
+
+const UNAWAITED_WAKE_MS = 1000;
 
 export interface ExecutionStart {
   /** Counts this turn's executions. */
@@ -42,11 +49,15 @@ export class SkillRunner {
     delegator: Delegator,
     queries: TaskQueries,
     extractor: FieldExtractor,
+    waits: WaitRepository,
+    addresses: CallbackAddresses,
   ) {
     this.services = {
       delegator,
       queries,
       extractor,
+      waits,
+      addresses,
       timeZone: settings.TIME_ZONE,
       replayPatienceMs: settings.LEASE / 2,
     };
@@ -60,6 +71,7 @@ export class SkillRunner {
     execution: Execution,
     skill: SkillDefinition | undefined,
     start: ExecutionStart,
+    slot: Slot,
   ): Promise<'handover' | CallRecord[]> {
     const resumable = (skill?.effects ?? 'unknown') !== 'unknown';
     let context: SkillContext | undefined;
@@ -70,7 +82,7 @@ export class SkillRunner {
       if (preliminaries) await preliminaries;
       execution.watchDeadline();
       if (execution.ended) return;
-      context = new SkillContext(execution, agent, skill, this.services);
+      context = new SkillContext(execution, agent, skill, this.services, slot);
       execution.end(await context.perform());
     };
     execution.trace.activate(perform).catch((error: unknown) => execution.fail(error));
@@ -81,8 +93,10 @@ export class SkillRunner {
       ending = failureEntry(execution.record.row, INTERRUPTED);
 
     // A failure says what was done before it, and the record holds only what is committed.
-    if (typeof ending === 'object' && ending.state === 'failed') await execution.log.committed();
-    if (typeof ending === 'object') this.conclude(execution, execution.log, ending);
+    if (typeof ending === 'object' && ending.type === 'status' && ending.state === 'failed')
+      await execution.log.committed();
+    if (typeof ending === 'object' && ending.type === 'status') this.conclude(execution, execution.log, ending);
+    else if (typeof ending === 'object') await this.park(execution, ending);
     await execution.log.committed();
     execution.log.abandon();
     if (execution.fault) {
@@ -92,6 +106,43 @@ export class SkillRunner {
     }
     this.taskLog.keep(execution.record);
     return ending === 'handover' ? ending : [...(context?.calls?.records ?? execution.record.calls).values()];
+  }
+
+  /** Runs the undos of a task that has ended. Gives the time after which to go on, if they are not through. */
+  async undo(execution: Execution, skill: SkillDefinition | undefined, slot: Slot): Promise<number | undefined> {
+    const agent = this.catalog.find(execution.record.row.agent)!;
+    const context = skill && new SkillContext(execution, agent, skill, this.services, slot);
+    const limit = setTimeout(() => execution.end('handover'), Math.min(this.settings.TASK_TIMEOUT, LONGEST_TIMER_MS));
+    try {
+      return await Promise.race([undoSteps(execution, context), execution.ending.then(() => 0)]);
+    } finally {
+      clearTimeout(limit);
+      execution.end('lost');
+      await context?.calls?.detach();
+    }
+  }
+
+  private async park(execution: Execution, { status, wakeAt, children }: Parking): Promise<void> {
+    const { log, record } = execution;
+    // A parent that could not ask to be woken looks for itself soon.
+    const isAwaiting =
+      children.length === 0 ||
+      (await this.services.waits.awaitChildren(record.row, children).then(
+        () => true,
+        () => false,
+      ));
+    const time = isAwaiting ? wakeAt : Date.now() + UNAWAITED_WAKE_MS;
+    if (status) {
+      if (execution.dormant && record.state !== 'working') execution.showWorking();
+      log.append(status);
+      if (status.state !== 'working') log.audit(`task.${status.state}`);
+    }
+    log.append({
+      type: 'parked',
+      at: new Date().toISOString(),
+      wakeAt: time === undefined ? undefined : new Date(time).toISOString(),
+    });
+    log.close();
   }
 
   private checkRunnable(
@@ -120,7 +171,10 @@ export class SkillRunner {
     const { row, state, opening, inherited } = execution.record;
     const retryOf = inherited ? undefined : retryIn(opening.message)?.of;
     if (idleMs === undefined && retryOf === undefined) return undefined;
-    if (idleMs !== undefined) {
+    if (execution.record.parked) {
+      execution.write({ type: 'woke', at: new Date().toISOString() });
+      execution.dormant = state !== 'working' || waitingFor(execution.record.status).length > 0;
+    } else if (idleMs !== undefined) {
       // Until this is committed, a task from the queue counts as never started.
       execution.log.audit(state === 'submitted' ? 'task.working' : 'task.resumed', { attempt });
       const lastWorkedMs = Date.now() - Date.parse(execution.record.status.timestamp!);
@@ -148,6 +202,7 @@ export class SkillRunner {
   }
 
   private conclude(execution: Execution, log: LogWriter, status: StatusEntry): void {
+    if (execution.record.state !== 'working' && !execution.fault) execution.showWorking();
     try {
       log.append(status.state === 'failed' ? withEffects(execution.record, status) : status);
     } catch (error) {

@@ -146,26 +146,30 @@ export class Intake {
     return (await this.open({ ...arrival, request: { ...request, message }, messageKey }, row)) ?? existing();
   }
 
-  private async continue(arrival: Arrival, taskId: string): Promise<Accepted | undefined> {
+  private async continue(arrival: Arrival, taskId: string, asked?: string): Promise<Accepted | undefined> {
     const { context, request, origin, messageKey, webhook } = arrival;
     const task = await this.queries.locate(context, taskId);
     const state = task.state;
     if (request.message.contextId && request.message.contextId !== task.contextId) {
       throw invalidParams('message.contextId', "not the task's context");
     }
-    if (!isWaiting(state)) {
+    const record = isTerminal(state) ? undefined : await this.taskLog.resume(task);
+    const question = record?.question;
+    if (asked !== undefined && question !== asked) return undefined;
+    if (!record || question === undefined) {
       const repeated = await this.repeat(arrival);
       if (repeated) return repeated;
       const advice = isTerminal(state)
         ? 'start a new task in the same context'
-        : 'it takes a message only after it has asked for one';
+        : isWaiting(state)
+          ? "it waits for someone else's approval"
+          : 'it takes a message only after it has asked for one';
       throw new A2aError('UnsupportedOperation', `The task is ${state}: ${advice}`);
     }
-    const record = await this.taskLog.resume(task);
-    Object.assign(origin, laterTurn(record.opening.origin, origin));
+    if (asked === undefined) Object.assign(origin, laterTurn(record.opening.origin, origin));
     const skill = await this.skillOf(arrival, task, record.opening.message);
     this.check(arrival, task.skill, skill);
-    return this.commitTurn(arrival, task, skill, task.fence + 1, async (turn, lease) => {
+    const accepted = await this.commitTurn(arrival, task, skill, task.fence + 1, async (turn, lease) => {
       const answer = draft(turn, messageKey);
       if (record.size + answer.body.length > this.settings.MAX_TASK_BYTES) {
         throw invalidParams(
@@ -186,6 +190,8 @@ export class Intake {
       if (logged) record.apply(logged);
       return logged && record;
     });
+    // A timer beside the question may have woken the task meanwhile, and left the question open.
+    return accepted ?? (await this.repeat(arrival)) ?? this.continue(arrival, taskId, question);
   }
 
   /** The skill of a stored task, if this replica has it. */

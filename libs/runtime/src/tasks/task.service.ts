@@ -9,7 +9,6 @@ import {
   invalidParams,
   isAtRest,
   isTerminal,
-  isWaiting,
   type ListTasksRequest,
   type ListTasksResponse,
   parseParams,
@@ -25,6 +24,7 @@ import { RuntimeEvents } from '../log/runtime-events.js';
 import { statusEntry } from '../log/status.js';
 import { draft, TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
+import { waitsLong } from '../log/waiting-for.js';
 import type { RequestContext } from '../queries/request-context.js';
 import { TaskQueries } from '../queries/task-queries.js';
 import { Leases } from '../scheduling/leases.js';
@@ -33,6 +33,8 @@ import { type Accepted, Intake } from './intake.js';
 import { streamOf, streamOfOne, type TaskStream } from './task-stream.js';
 
 const TOO_MANY_STREAMS = unavailable('This replica has too many open streams');
+
+const hasOutcome = (record: TaskRecord): boolean => isAtRest(record.state);
 
 /** A binding's own work on a request that is valid. The webhook that it gives is committed with the message. */
 type Prepare = (request: SendMessageRequest) => Promise<NewPushConfig | undefined>;
@@ -65,9 +67,14 @@ export class TaskService {
     return { task: record.toTask(request.configuration?.historyLength) };
   }
 
-  /** Like `send`, giving the whole record. */
+  /** Like `send`, giving the whole record. It also returns once the task waits for long, which A2A does not allow. */
   async submit(context: RequestContext, params: SendMessageRequest): Promise<TaskRecord> {
-    return this.commit(context, this.validate(params));
+    return this.commit(
+      context,
+      this.validate(params),
+      undefined,
+      (record) => isAtRest(record.state) || waitsLong(record.status),
+    );
   }
 
   async stream(context: RequestContext, params: unknown, prepare?: Prepare): Promise<TaskStream> {
@@ -117,9 +124,10 @@ export class TaskService {
       const { state } = await this.locate(context, id);
       throw new A2aError('TaskNotCancelable', `The task is already ${state}`);
     }
-    this.leases.executionOf(task.id)?.end('lost');
-    // A waiting task has no execution to cancel its children, so some replica must claim it.
-    if (isWaiting(task.state)) this.scheduler.announce(task.agent);
+    const execution = this.leases.executionOf(task.id);
+    execution?.end('lost');
+    // A waiting task has no execution to cancel its children and undo its steps, so some replica must claim it.
+    if (!execution) this.scheduler.announce(task.agent);
     const record = await this.taskLog.load(task, logged[0]!.seq);
     this.events.emit('canceled', record);
     return record.toTask();
@@ -143,25 +151,30 @@ export class TaskService {
     context: RequestContext,
     request: SendMessageRequest,
     webhook?: NewPushConfig,
+    returns = hasOutcome,
   ): Promise<TaskRecord> {
     const waits = !request.configuration?.returnImmediately;
     if (waits) this.checkRoom();
     const accepted = await this.intake.accept(context, request, webhook);
-    if (waits || accepted.record.row.hidden) return this.atRest(context, accepted);
+    if (waits || accepted.record.row.hidden) return this.atRest(context, accepted, returns);
     void accepted.start?.();
     return accepted.record;
   }
 
   /** Waits for the turn's outcome, on whichever replica. If this one stops first, the task is given as it stands. */
-  private async atRest(context: RequestContext, { record, repeated, start }: Accepted): Promise<TaskRecord> {
+  private async atRest(
+    context: RequestContext,
+    { record, repeated, start }: Accepted,
+    returns = hasOutcome,
+  ): Promise<TaskRecord> {
     await start?.();
-    if (isAtRest(record.state)) return record;
+    if (returns(record)) return record;
     const follower = this.followFor(context, record.row.id, record.seq, !repeated && !start);
     context.onHangUp?.(() => follower.close());
     try {
       for await (const logged of follower) {
         record.apply(logged);
-        if (isAtRest(record.state)) break;
+        if (returns(record)) break;
       }
     } catch (error) {
       if (!this.scheduler.draining || record.row.hidden) throw error;

@@ -8,6 +8,7 @@ import { setBodyAside, UNREAD } from './body.js';
 
 export const AGENT_ROUTE = 'agents/:agent';
 export const OPERATION_ROUTE = `${AGENT_ROUTE}/*operation`;
+export const CALLBACK_ROUTE = `${AGENT_ROUTE}/callbacks/:token`;
 
 interface Express {
   use(path: string, handler: (request: ExpressRequest, response: unknown, next: () => void) => void): void;
@@ -36,7 +37,7 @@ export class ServerSetup {
     };
     fastify.addContentTypeParser(UNREAD, (_request, _payload, done) => done(null));
     fastify.addHook('onRoute', (route) => {
-      if (!route.url.endsWith(AGENT_ROUTE) && !route.url.endsWith(OPERATION_ROUTE)) return;
+      if (![AGENT_ROUTE, OPERATION_ROUTE, CALLBACK_ROUTE].some((ours) => route.url.endsWith(ours))) return;
       // Express needs its wildcards named, and Fastify needs them bare.
       route.url = route.url.replace('*operation', '*');
       route.onRequest = [route.onRequest ?? [], onRequest].flat();
