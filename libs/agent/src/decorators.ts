@@ -52,6 +52,8 @@ export interface SkillOptions<Input = unknown> {
   scopes?: string[];
   /** Listed only on the extended card. */
   hidden?: boolean;
+  /** `false` means that words never choose it and it is never suggested. The default is `false` only if it is `hidden`. */
+  routable?: boolean;
   inputModes?: string[];
   outputModes?: string[];
   /** An object schema. It is filled from a data part or from text, and the caller is asked for the rest. */

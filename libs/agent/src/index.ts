@@ -30,3 +30,4 @@ export { bareReply, readYesOrNo } from './language/yes-or-no.js';
 export { normalize } from './language/normalize.js';
 export { type Duration, millisecondsOf } from './duration.js';
 export type { ApprovalDecision, ApprovalOptions, Callback, CallbackOptions, WaitingFor } from './waits.js';
+export { isRoutable } from './routable.js';

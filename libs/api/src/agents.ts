@@ -12,6 +12,7 @@ const skillSchema = z.object({
   effects: effects.describe('What running it twice would do.'),
   scopes: z.array(z.string()).describe('Needed besides `a2a`.'),
   hidden: z.boolean().optional().describe('Whether the public card leaves it out.'),
+  routable: z.boolean().optional().describe('Whether words may choose it. Unset, they may unless it is hidden.'),
   inputSchema: jsonSchema.optional(),
   outputSchema: jsonSchema.optional(),
 });
@@ -30,6 +31,7 @@ export const agentSchema = z.object({
   effects: effects.nullable(),
   fallbackFor: z.string().nullable(),
   weights: z.record(z.string(), z.number()).nullable(),
+  examples: z.record(z.string(), z.array(z.string())).nullable().describe("Added to each skill's own, by its id."),
   skills: z.array(skillSchema).describe('Those that the caller may use. An administrator sees all.'),
   instances: z.array(
     z.object({

@@ -94,7 +94,14 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
         .filter((offer) => offer.agent.app !== this.app.name)
         .filter((offer) => (withheld && !offer.skill.hidden) || !missingScope(offer, caller));
       const content = JSON.stringify(
-        offers.map(({ agent, digest, skill }) => [agent.name, digest, skill.id, skill.effects, skill.scopes]),
+        offers.map(({ agent, digest, skill }) => [
+          agent.name,
+          digest,
+          skill.id,
+          skill.effects,
+          skill.scopes,
+          agent.examples?.[skill.id],
+        ]),
       );
       skills = this.skillsByContent.get(content) ?? offers.map(describe);
       this.skillsByContent.set(content, skills);

@@ -45,8 +45,11 @@ export function listingOf(agent: AgentEntity, instances: readonly ListedInstance
 }
 
 export function underPolicy(skill: SkillProfile, agent: AgentEntity): SkillProfile {
+  const added = agent.examples && Object.hasOwn(agent.examples, skill.id) ? agent.examples[skill.id]! : [];
   return {
     ...skill,
+    // The router reads only so many examples, so the administrator's come first.
+    examples: [...added, ...skill.examples],
     effects: agent.effects ?? skill.effects,
     scopes: [...new Set([...agent.scopes, ...skill.scopes])],
   };

@@ -22,6 +22,7 @@ const skillProfileSchema = z.object({
     .describe('Whether its agent asks before words start it. If false, the skill sees to that.'),
   scopes: z.array(shortText).describe('Needed besides `a2a`.'),
   hidden: z.boolean().optional().describe('Whether the public card leaves it out.'),
+  routable: z.boolean().optional().describe('Whether words may choose it. Unset, they may unless it is hidden.'),
   inputSchema: jsonSchema.optional(),
   outputSchema: jsonSchema.optional(),
 });

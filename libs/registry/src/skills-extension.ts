@@ -16,6 +16,7 @@ const paramsSchema = z.object({
       z.object({
         effects: effectsSchema.default('unknown'),
         confirm: z.boolean().optional(),
+        routable: z.boolean().optional(),
         scopes: z.array(z.string()).default([]),
         inputSchema: jsonSchema.optional(),
         outputSchema: jsonSchema.optional(),
@@ -27,10 +28,20 @@ const paramsSchema = z.object({
 export type SkillsExtension = z.output<typeof paramsSchema>;
 
 export function skillsExtension(skills: readonly SkillOptions[], deduplicates: boolean): AgentExtension {
-  const described = skills.map(({ id, effects = 'unknown', confirm = true, scopes = [], input, output }) => {
+  const described = skills.map(({ id, effects = 'unknown', confirm = true, routable, scopes = [], input, output }) => {
     const inputSchema = input && z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
     const outputSchema = output && z.toJSONSchema(output, { io: 'output', unrepresentable: 'any' });
-    return [id, { effects, ...(effects !== 'none' && { confirm }), scopes, inputSchema, outputSchema }] as const;
+    return [
+      id,
+      {
+        effects,
+        ...(effects !== 'none' && { confirm }),
+        ...(routable !== undefined && { routable }),
+        scopes,
+        inputSchema,
+        outputSchema,
+      },
+    ] as const;
   });
   return {
     uri: SKILLS_EXTENSION,

@@ -24,7 +24,7 @@ function instance(version = '1.0.0', { healthy = true, ...skill }: Partial<Skill
 }
 
 function agent(name: string, policy: Partial<AgentEntity> = {}, instances = [instance()]) {
-  const unset = { timeoutMs: null, effects: null, fallbackFor: null, weights: null };
+  const unset = { timeoutMs: null, effects: null, fallbackFor: null, weights: null, examples: null };
   return listingOf({ tenant: '', name, app: name, enabled: true, scopes: [], ...unset, ...policy }, instances);
 }
 

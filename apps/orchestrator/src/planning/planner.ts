@@ -81,13 +81,20 @@ export class Planner {
     });
   }
 
+  private whyNoSkills({ caller }: Task, agent: string): string {
+    const exists = this.directory.skills(caller).some((skill) => skill.agent === agent);
+    return exists
+      ? `The skills of "${agent}" are reached only by name, so give a skill`
+      : `There is no agent "${agent}"`;
+  }
+
   /** The skill that the caller's choice settles. Naming an agent that has several leaves the rest to the router. */
   private async chosen(task: Task, agent?: string, skill?: string): Promise<SkillName | undefined> {
     const { caller } = task;
     if (skill === undefined) {
       if (agent === undefined) return undefined;
       const [only, ...others] = (await this.routable.of(caller, agent)).all;
-      if (!only) throw await this.rejections.of(task, `There is no agent "${agent}"`, 'unknown_agent');
+      if (!only) throw await this.rejections.of(task, this.whyNoSkills(task, agent), 'unknown_agent');
       const routerConfirms = only.effects !== 'none' && only.confirmedBy === 'router' && task.text !== '';
       return others.length === 0 && !routerConfirms ? this.chosen(task, agent, only.skill) : undefined;
     }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { isRoutable } from '#agent';
 import { type Caller, hasScope } from '#auth';
 import { Directory, type DirectorySkill } from '#registry';
 import type { RoutableSkill } from '#routing';
@@ -40,7 +41,7 @@ export class RoutableSkills {
     const skills = this.directory.skills(caller, { withheld: true });
     const bySet = remember(this.byTenantContent, skills, () => new WeakMap<WorkflowSet, TenantSkills>());
     const routable = remember(bySet, workflowSet, () =>
-      tenantSkills([...skills.map(offerOf), ...workflowOffers(workflowSet, skills)]),
+      tenantSkills([...skills.filter(isRoutable).map(offerOf), ...workflowOffers(workflowSet, skills)]),
     );
     const lacking = routable.scopes.filter((scope) => !hasScope(caller, scope));
     return remember(routable.choices, JSON.stringify([lacking, agent]), () => {

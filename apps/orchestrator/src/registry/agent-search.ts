@@ -58,6 +58,7 @@ export function describeAgent(agent: RegisteredAgent, caller: Caller): Agent {
     effects: agent.effects,
     fallbackFor: agent.fallbackFor,
     weights: agent.weights,
+    examples: administers ? agent.examples : null,
     skills: [...skills.values()]
       .map((skill) => underPolicy(skill, agent))
       .filter(({ scopes }) => administers || scopes.every((scope) => hasScope(caller, scope))),

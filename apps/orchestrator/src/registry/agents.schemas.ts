@@ -36,6 +36,12 @@ const policy = {
     .describe("Each version's share of the calls. Without it, the highest healthy version gets them all."),
 };
 
+const examplesSchema = z
+  .record(shortText, z.array(shortText).max(100))
+  .describe(
+    "Requests that each skill serves, by its id. The router adds them to the card's. Replaces those given before.",
+  );
+
 export const newInstanceSchema = z
   .strictObject(connection)
   .partial()
@@ -65,6 +71,7 @@ export const agentChangesSchema = z
     effects: policy.effects.nullable(),
     fallbackFor: policy.fallbackFor.nullable(),
     weights: policy.weights.nullable(),
+    examples: examplesSchema.nullable(),
   })
   .partial()
   .meta({ description: 'Only the given fields change. `null` clears one.', example: { enabled: true } });

@@ -10,7 +10,7 @@ import { AuditLog } from '#audit';
 import { type Caller, hasScope, SecretBox } from '#auth';
 import type { Credentials } from '#client';
 import { type AgentKey, type RegisteredAgent, type RegistryEdit, RegistryRepository, SHARED } from '#persistence';
-import { Directory } from '#registry';
+import { Directory, type Profile } from '#registry';
 import { describeAgent, noSuchAgent } from './agent-search.js';
 import type { AgentChanges, NewAgent, NewAgentInstance } from './agents.schemas.js';
 import { accessOf, CardReader, type Instructions, type Reading } from './cards/card-reader.js';
@@ -55,7 +55,15 @@ export class AgentsService {
     const connection = { url, endpoint, binding, cardKey, credentials };
     const reconnects = Object.values(connection).some((value) => value !== undefined);
     const reading = reconnects ? await this.reconnect(known, connection) : undefined;
-    const detail = { ...policy, timeoutMs, ...(reading && summary(reading)), changed: Object.keys(changes) };
+    checkSkills(known, Object.keys(policy.examples ?? {}), reading);
+    // Examples may be users' own words, and the audit log cannot be erased.
+    const detail = {
+      ...policy,
+      examples: undefined,
+      timeoutMs,
+      ...(reading && summary(reading)),
+      changed: Object.keys(changes),
+    };
     const agent = await this.commit(caller, known, 'agent.updated', detail, async (edit) => {
       await stillRegistered(edit, known);
       await checkOriginal(edit, known, policy.fallbackFor);
@@ -174,6 +182,15 @@ async function checkOriginal(edit: RegistryEdit, { tenant, name }: AgentKey, ori
   if (original && !(await visible(edit, { tenant, name: original }))) {
     throw new BadRequestException(`fallbackFor: no agent named ${original} is registered`);
   }
+}
+
+/** Examples for a misspelt skill would change nothing, unnoticed. */
+function checkSkills({ name, instances }: RegisteredAgent, ids: string[], reading?: Reading): void {
+  if (ids.length === 0) return;
+  const profiles = reading ? [reading.profile] : instances.map(({ profile }) => JSON.parse(profile) as Profile);
+  const offered = new Set(profiles.flatMap(({ skills }) => skills.map(({ id }) => id)));
+  const unknown = ids.find((id) => !offered.has(id));
+  if (unknown !== undefined) throw new BadRequestException(`examples: ${name} has no skill "${unknown}"`);
 }
 
 function foreignOnly(agent: RegisteredAgent): RegisteredAgent {

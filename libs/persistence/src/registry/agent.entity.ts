@@ -17,6 +17,8 @@ export class AgentEntity {
   @Column('text', { name: 'fallback_for', nullable: true }) fallbackFor!: string | null;
   /** Each version's share of the calls. */
   @Column('jsonb', { nullable: true }) weights!: Record<string, number> | null;
+  /** Requests to route by, besides those on the card, for each skill's id. */
+  @Column('jsonb', { nullable: true }) examples!: Record<string, string[]> | null;
 }
 
 /** One address of an agent, with the card that is served there. */

@@ -6,7 +6,7 @@ import { type NewInstance, type RegisteredAgent, RegistryEdit } from './registry
 const CHANNEL = 'rookery_registry';
 
 const AGENT = `a.tenant, a.name, a.app, a.enabled, a.scopes, a.timeout_ms AS "timeoutMs", a.effects,
-  a.fallback_for AS "fallbackFor", a.weights`;
+  a.fallback_for AS "fallbackFor", a.weights, a.examples`;
 const INSTANCE = `i.tenant, i.agent, i.card_url AS "cardUrl", i.public_card_url AS "publicCardUrl", i.url,
   i.source, i.boot, i.profile, i.digest, i.access,
   i.state, i.problem, i.joined_at AS "joinedAt", i.seen_at AS "seenAt", i.checked_at AS "checkedAt"`;

@@ -1,5 +1,12 @@
 import type { z } from 'zod';
-import { type AgentDeclaration, type AgentHooks, type AgentOptions, Content, type SkillDefinition } from '#agent';
+import {
+  type AgentDeclaration,
+  type AgentHooks,
+  type AgentOptions,
+  Content,
+  isRoutable,
+  type SkillDefinition,
+} from '#agent';
 import type { Caller } from '#auth';
 import type { Message } from '#protocol';
 import type { SkillMatcher } from './skill-matcher.js';
@@ -12,6 +19,8 @@ export class HostedAgent {
   readonly options: AgentOptions & { version: string; deduplicate: boolean };
   /** Those that its methods declare. */
   readonly skills: SkillDefinition[];
+  /** Those that a message which names no skill may reach. If none is routable, naming the agent is enough. */
+  private readonly routable: SkillDefinition[];
 
   /** `instance` is asked for late, because Nest builds the catalog before the agents. */
   constructor(
@@ -22,6 +31,7 @@ export class HostedAgent {
     this.name = options.name;
     this.options = { ...options, version, deduplicate };
     this.skills = skills.map(({ method, ...skill }) => ({ ...skill, run: (task) => instance()[method]!(task) }));
+    this.routable = this.skills.some(isRoutable) ? this.skills.filter(isRoutable) : this.skills;
   }
 
   /** Whether this replica's code can have the skill. Dynamic skills are known only for a given caller. */
@@ -46,11 +56,11 @@ export class HostedAgent {
 
   /** The id of the skill for a message that names none: by the shape of its data, or else by its text. */
   chooseSkill(message: Message): string {
-    const first = this.skills[0]!.id;
+    const first = this.routable[0]!.id;
     const chosen = this.instance().chooseSkill?.(message);
-    if (chosen !== undefined || this.skills.length === 1) return chosen ?? first;
+    if (chosen !== undefined || this.routable.length === 1) return chosen ?? first;
     const { data, text } = new Content(message.parts);
-    return this.fittingData(data) ?? (text ? this.matcher.match(this.name, this.skills, text) : undefined) ?? first;
+    return this.fittingData(data) ?? (text ? this.matcher.match(this.name, this.routable, text) : undefined) ?? first;
   }
 
   /** Whether the words of a message that names no skill had a say in choosing this one. */
@@ -64,7 +74,7 @@ export class HostedAgent {
   private fittingData(data: unknown): string | undefined {
     if (typeof data !== 'object' || data === null) return undefined;
     const fields = Object.keys(data);
-    const scored = this.skills.map(({ id, input }) => {
+    const scored = this.routable.map(({ id, input }) => {
       const shape = (input as z.ZodObject | undefined)?.shape ?? {};
       const shared = fields.filter((field) => Object.hasOwn(shape, field)).length;
       return { id, score: shared && shared + Number(input?.safeParse(data).success) / 2 };
