@@ -1,3 +1,4 @@
+import { Agent, defineApp, Skill } from 'rookery';
 import { startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { DelegationTokens } from '#auth';
@@ -11,12 +12,23 @@ import orchestrator from '../../apps/orchestrator/src/main.js';
 import { startForeignAgent } from '../../apps/orchestrator/test/registry/foreign-agent.js';
 import { exampleOf, operationsOf } from './documents.js';
 
+@Agent({ name: 'petitioner', description: 'Needs an approval' })
+class Petitioner {
+  @Skill({ id: 'petition', description: 'Asks for one', effects: 'none' })
+  petition(task) {
+    return task.approval('any', { text: 'May I?', scope: 'approve' });
+  }
+}
+
 let network: TestNetwork;
 
 beforeAll(async () => {
   // The example's webhook is stored, and its host never resolved.
   const env = { PUSH_ALLOW_PUBLIC: 'false' };
-  network = await startNetwork({ apps: [orchestrator, cosine, echo, probe, sine, trip, weather], env });
+  network = await startNetwork({
+    apps: [orchestrator, cosine, echo, probe, sine, trip, weather, defineApp({ agents: [Petitioner] })],
+    env,
+  });
 });
 afterAll(() => network.close());
 
@@ -83,6 +95,13 @@ it("has a description and an example that works for each of the orchestrator's o
   await send('PUT /api/v1/workflows/{name}');
   expect(await json('POST /api/v1/workflows/{name}/runs')).toMatchObject({ output: expect.closeTo(1) });
   await tryAgent(swagger, 'orchestrator', await scripted({ ask: 'Sure?' }));
+
+  await network.send('petitioner', 'please', { token: await network.token({ sub: 'ada' }) });
+  const [approval] = (await network.json('/api/v1/approvals')).items;
+  await send('POST /api/v1/approvals/{id}', { id: approval.id });
+  const failed = await scripted({ fail: 'No' });
+  await network.database.query(`UPDATE rookery.tasks SET undo = 'failed' WHERE id = $1`, [failed]);
+  await send('POST /api/v1/tasks/{id}/undo', { id: failed });
 
   const client = await json('POST /api/v1/clients');
   await send('POST /oauth/token', { client_id: client.id, client_secret: client.secret });

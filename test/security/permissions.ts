@@ -1,4 +1,4 @@
-/** `public` needs no token and `app` an enrolled app's own. A list of scopes needs any one of them. */
+/** `public` needs no token and `app` an enrolled app's own. A list of scopes needs any one of them, and an empty one any user's token. */
 export type Needs = 'public' | 'app' | string[];
 
 const USER = ['a2a'];
@@ -20,6 +20,7 @@ export const PERMISSIONS: Record<string, Needs> = {
   'GET /agents/:agent/.well-known/agent-card.json': 'public',
   'GET /agents/:agent/.well-known/agent.json': 'public',
   'GET /.well-known/jwks.json': 'public',
+  'POST /agents/:agent/callbacks/:token': 'public',
   'POST /oauth/token': 'public',
   'GET /.well-known/oauth-protected-resource/mcp': 'public',
   'GET /': 'public',
@@ -39,6 +40,15 @@ export const PERMISSIONS: Record<string, Needs> = {
   'GET /api/v1/runs/:taskId/events': USER,
   'POST /api/v1/runs/:taskId/cancel': USER,
   'POST /api/v1/runs/:taskId/retry': USER,
+
+  'GET /api/v1/approvals': [],
+  'POST /api/v1/approvals/:id': [],
+  'GET /api/v1/schedules': [...USER, 'admin'],
+  'GET /api/v1/schedules/:name': [...USER, 'admin'],
+  'PUT /api/v1/schedules/:name': USER,
+  'PATCH /api/v1/schedules/:name': [...USER, 'admin'],
+  'DELETE /api/v1/schedules/:name': [...USER, 'admin'],
+  'POST /api/v1/tasks/:id/undo': [...USER, ...ADMIN],
 
   'GET /api/v1/workflows': [...USER, 'admin'],
   'GET /api/v1/workflows/:name': [...USER, 'admin'],

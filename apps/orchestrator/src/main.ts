@@ -1,5 +1,6 @@
 import { defineApp } from '#a2a';
 import { ApiModule } from './api/api.module.js';
+import { ApprovalsModule } from './approvals/approvals.module.js';
 import { AuditModule } from './audit/audit.module.js';
 import { ConsoleModule } from './console/console.module.js';
 import { IdentityModule } from './identity/identity.module.js';
@@ -8,9 +9,20 @@ import { ORCHESTRATOR } from './names.js';
 import { OrchestrationModule } from './orchestration.module.js';
 import { OrchestratorAgent } from './orchestrator.agent.js';
 import { RegistryModule } from './registry/registry.module.js';
+import { SchedulesModule } from './schedules/schedules.module.js';
 
 export default defineApp({
   name: ORCHESTRATOR,
   agents: [OrchestratorAgent],
-  imports: [ApiModule, IdentityModule, AuditModule, OrchestrationModule, RegistryModule, McpModule, ConsoleModule],
+  imports: [
+    ApiModule,
+    IdentityModule,
+    AuditModule,
+    OrchestrationModule,
+    ApprovalsModule,
+    SchedulesModule,
+    RegistryModule,
+    McpModule,
+    ConsoleModule,
+  ],
 }).serveIfMain(import.meta.url);

@@ -9,13 +9,14 @@ import { RoutableSkills } from './planning/routable-skills.js';
 import { RunsController } from './runs/runs.controller.js';
 import { RunsService } from './runs/runs.service.js';
 import { TasksController } from './tasks/tasks.controller.js';
+import { UndoController } from './tasks/undo.controller.js';
 import { WorkflowCatalog } from './workflows/workflow-catalog.js';
 import { WorkflowsController } from './workflows/workflows.controller.js';
 import { WorkflowsService } from './workflows/workflows.service.js';
 
 /** What the orchestrator agent works with, and the REST API onto its runs, workflows and the network's tasks. */
 @Module({
-  controllers: [RunsController, WorkflowsController, TasksController],
+  controllers: [RunsController, WorkflowsController, TasksController, UndoController],
   providers: [
     EarlierRuns,
     Executor,

@@ -8,6 +8,7 @@ export * from './push/index.js';
 export * from './registry/index.js';
 export { PeriodicJob } from './periodic-job.js';
 export { migrations } from './schema.js';
+export * from './schedules/index.js';
 export * from './tasks/index.js';
 export * from './workflows/index.js';
 export { Refreshed } from './refreshed.js';

@@ -3,10 +3,11 @@ import * as identity from './identity/schema.js';
 import * as operations from './operations/schema.js';
 import * as push from './push/schema.js';
 import * as registry from './registry/schema.js';
+import * as schedules from './schedules/schema.js';
 import * as tasks from './tasks/schema.js';
 import * as workflows from './workflows/schema.js';
 
-const subjects = [tasks, audit, push, identity, registry, workflows, operations];
+const subjects = [tasks, audit, push, identity, registry, workflows, schedules, operations];
 
 export const entities = subjects.flatMap((subject): (new () => object)[] => subject.entities);
 

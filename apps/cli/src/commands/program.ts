@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { bundle } from '#local';
 import { examples } from '../options.js';
 import { agents } from './agents.js';
+import { approvals } from './approvals.js';
 import { ask } from './ask.js';
 import { audit } from './audit.js';
 import { chat } from './chat.js';
@@ -13,6 +14,7 @@ import { erase } from './erase.js';
 import { keys } from './keys.js';
 import { migrate } from './migrate.js';
 import { newAgent } from './new.js';
+import { schedules } from './schedules.js';
 import { secrets } from './secrets.js';
 import { serve } from './serve.js';
 import { tasks } from './tasks.js';
@@ -23,7 +25,7 @@ import { workflows } from './workflows.js';
 /** Every command's file is loaded on each start, so what is heavy (Nest, TypeORM) is imported inside its action. */
 const COMMANDS: Record<string, Command[]> = {
   'Run a network:': [up, serve, newAgent, doctor, secrets, migrate],
-  'Use it:': [ask, chat, agents, tasks, workflows],
+  'Use it:': [ask, chat, agents, tasks, workflows, approvals, schedules],
   'Control access:': [token, clients, enrol, keys, audit, erase],
 };
 

@@ -65,7 +65,15 @@ const retry = clientCommand('retry')
     startAndReport(await connect(options), path`/runs/${id}/retry`, { force: options.force }, options),
   );
 
-export const tasks = new CommandGroup('tasks', [list, show, watch, cancel, retry])
+const undo = clientCommand('undo')
+  .description('run again the undos of a task that were given up on')
+  .argument('<id>')
+  .action(async (id: string, options: ConnectionOptions) => {
+    await (await connect(options)).request('POST', path`/tasks/${id}/undo`);
+    printResult({ id, undo: 'running' }, `The undos of ${id} are being tried again.`, options);
+  });
+
+export const tasks = new CommandGroup('tasks', [list, show, watch, cancel, retry, undo])
   .description('list, inspect, cancel and retry tasks')
   .addHelpText('after', examples('tasks', 'tasks --state failed --since 2h --json', 'tasks show ID'));
 

@@ -3,7 +3,7 @@ import { ConflictException, Injectable } from '@nestjs/common';
 import type { Erasure } from '#api';
 import { AuditLog } from '#audit';
 import type { Caller } from '#auth';
-import { Database, type ErasedUser, ErasureRepository, TombstoneRepository } from '#persistence';
+import { Database, type ErasedUser, ErasureRepository, ScheduleRepository, TombstoneRepository } from '#persistence';
 import { A2aError } from '#protocol';
 import { TaskService } from '#runtime';
 import type { ErasureRequest } from './erasures.schemas.js';
@@ -18,6 +18,7 @@ export class ErasuresService {
   constructor(
     private readonly erasures: ErasureRepository,
     private readonly tombstones: TombstoneRepository,
+    private readonly schedules: ScheduleRepository,
     private readonly tasks: TaskService,
     private readonly audit: AuditLog,
     private readonly database: Database,
@@ -28,13 +29,15 @@ export class ErasuresService {
     const issuers = request.issuer ? [request.issuer] : await this.erasures.issuersOf(tenant, subject);
     if (issuers.length > 1)
       throw new ConflictException(`Name the issuer: ${issuers.join(' and ')} each have that user`);
+    // Schedules go first, or one could start another task.
+    const schedules = await this.schedules.deleteOf({ tenant, issuer: request.issuer, subject });
     const [issuer] = issuers;
     const user = issuer === undefined ? undefined : { tenant, issuer, subject };
     // Tasks go first, or one that still runs could write another row.
     const tasks = user ? await this.eraseTasks(caller, user) : { erased: 0, remaining: 0 };
     const erasure = await this.database.dataSource.transaction(async (transaction) => {
       const deleted = user ? await this.erasures.deleteAgentRows(user, transaction) : 0;
-      const rows = deleted + (await this.erasures.forgetAuthor(tenant, subject, transaction));
+      const rows = schedules + deleted + (await this.erasures.forgetAuthor(tenant, subject, transaction));
       // Also when nothing was found: the row shows that the request was carried out.
       const detail = { issuer, subject, rows, remaining: tasks.remaining };
       await this.audit.record({ action: 'user.erased', caller, tenant, detail }, transaction);

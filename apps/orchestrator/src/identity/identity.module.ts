@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { ClientRepository, EnrolmentRepository, ErasureRepository, SigningKeyRepository } from '#persistence';
+import { SchedulesModule } from '../schedules/schedules.module.js';
 import { ClientsController } from './clients.controller.js';
 import { ClientsService } from './clients.service.js';
 import { EnrolmentsController } from './enrolments.controller.js';
@@ -12,6 +13,7 @@ import { KeysService } from './keys.service.js';
 import { RootKey } from './root-key.js';
 
 @Module({
+  imports: [SchedulesModule],
   controllers: [IssuerController, ClientsController, KeysController, EnrolmentsController, ErasuresController],
   providers: [
     RootKey,

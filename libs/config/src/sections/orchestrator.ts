@@ -15,6 +15,12 @@ export const orchestrator = {
   MAX_WORKFLOWS: count.default(500).describe('Saved workflows per tenant.'),
   MAX_RUN_STEPS: count.default(10_000).describe('Steps in one run, counting `forEach` items and nested workflows.'),
   MAX_PARALLEL_STEPS: count.default(32).describe('Calls that one run has under way at once.'),
+  MAX_SCHEDULES: count.default(100).describe('Schedules per user.'),
+  APPROVAL_WEBHOOK_URL: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe('Each new approval is announced there, without its content.'),
+  APPROVAL_WEBHOOK_TOKEN: z.string().optional().describe('Sent to that webhook as a bearer token.'),
   CONSOLE_CLIENT_ID: z
     .string()
     .optional()

@@ -24,10 +24,11 @@ export class CreateWaits1798934400010 implements MigrationInterface {
         tenant      text NOT NULL,
         scope       text,
         body        text NOT NULL,
-        created_at  timestamptz NOT NULL DEFAULT now(),
+        created_at  timestamptz(3) NOT NULL DEFAULT now(),
         due_at      timestamptz NOT NULL,
         resolved_at timestamptz,
-        resolution  text
+        resolution  text,
+        announce_at timestamptz DEFAULT now()
       );
       CREATE INDEX waits_by_task ON rookery.waits (task_id);
       CREATE INDEX open_approvals ON rookery.waits (tenant, created_at) WHERE kind = 'approval' AND resolved_at IS NULL;

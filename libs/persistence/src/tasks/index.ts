@@ -6,10 +6,5 @@ export type { StoredTask, TaskRow, Visibility } from './task-row.js';
 export { TaskEntity } from './task.entity.js';
 export { type TaskCursor, type TaskFilter, TaskRepository } from './task.repository.js';
 export type { Append, AuditRow, Lease, NewEntry, NewPushConfig, Opening, TaskWrite } from './writes.js';
-export {
-  type AwaitedChild,
-  type ExternalWait,
-  OPEN_WAIT,
-  WaitRepository,
-  type WaitResolution,
-} from './wait.repository.js';
+export { type AwaitedChild, type ExternalWait, WaitRepository, type WaitResolution } from './wait.repository.js';
+export { ApprovalRepository, type ApprovalRow } from './approval.repository.js';

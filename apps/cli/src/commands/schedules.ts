@@ -1,0 +1,94 @@
+import { InvalidArgumentError, Option } from 'commander';
+import type { Schedule, ScheduleDefinition } from '#api';
+import { path } from '../client/api.js';
+import { connect } from '../client/connect.js';
+import { CommandGroup } from '../command-group.js';
+import { clientCommand, type ConnectionOptions, examples } from '../options.js';
+import { printJson, printList, printResult, remark } from '../terminal/output.js';
+
+const named = (name: string, description: string) =>
+  clientCommand(name).description(description).argument('<name>', "the schedule's name");
+
+const summaryOf = ({ name, nextAt }: Schedule) => (nextAt ? `${name} runs next at ${nextAt}.` : `${name} is paused.`);
+
+function json(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InvalidArgumentError((error as SyntaxError).message);
+  }
+}
+
+const list = clientCommand('list')
+  .description('list the schedules')
+  .action(async (options: ConnectionOptions) => {
+    printList(
+      await (await connect(options)).list<Schedule>('/schedules'),
+      {
+        name: (schedule) => schedule.name,
+        cron: (schedule) => schedule.cron,
+        zone: (schedule) => schedule.timeZone,
+        skill: (schedule) => schedule.skill,
+        owner: (schedule) => schedule.owner,
+        next: (schedule) => schedule.nextAt ?? 'paused',
+      },
+      options,
+    );
+  });
+
+const show = named('show', "show a schedule's history").action(async (name: string, options: ConnectionOptions) => {
+  const schedule = await (await connect(options)).get<Schedule>(path`/schedules/${name}`);
+  if (options.json) return printJson(schedule);
+  remark(summaryOf(schedule));
+  printList(
+    schedule.history ?? [],
+    {
+      time: (firing) => firing.scheduledAt,
+      outcome: (firing) => firing.outcome,
+      run: (firing) => firing.taskId,
+      state: (firing) => firing.state ?? firing.reason,
+    },
+    { empty: 'None of its times has come yet.' },
+  );
+});
+
+const save = named('save', 'create or replace a schedule, which runs as you')
+  .requiredOption('--cron <expression>', 'five fields, or six with the seconds first')
+  .requiredOption('--skill <skill>', 'a skill, agent/skill or a workflow')
+  .addOption(new Option('--text <text>', 'its input, as words').conflicts('data'))
+  .option('--data <json>', 'its input, as data', json)
+  .option('--time-zone <name>', "an IANA name (default: the network's)")
+  .option('--overlap <policy>', 'while the last run goes on: skip (default), allow, queue or cancel')
+  .option('--missed <policy>', 'after an outage: latest (default), skip or all')
+  .action(async (name: string, options: ConnectionOptions & ScheduleDefinition & { text?: string; data?: unknown }) => {
+    const { cron, timeZone, skill, overlap, missed, text, data } = options;
+    const body = { cron, timeZone, skill, overlap, missed, input: text ?? data };
+    const schedule = await (await connect(options)).json<Schedule>('PUT', path`/schedules/${name}`, { body });
+    printResult(schedule, summaryOf(schedule), options);
+  });
+
+const setPaused = (command: 'pause' | 'resume') =>
+  named(command, `${command} a schedule`).action(async (name: string, options: ConnectionOptions) => {
+    const body = { paused: command === 'pause' };
+    const schedule = await (await connect(options)).json<Schedule>('PATCH', path`/schedules/${name}`, { body });
+    printResult(schedule, summaryOf(schedule), options);
+  });
+
+const remove = named('delete', 'delete a schedule').action(async (name: string, options: ConnectionOptions) => {
+  await (await connect(options)).request('DELETE', path`/schedules/${name}`);
+  printResult({ name, deleted: true }, `Deleted ${name}.`, options);
+});
+
+export const schedules = new CommandGroup('schedules', [
+  list,
+  show,
+  save,
+  setPaused('pause'),
+  setPaused('resume'),
+  remove,
+])
+  .summary('run a skill or a workflow at set times')
+  .addHelpText(
+    'after',
+    examples('schedules save nightly --cron "0 3 * * *" --skill SKILL --text "…"', 'schedules show nightly'),
+  );

@@ -1,0 +1,1 @@
+export { type DueSchedule, type FiringRow, ScheduleRepository, type ScheduleRow } from './schedule.repository.js';
