@@ -10,6 +10,7 @@ export const EXIT = {
   needsAnswer: 3,
   unreachable: 4,
   refused: 5,
+  waiting: 6,
   interrupted: 130,
 } as const;
 

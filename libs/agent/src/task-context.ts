@@ -97,6 +97,9 @@ export interface TaskContext<Input = undefined> {
    */
   approval(key: string, options: ApprovalOptions): Promise<ApprovalDecision>;
 
+  /** Keeps the task from parking while `work` runs. Unlike a step, it is not recorded and runs in every execution. */
+  keepAwake<Result>(work: () => Promise<Result>): Promise<Result>;
+
   /** Tells the caller how the work is going. */
   progress(status?: Output): Promise<void>;
 
@@ -216,6 +219,8 @@ export interface CallOptions<Data = unknown> {
     question: Content,
     exchange: { turn: number; ask: (question: Output) => Promise<Answer> },
   ) => Output | Promise<Output>;
+  /** Called when the call stops being work, as when its child waits. Give up a slot of your own limit on calls then. */
+  onIdle?: () => void;
   /** The conversation to continue at the child. A Rookery agent gets this task's by default. */
   contextId?: string;
   /** Added to the metadata of the message that starts the child. It must be the same in every execution. */

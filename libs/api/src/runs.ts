@@ -93,7 +93,8 @@ export const stepSchema = z
   .object({
     id: z.string().describe('`a.b` is the step `b` of the workflow that `a` runs, and `a[0]` is an item of `a`.'),
     agent: z.string().optional().describe('The agent that was tried last. Unset until one is known.'),
-    skill: z.string(),
+    skill: z.string().describe('For a step that waits, the kind of wait.'),
+    wait: z.enum(['sleep', 'approval', 'callback']).optional().describe('Set if the step waits, and calls no skill.'),
     state: z.enum([...runState.options, 'pending', 'skipped']),
     needs: z.array(z.string()).readonly().describe('Each is the `id` or a `within` of the steps that come first.'),
     within: z.array(z.string()).optional().describe('The steps that this one is an item or a part of.'),
@@ -105,6 +106,10 @@ export const stepSchema = z
     data: z.unknown().optional(),
     files: z.array(partSchema).optional(),
     error: errorSchema.optional(),
+    undo: z
+      .object({ skill: z.string(), state: runState, error: errorSchema.optional() })
+      .optional()
+      .describe('The call that reverses the step, once it has begun.'),
   })
   .meta({ id: 'Step' });
 
@@ -156,7 +161,12 @@ export const runEventSchema = z.discriminatedUnion('type', [
     append: z.boolean().describe('False replaces whatever the artifact held.'),
     lastChunk: z.boolean(),
   }),
-  z.object({ type: z.literal('status'), state: runState, text: z.string() }),
+  z.object({
+    type: z.literal('status'),
+    state: runState,
+    text: z.string(),
+    waitingFor: z.array(waitingForSchema).optional(),
+  }),
   z.object({ type: z.literal('run'), run: runSchema }),
 ]);
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { stepSchema } from './runs.js';
 
 export const workflowVersionSchema = z.object({
   name: z.string(),
@@ -24,7 +25,13 @@ export const workflowSchema = workflowSummarySchema
         }),
       )
       .describe('As declared, or else the fields of `input` that its expressions need.'),
-    steps: z.array(z.object({ id: z.string(), skill: z.string(), needs: z.array(z.string()) })).describe('Its graph.'),
+    steps: z
+      .array(
+        stepSchema
+          .pick({ id: true, skill: true, wait: true })
+          .extend({ undo: z.string().optional().describe('The skill that reverses it.'), needs: z.array(z.string()) }),
+      )
+      .describe('Its graph.'),
     definition: z.unknown().describe('As it was saved, in JSON.'),
   })
   .meta({ id: 'Workflow' });

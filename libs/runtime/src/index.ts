@@ -12,7 +12,7 @@ export type { CallRecord, Entry } from './log/entries.js';
 export { Feed } from './log/feed.js';
 export { type ObservedExecution, RuntimeEvents } from './log/runtime-events.js';
 export { TaskLog } from './log/task-log.js';
-export { decode, eventOf, type LoggedEntry, TaskRecord } from './log/task-record.js';
+export { statusOf, decode, eventOf, type LoggedEntry, TaskRecord } from './log/task-record.js';
 export type { RequestContext } from './queries/request-context.js';
 export { RuntimeModule } from './runtime.module.js';
 export { Leases } from './scheduling/leases.js';

@@ -4,6 +4,7 @@ import { path, type Query } from '../client/api.js';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples, moment, parsedBy } from '../options.js';
+import { RunFollower } from '../runs/run-follower.js';
 import { followAndReport, type RunOptions, startAndReport } from '../runs/run-report.js';
 import { printList, printResult, table } from '../terminal/output.js';
 
@@ -46,7 +47,9 @@ const show = clientCommand('show')
 const watch = clientCommand('watch')
   .description('follow one of your runs to its answer; Ctrl-C leaves it running')
   .argument('<id>')
-  .action(async (id: string, options: ConnectionOptions) => followAndReport(await connect(options), id, options));
+  .action(async (id: string, options: ConnectionOptions) =>
+    followAndReport(new RunFollower(await connect(options), id, true), options),
+  );
 
 const cancel = clientCommand('cancel')
   .description('cancel one of your runs, and its steps')

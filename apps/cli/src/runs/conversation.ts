@@ -1,5 +1,4 @@
 import type { Run } from '#api';
-import { isWaiting } from '#protocol';
 import type { Api } from '../client/api.js';
 import { RunDisplay } from './run-display.js';
 import { RunFollower } from './run-follower.js';
@@ -33,7 +32,7 @@ export class Conversation {
       const follower = asking ?? new RunFollower(this.api, started.taskId);
       const display = new RunDisplay({ progress: !this.options.json, streams: !this.options.json });
       const run = await follower.untilRest(display.onEvent, signal);
-      if (isWaiting(run.state)) this.asking = follower;
+      if (run.question) this.asking = follower;
       if (this.options.json) console.log(JSON.stringify(run));
       else display.finish(run);
     } finally {

@@ -11,7 +11,8 @@ export class RunDisplay {
   constructor(private readonly shows: { progress: boolean; streams: boolean }) {}
 
   readonly onEvent = (event: RunEvent): void => {
-    if (event.type === 'status' && event.state === 'working' && event.text) this.progress(event.text);
+    if (event.type === 'status' && (event.state === 'working' || event.waitingFor) && event.text)
+      this.progress(event.text);
     if (event.type === 'artifact' && this.shows.streams) this.stream(event);
     if (event.type === 'step') {
       const { id, agent, skill, state } = event.step;
@@ -26,6 +27,7 @@ export class RunDisplay {
     if (run.state === 'canceled') return remark('Canceled.');
     const answer = run.answer || (run.output === undefined ? '' : JSON.stringify(run.output));
     if (run.state === 'failed') return remark(answer || `Failed: ${run.error?.message}`);
+    if (run.waitingFor && !run.question) return remark(`${answer}. To follow it: rookery tasks watch ${run.taskId}`);
     if (answer.trim() !== this.streamed?.text.trim()) print(answer);
   }
 

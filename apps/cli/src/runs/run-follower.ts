@@ -16,6 +16,8 @@ export class RunFollower {
   constructor(
     private readonly api: Api,
     readonly taskId: string,
+    /** Unless set, it lets go of a run that waits for long. */
+    private readonly throughWaits = false,
   ) {}
 
   /** Gives the run once it has ended or has a question. If `interrupt` aborts first, it cancels the run. */
@@ -49,7 +51,8 @@ export class RunFollower {
 
   private async read(onEvent: (event: RunEvent) => void, signal: AbortSignal): Promise<Run | undefined> {
     const headers: Record<string, string> = this.lastEventId ? { 'last-event-id': this.lastEventId } : {};
-    const { body } = await this.api.request('GET', path`/runs/${this.taskId}/events`, { headers, signal });
+    const events = path`/runs/${this.taskId}/events` + (this.throughWaits ? '' : '?until=wait');
+    const { body } = await this.api.request('GET', events, { headers, signal });
     const messages = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
     for await (const { id, data } of messages ?? []) {
       // An error has no id, and ends the stream.

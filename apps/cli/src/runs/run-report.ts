@@ -1,5 +1,4 @@
 import type { Run } from '#api';
-import { isWaiting } from '#protocol';
 import type { Api } from '../client/api.js';
 import { EXIT } from '../failure.js';
 import { print, printJson, remark } from '../terminal/output.js';
@@ -13,13 +12,13 @@ export interface RunOptions {
 }
 
 const EXIT_BY_STATE: Record<Run['state'], number> = {
-  working: EXIT.ok,
+  working: EXIT.waiting,
   completed: EXIT.ok,
   failed: EXIT.failed,
   rejected: EXIT.failed,
   canceled: EXIT.failed,
   'input-required': EXIT.needsAnswer,
-  'auth-required': EXIT.needsAnswer,
+  'auth-required': EXIT.waiting,
 };
 
 /** Starts a run and reports its outcome. Ctrl-C cancels it, even while the request that starts it is under way. */
@@ -32,20 +31,19 @@ export async function startAndReport(api: Api, path: string, body: object, optio
   });
   const started = await api.post<Run>(path, { ...body, wait: false });
   if (options.wait === false) return options.json ? printJson(started) : print(started.taskId);
-  await followAndReport(api, started.taskId, options, interrupt.signal);
+  await followAndReport(new RunFollower(api, started.taskId), options, interrupt.signal);
 }
 
 /** Piped, stdout holds the answer alone. */
 export async function followAndReport(
-  api: Api,
-  taskId: string,
+  follower: RunFollower,
   { json }: RunOptions,
   interrupt: AbortSignal = new AbortController().signal,
 ): Promise<void> {
   const display = new RunDisplay({ progress: !json && process.stderr.isTTY, streams: !json && process.stdout.isTTY });
-  const run = await new RunFollower(api, taskId).untilRest(display.onEvent, interrupt);
+  const run = await follower.untilRest(display.onEvent, interrupt);
   if (json) printJson(run);
   else display.finish(run);
-  if (!json && isWaiting(run.state)) remark(`To answer: rookery ask --task ${taskId} "…"`);
-  process.exitCode = interrupt.aborted ? EXIT.interrupted : EXIT_BY_STATE[run.state];
+  if (!json && run.question) remark(`To answer: rookery ask --task ${run.taskId} "…"`);
+  process.exitCode = interrupt.aborted ? EXIT.interrupted : run.question ? EXIT.needsAnswer : EXIT_BY_STATE[run.state];
 }

@@ -11,5 +11,5 @@ export const TASK_STATES: readonly TaskState[] = [
   'rejected',
 ];
 
-export const isWaiting = (state?: string) => state === 'input-required' || state === 'auth-required';
+const isWaiting = (state?: string) => state === 'input-required' || state === 'auth-required';
 export const isOpen = (state?: string) => state === 'submitted' || state === 'working' || isWaiting(state);

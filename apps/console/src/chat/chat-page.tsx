@@ -1,7 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Agent, Page } from '#api';
 import { api } from '../api/http.js';
-import { isWaiting } from '../api/states.js';
 import type { Route } from '../route.js';
 import { useStore } from '../store.js';
 import { useLoad } from '../ui/hooks.js';
@@ -45,7 +44,7 @@ export function ChatPage({ query }: Route) {
         {!last && <Examples />}
       </div>
       <Composer
-        placeholder={isWaiting(last?.run?.state) ? 'Answer the question' : 'Ask anything that the agents can do'}
+        placeholder={last?.run?.question ? 'Answer the question' : 'Ask anything that the agents can do'}
         draft={query.text}
         busy={isUnderWay(last)}
         onSend={(text, files) => void say(text, files)}

@@ -1,6 +1,5 @@
 import type { Part, Routing, Run, RunEvent } from '#api';
 import { api } from '../api/http.js';
-import { isWaiting } from '../api/states.js';
 import { followRun } from '../api/run-events.js';
 import { session } from '../session/session.js';
 import { Store } from '../store.js';
@@ -14,7 +13,7 @@ export interface Turn {
   progress?: string;
   /** The text that has streamed in, by artifact. */
   drafts: Record<string, string>;
-  /** Set once the run has ended or has a question. */
+  /** Set once the run has ended, has a question or waits for long. */
   run?: Run;
   lastEventId?: string;
   problem?: string;
@@ -29,7 +28,7 @@ export const isUnderWay = (turn?: Turn) => turn !== undefined && !turn.run && !t
 export async function say(text: string, files: Part[] = []): Promise<void> {
   const earlier = conversation.value;
   const previous = earlier.findLast(({ run }) => run);
-  const asking = isWaiting(previous?.run?.state) ? previous : undefined;
+  const asking = previous?.run?.question ? previous : undefined;
   const turn: Turn = { text, files, drafts: {} };
   conversation.set([...earlier, turn]);
   await track(turn, asking?.lastEventId, async () => {
@@ -70,7 +69,7 @@ function changeBy(event: RunEvent, { drafts }: Turn): Partial<Turn> {
     case 'status':
       return event.text ? { progress: event.text } : {};
     case 'step':
-      return event.step.state === 'working' ? { progress: `${event.step.agent} is working` } : {};
+      return event.step.state === 'working' && !event.step.wait ? { progress: `${event.step.agent} is working` } : {};
     case 'artifact': {
       const { artifactId, parts } = event.artifact;
       const before = event.append ? (drafts[artifactId] ?? '') : '';

@@ -1,5 +1,5 @@
 import type { Run } from '#api';
-import { isWaiting } from '../api/states.js';
+import { isOpen } from '../api/states.js';
 import { Parts } from '../content/parts.js';
 import { Prose } from '../content/prose.js';
 import { RoutingReasons, routingSummary } from '../content/routing-reasons.js';
@@ -11,7 +11,7 @@ import { cancel, isUnderWay, type Turn } from './conversation.js';
 export function TurnView({ turn, isLast }: { turn: Turn; isLast: boolean }) {
   const { text, files, taskId, run, routing, drafts, progress, problem } = turn;
   const stop = useAction(cancel);
-  const isCancelable = isLast && taskId && (isUnderWay(turn) || isWaiting(run?.state));
+  const isCancelable = isLast && taskId && (isUnderWay(turn) || isOpen(run?.state));
   return (
     <>
       <article class="message mine" aria-label="You">
@@ -34,7 +34,7 @@ export function TurnView({ turn, isLast }: { turn: Turn; isLast: boolean }) {
         )}
         {taskId && (
           <footer class="row">
-            {run && (isLast || !isWaiting(run.state)) && <Badge state={run.state} />}
+            {run && (isLast || !run.question) && <Badge state={run.state} />}
             <a href={href(`tasks/${taskId}`)}>Open the run</a>
             {isCancelable && (
               <button class="quiet" onClick={() => stop.run(turn)}>

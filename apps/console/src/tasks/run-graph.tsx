@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { Call } from '#api';
+import { isOpen } from '../api/states.js';
 import { Parts, partsOf } from '../content/parts.js';
 import { Graph, type GraphNode } from '../graph/graph.js';
 import { href } from '../route.js';
@@ -19,7 +20,7 @@ export function RunGraph({ story: { task, run, work } }: { story: TaskStory }) {
     id: key,
     needs: needs.length > 0 ? needs : [ROOT],
     title: run?.workflow && depth === 0 ? step.id : step.skill,
-    caption: [step.agent, remarkOn(step)].filter(Boolean).join(' · '),
+    caption: [step.agent ?? step.wait, remarkOn(step)].filter(Boolean).join(' · '),
     state: step.state,
     isCall: depth > 0,
   });
@@ -36,7 +37,9 @@ export function RunGraph({ story: { task, run, work } }: { story: TaskStory }) {
   );
 }
 
-function remarkOn({ state, attemptLog }: Call): string {
+function remarkOn({ state, attemptLog, wait, undo }: Call): string {
+  if (undo) return undo.state === 'completed' ? 'undone' : `undo ${undo.state}`;
+  if (wait && isOpen(state)) return 'waiting';
   if (state !== 'completed') return state.replace('-', ' ');
   if (attemptLog.at(-1)?.fallback) return 'fallback';
   return attemptLog.length > 1 ? `${attemptLog.length} attempts` : 'completed';

@@ -1,6 +1,6 @@
 import type { Artifact, Part, Run } from '#api';
 import { api } from '../api/http.js';
-import { isOpen, isWaiting } from '../api/states.js';
+import { isOpen } from '../api/states.js';
 import { AuditTable } from '../audit/audit-table.js';
 import { Outcome } from '../chat/turn-view.js';
 import { Json, Parts, partsOf } from '../content/parts.js';
@@ -51,7 +51,9 @@ function Story({ id, story, reload }: Props) {
             Cancel the run
           </button>
         )}
-        {isOwn && task.state === 'failed' && <button onClick={() => retry.run()}>Retry unfinished steps</button>}
+        {isOwn && task.state === 'failed' && !run?.undo && (
+          <button onClick={() => retry.run()}>Retry unfinished steps</button>
+        )}
       </Heading>
       <Problem message={(cancel.error ?? retry.error)?.message} />
       <Facts
@@ -62,10 +64,12 @@ function Story({ id, story, reload }: Props) {
           'Called by': task.actor,
           Task: id,
           Trace: <a href={href('tasks', { traceId: task.traceId })}>{task.traceId}</a>,
+          'Waiting for': run?.waitingFor?.map(({ kind, key }) => `${kind} “${key}”`).join(', '),
+          Undo: run?.undo,
           Retries: run?.retryOf && <a href={href(`tasks/${run.retryOf}`)}>an earlier run</a>,
         }}
       />
-      {run && isWaiting(run.state) && (
+      {run?.question && (
         <Section title="Question">
           <Outcome run={run} />
           {isOwn && <AnswerForm key={run.updatedAt} id={id} reload={reload} />}

@@ -18,7 +18,12 @@ export function WorkflowPage({ id }: Route) {
   return (
     <Loaded from={loading}>
       {(workflow) => {
-        const nodes = workflow.steps.map(({ id, skill, needs }) => ({ id, needs, title: id, caption: skill }));
+        const nodes = workflow.steps.map(({ id, skill, undo, needs }) => ({
+          id,
+          needs,
+          title: id,
+          caption: undo ? `${skill} · undo: ${undo}` : skill,
+        }));
         const { steps } = workflow.definition as { steps: { id: string }[] };
         return (
           <>

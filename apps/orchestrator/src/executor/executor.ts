@@ -105,8 +105,9 @@ export class Executor {
     options: CallOptions,
   ) {
     if (agent !== ORCHESTRATOR) return run.call(position.id, agent ? `${agent}/${skill}` : skill, request, options);
-    if (options.version ?? options.timeoutMs ?? options.retry ?? options.fallback?.length) {
-      const problem = 'A step that runs a workflow takes no version, timeout, retry or fallback; set them on its steps';
+    if (options.version ?? options.timeoutMs ?? options.retry ?? options.undo ?? options.fallback?.length) {
+      const problem =
+        'A step that runs a workflow takes no version, timeout, retry, fallback or undo; set them on its steps';
       throw new TaskFailure(problem, { code: 'invalid_workflow' });
     }
     const about = {
@@ -126,7 +127,7 @@ export class Executor {
       throw new TaskFailure(`A workflow runs itself: ${within.join(' runs ')}`, { code: 'workflow_loop' });
     }
     const { caller } = run.task;
-    const workflowSet = await throughOutage(run.task, () => this.catalog.of(caller.tenant));
+    const workflowSet = await run.task.keepAwake(() => throughOutage(run.task, () => this.catalog.of(caller.tenant)));
     const snapshot = await run.record('workflow', position.id, () => this.snapshot(name, workflowSet, caller));
     const current = workflowSet.get(name);
     // A shipped workflow has no versions, and its file may differ between replicas.
@@ -135,18 +136,23 @@ export class Executor {
 
     const input = await workflowInput({ run, id: position.id, name, workflow }, request, this.chat);
     const outlines = new Map(snapshot.outline.map((outline) => [outline.id, outline]));
-    const perform: Perform = (step, ...call) => this.perform(run, outlines.get(step.id) ?? step, ...call);
-    return new WorkflowInterpreter(run, { ...position, within }, request, input, perform).execute(workflow);
+    const perform: Perform = (step, ...call) => this.perform(run, outlines.get(step.id)!, ...call);
+    return new WorkflowInterpreter(run, { ...position, within }, workflow, request, input, perform).execute();
   }
 
   private snapshot(name: string, workflowSet: WorkflowSet, caller: Caller): WorkflowSnapshot {
     const saved = workflowSet.get(name);
     if (!saved) throw new TaskFailure(`There is no workflow "${name}"`, { code: 'unknown_skill' });
     const offered = new Set(this.directory.skills(caller, { withheld: true }).map(({ skill }) => skill));
-    const outline = saved.workflow.steps.map(({ id, target, needs }): StepOutline => {
+    const resolve = (target: string) => {
       const { agent, skill } = namesIn(target);
       const isWorkflow = skill !== name && workflowSet.has(skill) && !offered.has(skill);
-      return { id, agent: agent ?? (isWorkflow ? ORCHESTRATOR : undefined), skill, needs };
+      return { agent: agent ?? (isWorkflow ? ORCHESTRATOR : undefined), skill };
+    };
+    const outline = saved.workflow.steps.map(({ id, target, wait, undo, needs }): StepOutline => {
+      if (undo && resolve(undo.skill).agent === ORCHESTRATOR)
+        throw new TaskFailure(`The undo of "${id}" must be a skill, and not a workflow`, { code: 'invalid_workflow' });
+      return wait ? { id, skill: wait, wait, needs } : { id, ...resolve(target), needs };
     });
     return { name, version: saved.version, definition: saved.definition, outline };
   }

@@ -1,14 +1,16 @@
 import { z } from 'zod';
-import { type CallOptions, Content, type Output, partsOf, TaskFailure } from '#agent';
+import { type CallOptions, Content, type Output, partsOf } from '#agent';
 import type { Part } from '#protocol';
 import { type LazyRequest, type RunContext, StepFailure, type StepPosition } from '../run-state/run-context.js';
-import { itemId, partId, type StepError } from '../run-state/run-record.js';
+import { itemId, partId, type StepError, undoId } from '../run-state/run-record.js';
 import type { Step, Workflow } from '../workflows/definition/workflow.js';
 import type { Scope } from '../workflows/expressions/expression.js';
-import { asText, type Template } from '../workflows/expressions/template.js';
-import { ExpressionError, toCel } from '../workflows/expressions/values.js';
+import { asText } from '../workflows/expressions/template.js';
+import { toCel } from '../workflows/expressions/values.js';
+import { render, renderAs } from './render.js';
 import { joinAnswers, wordsOf } from './results.js';
 import { schedule, settle } from './schedule.js';
+import { WorkflowWaits } from './workflow-waits.js';
 
 /** Has a step's skill or workflow serve a request. */
 export type Perform = (
@@ -41,19 +43,23 @@ export class WorkflowInterpreter {
   private readonly results = new Map<string, Content>();
   private readonly steps = new Map<string, unknown>();
   private readonly scope: Scope;
+  private readonly waits: WorkflowWaits;
 
   constructor(
     private readonly run: RunContext,
     private readonly position: StepPosition,
+    private readonly workflow: Workflow,
     private readonly request: Content,
     input: unknown,
     private readonly perform: Perform,
   ) {
     this.scope = { input: toCel(input), steps: this.steps };
+    this.waits = new WorkflowWaits(run, position.id, workflow);
   }
 
   /** Gives the workflow's answer as text, and its output as data. */
-  async execute(workflow: Workflow): Promise<Content> {
+  async execute(): Promise<Content> {
+    const { workflow } = this;
     this.run.reserve(workflow.steps.length);
     const [failure] = (await schedule(workflow.steps, (step) => this.step(step))).values();
     if (failure) throw failure;
@@ -80,11 +86,10 @@ export class WorkflowInterpreter {
     const position = { id: partId(id, step.id), tolerated: tolerated || step.optional, within };
     const ending = await settle(this.run.attempt(position, () => this.outcomeOf(step, position)));
     if (ending instanceof StepFailure && !step.optional) throw ending;
-    const { state, result, error }: Outcome =
+    const outcome: Outcome =
       ending instanceof StepFailure ? { state: 'failed', result: NOTHING, error: ending.error } : ending;
-    const { text, data = null, files, parts } = result;
-    this.results.set(step.id, result);
-    this.steps.set(step.id, toCel({ state, text, data, files, parts, error }));
+    this.results.set(step.id, step.wait ? NOTHING : outcome.result);
+    this.steps.set(step.id, toCel(fieldsOf(outcome)));
   }
 
   private async outcomeOf(step: Step, position: StepPosition): Promise<Outcome> {
@@ -122,37 +127,47 @@ export class WorkflowInterpreter {
     return { state: failure ? 'failed' : 'completed', result: new Content(parts), error: failure?.error };
   }
 
-  private once(step: Step, position: StepPosition, scope: Scope): Promise<Content> {
-    const { version, timeout, retry, fallback } = step;
-    const options = {
+  private async once(step: Step, position: StepPosition, scope: Scope): Promise<Content> {
+    if (step.wait) return this.waits.wait(step, position.id, scope);
+    const { version, timeout, retry, fallback, undo } = step;
+    const options: CallOptions = {
       version,
       timeoutMs: timeout,
       fallback,
       retry: retry && { attempts: retry.attempts, backoffMs: retry.backoff },
+      undo: undo && ((result) => this.undo(step, position, scope, result)),
     };
-    return this.perform(step, position, () => this.run.compute(() => this.requestOf(step, scope)), options);
+    const urls = await this.waits.urlsFor(step);
+    return this.perform(step, position, () => this.run.compute(() => this.requestOf(step, scope, urls)), options);
   }
 
-  private requestOf({ input, files }: Step, scope: Scope): Content {
-    const parts = input ? partsOf(render('input', input, scope) as Output) : this.request.parts;
+  /** In an undo, the step stands for the one call that is reversed. With no result, it counts as failed. */
+  private undo({ id, undo }: Step, position: StepPosition, scope: Scope, result?: Content): Promise<unknown> {
+    const fields = fieldsOf({ state: result ? 'completed' : 'failed', result: result ?? NOTHING });
+    const input = render('undo.input', undo!.input, this.adding(scope, [[id, fields]]));
+    return this.run.task.call(undo!.skill, input as Output, { key: undoId(position.id) });
+  }
+
+  /** The scope with more fields on some steps, for one template alone. */
+  private adding(scope: Scope, additions: [id: string, fields: object][]): Scope {
+    if (additions.length === 0) return scope;
+    const steps = new Map(this.steps);
+    for (const [id, fields] of additions) {
+      const known = steps.get(id) as Map<string, unknown> | undefined;
+      steps.set(id, new Map([...(known ?? []), ...(toCel(fields) as Map<string, unknown>)]));
+    }
+    return { ...scope, steps };
+  }
+
+  private requestOf({ input, files }: Step, scope: Scope, urls: [id: string, { url: string }][]): Content {
+    const parts = input ? partsOf(render('input', input, this.adding(scope, urls)) as Output) : this.request.parts;
     if (!files) return new Content(parts);
     const attached = renderAs(filesSchema, 'a list of file parts, each with `raw` or `url`', 'files', files, scope);
     return new Content([...parts, ...attached]);
   }
 }
 
-function render(key: string, template: Template, scope: Scope): unknown {
-  try {
-    return template(scope);
-  } catch (error) {
-    throw error instanceof ExpressionError ? wrong(key, error.message) : error;
-  }
+/** What expressions read as `steps.ID`. */
+function fieldsOf({ state, result: { text, data = null, files, parts }, error }: Outcome) {
+  return { state, text, data, files, parts, error };
 }
-
-function renderAs<Value>(schema: z.ZodType<Value>, expected: string, key: string, template: Template, scope: Scope) {
-  const { success, data } = schema.safeParse(render(key, template, scope));
-  if (success) return data;
-  throw wrong(key, `expected ${expected}`);
-}
-
-const wrong = (key: string, problem: string) => new TaskFailure(`${key}: ${problem}`, { code: 'expression_failed' });

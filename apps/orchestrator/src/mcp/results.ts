@@ -1,13 +1,13 @@
 import type { CallToolResult, ContentBlock, Tool } from '@modelcontextprotocol/server';
 import type { Run } from '#api';
-import { isWaiting, type Part } from '#protocol';
+import type { Part } from '#protocol';
 import { ANSWER_TOOL } from './toolbox.js';
 
 const text = (text: string): ContentBlock => ({ type: 'text', text });
 
 export const failure = (reason: string): CallToolResult => ({ isError: true, content: [text(reason)] });
 
-/** A question is an error too: the call has no result yet, and a model must not take it for one. */
+/** A question or a long wait is an error too: the call has no result yet, and a model must not take it for one. */
 export function resultOf(run: Run, { outputSchema }: Tool): CallToolResult {
   const { taskId, contextId, traceId, state, answer, steps, question, workflow, output } = run;
   const files = (question ?? steps.flatMap((step) => step.files ?? [])).flatMap((part, index) =>
@@ -17,8 +17,12 @@ export function resultOf(run: Run, { outputSchema }: Tool): CallToolResult {
     content: [text(answer || `The task is ${state}.`), ...files],
     _meta: { 'rookery/run': { taskId, contextId, traceId, state } },
   };
-  if (isWaiting(state)) {
+  if (question) {
     const advice = text(`The task waits for the user's answer. Give it with ${ANSWER_TOOL} and the taskId ${taskId}.`);
+    return { ...result, content: [...result.content, advice], isError: true };
+  }
+  if (run.waitingFor) {
+    const advice = text(`The task ${taskId} has no result yet. It goes on by itself, so do not start it again.`);
     return { ...result, content: [...result.content, advice], isError: true };
   }
   if (state !== 'completed') return { ...result, isError: true };

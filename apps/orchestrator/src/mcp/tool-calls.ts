@@ -21,7 +21,7 @@ export interface ToolCall {
   report: (progress: string) => Promise<void>;
 }
 
-/** A run that has ended or has a question, and its place in its log. */
+/** A run that has ended, has a question or waits for long, and its place in its log. */
 export interface Outcome {
   run: Run;
   seq: number;
@@ -41,7 +41,7 @@ export class ToolCalls {
     const header = (name: string) => (name === 'idempotency-key' ? messageId : context.header(name));
     const { taskId } = await this.runs.ask({ ...context, header }, { ...request, wait: false });
 
-    const events = await runEvents(this.tasks, context, taskId, after);
+    const events = await runEvents(this.tasks, context, taskId, after, true);
     call.signal.addEventListener('abort', () => events.close());
     try {
       for await (const { id: seq, event } of call.signal.aborted ? [] : events) {

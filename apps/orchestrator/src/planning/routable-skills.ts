@@ -91,10 +91,12 @@ function workflowOffers(workflowSet: WorkflowSet, skills: Offers): Offer[] {
     if (workflows.has(name)) return workflows.get(name);
     // Until it is known it is not offered, which is the truth about a workflow that needs itself.
     workflows.set(name, undefined);
-    const served = steps.map(({ target, fallback, optional, when }) => ({
-      needed: !optional && !when,
-      by: [target, ...fallback].flatMap((skill) => find(skill) ?? []),
-    }));
+    const served = steps
+      .filter(({ wait }) => !wait)
+      .map(({ target, fallback, optional, when }) => ({
+        needed: !optional && !when,
+        by: [target, ...fallback].flatMap((skill) => find(skill) ?? []),
+      }));
     const used = served.flatMap(({ by }) => by);
     if (used.length === 0 || served.some(({ needed, by }) => needed && by.length === 0)) return undefined;
     const scopes = scopesOf(served.flatMap(({ needed, by }) => (needed ? by.slice(0, 1) : [])));

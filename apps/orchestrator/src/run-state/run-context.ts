@@ -57,7 +57,13 @@ export class RunContext {
 
   async call(id: string, target: string, request: LazyRequest, options: CallOptions): Promise<Content> {
     await this.task.mayBegin(id);
-    return this.limit(async () => this.task.call(target, await request(), { ...options, key: id, relay: true }));
+    const leave = await new Promise<() => void>((enter) => void this.limit(() => new Promise<void>(enter)));
+    try {
+      // A child may wait for days, and its place is given up meanwhile.
+      return await this.task.call(target, await request(), { ...options, key: id, relay: true, onIdle: leave });
+    } finally {
+      leave();
+    }
   }
 
   /** Does a step's work. If that fails, notes why and throws a `StepFailure`. */
@@ -76,7 +82,7 @@ export class RunContext {
   /** Computes in slices of time, so that the process serves others between a run's many expressions. */
   async compute<Value>(work: () => Value): Promise<Value> {
     while (performance.now() > this.sliceEnd) {
-      await (this.pause ??= nextTurn().then(() => {
+      await (this.pause ??= this.task.keepAwake(nextTurn).then(() => {
         this.pause = undefined;
         this.sliceEnd = performance.now() + SLICE_MS;
       }));

@@ -1,3 +1,4 @@
+import type { Part } from '#protocol';
 import type { Choice, Intent, Routing } from '#routing';
 import type { CallRecord } from '#runtime';
 
@@ -16,9 +17,13 @@ export interface Decision extends Omit<Routing, 'selected'> {
 export interface StepOutline {
   id: string;
   agent?: string;
+  /** For a step that waits, the kind of wait. */
   skill: string;
+  wait?: WaitKind;
   needs: readonly string[];
 }
+
+export type WaitKind = 'sleep' | 'approval' | 'callback';
 
 /** The version of a workflow that a run began with. It holds the definition, so it outlives an edit or a deletion. */
 export interface WorkflowSnapshot {
@@ -52,6 +57,9 @@ export interface Recorded {
   workflow: WorkflowSnapshot;
   input: Record<string, unknown>;
   note: StepNote;
+  /** A step has begun to wait, under this key. */
+  waiting: { wait: WaitKind; key: string; at: string };
+  waited: { wait: WaitKind; parts: Part[]; at: string };
 }
 
 /** The id of the run as a whole. When a workflow is all that runs, its steps keep their own ids. */
@@ -62,6 +70,7 @@ export const OUTPUT_ARTIFACT = 'workflow:output';
 
 export const recordKey = (kind: keyof Recorded, id = WHOLE) => `${kind}:${id}`;
 export const partId = (id: string, part: string) => (id === WHOLE ? part : `${id}.${part}`);
+export const undoId = (id: string) => `${id}:undo`;
 export const itemId = (id: string, index: number) => `${id}[${index}]`;
 
 /**
@@ -73,7 +82,8 @@ export function redoneOnRetry(steps: ReadonlyMap<string, unknown>): string[] {
     const note = key.startsWith(recordKey('note')) ? (value as StepNote) : undefined;
     return note?.kind === 'failed' && !note.tolerated;
   });
-  return failed.flatMap(([key]) => [key, key.slice(recordKey('note').length)]);
+  const ids = failed.map(([key]) => key.slice(recordKey('note').length));
+  return ids.flatMap((id) => [id, recordKey('note', id), recordKey('waiting', id)]);
 }
 
 /** Reads what a run has recorded. */

@@ -49,3 +49,7 @@ export const retrySchema = z
 
 export type Retry = z.infer<typeof retrySchema>;
 export type Ask = z.infer<typeof askSchema>;
+
+export const followSchema = z.object({
+  until: z.enum(['wait']).optional().describe('With `wait`, the stream also ends once the run waits for long.'),
+});

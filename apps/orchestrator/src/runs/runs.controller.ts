@@ -1,4 +1,4 @@
-import { applyDecorators, Body, Controller, Get, Param, Post, Res } from '@nestjs/common';
+import { applyDecorators, Body, Controller, Get, Param, Post, Query, Res } from '@nestjs/common';
 import { ApiHeader, ApiProduces, ApiTags } from '@nestjs/swagger';
 import type { z } from 'zod';
 import { type HttpResponse, lastEventId, sendEvents } from '#a2a';
@@ -10,7 +10,7 @@ import { Operation } from '../api/operation.js';
 import { problemOf } from '../api/problem.js';
 import { RequestRouter } from '../planning/request-router.js';
 import { ApiContext } from './api-context.js';
-import { type Ask, askSchema, type Retry, retrySchema, routeSchema, runId } from './requests.schemas.js';
+import { type Ask, askSchema, followSchema, type Retry, retrySchema, routeSchema, runId } from './requests.schemas.js';
 import { runEvents } from './run-events.js';
 import { IDEMPOTENCY_KEY, RunsService } from './runs.service.js';
 
@@ -78,9 +78,16 @@ export class RunsController {
   async events(
     @ApiContext() context: RequestContext,
     @Param('taskId', { schema: runId }) id: string,
+    @Query({ schema: followSchema }) { until }: z.infer<typeof followSchema>,
     @Res() response: HttpResponse,
   ): Promise<void> {
-    const events = await runEvents(this.tasks, context, id, lastEventId(context.header('last-event-id')));
+    const events = await runEvents(
+      this.tasks,
+      context,
+      id,
+      lastEventId(context.header('last-event-id')),
+      until === 'wait',
+    );
     await sendEvents(
       response,
       events,

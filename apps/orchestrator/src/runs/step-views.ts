@@ -3,14 +3,23 @@ import type { Step } from '#api';
 import { isAtRest, isTerminal, type Part } from '#protocol';
 import type { CallRecord } from '#runtime';
 import { namesIn } from '../names.js';
-import { itemId, partId, type RunRecord, type StepNote, type StepOutline, WHOLE } from '../run-state/run-record.js';
+import {
+  itemId,
+  partId,
+  type Recorded,
+  type RunRecord,
+  type StepNote,
+  type StepOutline,
+  undoId,
+  WHOLE,
+} from '../run-state/run-record.js';
 
 type Progress = Omit<Step, 'needs' | 'within' | 'skill'> & { skill?: string };
 
 /** A run's steps, each after those that it needs. One that fans out is shown as its items or its workflow's steps. */
 export function stepViews(recorded: RunRecord, ended: boolean): Step[] {
   function expand(outline: StepOutline, within: string[]): Step[] {
-    const { id, agent, skill, needs } = outline;
+    const { id, agent, skill, wait, needs } = outline;
     const [snapshot, note, call] = [recorded.get('workflow', id), recorded.get('note', id), recorded.calls.get(id)];
     const inside = id === WHOLE ? within : [...within, id];
     if (note?.kind === 'repeated' && note.items > 0) {
@@ -19,8 +28,24 @@ export function stepViews(recorded: RunRecord, ended: boolean): Step[] {
       ).flat();
     }
     const own = (): Step => {
-      const progress = call ? callView(call, ended) : noteView(id, note ?? (ended ? { kind: 'skipped' } : undefined));
-      return { agent, skill, ...progress, needs, within: within.length > 0 ? within : undefined };
+      const waiting = recorded.get('waiting', id);
+      const progress = call
+        ? callView(call, ended)
+        : waiting && !note
+          ? waitView(id, waiting, recorded.get('waited', id), ended)
+          : noteView(id, note ?? (ended ? { kind: 'skipped' } : undefined));
+      const reversal = recorded.calls.get(undoId(id));
+      const undo = reversal && { skill: reversal.skill, state: reversal.state, error: callView(reversal).error };
+      return {
+        agent,
+        skill,
+        wait,
+        startedAt: waiting?.at,
+        ...progress,
+        undo,
+        needs,
+        within: within.length > 0 ? within : undefined,
+      };
     };
     if (!snapshot) return [own()];
     const parts = snapshot.outline.flatMap((step) => {
@@ -57,6 +82,19 @@ export function callView(
     ...(parts && isAtRest(state) && contentView(parts)),
     error: error && { code: error.code, message: error.message },
   };
+}
+
+/** A step that waits, or has waited. An event knows only one of the two records. */
+export function waitView(
+  id: string,
+  waiting?: Recorded['waiting'],
+  waited?: Recorded['waited'],
+  ended = false,
+): Progress {
+  const { wait } = (waiting ?? waited)!;
+  const step = { id, skill: wait, wait, attempts: 0, attemptLog: [], startedAt: waiting?.at };
+  if (waited) return { ...step, state: 'completed', endedAt: waited.at, ...contentView(waited.parts) };
+  return { ...step, state: ended ? 'canceled' : wait === 'approval' ? 'auth-required' : 'working' };
 }
 
 /** A step that has made no call. */

@@ -21,7 +21,7 @@ export function workflowView(saved: SavedWorkflow): Workflow {
   return {
     ...summaryView(saved),
     inputs: inputFieldsOf(saved.workflow).map(([name, field]) => ({ name, ...field })),
-    steps: steps.map(({ id, target, needs }) => ({ id, skill: target, needs })),
+    steps: steps.map(({ id, target, wait, undo, needs }) => ({ id, skill: target, wait, undo: undo?.skill, needs })),
     definition: saved.definition,
   };
 }

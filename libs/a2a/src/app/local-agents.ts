@@ -1,10 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import { BadGatewayException, HttpException, Injectable, UnprocessableEntityException } from '@nestjs/common';
+import {
+  BadGatewayException,
+  HttpException,
+  HttpStatus,
+  Injectable,
+  UnprocessableEntityException,
+} from '@nestjs/common';
 import { Content, failureIn, joinChunks, type Output, partsOf } from '#agent';
 import { callerOf } from '#auth';
-import type { Message } from '#protocol';
-import { TaskService } from '#runtime';
+import { isAtRest, type Message } from '#protocol';
+import { asksCaller, TaskService, waitingFor } from '#runtime';
 import { Refusal } from '../bindings/refusal.js';
 
 /**
@@ -30,7 +36,8 @@ export class LocalAgents {
 
   /**
    * Runs a skill for the caller of a request that `@RequireScopes` let through, and gives its artifacts.
-   * @throws HttpException with the task's reason: 502 if it failed, and 422 if it was declined or has a question.
+   * @throws HttpException with the task's reason: 502 if it failed, and 422 if it was declined or has a question. 202, with
+   * the `taskId` and `waitingFor`, if it waits for long and will go on by itself.
    */
   async run<Data = unknown>(
     request: { headers: IncomingHttpHeaders },
@@ -51,6 +58,13 @@ export class LocalAgents {
     const { artifacts = [], status } = record.toTask();
     if (record.state === 'completed') return new Content(artifacts.flatMap(({ parts }) => joinChunks(parts)));
     const reason = new Content(status.message?.parts ?? []).text;
+    if (!isAtRest(record.state) || (record.state === 'auth-required' && !asksCaller(status))) {
+      const statusCode = HttpStatus.ACCEPTED;
+      throw new HttpException(
+        { statusCode, message: reason, taskId: record.row.id, waitingFor: waitingFor(status) },
+        statusCode,
+      );
+    }
     // A peer that declined fails the task too, but then it is the request that was at fault.
     throw record.state === 'failed' && failureIn(status)?.code !== 'rejected'
       ? new BadGatewayException(reason)

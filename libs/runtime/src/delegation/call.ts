@@ -232,7 +232,10 @@ export class Call {
 
   private observe(attempt: Attempt, child: Child, event: StreamResponse): Promise<void> | void {
     attempt.contextId ??= child.contextId;
-    if (child.waitingFor.length > 0) this.record.done = child.done;
+    if (child.waitingFor.length > 0) {
+      this.record.done = child.done;
+      this.options.onIdle?.();
+    }
     if (child.taskId && !attempt.taskId) {
       attempt.taskId = child.taskId;
       this.parent.execution.log.audit('call.accepted', {

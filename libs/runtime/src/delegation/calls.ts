@@ -36,7 +36,10 @@ export class Calls {
     const key = options.key ?? this.keyFor(`${skill}#${inputDigest.slice(0, 8)}`);
     const recorded = this.recorded(key);
     if (options.undo) this.addUndo(key, options.undo);
-    if (replay.isPastEnd && !(recorded && isTerminal(recorded.entry.call.state))) return halt();
+    if (replay.isPastEnd && !(recorded && isTerminal(recorded.entry.call.state))) {
+      options.onIdle?.();
+      return halt();
+    }
     this.checkHops(key);
     replay.guard.pass(key);
     if (!recorded) replay.advance();

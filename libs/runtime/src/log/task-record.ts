@@ -212,7 +212,7 @@ export function eventOf(
   return { artifactUpdate: { taskId, contextId, artifact, append, lastChunk } };
 }
 
-function statusOf(entry: TurnEntry | StatusEntry): TaskStatus {
+export function statusOf(entry: TurnEntry | StatusEntry): TaskStatus {
   const status: TaskStatus = { state: WIRE_STATES[entry.state], timestamp: entry.at };
   if (entry.type === 'status' && entry.message) status.message = entry.message;
   return status;

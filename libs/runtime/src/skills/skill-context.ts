@@ -224,6 +224,10 @@ export class SkillContext implements TaskContext<unknown> {
     return this.wait(key, 'an approval', () => approval(this.waits, this.execution.record, key, options));
   }
 
+  keepAwake<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.execution.act(work);
+  }
+
   /** Takes one try at the undo of a step or call, and gives what it threw, if anything. */
   undo(key: string): Promise<{ thrown: unknown } | undefined> {
     return this.steps.undo(undoKey(key), async () => (await this.undos.find(key, this.services.replayPatienceMs))());
@@ -292,9 +296,8 @@ export class SkillContext implements TaskContext<unknown> {
     return awaitableLater(checked());
   }
 
-  /** A read that the task does not park beside. */
   private read<Value>(query: () => Promise<Value>): Promise<Value> {
-    return this.execution.act(() => this.execution.throughOutage(query));
+    return this.keepAwake(() => this.execution.throughOutage(query));
   }
 
   private async previousResult(): Promise<Content | undefined> {

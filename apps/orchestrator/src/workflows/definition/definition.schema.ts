@@ -1,5 +1,6 @@
 import semver from 'semver';
 import { z } from 'zod';
+import { millisecondsOf } from '#agent';
 import { duration } from '#config';
 
 const MOST_STEPS = 5000;
@@ -27,10 +28,25 @@ const withoutBlanks = <Schema extends z.ZodType>(schema: Schema) =>
   }, schema);
 
 /** A bare number could be seconds or milliseconds. */
-const span = z
-  .string('expected a duration with a unit, such as 500ms, 30s or 5m')
-  .pipe(duration)
-  .pipe(z.number().max(24 * 3_600_000, 'expected at most 24h'));
+const spanUpTo = (longest: string) =>
+  z
+    .string('expected a duration with a unit, such as 500ms, 30s or 5m')
+    .pipe(duration)
+    .pipe(z.number().max(millisecondsOf(longest), `expected at most ${longest}`));
+const span = spanUpTo('24h');
+const waitSpan = spanUpTo('100y');
+
+const approval = z.strictObject({
+  text: z.string('expected the words that the approver sees').min(1),
+  data: z.unknown().optional(),
+  scope: z.string('expected the scope that an approver needs').regex(/^\S+$/, 'expected one scope'),
+  timeout: waitSpan.optional(),
+});
+
+const undo = z.strictObject({
+  skill: z.string('expected the skill that reverses the step').pipe(skill),
+  input: z.unknown().refine((input) => input !== undefined, 'expected what to send to that skill'),
+});
 
 const retry = z.union(
   [
@@ -51,7 +67,13 @@ const version = z
 const stepSchema = z.strictObject({
   id: identifier,
   description: z.string().optional(),
-  skill: skill.describe('`skill`, `agent/skill`, or the name of another workflow.'),
+  skill: skill.optional().describe('`skill`, `agent/skill`, or the name of another workflow.'),
+  sleep: waitSpan.optional().describe('Waits for this long, in place of a skill.'),
+  approval: withoutBlanks(approval).optional().describe("Waits for someone else's decision, in place of a skill."),
+  callback: withoutBlanks(z.strictObject({ timeout: waitSpan.optional() }))
+    .optional()
+    .describe('Waits for a POST to `steps.ID.url`, in place of a skill.'),
+  undo: undo.optional().describe('Reverses the step if the run fails or is canceled.'),
   agent: skill.optional(),
   version: version.optional().describe("A range of the agent's versions."),
   needs: oneOrMany(z.string()).describe('The steps that must end first.'),

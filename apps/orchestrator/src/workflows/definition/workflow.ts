@@ -1,3 +1,4 @@
+import type { WaitKind } from '../../run-state/run-record.js';
 import type { Expression } from '../expressions/expression.js';
 import { compileTemplate, type Inspector, type Path, type Template } from '../expressions/template.js';
 import { type Definition, definitionSchema, type InputDefinition, type StepDefinition } from './definition.schema.js';
@@ -13,9 +14,14 @@ export interface Workflow extends Pick<Definition, 'description' | 'tags' | 'exa
   answer?: Template;
 }
 
-export interface Step extends Omit<StepDefinition, 'input' | 'files' | 'when' | 'forEach'> {
-  /** `skill` or `agent/skill`. */
+export interface Step extends Omit<StepDefinition, 'input' | 'files' | 'when' | 'forEach' | 'approval' | 'undo'> {
+  /** `skill` or `agent/skill`; or for a step that waits, the kind of wait. */
   target: string;
+  wait?: WaitKind;
+  approval?: { text: Template; data?: Template; scope: string; timeout?: number };
+  undo?: { skill: string; input: Template };
+  /** The callbacks whose URLs its input holds. */
+  urls: string[];
   input?: Template;
   files?: Template;
   when?: Template;
@@ -35,6 +41,8 @@ export class InvalidWorkflow extends Error {
 
 /** What `input` holds of a request besides its data. */
 const REQUEST_FIELDS = ['text', 'files'];
+const WAITS = ['sleep', 'approval', 'callback'] as const;
+const CALL_KEYS = ['agent', 'version', 'input', 'files', 'timeout', 'retry', 'undo'] as const;
 const RESULT_FIELDS = ['state', 'text', 'data', 'files', 'parts', 'error'];
 
 /** @throws InvalidWorkflow with every mistake that it can find. */
@@ -53,6 +61,10 @@ interface Position {
   /** The place of its step. Unset, it is rendered after every step. */
   step?: number;
   inLoop?: boolean;
+  /** Set where a callback's URL may be read, to collect the callbacks. */
+  urls?: Set<string>;
+  /** An undo may read the step that it reverses. */
+  undoes?: string;
   /** The type that its one expression must have. */
   gives?: 'bool' | 'list';
 }
@@ -62,10 +74,12 @@ class Compilation {
   private readonly reads = new Set<string>();
   private readonly guarded = new Set<string>();
   private readonly graph: Graph;
+  private readonly callbacks: Set<string>;
   private readonly mistake: Inspector['mistake'] = (message, path) => void this.flaws.push({ path, message });
 
   constructor(private readonly definition: Definition) {
     this.graph = graphOf(definition.steps, this.mistake);
+    this.callbacks = new Set(definition.steps.filter(({ callback }) => callback).map(({ id }) => id));
   }
 
   compile(name: string): Workflow {
@@ -86,19 +100,52 @@ class Compilation {
 
   private step(step: StepDefinition, place: number): Step {
     const at = (key: string) => ['steps', place, key];
-    if (step.agent && step.skill.includes('/')) this.mistake('is named in `skill` already', at('agent'));
+    const wait = this.waitOf(step, place);
+    if (step.agent && step.skill?.includes('/')) this.mistake('is named in `skill` already', at('agent'));
     const inLoop = step.forEach !== undefined;
+    const position = { step: place, inLoop };
+    const { approval, undo } = step;
+    const urls = new Set<string>();
+    const input = this.template(step.input === undefined && inLoop ? '${item}' : step.input, at('input'), {
+      ...position,
+      urls,
+    });
     return {
       ...step,
-      target: step.agent ? `${step.agent}/${step.skill}` : step.skill,
-      input: this.template(step.input === undefined && inLoop ? '${item}' : step.input, at('input'), {
-        step: place,
-        inLoop,
-      }),
-      files: this.template(step.files, at('files'), { step: place, inLoop }),
+      target: wait ?? (step.agent ? `${step.agent}/${step.skill}` : step.skill!),
+      wait,
+      input,
+      urls: [...urls],
+      approval: approval && {
+        ...approval,
+        text: this.template(approval.text, [...at('approval'), 'text'], position)!,
+        data: this.template(approval.data, [...at('approval'), 'data'], position),
+      },
+      undo: undo && {
+        skill: undo.skill,
+        input: this.template(undo.input, [...at('undo'), 'input'], { ...position, undoes: step.id })!,
+      },
+      files: this.template(step.files, at('files'), position),
       when: this.control(step.when, at('when'), { step: place, gives: 'bool' }),
       forEach: this.control(step.forEach, at('forEach'), { step: place, gives: 'list' }),
     };
+  }
+
+  private waitOf(step: StepDefinition, place: number): WaitKind | undefined {
+    const [kind, second] = (['skill', ...WAITS] as const).filter((key) => step[key] !== undefined);
+    if (!kind || second)
+      this.mistake('a step has one of `skill`, `sleep`, `approval` and `callback`', [
+        'steps',
+        place,
+        second ?? 'skill',
+      ]);
+    if (!kind || kind === 'skill') return undefined;
+    const misplaced: string[] = CALL_KEYS.filter((key) => step[key] !== undefined);
+    if (step.fallback.length > 0) misplaced.push('fallback');
+    // One URL takes one POST.
+    if (kind === 'callback' && step.forEach !== undefined) misplaced.push('forEach');
+    for (const key of misplaced) this.mistake(`is not for a step with \`${kind}\``, ['steps', place, key]);
+    return kind;
   }
 
   /** Text is of no use in `when` and `forEach`, so a string there is one expression, with or without `${…}`. */
@@ -131,7 +178,7 @@ class Compilation {
     });
   }
 
-  private problemWith([variable, name, field]: string[], { step, inLoop }: Position): string | undefined {
+  private problemWith([variable, name, field]: string[], { step, inLoop, urls, undoes }: Position): string | undefined {
     if (variable === 'item' || variable === 'index') {
       return inLoop ? undefined : `\`${variable}\` exists only in the input of a step with forEach`;
     }
@@ -143,7 +190,10 @@ class Compilation {
     if (variable !== 'steps') return undefined;
     if (name === undefined) return step === undefined ? undefined : 'name the step that is read, as in steps.ID';
     if (!this.graph.has(name)) return `there is no step "${name}"`;
-    if (step !== undefined && !this.graph.dependsOn(step, name))
+    if (field === 'url' && this.callbacks.has(name)) {
+      return urls?.add(name) ? undefined : "a callback's URL is a secret, and may be read only in a step's `input`";
+    }
+    if (step !== undefined && name !== undoes && !this.graph.dependsOn(step, name))
       return `reads the step "${name}", so add it to \`needs\``;
     if (field === undefined || RESULT_FIELDS.includes(field)) return undefined;
     return `a step has no "${field}", only ${RESULT_FIELDS.join(', ')}`;
