@@ -24,9 +24,6 @@ const FOLDERS = {
   a2a: ['v03', 'cards', 'routing', 'observers', 'push', 'discovery', 'bindings', 'app'],
 };
 
-/** Projects in which some folders still import each other. */
-const WITH_FOLDER_CYCLES = '^(libs/persistence|apps/orchestrator)/';
-
 const TESTS = '(\\.spec\\.ts$|(^|/)test/)';
 const PROJECT = '^(apps/agents/[^/]+|apps/[^/]+|libs/samples/[^/]+|libs/[^/]+)/';
 const SAMPLES = '^(apps/agents|libs/samples)/';
@@ -63,7 +60,7 @@ export default {
       { path: libs(UNKNOWN_TO_RUNTIME) },
     ),
     {
-      ...rule('folders-import-one-way', { path: `${PROJECT}src/`, pathNot: WITH_FOLDER_CYCLES }, { circular: true }),
+      ...rule('folders-import-one-way', { path: `${PROJECT}src/` }, { circular: true }),
       scope: 'folder',
     },
     ...Object.entries(FOLDERS).flatMap(([lib, folders]) =>

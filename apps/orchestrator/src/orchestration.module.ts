@@ -9,9 +9,9 @@ import { RoutableSkills } from './planning/routable-skills.js';
 import { RunsController } from './runs/runs.controller.js';
 import { RunsService } from './runs/runs.service.js';
 import { TasksController } from './tasks/tasks.controller.js';
+import { WorkflowsController } from './workflows-api/workflows.controller.js';
+import { WorkflowsService } from './workflows-api/workflows.service.js';
 import { WorkflowCatalog } from './workflows/workflow-catalog.js';
-import { WorkflowsController } from './workflows/workflows.controller.js';
-import { WorkflowsService } from './workflows/workflows.service.js';
 
 /** What the orchestrator agent works with, and the REST API onto its runs, workflows and the network's tasks. */
 @Module({

@@ -1,7 +1,7 @@
 export * from './audit/index.js';
 export { Database, type DatabaseSettings } from './database/database.js';
 export { migrate } from './database/migrate.js';
-export { DatabaseUnavailable, isUnavailable, throughOutage } from './database/unavailable.js';
+export { DatabaseUnavailable, isUnavailable, throughOutage } from './unavailable.js';
 export * from './identity/index.js';
 export * from './operations/index.js';
 export * from './push/index.js';

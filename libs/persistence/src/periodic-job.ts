@@ -1,6 +1,6 @@
 import { Logger } from '@nestjs/common';
 import { outsideTrace } from '#telemetry';
-import { isUnavailable } from './database/unavailable.js';
+import { isUnavailable } from './unavailable.js';
 
 /** Background work that repeats at an interval, never overlaps itself, and outlives a database outage. */
 export class PeriodicJob {

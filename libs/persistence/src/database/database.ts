@@ -4,13 +4,13 @@ import pg from 'pg';
 import { DataSource } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import type { Settings } from '#config';
+import { COMMIT_WRITES } from '../commit/commit-writes.sql.js';
+import { GroupCommit } from '../commit/group-commit.js';
+import { EMPTY_WRITE } from '../commit/task-row.js';
 import { entities, migrations } from '../schema.js';
-import { COMMIT_WRITES } from '../tasks/commit-writes.sql.js';
-import { GroupCommit } from '../tasks/group-commit.js';
-import { EMPTY_WRITE } from '../tasks/task-row.js';
+import { DatabaseUnavailable, isUnavailable } from '../unavailable.js';
 import { migrate } from './migrate.js';
 import { NotificationListener } from './notification-listener.js';
-import { DatabaseUnavailable, isUnavailable } from './unavailable.js';
 
 export type DatabaseSettings = Pick<Settings, 'DATABASE_URL' | 'DATABASE_POOL_SIZE' | 'CONNECT_TIMEOUT'>;
 

@@ -1,5 +1,5 @@
 import { type DataSource, MigrationExecutor } from 'typeorm';
-import { install, type SqlFunction } from './sql-function.js';
+import { install, type SqlFunction } from '../commit/sql-function.js';
 
 /**
  * Creates the data source's schema and runs its pending migrations, in one transaction and under a lock, so that

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager, QueryRunner } from 'typeorm';
+import { ENDED } from '../commit/task-row.js';
 import { Database } from '../database/database.js';
-import { ENDED } from '../tasks/task-row.js';
 import { WorkflowEntity } from '../workflows/workflow.entity.js';
 
 export interface ErasedUser {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { STORED_TASK, type StoredTask } from '../commit/task-row.js';
 import { Database } from '../database/database.js';
-import { STORED_TASK, type StoredTask } from '../tasks/task-row.js';
 
 export interface TaskSearch {
   id?: string;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { ENDED, STORED_TASK, type StoredTask } from '../commit/task-row.js';
+import type { NewPushConfig } from '../commit/writes.js';
 import { Database } from '../database/database.js';
-import { ENDED, STORED_TASK, type StoredTask } from '../tasks/task-row.js';
-import type { NewPushConfig } from '../tasks/writes.js';
 
 /** The right to deliver one webhook's events, until its lease ends. */
 export interface PushClaim {

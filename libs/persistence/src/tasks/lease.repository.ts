@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { TaskState } from '#protocol';
+import { EMPTY_WRITE, ENDED, STORED_TASK, type StoredTask } from '../commit/task-row.js';
+import type { Lease } from '../commit/writes.js';
 import { Database } from '../database/database.js';
-import { EMPTY_WRITE, ENDED, STORED_TASK, type StoredTask } from './task-row.js';
-import type { Lease } from './writes.js';
 
 export interface LeasedTask {
   id: string;

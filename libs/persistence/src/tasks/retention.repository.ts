@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { ENDED, STORED_TASK, type StoredTask } from '../commit/task-row.js';
 import { Database } from '../database/database.js';
-import { ENDED, STORED_TASK, type StoredTask } from './task-row.js';
 
 /** A task at the top of a tree may still reattach to its children, or be retried with them. */
 const IN_USE = `(top.state NOT IN ${ENDED} OR top.updated_at >= $2)`;

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { SelectQueryBuilder } from 'typeorm';
+import { STORED_TASK, type StoredTask, type Visibility } from '../commit/task-row.js';
+import { TaskEntity } from '../commit/task.entity.js';
 import { Database } from '../database/database.js';
-import { STORED_TASK, type StoredTask, type Visibility } from './task-row.js';
-import { TaskEntity } from './task.entity.js';
 
 export interface TaskFilter {
   contextId?: string;

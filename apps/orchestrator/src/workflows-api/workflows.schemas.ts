@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { bundle } from '#local';
 import { paging } from '../api/page.js';
 import { filesField, startFields } from '../runs/requests.schemas.js';
-import { workflowName } from './definition/definition.schema.js';
+import { workflowName } from '../workflows/definition/definition.schema.js';
 
 const LAST_VERSION = 2 ** 31 - 1;
 

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pg from 'pg';
 import { CommitMetrics, outsideTrace } from '#telemetry';
-import { DatabaseUnavailable, isUnavailable } from '../database/unavailable.js';
+import { DatabaseUnavailable, isUnavailable } from '../unavailable.js';
 import { commitWrites } from './commit-writes.js';
 import { sizeOf, type TaskWrite } from './writes.js';
 

@@ -1,4 +1,4 @@
-import { sqlFunction } from '../database/sql-function.js';
+import { sqlFunction } from './sql-function.js';
 import { ENDED } from './task-row.js';
 
 /**

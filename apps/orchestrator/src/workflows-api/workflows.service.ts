@@ -5,9 +5,9 @@ import type { Caller } from '#auth';
 import { Settings } from '#config';
 import { WorkflowRepository } from '#persistence';
 import { DEFAULT_SKILL } from '../names.js';
-import { readWorkflow } from './definition/document.js';
-import { type SavedWorkflow, savedWorkflowOf } from './saved-workflow.js';
-import { WorkflowCatalog } from './workflow-catalog.js';
+import { readWorkflow } from '../workflows/definition/document.js';
+import { type SavedWorkflow, savedWorkflowOf } from '../workflows/saved-workflow.js';
+import { WorkflowCatalog } from '../workflows/workflow-catalog.js';
 
 /** Reads and edits a tenant's workflows. Each read sees every committed edit, whichever replica made it. */
 @Injectable()

@@ -1,6 +1,6 @@
 import type { Workflow, WorkflowSummary, WorkflowVersion } from '#api';
-import { inputFieldsOf } from './definition/workflow.js';
-import type { SavedWorkflow } from './saved-workflow.js';
+import { inputFieldsOf } from '../workflows/definition/workflow.js';
+import type { SavedWorkflow } from '../workflows/saved-workflow.js';
 
 export function versionView({
   name,
