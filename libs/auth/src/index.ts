@@ -15,15 +15,7 @@ export { SecretBox } from './keys/secret-box.js';
 export { deriveKey, generateSecret } from './keys/secrets.js';
 export { SigningKey } from './keys/signing-key.js';
 export { appName, chainHead, principalName, scopeName, splitScopes } from './names.js';
-export {
-  type AppGrant,
-  enrolmentOf,
-  environmentFor,
-  generateClientId,
-  generateNetworkSecrets,
-  issueToken,
-  type NetworkSecrets,
-} from './network-secrets.js';
+export * from './network-secrets.js';
 export { DelegationTokens } from './tokens/delegation-tokens.js';
 export { Signers } from './tokens/signers.js';
 export { NETWORK, userClaims } from './tokens/user-claims.js';

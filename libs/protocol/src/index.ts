@@ -1,26 +1,7 @@
-export {
-  type AgentCard,
-  type AgentExtension,
-  type AgentInterface,
-  type AgentSkill,
-  CARD_PATH,
-  FORMER_CARD_PATH,
-  type ProtocolVersion,
-  type SecurityRequirement,
-  type SecurityScheme,
-} from './card.js';
+export * from './card.js';
 export { A2aError, type A2aErrorKind, invalidParams, taskNotFound, unavailable } from './errors.js';
 export { checkJsonLimits, ObjectBudget, pruneJson } from './json-limits.js';
 export type * from './model.js';
 export { bytes, handedOn, isObject, parseParams, protoMessage, repeated, struct } from './proto-json.js';
 export { requestSchemas, ROLES, TASK_STATES } from './requests.js';
-export {
-  isAtRest,
-  isTerminal,
-  isWaiting,
-  stateOf,
-  type TaskState,
-  TERMINAL_STATES,
-  type WaitingState,
-  WIRE_STATES,
-} from './states.js';
+export * from './states.js';

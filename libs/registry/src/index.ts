@@ -1,14 +1,6 @@
 export { Directory, type DirectorySkill } from './directory.js';
 export { underPolicy } from './listing.js';
-export {
-  type Delegation,
-  type ForeignAccess,
-  type Peer,
-  PeerError,
-  type PeerErrorKind,
-  type PeerInstance,
-  type PeerSession,
-} from './peer.js';
+export * from './peer.js';
 export { type Described, type Profile, profileOf, profileSchema, shortText } from './profile.js';
 export { effectsSchema, skillsExtension } from './skills-extension.js';
 export { byPreference, inRange } from './versions.js';
