@@ -45,7 +45,12 @@ export default {
       { path: PROJECT, pathNot: TESTS },
       {
         path: '^libs/',
-        pathNot: ['^$1/', '^libs/(samples/|)[^/]+/src/(index|public)\\.ts$', '^libs/auth/src/network-secrets\\.ts$'],
+        pathNot: [
+          '^$1/',
+          '^libs/(samples/|)[^/]+/src/(index|public)\\.ts$',
+          '^libs/auth/src/network-secrets\\.ts$',
+          '^libs/protocol/src/states\\.ts$',
+        ],
       },
     ),
     rule('the-platform-knows-no-sample', { pathNot: [SAMPLES, TESTS] }, { path: SAMPLES }),

@@ -7,6 +7,7 @@ const { metafile } = await build({
   entryPoints: { console: 'apps/console/src/main.tsx', styles: 'apps/console/src/styles/index.css' },
   outdir,
   bundle: true,
+  conditions: ['rookery-source', 'module'],
   metafile: true,
   minify: true,
   format: 'esm',

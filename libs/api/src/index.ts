@@ -1,5 +1,5 @@
 // What the REST API answers with. The orchestrator documents its routes by these schemas, and its clients import only
-// the types. The console's types are checked for a browser, so nothing here imports more than zod.
+// the types. The console's types are checked for a browser, so nothing here imports more than zod and the states.
 export * from './agents.js';
 export * from './audit.js';
 export * from './identity.js';

@@ -1,15 +1,7 @@
 import { z } from 'zod';
+import { STATE_NAMES } from '#protocol/states';
 
-export const taskState = z.enum([
-  'submitted',
-  'working',
-  'input-required',
-  'auth-required',
-  'completed',
-  'failed',
-  'canceled',
-  'rejected',
-]);
+export const taskState = z.enum(STATE_NAMES);
 const runState = taskState.exclude(['submitted']);
 const time = z.iso.datetime();
 

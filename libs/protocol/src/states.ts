@@ -1,3 +1,4 @@
+// The console bundles this file alone, as `#protocol/states`. It must import nothing but types.
 import type { WireState } from './model.js';
 
 export const WIRE_STATES = {
@@ -18,6 +19,8 @@ export type TaskState = keyof typeof WIRE_STATES;
 export type WaitingState = 'input-required' | 'auth-required';
 export type TerminalState = (typeof TERMINAL_STATES)[number];
 
+export const STATE_NAMES = Object.keys(WIRE_STATES) as TaskState[];
+
 const STATES = Object.fromEntries(Object.entries(WIRE_STATES).map(([state, wire]) => [wire, state])) as Record<
   WireState,
   TaskState
@@ -31,7 +34,7 @@ export function isTerminal(state: TaskState): state is TerminalState {
   return (TERMINAL_STATES as readonly TaskState[]).includes(state);
 }
 
-export function isWaiting(state: TaskState): state is WaitingState {
+export function isWaiting(state: TaskState | undefined): state is WaitingState {
   return state === 'input-required' || state === 'auth-required';
 }
 

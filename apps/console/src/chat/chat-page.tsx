@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Agent, Page } from '#api';
+import { isWaiting } from '#protocol/states';
 import { api } from '../api/http.js';
-import { isWaiting } from '../api/states.js';
 import type { Route } from '../route.js';
 import { useStore } from '../store.js';
 import { useLoad } from '../ui/hooks.js';

@@ -1,6 +1,6 @@
 import type { Part, Routing, Run, RunEvent } from '#api';
+import { isWaiting } from '#protocol/states';
 import { api } from '../api/http.js';
-import { isWaiting } from '../api/states.js';
 import { followRun } from '../api/run-events.js';
 import { session } from '../session/session.js';
 import { Store } from '../store.js';

@@ -1,5 +1,5 @@
 import type { Run } from '#api';
-import { isWaiting } from '../api/states.js';
+import { isWaiting } from '#protocol/states';
 import { Parts } from '../content/parts.js';
 import { Prose } from '../content/prose.js';
 import { RoutingReasons, routingSummary } from '../content/routing-reasons.js';

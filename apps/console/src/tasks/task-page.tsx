@@ -1,6 +1,6 @@
 import type { Artifact, Part, Run } from '#api';
+import { isTerminal, isWaiting } from '#protocol/states';
 import { api } from '../api/http.js';
-import { isOpen, isWaiting } from '../api/states.js';
 import { AuditTable } from '../audit/audit-table.js';
 import { Outcome } from '../chat/turn-view.js';
 import { Json, Parts, partsOf } from '../content/parts.js';
@@ -25,14 +25,14 @@ export function TaskPage({ id = '' }: Route) {
   const loading = useLoad(
     (signal) => loadStory(id, signal),
     [id],
-    (story) => !story || isOpen(story.task.state),
+    (story) => !story || !isTerminal(story.task.state),
   );
   return <Loaded from={loading}>{(story) => <Story id={id} story={story} reload={loading.reload} />}</Loaded>;
 }
 
 function Story({ id, story, reload }: Props) {
   const { task, run, work, audit, isOwn } = story;
-  const endedAt = isOpen(task.state) ? undefined : task.updatedAt;
+  const endedAt = isTerminal(task.state) ? task.updatedAt : undefined;
   const artifacts = task.artifacts ?? artifactsOf(run);
   const cancel = useAction(() => api(`runs/${id}/cancel`, { method: 'POST' }).finally(reload));
   const retry = useAction(async () =>

@@ -1,6 +1,6 @@
 import type { Page, Part, TaskSummary } from '#api';
+import { isTerminal, STATE_NAMES } from '#protocol/states';
 import { api, ApiError, request } from '../api/http.js';
-import { isOpen, TASK_STATES } from '../api/states.js';
 import { href, type Route } from '../route.js';
 import { type Fields, type Filter, Filters } from '../ui/forms.js';
 import { always, useLoad } from '../ui/hooks.js';
@@ -8,7 +8,7 @@ import { Heading, Pager, Table } from '../ui/layout.js';
 import { Badge, Empty, Loaded } from '../ui/states.js';
 import { duration, Time } from '../ui/time.js';
 
-const STATE: Filter = { name: 'state', label: 'State', options: TASK_STATES };
+const STATE: Filter = { name: 'state', label: 'State', options: STATE_NAMES };
 const FILTERS: Filter[] = [
   STATE,
   { name: 'agent', label: 'Agent' },
@@ -58,7 +58,7 @@ export function TasksPage({ query }: Route) {
                     <td>
                       <Time at={createdAt} />
                     </td>
-                    <td>{duration(createdAt, isOpen(state) ? undefined : updatedAt)}</td>
+                    <td>{duration(createdAt, isTerminal(state) ? updatedAt : undefined)}</td>
                   </tr>
                 ))}
               </Table>
