@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { connect, createServer } from 'node:net';
+import { connect } from 'node:net';
+import { listenAsLock } from './ports.js';
 
 /**
  * The lock is a listening socket, because the system closes that however its owner ends, while a process id in a file
@@ -27,13 +28,8 @@ export async function isLocked(folder: string): Promise<boolean> {
 export async function acquireLock(folder: string): Promise<(() => Promise<void>) | undefined> {
   const path = socketPath(folder);
   if (!path.startsWith('\0') && !(await isLocked(folder))) await rm(path, { force: true });
-  const server = createServer((socket) => socket.destroy());
-  try {
-    await once(server.listen(path), 'listening');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE') return undefined;
-    throw error;
-  }
+  const server = await listenAsLock({ path });
+  if (!server) return undefined;
   return async () => {
     await once(server.close(), 'close');
   };

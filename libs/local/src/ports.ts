@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:net';
+import { createServer, type ListenOptions, type Server } from 'node:net';
 import { LocalError } from './local-error.js';
 
 export const LOOPBACK = '127.0.0.1';
@@ -49,9 +49,14 @@ export async function busyPorts(ports: readonly number[]): Promise<number[]> {
 }
 
 async function occupy(port: number): Promise<Server | undefined> {
-  const server = createServer((socket) => socket.destroy()).unref();
+  return (await listenAsLock({ port, host: LOOPBACK }))?.unref();
+}
+
+/** Holds an address by listening on it. Gives nothing if another socket has it. */
+export async function listenAsLock(address: ListenOptions): Promise<Server | undefined> {
+  const server = createServer((socket) => socket.destroy());
   try {
-    await once(server.listen(port, LOOPBACK), 'listening');
+    await once(server.listen(address), 'listening');
     return server;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE') return undefined;

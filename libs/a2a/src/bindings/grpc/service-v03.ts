@@ -1,4 +1,4 @@
-import { ROLES, TASK_STATES } from '#protocol';
+import { TASK_STATES } from '#protocol';
 import { protoState } from '../../v03/proto-model.js';
 import { PROTO_METHODS as rpc } from '../proto-methods-v03.js';
 import { bool, bytes, empty, enumeration, int32, message, string, struct } from './codec.js';
@@ -21,15 +21,7 @@ const Part = message({
   metadata: [4, struct],
 });
 
-const Message = message({
-  messageId: [1, string],
-  contextId: [2, string],
-  taskId: [3, string],
-  role: [4, enumeration(ROLES)],
-  content: [5, [Part]],
-  metadata: [6, struct],
-  extensions: [7, [string]],
-});
+const Message = message({ ...shared.MESSAGE_FIELDS, content: [5, [Part]] });
 
 const Artifact = message({
   artifactId: [1, string],
@@ -66,19 +58,8 @@ const SendRequest = message({ message: [1, Message], configuration: [2, Configur
 
 const Name = message({ name: [1, string] });
 
-const AgentCard = message({
-  name: [1, string],
-  description: [2, string],
+const AgentCard = shared.agentCard('security', {
   url: [3, string],
-  provider: [4, shared.AgentProvider],
-  version: [5, string],
-  documentationUrl: [6, string],
-  capabilities: [7, shared.AgentCapabilities],
-  securitySchemes: [8, shared.SecurityScheme, 'map'],
-  security: [9, [shared.SecurityRequirement]],
-  defaultInputModes: [10, [string]],
-  defaultOutputModes: [11, [string]],
-  skills: [12, [shared.agentSkill('security')]],
   supportsAuthenticatedExtendedCard: [13, bool],
   preferredTransport: [14, string],
   additionalInterfaces: [15, [message({ url: [1, string], transport: [2, string] })]],

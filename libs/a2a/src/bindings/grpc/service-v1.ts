@@ -1,4 +1,4 @@
-import { ROLES, TASK_STATES } from '#protocol';
+import { TASK_STATES } from '#protocol';
 import { method, type Operation } from '../methods.js';
 import {
   bool,
@@ -30,16 +30,7 @@ const Part = message({
   mediaType: [7, string],
 });
 
-const Message = message({
-  messageId: [1, string],
-  contextId: [2, string],
-  taskId: [3, string],
-  role: [4, enumeration(ROLES)],
-  parts: [5, [Part]],
-  metadata: [6, struct],
-  extensions: [7, [string]],
-  referenceTaskIds: [8, [string]],
-});
+const Message = message({ ...shared.MESSAGE_FIELDS, parts: [5, [Part]], referenceTaskIds: [8, [string]] });
 
 const Artifact = message({
   artifactId: [1, string],
@@ -103,19 +94,8 @@ const AgentInterface = message({
   protocolVersion: [4, string],
 });
 
-const AgentCard = message({
-  name: [1, string],
-  description: [2, string],
+const AgentCard = shared.agentCard('securityRequirements', {
   supportedInterfaces: [3, [AgentInterface]],
-  provider: [4, shared.AgentProvider],
-  version: [5, string],
-  documentationUrl: [6, string],
-  capabilities: [7, shared.AgentCapabilities],
-  securitySchemes: [8, shared.SecurityScheme, 'map'],
-  securityRequirements: [9, [shared.SecurityRequirement]],
-  defaultInputModes: [10, [string]],
-  defaultOutputModes: [11, [string]],
-  skills: [12, [shared.agentSkill('securityRequirements')]],
   signatures: [13, [message({ protected: [1, string], signature: [2, string], header: [3, struct] })]],
 });
 

@@ -1,6 +1,17 @@
-import { bool, type Codec, type Field, message, string, struct, timestamp } from './codec.js';
+import { ROLES } from '#protocol';
+import { bool, type Codec, enumeration, type Field, message, string, struct, timestamp } from './codec.js';
 
 /** The messages whose field numbers are the same in 1.0 and 0.3. A card's are as far as Rookery's cards use them. */
+
+/** A message's fields, but for its parts and what only 1.0 has. */
+export const MESSAGE_FIELDS: Record<string, Field> = {
+  messageId: [1, string],
+  contextId: [2, string],
+  taskId: [3, string],
+  role: [4, enumeration(ROLES)],
+  metadata: [6, struct],
+  extensions: [7, [string]],
+};
 
 /** A task and its events, around the types in which the versions differ. `statusFields` end a status update. */
 export function taskMessages(State: Codec, Message: Codec, Artifact: Codec, statusFields: Record<string, Field>) {
@@ -31,13 +42,13 @@ export function taskMessages(State: Codec, Message: Codec, Artifact: Codec, stat
   return { Task, StreamResponse };
 }
 
-export const SecurityRequirement = message({ schemes: [1, message({ list: [1, [string]] }), 'map'] });
+const SecurityRequirement = message({ schemes: [1, message({ list: [1, [string]] }), 'map'] });
 
 const OAuthFlows = message({
   clientCredentials: [2, message({ tokenUrl: [1, string], scopes: [3, string, 'map'] })],
 });
 
-export const SecurityScheme = message({
+const SecurityScheme = message({
   httpAuthSecurityScheme: [2, message({ description: [1, string], scheme: [2, string], bearerFormat: [3, string] })],
   oauth2SecurityScheme: [
     3,
@@ -47,18 +58,16 @@ export const SecurityScheme = message({
   mtlsSecurityScheme: [5, message({ description: [1, string] })],
 });
 
-export const AgentProvider = message({ url: [1, string], organization: [2, string] });
-
-export const AgentCapabilities = message({
+const AgentCapabilities = message({
   streaming: [1, bool],
   pushNotifications: [2, bool],
   extensions: [3, [message({ uri: [1, string], description: [2, string], required: [3, bool], params: [4, struct] })]],
   extendedAgentCard: [4, bool],
 });
 
-/** The versions differ in what they call a skill's requirements. */
-export function agentSkill(requirements: 'securityRequirements' | 'security') {
-  return message({
+/** A card, around the fields in which the versions differ. They also differ in what they call its requirements. */
+export function agentCard(requirements: 'securityRequirements' | 'security', ownFields: Record<string, Field>) {
+  const Skill = message({
     id: [1, string],
     name: [2, string],
     description: [3, string],
@@ -67,5 +76,19 @@ export function agentSkill(requirements: 'securityRequirements' | 'security') {
     inputModes: [6, [string]],
     outputModes: [7, [string]],
     [requirements]: [8, [SecurityRequirement]],
+  });
+  return message({
+    name: [1, string],
+    description: [2, string],
+    provider: [4, message({ url: [1, string], organization: [2, string] })],
+    version: [5, string],
+    documentationUrl: [6, string],
+    capabilities: [7, AgentCapabilities],
+    securitySchemes: [8, SecurityScheme, 'map'],
+    [requirements]: [9, [SecurityRequirement]],
+    defaultInputModes: [10, [string]],
+    defaultOutputModes: [11, [string]],
+    skills: [12, [Skill]],
+    ...ownFields,
   });
 }
