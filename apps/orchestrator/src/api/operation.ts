@@ -1,5 +1,5 @@
-import { applyDecorators, HttpCode } from '@nestjs/common';
-import { ApiOperation, ApiResponse } from '@nestjs/swagger';
+import { applyDecorators, Controller, HttpCode } from '@nestjs/common';
+import { ApiOperation, ApiResponse, ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
 import { problemSchema } from '#api';
 
@@ -11,6 +11,11 @@ export interface OperationOptions {
 }
 
 const problem = z.toJSONSchema(problemSchema, { target: 'openapi-3.0' });
+
+/** A controller of the REST API, at `path` below its root. `tag` is its heading in Swagger. */
+export function ApiController(tag: string, path = ''): ClassDecorator {
+  return applyDecorators(ApiTags(tag), Controller(`api/v1/${path}`));
+}
 
 /** Documents a route: what it does, its answer, and that any refusal is a problem document. */
 export function Operation({ summary, description, status = 200, response }: OperationOptions): MethodDecorator {

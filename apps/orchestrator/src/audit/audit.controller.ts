@@ -1,11 +1,11 @@
 import { Readable } from 'node:stream';
-import { Body, Controller, Get, Post, Query, Res } from '@nestjs/common';
-import { ApiProduces, ApiTags } from '@nestjs/swagger';
+import { Body, Get, Post, Query, Res } from '@nestjs/common';
+import { ApiProduces } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { type AuditEntry, auditEntrySchema, type Page, pageSchema, verificationSchema } from '#api';
 import { ChainVerifier, type Verification } from '#audit';
 import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, TracedCaller } from '#auth';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import {
   type AuditQuery,
   auditQuerySchema,
@@ -17,8 +17,7 @@ import {
 import { AuditService } from './audit.service.js';
 import { EXPORT_FORMATS } from './export-formats.js';
 
-@ApiTags('Audit')
-@Controller('api/v1/audit')
+@ApiController('Audit', 'audit')
 export class AuditController {
   constructor(
     private readonly audit: AuditService,

@@ -1,8 +1,7 @@
-import { Body, Controller, Delete, Get, Header, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Get, Header, Param, Post, Query } from '@nestjs/common';
 import { type Client, clientSchema, type CreatedClient, createdClientSchema, type Page, pageSchema } from '#api';
 import { type Caller, CurrentCaller, RequireAnyScope, TracedCaller } from '#auth';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import {
   clientIdParam,
   type ClientQuery,
@@ -12,8 +11,7 @@ import {
 } from './clients.schemas.js';
 import { ClientsService } from './clients.service.js';
 
-@ApiTags('Clients')
-@Controller('api/v1/clients')
+@ApiController('Clients', 'clients')
 @RequireAnyScope('admin', 'operator')
 export class ClientsController {
   constructor(private readonly clients: ClientsService) {}

@@ -1,9 +1,8 @@
-import { Body, Controller, Delete, Get, Param, Put } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Get, Param, Put } from '@nestjs/common';
 import type { z } from 'zod';
 import { type EnrolledApp, enrolledAppSchema, type Page, pageSchema } from '#api';
 import { appName, type Caller, enrolmentSchema, RequireScopes, TracedCaller } from '#auth';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import { EnrolmentsService } from './enrolments.service.js';
 
 const NAME = { schema: appName.describe("The app's name.").meta({ example: 'billing' }) };
@@ -14,8 +13,7 @@ const grantSchema = enrolmentSchema
   .omit({ name: true })
   .meta({ example: { keys: [EXAMPLE_KEY], agents: ['billing'], calls: ['calculate'] } });
 
-@ApiTags('Enrolments')
-@Controller('api/v1/enrolments')
+@ApiController('Enrolments', 'enrolments')
 @RequireScopes('operator')
 export class EnrolmentsController {
   constructor(private readonly enrolments: EnrolmentsService) {}

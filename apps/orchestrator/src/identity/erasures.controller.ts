@@ -1,13 +1,11 @@
-import { Body, Controller, Post } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Post } from '@nestjs/common';
 import { type Erasure, erasureSchema } from '#api';
 import { type Caller, RequireAnyScope, TracedCaller } from '#auth';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import { type ErasureRequest, erasureRequestSchema } from './erasures.schemas.js';
 import { ErasuresService } from './erasures.service.js';
 
-@ApiTags('Erasures')
-@Controller('api/v1/erasures')
+@ApiController('Erasures', 'erasures')
 @RequireAnyScope('admin', 'operator')
 export class ErasuresController {
   constructor(private readonly erasures: ErasuresService) {}

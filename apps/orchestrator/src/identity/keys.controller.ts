@@ -1,10 +1,9 @@
-import { Controller, Delete, Get, Param, Post } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Delete, Get, Param, Post } from '@nestjs/common';
 import { z } from 'zod';
 import { type Key, keySchema, type Page, pageSchema } from '#api';
 import { type Caller, RequireScopes, TracedCaller } from '#auth';
 import type { SigningKeyEntity } from '#persistence';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import { KeysService } from './keys.service.js';
 
 const ID = {
@@ -14,8 +13,7 @@ const ID = {
     .meta({ description: "A key's `id`, as `GET /api/v1/keys` lists it.", example: '0'.repeat(43) }),
 };
 
-@ApiTags('Keys')
-@Controller('api/v1/keys')
+@ApiController('Keys', 'keys')
 @RequireScopes('operator')
 export class KeysController {
   constructor(private readonly keys: KeysService) {}

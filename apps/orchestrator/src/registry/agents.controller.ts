@@ -1,9 +1,8 @@
-import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
 import { type Agent, agentSchema, type Page, pageSchema } from '#api';
 import { appName, type Caller, CurrentCaller, RequireAnyScope, TracedCaller } from '#auth';
 import { bundle } from '#local';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import { AgentSearch } from './agent-search.js';
 import {
   type AgentChanges,
@@ -27,8 +26,7 @@ const NAME = {
 
 const FOREIGN_NAME = { schema: NAME.schema.meta({ example: 'foreign' }) };
 
-@ApiTags('Agents')
-@Controller('api/v1/agents')
+@ApiController('Agents', 'agents')
 export class AgentsController {
   constructor(
     private readonly search: AgentSearch,

@@ -1,16 +1,14 @@
-import { Body, Controller, Delete, Param, Put } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Param, Put } from '@nestjs/common';
 import { type Announcement, announcementSchema } from '#a2a';
 import { CurrentCaller, RequireApp } from '#auth';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import { type AppCaller, ReplicasService } from './replicas.service.js';
 
 const BOOT = { schema: announcementSchema.shape.boot.meta({ example: 'boot-1' }) };
 const BODY = { schema: announcementSchema.omit({ boot: true }).meta({ example: { agents: [] } }) };
 
-@ApiTags('Replicas')
+@ApiController('Replicas', 'replicas')
 @RequireApp()
-@Controller('api/v1/replicas')
 export class ReplicasController {
   constructor(private readonly replicas: ReplicasService) {}
 

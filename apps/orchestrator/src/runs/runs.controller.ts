@@ -1,12 +1,12 @@
-import { applyDecorators, Body, Controller, Get, Param, Post, Res } from '@nestjs/common';
-import { ApiHeader, ApiProduces, ApiTags } from '@nestjs/swagger';
+import { applyDecorators, Body, Get, Param, Post, Res } from '@nestjs/common';
+import { ApiHeader, ApiProduces } from '@nestjs/swagger';
 import type { z } from 'zod';
 import { type HttpResponse, lastEventId, sendEvents } from '#a2a';
 import { type Routing, routingSchema, type Run, runFrameSchema, runSchema } from '#api';
 import { RequireScopes } from '#auth';
 import { Settings } from '#config';
 import { type RequestContext, TaskService } from '#runtime';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import { problemOf } from '../api/problem.js';
 import { RequestRouter } from '../planning/request-router.js';
 import { ApiContext } from './api-context.js';
@@ -23,9 +23,8 @@ const Resumable = () =>
     ApiHeader({ name: 'Last-Event-ID', required: false, description: 'Continues after this event.' }),
   );
 
-@ApiTags('Runs')
+@ApiController('Runs')
 @RequireScopes('a2a')
-@Controller('api/v1')
 export class RunsController {
   constructor(
     private readonly runs: RunsService,

@@ -1,18 +1,16 @@
-import { Controller, Get, NotFoundException, Param, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Get, NotFoundException, Param, Query } from '@nestjs/common';
 import { type Page, pageSchema, type TaskDetail, taskDetailSchema, type TaskSummary, taskSummarySchema } from '#api';
 import { type Caller, CurrentCaller, hasScope, RequireAnyScope } from '#auth';
 import { TaskSearchRepository } from '#persistence';
 import { TaskLog } from '#runtime';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import { pageOf } from '../api/page.js';
 import { tenantFor } from '../identity/tenancy.js';
 import { detailView, summaryView, withoutContent } from './task-views.js';
 import { taskId, tasksQuery, type TasksQuery } from './tasks.schemas.js';
 
-@ApiTags('Tasks')
+@ApiController('Tasks', 'tasks')
 @RequireAnyScope('admin', 'operator')
-@Controller('api/v1/tasks')
 export class TasksController {
   constructor(
     private readonly tasks: TaskSearchRepository,

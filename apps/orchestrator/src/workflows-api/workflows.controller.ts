@@ -1,12 +1,12 @@
-import { applyDecorators, Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
-import { ApiBody, ApiConsumes, ApiTags } from '@nestjs/swagger';
+import { applyDecorators, Body, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
+import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import { z } from 'zod';
 import { pageSchema, runSchema, workflowSchema, workflowSummarySchema, workflowVersionSchema } from '#api';
 import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, TracedCaller } from '#auth';
 import { bundle } from '#local';
 import type { RequestContext } from '#runtime';
 import { BytesBody } from '../api/body.interceptor.js';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import { pageOf } from '../api/page.js';
 import { ORCHESTRATOR } from '../names.js';
 import { ApiContext } from '../runs/api-context.js';
@@ -34,8 +34,7 @@ const DefinitionFile = () =>
     }),
   );
 
-@ApiTags('Workflows')
-@Controller('api/v1/workflows')
+@ApiController('Workflows', 'workflows')
 export class WorkflowsController {
   constructor(
     private readonly workflows: WorkflowsService,
