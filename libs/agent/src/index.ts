@@ -5,5 +5,5 @@ export { CallFailure, type FailureDetails, failureIn, NOT_CONFIRMED, TaskFailure
 export type { Jsonified } from './json.js';
 export * from './task-context.js';
 export { type Language, languageOf } from './language/language.js';
-export { bareReply, readYesOrNo } from './language/yes-or-no.js';
+export { bareReply, CONFIRMATION, readYesOrNo } from './language/yes-or-no.js';
 export { normalize } from './language/normalize.js';

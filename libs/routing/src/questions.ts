@@ -1,4 +1,4 @@
-import { bareReply, readYesOrNo } from '#agent';
+import { bareReply, CONFIRMATION, readYesOrNo } from '#agent';
 import { subjectOf } from './classifier/terms.js';
 import { plainOf } from './classifier/text.js';
 import type { Offer } from './consent.js';
@@ -8,12 +8,10 @@ import { clausesOf, declines } from './request/clauses.js';
 
 const WORDING = {
   en: {
-    confirm: (label: string, words: string) => `Should I go ahead with ${label}?\n${words}\nAnswer yes or no.`,
     chooseToAct: (words: string) => `Which should I go ahead with for ${words}? Answer with its number, or "none".`,
     choose: 'Which do you mean? Answer with its number, or "none".',
   },
   zh: {
-    confirm: (label: string, words: string) => `要执行 ${label} 吗？\n${words}\n请回答“是”或“否”。`,
     chooseToAct: (words: string) => `对于 ${words}，要执行哪一项？请回答序号，或“都不是”。`,
     choose: '您指的是哪一项？请回答序号，或“都不是”。',
   },
@@ -30,12 +28,12 @@ const AROUND_ORDINAL = /\b(?:the|number|option)\b|(?<=\w) one\b|[选第个项]/g
 /** The question shows the words that would be acted on, so a yes or a pick is consent, and the agent asks no more. */
 export function questionAbout(offers: readonly Offer[], language: keyof typeof WORDING): Question {
   const labels = offers.map(({ skill }) => `"${textsOf(skill).name.replace(/\s+/g, ' ')}" (${referenceOf(skill)})`);
-  const { confirm, choose, chooseToAct } = WORDING[language];
+  const { choose, chooseToAct } = WORDING[language];
   const acting = offers.find(({ skill }) => hasEffects(skill));
   const words = JSON.stringify((acting ?? offers[0]!).intent.text);
   const text =
     labels.length === 1
-      ? confirm(labels[0]!, words)
+      ? CONFIRMATION[language](labels[0]!, words)
       : [acting ? chooseToAct(words) : choose, ...labels.map((label, at) => `${at + 1}. ${label}`)].join('\n');
   return { text, options: offers.map(({ intent }) => (acting ? { ...intent, chosenBy: undefined } : intent)) };
 }

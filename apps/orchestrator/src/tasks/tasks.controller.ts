@@ -14,7 +14,7 @@ import { taskId, tasksQuery, type TasksQuery } from './tasks.schemas.js';
 export class TasksController {
   constructor(
     private readonly tasks: TaskSearchRepository,
-    private readonly journal: TaskLog,
+    private readonly taskLog: TaskLog,
   ) {}
 
   @Get()
@@ -41,7 +41,7 @@ export class TasksController {
   async get(@CurrentCaller() caller: Caller, @Param('id', { schema: taskId }) id: string): Promise<TaskDetail> {
     const [task] = await this.tasks.search({ id, tenant: tenantFor(caller) }, 1);
     if (!task) throw new NotFoundException('Task not found');
-    const detail = detailView(task, await this.journal.load(task));
+    const detail = detailView(task, await this.taskLog.load(task));
     return task.tenant === caller.tenant && hasScope(caller, 'admin') ? detail : withoutContent(task, detail);
   }
 }

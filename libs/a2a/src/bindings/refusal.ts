@@ -52,6 +52,7 @@ const CODES: Record<Kind, Codes> = {
   Unauthenticated: { jsonRpc: -32000, http: 401, grpc: 'UNAUTHENTICATED', transport: true },
   PermissionDenied: { jsonRpc: -32000, http: 403, grpc: 'PERMISSION_DENIED', transport: true },
   RateLimited: { jsonRpc: -32000, http: 429, grpc: 'RESOURCE_EXHAUSTED', transport: true },
+  // A full queue, too many streams, or a database that is down or behind.
   Unavailable: { jsonRpc: -32603, http: 503, grpc: 'UNAVAILABLE', transport: true },
   Internal: { jsonRpc: -32603, http: 500, grpc: 'INTERNAL', transport: true },
 };

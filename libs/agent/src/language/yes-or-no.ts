@@ -1,3 +1,4 @@
+import type { Language } from './language.js';
 import { normalize } from './normalize.js';
 
 /** A pattern for a text that is made of these phrases and nothing else. */
@@ -42,3 +43,9 @@ export function readYesOrNo(reply: string, { literal = false } = {}): boolean | 
   if (yes.test(text)) return /^no[^\w\s]/.test(normalize(reply)) ? undefined : true;
   return no.test(text) ? false : undefined;
 }
+
+/** The question that confirms an effect, whether the router or the skill's own agent asks it. */
+export const CONFIRMATION: Record<Language, (skill: string, shown: string) => string> = {
+  en: (skill, shown) => `Should I go ahead with ${skill}?\n${shown}\nAnswer yes or no.`,
+  zh: (skill, shown) => `要执行 ${skill} 吗？\n${shown}\n请回答“是”或“否”。`,
+};

@@ -1,5 +1,6 @@
 import {
   type Answer,
+  CONFIRMATION,
   type Language,
   NOT_CONFIRMED,
   readYesOrNo,
@@ -15,13 +16,11 @@ import type { GatheredInput } from './skill-input.js';
 
 const WORDING = {
   en: {
-    question: (skill: string, shown: string) => `Should I go ahead with ${skill}?\n${shown}\nAnswer yes or no.`,
     declined: (skill: string) => `All right, I will not go ahead with ${skill}.`,
     cannotAsk: (skill: string) =>
       `${skill} has effects and cannot wait for a confirmation, so it was not run. To run it, name it as the request's skill.`,
   },
   zh: {
-    question: (skill: string, shown: string) => `要执行 ${skill} 吗？\n${shown}\n请回答“是”或“否”。`,
     declined: (skill: string) => `好的，不执行 ${skill}。`,
     cannotAsk: (skill: string) =>
       `${skill} 会产生实际影响，又无法等待确认，因此没有执行。如需执行，请在请求中指定该技能。`,
@@ -59,7 +58,8 @@ export async function obtainConsent(proposal: Proposal, ask: TaskContext['ask'])
 
   const input = gathered && (JSON.parse(toJson(gathered.input)) as object);
   const fields = Object.entries(input ?? {}).map(([field, value]) => `${field}: ${toJson(value)}`);
-  const question = reply(wording.question(label, fields.length > 0 ? fields.join('\n') : toJson(request.text)), {
+  const shown = fields.length > 0 ? fields.join('\n') : toJson(request.text);
+  const question = reply(CONFIRMATION[language](label, shown), {
     confirm: { agent, skill: skill.id, ...(fields.length > 0 ? { input } : { text: request.text }) },
   });
   // The fields as given, since a schema's default may differ between executions.
