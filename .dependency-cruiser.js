@@ -24,9 +24,6 @@ const FOLDERS = {
   a2a: ['v03', 'cards', 'routing', 'observers', 'push', 'discovery', 'bindings', 'app'],
 };
 
-/** Projects in which some folders still import each other. */
-const WITH_FOLDER_CYCLES = '^(libs/persistence|apps/orchestrator)/';
-
 const TESTS = '(\\.spec\\.ts$|(^|/)test/)';
 const PROJECT = '^(apps/agents/[^/]+|apps/[^/]+|libs/samples/[^/]+|libs/[^/]+)/';
 const SAMPLES = '^(apps/agents|libs/samples)/';
@@ -48,7 +45,12 @@ export default {
       { path: PROJECT, pathNot: TESTS },
       {
         path: '^libs/',
-        pathNot: ['^$1/', '^libs/(samples/|)[^/]+/src/(index|public)\\.ts$', '^libs/auth/src/network-secrets\\.ts$'],
+        pathNot: [
+          '^$1/',
+          '^libs/(samples/|)[^/]+/src/(index|public)\\.ts$',
+          '^libs/auth/src/network-secrets\\.ts$',
+          '^libs/protocol/src/states\\.ts$',
+        ],
       },
     ),
     rule('the-platform-knows-no-sample', { pathNot: [SAMPLES, TESTS] }, { path: SAMPLES }),
@@ -63,7 +65,7 @@ export default {
       { path: libs(UNKNOWN_TO_RUNTIME) },
     ),
     {
-      ...rule('folders-import-one-way', { path: `${PROJECT}src/`, pathNot: WITH_FOLDER_CYCLES }, { circular: true }),
+      ...rule('folders-import-one-way', { path: `${PROJECT}src/` }, { circular: true }),
       scope: 'folder',
     },
     ...Object.entries(FOLDERS).flatMap(([lib, folders]) =>

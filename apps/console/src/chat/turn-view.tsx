@@ -1,5 +1,5 @@
 import type { Run } from '#api';
-import { isOpen } from '../api/states.js';
+import { isTerminal } from '#protocol/states';
 import { Parts } from '../content/parts.js';
 import { Prose } from '../content/prose.js';
 import { RoutingReasons, routingSummary } from '../content/routing-reasons.js';
@@ -11,7 +11,7 @@ import { cancel, isUnderWay, type Turn } from './conversation.js';
 export function TurnView({ turn, isLast }: { turn: Turn; isLast: boolean }) {
   const { text, files, taskId, run, routing, drafts, progress, problem } = turn;
   const stop = useAction(cancel);
-  const isCancelable = isLast && taskId && (isUnderWay(turn) || isOpen(run?.state));
+  const isCancelable = isLast && taskId && (isUnderWay(turn) || (run && !isTerminal(run.state)));
   return (
     <>
       <article class="message mine" aria-label="You">

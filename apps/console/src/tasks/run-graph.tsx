@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { Call } from '#api';
-import { isOpen } from '../api/states.js';
+import { isTerminal } from '#protocol/states';
 import { Parts, partsOf } from '../content/parts.js';
 import { Graph, type GraphNode } from '../graph/graph.js';
 import { href } from '../route.js';
@@ -39,7 +39,7 @@ export function RunGraph({ story: { task, run, work } }: { story: TaskStory }) {
 
 function remarkOn({ state, attemptLog, wait, undo }: Call): string {
   if (undo) return undo.state === 'completed' ? 'undone' : `undo ${undo.state}`;
-  if (wait && isOpen(state)) return 'waiting';
+  if (wait && state !== 'pending' && state !== 'skipped' && !isTerminal(state)) return 'waiting';
   if (state !== 'completed') return state.replace('-', ' ');
   if (attemptLog.at(-1)?.fallback) return 'fallback';
   return attemptLog.length > 1 ? `${attemptLog.length} attempts` : 'completed';

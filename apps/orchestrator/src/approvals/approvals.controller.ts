@@ -1,5 +1,4 @@
-import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Get, Param, Post, Query } from '@nestjs/common';
 import {
   type Approval,
   approvalSchema,
@@ -9,13 +8,12 @@ import {
   pageSchema,
 } from '#api';
 import { type Caller, CurrentCaller, RequireScopes } from '#auth';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import { approvalId, approvalsQuery, type ApprovalsQuery, type Decision, decisionSchema } from './approvals.schemas.js';
 import { ApprovalsService } from './approvals.service.js';
 
 /** Each approval names its own scope, and an approver needs no other. */
-@ApiTags('Approvals')
-@Controller('api/v1/approvals')
+@ApiController('Approvals', 'approvals')
 @RequireScopes()
 export class ApprovalsController {
   constructor(private readonly approvals: ApprovalsService) {}

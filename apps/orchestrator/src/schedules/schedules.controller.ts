@@ -1,8 +1,7 @@
-import { Body, Controller, Delete, Get, Param, Patch, Put, Query } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Body, Delete, Get, Param, Patch, Put, Query } from '@nestjs/common';
 import { type Page, pageSchema, type Schedule, type ScheduleDefinition, scheduleSchema } from '#api';
 import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, TracedCaller } from '#auth';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import {
   newScheduleSchema,
   pauseSchema,
@@ -14,8 +13,7 @@ import { SchedulesService } from './schedules.service.js';
 
 const Name = () => Param('name', { schema: scheduleName });
 
-@ApiTags('Schedules')
-@Controller('api/v1/schedules')
+@ApiController('Schedules', 'schedules')
 @RequireAnyScope('a2a', 'admin')
 export class SchedulesController {
   constructor(private readonly schedules: SchedulesService) {}

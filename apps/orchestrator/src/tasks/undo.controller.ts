@@ -1,14 +1,12 @@
-import { ConflictException, Controller, NotFoundException, Param, Post } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { ConflictException, NotFoundException, Param, Post } from '@nestjs/common';
 import { AuditLog } from '#audit';
 import { type Caller, hasScope, RequireAnyScope, TracedCaller } from '#auth';
 import { LeaseRepository, TaskRepository } from '#persistence';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 import { taskId } from './tasks.schemas.js';
 
-@ApiTags('Tasks')
+@ApiController('Tasks', 'tasks')
 @RequireAnyScope('a2a', 'admin', 'operator')
-@Controller('api/v1/tasks')
 export class UndoController {
   constructor(
     private readonly tasks: TaskRepository,

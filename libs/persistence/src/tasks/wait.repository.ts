@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { ENDED, type TaskRow } from '../commit/task-row.js';
 import { Database } from '../database/database.js';
-import { ENDED, type TaskRow } from './task-row.js';
 
 /** A wait that something outside its task resolves. */
 export interface ExternalWait {

@@ -1,4 +1,4 @@
-import { sqlFunction } from '../database/sql-function.js';
+import { sqlFunction } from './sql-function.js';
 import { ENDED } from './task-row.js';
 
 /** A task that ends with children at work, or with steps to undo, stays claimable until that is seen to. */
