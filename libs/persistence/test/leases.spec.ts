@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { createTestDatabase } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { Database } from '../src/database/database.js';
 import { LeaseRepository } from '../src/tasks/lease.repository.js';
+import { QueueRepository } from '../src/tasks/queue.repository.js';
 
 const RUNNING = 1000;
 
@@ -32,27 +34,45 @@ afterAll(async () => {
   await store.drop();
 });
 
-/** The rows that the last statement of `work` looks at. */
-async function rowsSeen(work) {
+/** How the last statement of `work` is carried out. */
+async function planOf(work) {
   const query = vi.spyOn(database, 'query');
   await work();
   const [sql, values] = query.mock.lastCall;
-  const [explained] = await database.query(`EXPLAIN (ANALYZE, FORMAT JSON) ${sql}`, values);
+  const [explained] = await database.query(`EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ${sql}`, values);
+  return explained['QUERY PLAN'][0].Plan;
+}
+
+async function rowsSeen(work) {
   const rowsOf = (node) =>
     (node['Actual Rows'] + (node['Rows Removed by Filter'] ?? 0) + (node['Rows Removed by Join Filter'] ?? 0)) *
       node['Actual Loops'] +
     (node.Plans ?? []).reduce((sum, child) => sum + rowsOf(child), 0);
-  return rowsOf(explained['QUERY PLAN'][0].Plan);
+  return rowsOf(await planOf(work));
 }
 
-it('claims and counts without reading finished tasks', async () => {
-  expect(await rowsSeen(() => leases.survey(['a'], RUNNING))).toBeLessThan(5 * RUNNING);
-  const claim = () =>
-    leases.claim('a', { worker: 'other', leaseMs: 1000 }, 100, {
-      logFormat: 1,
-      except: { skills: [], versionRanges: [], ids: [] },
-    });
-  expect(await rowsSeen(claim)).toBeLessThan(5 * RUNNING);
+it("claims and counts without reading finished tasks, or another user's backlog", async () => {
+  const queue = new QueueRepository(database);
+  const [flooder, other] = [randomUUID(), randomUUID()];
+  const enqueue = (owner, tasks) =>
+    database.query('UPDATE rookery.tasks SET owner = $1, lease_until = now() WHERE id = ANY ($2)', [
+      owner,
+      tasks.map(({ id }) => id),
+    ]);
+  await enqueue(flooder, await insert(5000, 'submitted', null));
+  await enqueue(other, await insert(3, 'submitted', null));
+
+  const filter = { logFormat: 1, except: { skills: [], versionRanges: [] } };
+  const claim = () => queue.claim('a', { worker: 'other', leaseMs: 1000 }, new Map([[other, 1]]), filter);
+  expect(await queue.survey(['a'], 10)).toMatchObject([
+    { owner: flooder, count: 10 },
+    { owner: other, count: 3 },
+  ]);
+  expect(await claim()).toMatchObject([{ owner: other }]);
+  for (const work of [() => queue.survey(['a'], 10), claim]) {
+    const plan = await planOf(work);
+    expect(plan['Shared Hit Blocks'] + plan['Shared Read Blocks']).toBeLessThan(80);
+  }
 });
 
 it('renews many leases in linear time', async () => {

@@ -1,6 +1,14 @@
 import { Global, Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
-import { LeaseRepository, LogRepository, RetentionRepository, TaskRepository, WaitRepository } from '#persistence';
+import {
+  LeaseRepository,
+  LogRepository,
+  QueueRepository,
+  RetentionRepository,
+  TakeoverRepository,
+  TaskRepository,
+  WaitRepository,
+} from '#persistence';
 import { AgentCatalog } from './agents/agent-catalog.js';
 import { Delegator } from './delegation/delegator.js';
 import { Orphans } from './delegation/orphans.js';
@@ -9,10 +17,15 @@ import { RuntimeEvents } from './log/runtime-events.js';
 import { TaskLog } from './log/task-log.js';
 import { TaskQueries } from './queries/task-queries.js';
 import { Retries } from './retry/retries.js';
+import { Claims } from './scheduling/claims.js';
 import { Cleanup } from './scheduling/cleanup.js';
+import { Executor } from './scheduling/executor.js';
 import { Leases } from './scheduling/leases.js';
+import { Queues } from './scheduling/queues.js';
 import { Retention } from './scheduling/retention.js';
 import { Scheduler } from './scheduling/scheduler.js';
+import { Takeovers } from './scheduling/takeovers.js';
+import { Timers } from './scheduling/timers.js';
 import { SkillRunner } from './skills/skill-runner.js';
 import { Callbacks } from './tasks/callbacks.js';
 import { Intake } from './tasks/intake.js';
@@ -34,11 +47,24 @@ const exported = [
   TaskService,
 ];
 
+const scheduling = [Claims, Executor, QueueRepository, Queues, TakeoverRepository, Takeovers, Timers];
+
 /** Accepts, stores and runs tasks. The app around it provides `PeerConnector`, `CallbackAddresses`, `SkillMatcher` and `FieldExtractor`. */
 @Global()
 @Module({
   imports: [DiscoveryModule],
-  providers: [...exported, Intake, Cleanup, Orphans, Retention, RetentionRepository, Retries, SkillRunner, TaskQueries],
+  providers: [
+    ...exported,
+    ...scheduling,
+    Intake,
+    Cleanup,
+    Orphans,
+    Retention,
+    RetentionRepository,
+    Retries,
+    SkillRunner,
+    TaskQueries,
+  ],
   exports: exported,
 })
 export class RuntimeModule {}

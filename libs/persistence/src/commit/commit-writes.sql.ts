@@ -24,7 +24,7 @@ export const COMMIT_WRITES = sqlFunction(
     openings text[], opening_bodies text, audits text[], audit_details text, webhooks text[]
   ) RETURNS TABLE (write integer, head integer) LANGUAGE plpgsql
   SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
-  SET enable_nestloop = off SET lock_timeout = '1s'
+  SET enable_nestloop = off SET lock_timeout = '100ms'
   AS $$
   #variable_conflict use_column
   DECLARE
@@ -53,6 +53,8 @@ export const COMMIT_WRITES = sqlFunction(
           open_calls = coalesce(a.open_calls, t.open_calls),
           fence = t.fence + (a.lease = 'turn')::integer,
           attempts = CASE WHEN a.lease IN ('turn', 'wait') THEN (a.worker IS NOT NULL)::integer ELSE t.attempts END,
+          group_size = CASE WHEN a.lease NOT IN ('turn', 'wait') THEN t.group_size END,
+          crashes = CASE WHEN a.lease NOT IN ('turn', 'wait') THEN t.crashes END,
           wake_at = CASE a.lease WHEN 'keep' THEN t.wake_at ELSE a.wake_at END,
           undo = CASE WHEN a.state IS DISTINCT FROM 'completed' THEN coalesce(a.undo, t.undo) END,
           worker = CASE

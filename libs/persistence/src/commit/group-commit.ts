@@ -3,6 +3,7 @@ import pg from 'pg';
 import { CommitMetrics, outsideTrace } from '#telemetry';
 import { DatabaseUnavailable, isUnavailable } from '../unavailable.js';
 import { commitWrites } from './commit-writes.js';
+import { LockedRows } from './locked-rows.js';
 import { sizeOf, type TaskWrite } from './writes.js';
 
 /** The connection was lost with the commit under way. The write may or may not have been applied. */
@@ -11,6 +12,8 @@ export class CommitInDoubt extends DatabaseUnavailable {}
 interface Waiting {
   write: TaskWrite;
   size: number;
+  /** When it first met a lock. */
+  blockedAt?: number;
   resolve(head: number | undefined): void;
   reject(error: unknown): void;
 }
@@ -31,6 +34,9 @@ const SECOND_BATCH_WRITES = 16;
 const BACKLOG_SIZE = 256 * 1024 * 1024;
 /** Below the default number of runs, so that a flood of short tasks is refused rather than queued in the database. */
 const BACKLOG_WRITES = 1500;
+/** How long a write is tried again for a lock, before it fails. */
+const LOCK_PATIENCE_MS = 1000;
+const LOCK_NOT_AVAILABLE = '55P03';
 
 /**
  * Commits task writes in batches: all that arrive while one statement is in flight share the next, with no timer.
@@ -40,6 +46,7 @@ export class GroupCommit {
   readonly metrics = new CommitMetrics();
   private readonly small: Lane;
   private readonly bulky: Lane = { waiting: [], senders: new Set(), mostSenders: 1 };
+  private readonly lockedRows: LockedRows;
   private backlogSize = 0;
 
   /** Batches use `pool`. The writes of a batch that failed are sorted out on `sidePool`. */
@@ -50,6 +57,7 @@ export class GroupCommit {
     private readonly timeoutMs: number,
   ) {
     this.small = { waiting: [], senders: new Set(), mostSenders: 2, timeoutMs };
+    this.lockedRows = new LockedRows(sidePool);
   }
 
   /** Whether so much is waiting, or for so long, that new work should be turned away. */
@@ -61,15 +69,16 @@ export class GroupCommit {
 
   /** Resolves once the write is durable, with the task's newest sequence number; with undefined if it was refused. */
   commit(write: TaskWrite): Promise<number | undefined> {
-    const size = sizeOf(write);
-    const lane = size > BULKY_SIZE ? this.bulky : this.small;
-    this.backlogSize += size;
-    const committed = new Promise<number | undefined>((resolve, reject) =>
-      lane.waiting.push({ write, size, resolve, reject }),
-    );
+    return new Promise((resolve, reject) => this.enqueue({ write, size: sizeOf(write), resolve, reject }));
+  }
+
+  private enqueue(waiting: Waiting): void {
+    if (this.lockedRows.has(waiting.write.id)) return void this.awaitRow(waiting);
+    const lane = waiting.size > BULKY_SIZE ? this.bulky : this.small;
+    this.backlogSize += waiting.size;
+    lane.waiting.push(waiting);
     if (lane.senders.size < lane.mostSenders && isWorthSending(lane, lane.senders.size))
       void outsideTrace(() => this.drain(lane));
-    return committed;
   }
 
   private async drain(lane: Lane): Promise<void> {
@@ -123,12 +132,37 @@ export class GroupCommit {
       const rolledBack = error instanceof pg.DatabaseError && !/^(08|57P)/.test(error.code ?? '');
       client.release(!rolledBack || isUnavailable(error));
       if (!rolledBack) rejectAll(batch, new CommitInDoubt(error));
+      else if (error.code === LOCK_NOT_AVAILABLE && batch.every(isPatient)) void this.passLockedRows(batch);
       else if (batch.length > 1) this.isolate(batch);
       else if (error.constraint === 'task_events_by_message') batch[0]?.resolve(undefined);
       else rejectAll(batch, error);
       if (!rolledBack) return new DatabaseUnavailable(error);
     }
     return undefined;
+  }
+
+  /** Sends a batch that met a lock again, without the writes whose rows are locked. */
+  private async passLockedRows(batch: Waiting[]): Promise<void> {
+    for (const waiting of batch) waiting.blockedAt ??= performance.now();
+    try {
+      await this.lockedRows.check(batch.map(({ write }) => write.id));
+      for (const waiting of batch) this.enqueue(waiting);
+    } catch (error) {
+      rejectAll(batch, error);
+    }
+  }
+
+  private async awaitRow(waiting: Waiting): Promise<void> {
+    waiting.blockedAt ??= performance.now();
+    try {
+      while (this.lockedRows.has(waiting.write.id)) {
+        if (!isPatient(waiting)) throw new DatabaseUnavailable(new Error("another transaction locks the task's row"));
+        await this.lockedRows.recheck();
+      }
+      this.enqueue(waiting);
+    } catch (error) {
+      waiting.reject(error);
+    }
   }
 
   /** One write spoiled the batch. Halving finds it, while the lane moves on. */
@@ -141,6 +175,10 @@ export class GroupCommit {
 
 function isWorthSending({ waiting }: Lane, otherSenders: number): boolean {
   return waiting.length >= (otherSenders === 0 ? 1 : SECOND_BATCH_WRITES);
+}
+
+function isPatient({ blockedAt = Infinity }: Waiting): boolean {
+  return performance.now() - blockedAt < LOCK_PATIENCE_MS;
 }
 
 function rejectAll(batch: Waiting[], error: unknown): void {

@@ -42,6 +42,14 @@ export class TaskEntity {
   /** Whether children are still at work, and must be canceled when the task ends. */
   @Column('boolean', { name: 'open_calls' }) openCalls!: boolean;
 
+  /** Set for a suspect: the most suspects, itself included, that may be on probation in the replica that resumes it. */
+  @Column('integer', { name: 'group_size', nullable: true, select: false }) groupSize!: number | null;
+  /** How long a suspect must run, from `resumedAt`, to be cleared. */
+  @Column('integer', { name: 'probation_ms', nullable: true, select: false }) probationMs!: number | null;
+  @Column('timestamptz', { name: 'resumed_at', nullable: true, select: false }) resumedAt!: Date | null;
+  /** The crashes in this turn for which it was the only suspect. */
+  @Column('integer', { nullable: true, select: false }) crashes!: number | null;
+
   /** Set while the task is parked: when its first timer is due, or infinity. */
   @Column('timestamptz', { name: 'wake_at', nullable: true, select: false }) wakeAt!: Date | null;
   /** The parked parent that this task's next commit wakes. */

@@ -4,8 +4,8 @@ import pg from 'pg';
 import { DataSource } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import type { Settings } from '#config';
-import { COMMIT_WRITES } from '../commit/commit-writes.sql.js';
 import { GroupCommit } from '../commit/group-commit.js';
+import { TASK_FUNCTIONS } from '../commit/sql-functions.js';
 import { EMPTY_WRITE } from '../commit/task-row.js';
 import { entities, migrations } from '../schema.js';
 import { DatabaseUnavailable, isUnavailable } from '../unavailable.js';
@@ -64,7 +64,7 @@ export class Database {
     const migrator = new DataSource({ ...options, migrations, extra: { ...connection, query_timeout: undefined } });
     const dataSource = new DataSource({ ...options, entities, extra: connection });
     try {
-      await migrate(await migrator.initialize(), [COMMIT_WRITES]).finally(() => migrator.destroy());
+      await migrate(await migrator.initialize(), TASK_FUNCTIONS).finally(() => migrator.destroy());
       await dataSource.initialize();
     } catch (error) {
       throw isUnavailable(error) ? new DatabaseUnavailable(error) : error;

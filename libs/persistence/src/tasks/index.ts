@@ -1,5 +1,8 @@
 export { CommitInDoubt } from '../commit/group-commit.js';
-export { type Claimed, type ClaimFilter, type DueTasks, type LeasedTask, LeaseRepository } from './lease.repository.js';
+export { type LeasedTask, LeaseRepository } from './lease.repository.js';
+export { PermitRepository } from './permit.repository.js';
+export { type Claimed, type ClaimFilter, type DueTasks, QueueRepository } from './queue.repository.js';
+export { ANY_GROUP_SIZE, TakeoverRepository } from './takeover.repository.js';
 export { LogRepository, type StoredEntry } from './log.repository.js';
 export { RetentionRepository } from './retention.repository.js';
 export type { StoredTask, TaskRow, Visibility } from '../commit/task-row.js';

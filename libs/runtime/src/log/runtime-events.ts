@@ -19,7 +19,14 @@ export class RuntimeEvents extends EventEmitter<{
   /** `attempt` counts the executions of this turn. */
   executionStarted: [execution: ObservedExecution, attempt: number];
   executionEnded: [execution: ObservedExecution];
-  takenOver: [task: TaskRow];
+  /** `apart` is set for a suspect that will be resumed in a small group. */
+  takenOver: [task: TaskRow, apart: boolean];
+  /** A task's code threw where nothing could catch it. */
+  threwUncaught: [task: TaskRow];
+  /** The event loop was blocked for so long, by this task's code if that is known. */
+  blocked: [task: TaskRow | undefined, ms: number];
+  /** A task was parked because others fill the limit of its concurrency key. */
+  heldBack: [task: TaskRow];
   /** A commit has ended the task, or left it waiting. */
   cameToRest: [task: TaskRow, state: TaskState];
   canceled: [record: TaskRecord];

@@ -101,8 +101,10 @@ export class Leases implements OnApplicationBootstrap {
   private async checkSuspects(): Promise<void> {
     const executions = [...this.suspects];
     this.suspects.clear();
+    // The wait keeps every row that it has got locked, so it is only for those that need it.
+    const unsure = await this.renew(executions, 'skip');
     // An execution that has ended gives up its lease with its own last commit, whose reply may still be on its way.
-    for (const execution of await this.renew(executions, 'wait')) if (!execution.ended) execution.end('lost');
+    for (const execution of await this.renew(unsure, 'wait')) if (!execution.ended) execution.end('lost');
   }
 
   /** Returns those that it could not renew, or whose task has ended. */

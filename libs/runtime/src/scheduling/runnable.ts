@@ -14,21 +14,16 @@ export function canRun(
   return agent.mayHaveSkill(skill) && meetsRange(agent, versionRange);
 }
 
-export interface SortedDue {
-  runnable: number;
-  unrunnable: number;
-  /** What a claim must pass over. */
-  except: Omit<ClaimFilter['except'], 'ids'>;
+/** Whether this replica can run these tasks, or leaves them to other code. */
+export function isRunnable(agent: HostedAgent, { skill, versionRange, logFormat }: DueTasks): boolean {
+  return logFormat <= LOG_FORMAT && (skill === null || canRun(agent, { skill, versionRange }));
 }
 
-/** Tells the due tasks of an agent that this replica can run from those that it leaves to other code. */
-export function sortDue(agent: HostedAgent, due: DueTasks[]): SortedDue {
-  const sorted: SortedDue = { runnable: 0, unrunnable: 0, except: { skills: [], versionRanges: [] } };
-  for (const { skill, versionRange, logFormat, count } of due.filter((tasks) => tasks.agent === agent.name)) {
-    const runs = logFormat <= LOG_FORMAT && (skill === null || canRun(agent, { skill, versionRange }));
-    sorted[runs ? 'runnable' : 'unrunnable'] += count;
-    if (skill !== null && !agent.mayHaveSkill(skill)) sorted.except.skills.push(skill);
-    if (!meetsRange(agent, versionRange)) sorted.except.versionRanges.push(versionRange!);
-  }
-  return sorted;
+/** The skills and version ranges among these tasks that a claim must pass over. */
+export function exceptionsIn(agent: HostedAgent, due: DueTasks[]): ClaimFilter['except'] {
+  const distinct = (values: (string | null)[]): string[] => [...new Set(values)].filter((value) => value !== null);
+  return {
+    skills: distinct(due.map(({ skill }) => skill)).filter((skill) => !agent.mayHaveSkill(skill)),
+    versionRanges: distinct(due.map(({ versionRange }) => versionRange)).filter((range) => !meetsRange(agent, range)),
+  };
 }

@@ -33,6 +33,8 @@ const UNAWAITED_WAKE_MS = 1000;
 export interface ExecutionStart {
   /** Counts this turn's executions. */
   attempt: number;
+  /** The crashes in this turn for which the task was the only suspect. */
+  crashes?: number;
   /** For a task that was claimed: how long nobody had been running it. */
   idleMs?: number;
 }
@@ -77,7 +79,7 @@ export class SkillRunner {
     let context: SkillContext | undefined;
     const perform = async (): Promise<void> => {
       const agent = this.catalog.find(execution.record.row.agent)!;
-      this.checkRunnable(execution, skill, start.attempt);
+      this.checkRunnable(execution, skill, start);
       const preliminaries = this.preliminaries(execution, agent, start);
       if (preliminaries) await preliminaries;
       execution.watchDeadline();
@@ -148,13 +150,16 @@ export class SkillRunner {
   private checkRunnable(
     { record, caller }: Execution,
     skill: SkillDefinition | undefined,
-    attempt: number,
+    { attempt, crashes = 0 }: ExecutionStart,
   ): asserts skill {
     if (attempt > 1 && skill && (skill.effects ?? 'unknown') === 'unknown') throw INTERRUPTED;
-    if (attempt > this.settings.MAX_ATTEMPTS) {
-      throw new TaskFailure(`The task was interrupted ${attempt - 1} times, and is not tried again`, {
-        code: 'attempts_exhausted',
-      });
+    if (crashes >= this.settings.MAX_ATTEMPTS) {
+      throw new TaskFailure(
+        `The task was interrupted ${Math.max(attempt - 1, crashes)} times, and is not tried again`,
+        {
+          code: 'attempts_exhausted',
+        },
+      );
     }
     if (!skill)
       throw new TaskFailure(`The agent no longer has the skill "${record.row.skill}"`, { code: 'unknown_skill' });

@@ -219,7 +219,7 @@ export class Intake {
     fence: number,
     commit: (turn: TurnEntry, lease: Lease | undefined) => Promise<TaskRecord | undefined>,
   ): Promise<Accepted | undefined> {
-    const lease = this.scheduler.admit(agent.name, skill !== undefined && canRun(agent, row));
+    const lease = this.scheduler.admit(row, skill !== undefined && canRun(agent, row));
     const at = performance.now();
     const state = lease ? 'working' : 'submitted';
     let record: TaskRecord | undefined;
@@ -235,7 +235,7 @@ export class Intake {
         'The database went away, and may not have stored the message: send it again with the same messageId',
       );
     } finally {
-      if (lease && !record) this.scheduler.cancelAdmission(agent.name);
+      if (lease && !record) this.scheduler.cancelAdmission(row);
     }
     if (!record) return undefined;
     if (!lease) this.scheduler.announce(agent.name);

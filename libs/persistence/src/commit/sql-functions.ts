@@ -1,0 +1,6 @@
+import { COMMIT_WRITES } from './commit-writes.sql.js';
+import { LOCKED_TASKS } from './locked-rows.js';
+import { ACQUIRE_PERMIT, GRANT_PERMITS } from './permits.sql.js';
+import { LOCK_QUEUED, SURVEY_QUEUE } from './queue.sql.js';
+
+export const TASK_FUNCTIONS = [COMMIT_WRITES, LOCKED_TASKS, SURVEY_QUEUE, LOCK_QUEUED, GRANT_PERMITS, ACQUIRE_PERMIT];
