@@ -5,7 +5,7 @@ const LAYERS = [
   ['persistence'],
   ['audit'],
   ['auth'],
-  ['agent'],
+  ['agent', 'files'],
   ['registry', 'model', 'routing', 'local'],
   ['runtime', 'client', 'documents'],
   ['a2a'],

@@ -103,6 +103,9 @@ it("has a description and an example that works for each of the orchestrator's o
   await network.database.query(`UPDATE rookery.tasks SET undo = 'failed' WHERE id = $1`, [failed]);
   await send('POST /api/v1/tasks/{id}/undo', { id: failed });
 
+  const { url } = JSON.parse(await send('POST /api/v1/files'));
+  await send('GET /api/v1/files/{id}', { id: url.split('/').at(-1) });
+
   const client = await json('POST /api/v1/clients');
   await send('POST /oauth/token', { client_id: client.id, client_secret: client.secret });
   await send('DELETE /api/v1/clients/{id}', { id: client.id });

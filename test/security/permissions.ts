@@ -34,6 +34,12 @@ export const PERMISSIONS: Record<string, Needs> = {
   'POST /plan': USER,
   'ALL /mcp': USER,
 
+  'POST /api/v1/files': USER,
+  'GET /api/v1/files/:id': USER,
+  'GET /api/v1/files/:id/links/:signature': 'public',
+  'GET /agents/:agent/files/:id': USER,
+  'GET /agents/:agent/files/:id/links/:signature': 'public',
+
   'POST /api/v1/ask': USER,
   'POST /api/v1/route': USER,
   'GET /api/v1/runs/:taskId': USER,

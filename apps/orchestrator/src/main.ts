@@ -3,6 +3,7 @@ import { ApiModule } from './api/api.module.js';
 import { ApprovalsModule } from './approvals/approvals.module.js';
 import { AuditModule } from './audit/audit.module.js';
 import { ConsoleModule } from './console/console.module.js';
+import { FilesApiModule } from './files/files-api.module.js';
 import { IdentityModule } from './identity/identity.module.js';
 import { McpModule } from './mcp/mcp.module.js';
 import { ORCHESTRATOR } from './names.js';
@@ -22,6 +23,7 @@ export default defineApp({
     ApprovalsModule,
     SchedulesModule,
     RegistryModule,
+    FilesApiModule,
     McpModule,
     ConsoleModule,
   ],

@@ -9,9 +9,18 @@ import {
 import { AppIdentity, AuthModule } from '#auth';
 import { PeerClient } from '#client';
 import { type Environment, loadSettings, readEnvironment, Settings } from '#config';
+import { FilesModule } from '#files';
 import { ChatModel, ModelModule } from '#model';
 import { BacklogRepository, Database } from '#persistence';
-import { AgentCatalog, CallbackAddresses, FieldExtractor, PeerConnector, RuntimeModule, SkillMatcher } from '#runtime';
+import {
+  AgentCatalog,
+  CallbackAddresses,
+  FieldExtractor,
+  FileAddresses,
+  PeerConnector,
+  RuntimeModule,
+  SkillMatcher,
+} from '#runtime';
 import { Metrics, Tracing } from '#telemetry';
 import { LocalAgents } from './app/local-agents.js';
 import { BindingsModule } from './bindings/bindings.module.js';
@@ -46,7 +55,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
  */
 @Global()
 @Module({
-  imports: [AuthModule, ModelModule, PeersModule, RuntimeModule, BindingsModule],
+  imports: [AuthModule, FilesModule, ModelModule, PeersModule, RuntimeModule, BindingsModule],
   providers: [
     {
       provide: Settings,
@@ -76,6 +85,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
     },
     { provide: PeerConnector, useExisting: PeerClient },
     { provide: CallbackAddresses, useExisting: AgentAddresses },
+    { provide: FileAddresses, useExisting: AgentAddresses },
     { provide: FieldExtractor, useExisting: ChatModel },
     { provide: SkillMatcher, useClass: ClassifierMatcher },
     BacklogRepository,
@@ -91,6 +101,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
     CallbackAddresses,
     Database,
     FieldExtractor,
+    FileAddresses,
     LocalAgents,
     Metrics,
     PeerConnector,

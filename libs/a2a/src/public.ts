@@ -39,6 +39,9 @@ export {
   type SkillOptions,
   type StepOptions,
   type TaskContext,
+  type TaskFiles,
+  type FileOptions,
+  type StoredFile,
   TaskFailure,
   TaskRejection,
 } from '#agent';

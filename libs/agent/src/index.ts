@@ -2,6 +2,7 @@ export { Content, file, joinChunks, type Output, partsOf, reply } from './conten
 export { type AgentDeclaration, declarationOf } from './declaration.js';
 export * from './decorators.js';
 export { CallFailure, type FailureDetails, failureIn, NOT_CONFIRMED, TaskFailure, TaskRejection } from './failures.js';
+export type { FileOptions, FileSource, StoredFile, TaskFiles } from './files.js';
 export type { Jsonified } from './json.js';
 export * from './task-context.js';
 export { type Language, languageOf } from './language/language.js';

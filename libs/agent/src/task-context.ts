@@ -3,6 +3,7 @@ import type { Message, Metadata, Task } from '#protocol';
 import type { Span, SpanAttributes } from '#telemetry';
 import type { Content, Output } from './content.js';
 import type { Duration } from './duration.js';
+import type { TaskFiles } from './files.js';
 import type { Jsonified } from './json.js';
 import type { Language } from './language/language.js';
 import type { ApprovalDecision, ApprovalOptions, Callback, CallbackOptions } from './waits.js';
@@ -35,6 +36,8 @@ export interface TaskContext<Input = undefined> {
   readonly extensions: readonly string[];
   /** Aborts when the execution ends: canceled, out of time, waiting for an answer, or taken over by another replica. */
   readonly signal: AbortSignal;
+  /** Stores and reads files of any size. */
+  readonly files: TaskFiles;
 
   /**
    * Runs `work` and records its result, or its error, as JSON. Every execution gets that outcome from the record. `work` gets

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { files } from './sections/files.js';
 import { identity } from './sections/identity.js';
 import { model } from './sections/model.js';
 import { network } from './sections/network.js';
@@ -11,6 +12,7 @@ import { telemetry } from './sections/telemetry.js';
 export const settingsSchema = z.object({
   ...server,
   ...tasks,
+  ...files,
   ...protocol,
   ...identity,
   ...network,

@@ -2,6 +2,7 @@ export * from './audit/index.js';
 export { Database, type DatabaseSettings } from './database/database.js';
 export { migrate } from './database/migrate.js';
 export { DatabaseUnavailable, isUnavailable, throughOutage } from './unavailable.js';
+export * from './files/index.js';
 export * from './identity/index.js';
 export * from './operations/index.js';
 export * from './push/index.js';

@@ -1,4 +1,5 @@
 import * as audit from './audit/schema.js';
+import * as files from './files/schema.js';
 import * as identity from './identity/schema.js';
 import * as operations from './operations/schema.js';
 import * as push from './push/schema.js';
@@ -7,7 +8,7 @@ import * as schedules from './schedules/schema.js';
 import * as tasks from './tasks/schema.js';
 import * as workflows from './workflows/schema.js';
 
-const subjects = [tasks, audit, push, identity, registry, workflows, schedules, operations];
+const subjects = [tasks, files, audit, push, identity, registry, workflows, schedules, operations];
 
 export const entities = subjects.flatMap((subject): (new () => object)[] => subject.entities);
 

@@ -24,3 +24,4 @@ export { CallbackAddresses } from './execution/callback-addresses.js';
 export { asksCaller, waitingFor, waitsLong } from './log/waiting-for.js';
 export { undoStateOf } from './retry/undoable.js';
 export { Callbacks } from './tasks/callbacks.js';
+export { FileAddresses } from './execution/file-addresses.js';

@@ -26,6 +26,7 @@ import { Retention } from './scheduling/retention.js';
 import { Scheduler } from './scheduling/scheduler.js';
 import { Takeovers } from './scheduling/takeovers.js';
 import { Timers } from './scheduling/timers.js';
+import { FileServices } from './skills/skill-files.js';
 import { SkillRunner } from './skills/skill-runner.js';
 import { Callbacks } from './tasks/callbacks.js';
 import { Intake } from './tasks/intake.js';
@@ -49,12 +50,13 @@ const exported = [
 
 const scheduling = [Claims, Executor, QueueRepository, Queues, TakeoverRepository, Takeovers, Timers];
 
-/** Accepts, stores and runs tasks. The app around it provides `PeerConnector`, `CallbackAddresses`, `SkillMatcher` and `FieldExtractor`. */
+/** Accepts, stores and runs tasks. The app around it provides `PeerConnector`, `CallbackAddresses`, `FileAddresses`, `SkillMatcher` and `FieldExtractor`. */
 @Global()
 @Module({
   imports: [DiscoveryModule],
   providers: [
     ...exported,
+    FileServices,
     ...scheduling,
     Intake,
     Cleanup,

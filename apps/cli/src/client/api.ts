@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import type { Page } from '#api';
 import { jsonOf, send } from './http.js';
 
@@ -5,7 +6,7 @@ export type Query = Record<string, string | number | boolean | undefined>;
 
 export interface RequestOptions {
   query?: Query;
-  /** Sent as JSON, or as it is if it is bytes. */
+  /** Sent as JSON, or as it is if it is bytes or a stream. */
   body?: unknown;
   headers?: Record<string, string>;
   signal?: AbortSignal;
@@ -59,7 +60,8 @@ export class Api {
       method,
       signal,
       headers: { authorization: `Bearer ${await this.token()}`, ...type, ...headers },
-      body: body instanceof Uint8Array ? body : JSON.stringify(body),
+      body: body instanceof Uint8Array || body instanceof Readable ? body : JSON.stringify(body),
+      duplex: 'half',
     });
   }
 }

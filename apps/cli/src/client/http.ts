@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import type { Problem } from '#api';
 import { clientTls } from '#auth/secrets';
 import { readEnvironment } from '#config';
@@ -16,7 +17,9 @@ const ADVICE: Record<number, [advice: string, exitCode: number]> = {
 
 /** Gives a successful response. Anything else becomes a `Failure` in the server's own words. */
 export async function send(url: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, { ...init, ...(await tlsFor(url)), redirect: 'manual' }).catch((error: unknown) => {
+  // In any other mode, `fetch` keeps all of a streamed body in case it has to send it again.
+  const redirect = init.body instanceof Readable ? 'error' : 'manual';
+  const response = await fetch(url, { ...init, ...(await tlsFor(url)), redirect }).catch((error: unknown) => {
     throw init.signal?.aborted ? error : unreachable(url, error);
   });
   if (response.ok) return response;

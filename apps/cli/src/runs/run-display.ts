@@ -29,6 +29,8 @@ export class RunDisplay {
     if (run.state === 'failed') return remark(answer || `Failed: ${run.error?.message}`);
     if (run.waitingFor && !run.question) return remark(`${answer}. To follow it: rookery tasks watch ${run.taskId}`);
     if (answer.trim() !== this.streamed?.text.trim()) print(answer);
+    for (const { url, filename = 'File' } of run.steps.flatMap(({ files }) => files ?? []))
+      if (url) remark(`${filename}: ${url}`);
   }
 
   private stream({ artifact, append, lastChunk }: Extract<RunEvent, { type: 'artifact' }>): void {

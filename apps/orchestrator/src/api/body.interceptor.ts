@@ -9,6 +9,9 @@ import { isApiPath } from './paths.js';
 /** Gives a route its body as it was sent, whatever its media type, up to so many bytes. */
 export const BytesBody = Reflector.createDecorator<number>();
 
+/** Leaves a route's body unread, for it to stream. */
+export const StreamedBody = Reflector.createDecorator<void, true>({ transform: () => true });
+
 /** Reads the REST API's bodies as the A2A bindings read theirs: after the token is checked, within the same limits. */
 @Injectable()
 export class BodyInterceptor implements NestInterceptor {
@@ -35,7 +38,7 @@ export class BodyInterceptor implements NestInterceptor {
 
   async intercept(context: ExecutionContext, next: CallHandler) {
     const request = context.switchToHttp().getRequest<FastifyRequest>();
-    if (this.unread.has(request))
+    if (this.unread.has(request) && !this.reflector.get(StreamedBody, context.getHandler()))
       request.body = await this.read(request, this.reflector.get(BytesBody, context.getHandler()));
     return next.handle();
   }

@@ -3,6 +3,7 @@ import { ConflictException, Injectable } from '@nestjs/common';
 import type { Erasure } from '#api';
 import { AuditLog } from '#audit';
 import type { Caller } from '#auth';
+import { FileSweep } from '#files';
 import { Database, type ErasedUser, ErasureRepository, ScheduleRepository, TombstoneRepository } from '#persistence';
 import { A2aError } from '#protocol';
 import { TaskService } from '#runtime';
@@ -20,6 +21,7 @@ export class ErasuresService {
     private readonly tombstones: TombstoneRepository,
     private readonly schedules: ScheduleRepository,
     private readonly tasks: TaskService,
+    private readonly files: FileSweep,
     private readonly audit: AuditLog,
     private readonly database: Database,
   ) {}
@@ -35,6 +37,7 @@ export class ErasuresService {
     const user = issuer === undefined ? undefined : { tenant, issuer, subject };
     // Tasks go first, or one that still runs could write another row.
     const tasks = user ? await this.eraseTasks(caller, user) : { erased: 0, remaining: 0 };
+    if (user && tasks.remaining === 0) await this.files.erase(user);
     const erasure = await this.database.dataSource.transaction(async (transaction) => {
       const deleted = user ? await this.erasures.deleteAgentRows(user, transaction) : 0;
       const rows = schedules + deleted + (await this.erasures.forgetAuthor(tenant, subject, transaction));

@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { ApplicationConfig } from '@nestjs/core';
 import { internalUrl, publicUrl, Settings } from '#config';
 import type { AgentInterface } from '#protocol';
-import { AgentCatalog, type CallbackAddresses } from '#runtime';
+import { AgentCatalog, type CallbackAddresses, type FileAddresses } from '#runtime';
 
 /** Where the hosted agents are reached. It comes from the settings, never from a request's headers. */
 @Injectable()
-export class AgentAddresses implements CallbackAddresses {
+export class AgentAddresses implements CallbackAddresses, FileAddresses {
   servesGrpc = false;
 
   constructor(
@@ -26,6 +26,12 @@ export class AgentAddresses implements CallbackAddresses {
 
   callbackUrlOf(agent: string, token: string): string {
     return `${this.publicUrlOf(agent)}/callbacks/${token}`;
+  }
+
+  /** An app with no public address of its own is reached through its orchestrator. */
+  filesBaseOf(agent: string): string {
+    const { PUBLIC_URL, ORCHESTRATOR_URL } = this.settings;
+    return ORCHESTRATOR_URL && !PUBLIC_URL ? `${ORCHESTRATOR_URL}/api/v1` : this.publicUrlOf(agent);
   }
 
   /** In order of preference. */

@@ -110,7 +110,8 @@ export const COMMIT_WRITES = sqlFunction(
           openings[i][9] AS subject, openings[i][10] AS actor, openings[i][11] AS trace_id,
           openings[i][12] AS state, openings[i][13]::timestamptz AS at, openings[i][14] AS worker,
           openings[i][15]::integer AS lease_ms, openings[i][16]::uuid AS message_key, openings[i][17] AS actors,
-          openings[i][18]::uuid AS root_id, openings[i][19] AS version_range, body
+          openings[i][18]::uuid AS root_id, openings[i][19] AS version_range, openings[i][20]::integer AS cut_size,
+          body
         FROM string_to_table(opening_bodies, chr(10)) WITH ORDINALITY o(body, i)
       ),
       first_turn AS (
@@ -127,7 +128,7 @@ export const COMMIT_WRITES = sqlFunction(
           id, agent, skill, context_id, state, hidden, owner, tenant, issuer, subject, actor, trace_id,
           root_id, version_range, seq, size, fence, attempts, worker, lease_until, created_at, updated_at)
         SELECT id, agent, skill, context_id, state, hidden, owner, tenant, issuer, subject, actor, trace_id,
-          root_id, version_range, 1, octet_length(body), 1, (worker IS NOT NULL)::integer, worker,
+          root_id, version_range, 1, octet_length(body) + cut_size, 1, (worker IS NOT NULL)::integer, worker,
           now() + coalesce(lease_ms, 0) * interval '1 ms', at, at
         FROM opened
       )

@@ -67,7 +67,7 @@ function appendRow(append: Append): Row {
     expected?.fence,
     expected?.seq,
     entries.length,
-    sizeOf(append),
+    sizeOf(append) + (append.cutSize ?? 0),
     state,
     at,
     openCalls,
@@ -80,12 +80,12 @@ function appendRow(append: Append): Row {
   ];
 }
 
-function openingRow({ task, state, at, worker, leaseMs, messageKey, actors }: Opening): Row {
+function openingRow({ task, state, at, worker, leaseMs, messageKey, actors, cutSize = 0 }: Opening): Row {
   const { id, agent, skill, contextId, hidden, owner, tenant, issuer, subject, actor, traceId } = task;
   // prettier-ignore
   return [
     id, agent, skill, contextId, hidden, owner, tenant, issuer, subject, actor, traceId,
-    state, at, worker, leaseMs, messageKey, actors, task.rootId, task.versionRange,
+    state, at, worker, leaseMs, messageKey, actors, task.rootId, task.versionRange, cutSize,
   ];
 }
 

@@ -9,6 +9,8 @@ interface Write {
   actors: string;
   audit: AuditRow[];
   webhook?: NewPushConfig;
+  /** The size of the inline files that were cut out of its entries, which still counts towards the task's. */
+  cutSize?: number;
 }
 
 /** Creates a task with its first entry, unless a task already has that message key. */

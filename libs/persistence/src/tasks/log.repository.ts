@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
+import { isCut, withInlineFiles } from '../files/inline-files.js';
 
 export interface StoredEntry {
   seq: number;
@@ -15,32 +16,43 @@ export class LogRepository {
   constructor(private readonly database: Database) {}
 
   /** The entries after `after`, up to and including `until`. */
-  range(taskId: string, after: number, until: number): Promise<StoredEntry[]> {
-    return this.database.query(
+  async range(taskId: string, after: number, until: number): Promise<StoredEntry[]> {
+    const entries = await this.database.query<StoredEntry>(
       'SELECT seq, body FROM rookery.task_log WHERE task_id = $1 AND seq > $2 AND seq <= $3 ORDER BY seq',
       [taskId, after, until],
     );
+    return this.whole(entries);
   }
 
   /** The next entries after `after`: at least one if there is any, and few enough to hold for a slow reader. */
-  page(taskId: string, after: number): Promise<StoredEntry[]> {
-    return this.database.query(
+  async page(taskId: string, after: number): Promise<StoredEntry[]> {
+    const entries = await this.database.query<StoredEntry>(
       `SELECT seq, body FROM (
          SELECT seq, body, sum(octet_length(body)) OVER (ORDER BY seq) - octet_length(body) AS before
          FROM rookery.task_log WHERE task_id = $1 AND seq > $2 AND seq <= $2 + ${PAGE_ENTRIES}
        ) entries WHERE before < ${PAGE_BYTES} ORDER BY seq`,
       [taskId, after],
     );
+    // The query cannot see the size of an entry's files, so a page ends with the first that has any.
+    return this.whole(entries.slice(0, entries.findIndex(({ body }) => isCut(body)) + 1 || undefined));
   }
 
   /** The entries of the given types, for several tasks, each up to its `seq`. */
-  ofTasks(tasks: { id: string; seq: number }[], types: string[]): Promise<(StoredEntry & { taskId: string })[]> {
-    return this.database.query(
+  async ofTasks(tasks: { id: string; seq: number }[], types: string[]): Promise<(StoredEntry & { taskId: string })[]> {
+    const entries = await this.database.query<StoredEntry & { taskId: string }>(
       `SELECT t.id AS "taskId", l.seq, l.body FROM unnest($1::uuid[], $2::integer[]) t(id, seq), LATERAL (
          SELECT seq, body FROM rookery.task_log
          WHERE task_id = t.id AND seq <= t.seq AND type = ANY ($3) ORDER BY seq
        ) l`,
       [tasks.map(({ id }) => id), tasks.map(({ seq }) => seq), types],
     );
+    return this.whole(entries);
+  }
+
+  private async whole<Entry extends StoredEntry>(entries: Entry[]): Promise<Entry[]> {
+    const known = new Map<string, string>();
+    for (const entry of entries)
+      if (isCut(entry.body)) entry.body = await withInlineFiles(this.database, entry.body, known);
+    return entries;
   }
 }

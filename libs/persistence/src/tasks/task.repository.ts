@@ -3,6 +3,7 @@ import type { SelectQueryBuilder } from 'typeorm';
 import { STORED_TASK, type StoredTask, type Visibility } from '../commit/task-row.js';
 import { TaskEntity } from '../commit/task.entity.js';
 import { Database } from '../database/database.js';
+import { withInlineFiles } from '../files/inline-files.js';
 
 export interface TaskFilter {
   contextId?: string;
@@ -45,7 +46,7 @@ export class TaskRepository {
        WHERE e.message_key = $1`,
       [messageKey],
     );
-    return task;
+    return task && { ...task, body: await withInlineFiles(this.database, task.body) };
   }
 
   /** Most recently updated first. */

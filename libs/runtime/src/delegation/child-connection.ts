@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { throughOutage } from '#persistence';
 import { isWaiting, type Message, type StreamResponse } from '#protocol';
 import { type Peer, PeerError, type PeerInstance, type PeerSession } from '#registry';
 import type { Attempt, AttemptFailure } from '../log/entries.js';
@@ -155,11 +156,9 @@ export class ChildConnection {
     // If this request breaks, the child must be looked at before the answer is sent again.
     if (answering) this.answerState = 'unsure';
     this.answering = answering;
-    const events = answering
-      ? session.send(plan.answer!.message)
-      : child.taskId
-        ? session.watch(child.taskId)
-        : session.send(plan.opening);
+    let message = answering ? plan.answer!.message : child.taskId ? undefined : plan.opening;
+    if (message && !plan.peer.enrolled) message = await this.withLinks(message);
+    const events = message ? session.send(message) : session.watch(child.taskId!);
 
     for await (const event of events) {
       this.failures = 0;
@@ -177,6 +176,11 @@ export class ChildConnection {
       if (this.answerState === 'due' || this.leaving) break;
     }
     return false;
+  }
+
+  /** A foreign agent has no token with which to read a stored file. */
+  private withLinks(message: Message): Promise<Message> {
+    return throughOutage(this.controller, () => this.delegator.links.sign(message, this.plan.parent.row));
   }
 
   private failureAfter({ kind, message }: PeerError): AttemptFailure | undefined {

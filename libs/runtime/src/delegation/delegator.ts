@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '#config';
+import { FileLinks } from '#files';
 import { Directory, type Peer, type PeerInstance, type PeerSession } from '#registry';
 import { callerOfTask } from '../log/ownership.js';
 import { RuntimeEvents } from '../log/runtime-events.js';
@@ -17,6 +18,7 @@ export class Delegator {
     readonly directory: Directory,
     readonly settings: Settings,
     readonly events: RuntimeEvents,
+    readonly links: FileLinks,
     private readonly connector: PeerConnector,
   ) {}
 

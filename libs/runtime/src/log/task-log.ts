@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import {
   type Append,
   type AuditRow,
+  commitWithFiles,
   Database,
   type Lease,
   LogRepository,
@@ -67,7 +68,7 @@ export class TaskLog {
     { lease, webhook }: Pick<Change, 'lease' | 'webhook'>,
   ): Promise<TaskRecord | undefined> {
     const body = JSON.stringify(turn);
-    const head = await this.database.commits.commit({
+    const head = await commitWithFiles(this.database, row, {
       kind: 'opening',
       id: row.id,
       task: row,
@@ -94,7 +95,7 @@ export class TaskLog {
   async append(task: TaskRow, change: Change): Promise<LoggedEntry[] | undefined> {
     const status = change.drafts.findLast(isStatus)?.entry;
     const last = change.drafts.at(-1)!.entry;
-    const head = await this.database.commits.commit({
+    const head = await commitWithFiles(this.database, task, {
       kind: 'append',
       id: task.id,
       expected: change.expected,

@@ -45,6 +45,7 @@ import type { StatusEntry } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
 import { statusEntry } from '../log/status.js';
 import type { TaskQueries } from '../queries/task-queries.js';
+import { type FileServices, SkillFiles } from './skill-files.js';
 
 export interface SkillServices {
   delegator: Delegator;
@@ -54,6 +55,7 @@ export interface SkillServices {
   replayPatienceMs: number;
   waits: WaitRepository;
   addresses: CallbackAddresses;
+  files: FileServices;
 }
 
 /** The `TaskContext` of one execution. Whatever an earlier execution recorded is given back instead of being done again. */
@@ -71,6 +73,7 @@ export class SkillContext implements TaskContext<unknown> {
   private readonly suspension: Suspension;
   private readonly undos: Undos;
   private knownWaits?: Waits;
+  private knownFiles?: SkillFiles;
   private closing?: Part[];
   /** The progress that earlier executions reported and this one has not passed yet. */
   private readonly reported = new Map<string, number>();
@@ -123,6 +126,9 @@ export class SkillContext implements TaskContext<unknown> {
   }
   get timeZone(): string {
     return this.services.timeZone;
+  }
+  get files(): SkillFiles {
+    return (this.knownFiles ??= new SkillFiles(this, this.execution, this.replay, this.services.files));
   }
   get signal(): AbortSignal {
     return this.execution.signal;

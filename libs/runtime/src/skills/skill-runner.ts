@@ -21,6 +21,7 @@ import { waitingFor } from '../log/waiting-for.js';
 import { TaskQueries } from '../queries/task-queries.js';
 import { inheritanceOf } from '../retry/inheritance.js';
 import { SkillContext, type SkillServices } from './skill-context.js';
+import { FileServices } from './skill-files.js';
 import { undoSteps } from './undoing.js';
 
 const INTERRUPTED = new TaskFailure(
@@ -53,6 +54,7 @@ export class SkillRunner {
     extractor: FieldExtractor,
     waits: WaitRepository,
     addresses: CallbackAddresses,
+    files: FileServices,
   ) {
     this.services = {
       delegator,
@@ -60,6 +62,7 @@ export class SkillRunner {
       extractor,
       waits,
       addresses,
+      files,
       timeZone: settings.TIME_ZONE,
       replayPatienceMs: settings.LEASE / 2,
     };

@@ -1,0 +1,38 @@
+import { createReadStream } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { lookup } from 'mime-types';
+import type { Part, UploadedFile } from '#api';
+import { EXIT, Failure } from '../failure.js';
+import type { Api } from './api.js';
+
+/** Every skill can read an inline file, so files go inline while they fit well within a request. */
+const INLINE_BYTES = 8 * 1024 * 1024;
+
+/** Local files as parts of a request. The large ones are uploaded. */
+export async function attach(api: Api, paths: string[]): Promise<Part[]> {
+  const files = await Promise.all(paths.map(async (path) => ({ path, size: await sizeOf(path) })));
+  const parts: Part[] = [];
+  let room = INLINE_BYTES;
+  for (const { path, size } of files) {
+    const about = { filename: basename(path), mediaType: lookup(path) || 'application/octet-stream' };
+    if (size <= room) {
+      room -= size;
+      parts.push({ raw: await readFile(path, 'base64'), ...about });
+    } else {
+      const { url } = await api.json<UploadedFile>('POST', '/files', {
+        query: { filename: about.filename },
+        headers: { 'content-type': about.mediaType, 'content-length': String(size) },
+        body: createReadStream(path),
+      });
+      parts.push({ url, ...about });
+    }
+  }
+  return parts;
+}
+
+async function sizeOf(path: string): Promise<number> {
+  const found = await stat(path).catch(() => undefined);
+  if (!found?.isFile()) throw new Failure(`--file: ${path} is not a file.`, EXIT.usage);
+  return found.size;
+}
