@@ -1,7 +1,7 @@
 /** Each library may import only those on earlier lines. */
 const LAYERS = [
   ['protocol', 'config'],
-  ['api', 'telemetry'],
+  ['api', 'telemetry', 'capacity'],
   ['persistence'],
   ['audit'],
   ['auth'],

@@ -76,6 +76,8 @@ export const PERMISSIONS: Record<string, Needs> = {
 
   'GET /api/v1/tasks': ADMIN,
   'GET /api/v1/tasks/:id': ADMIN,
+  'GET /api/v1/webhooks/undelivered': ADMIN,
+  'POST /api/v1/webhooks/resend': ADMIN,
   'POST /api/v1/erasures': ADMIN,
   'GET /api/v1/clients': ADMIN,
   'POST /api/v1/clients': ADMIN,

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { TaskSearchRepository, WorkflowRepository } from '#persistence';
+import { TaskSearchRepository, UndeliveredRepository, WorkflowRepository } from '#persistence';
 import { Executor } from './executor/executor.js';
 import { EarlierRuns } from './planning/earlier-runs.js';
 import { Planner } from './planning/planner.js';
@@ -10,13 +10,14 @@ import { RunsController } from './runs/runs.controller.js';
 import { RunsService } from './runs/runs.service.js';
 import { TasksController } from './tasks/tasks.controller.js';
 import { UndoController } from './tasks/undo.controller.js';
+import { WebhooksController } from './webhooks/webhooks.controller.js';
 import { WorkflowsController } from './workflows-api/workflows.controller.js';
 import { WorkflowsService } from './workflows-api/workflows.service.js';
 import { WorkflowCatalog } from './workflows/workflow-catalog.js';
 
 /** What the orchestrator agent works with, and the REST API onto its runs, workflows and the network's tasks. */
 @Module({
-  controllers: [RunsController, WorkflowsController, TasksController, UndoController],
+  controllers: [RunsController, WorkflowsController, TasksController, UndoController, WebhooksController],
   providers: [
     EarlierRuns,
     Executor,
@@ -26,6 +27,7 @@ import { WorkflowCatalog } from './workflows/workflow-catalog.js';
     RequestRouter,
     RunsService,
     TaskSearchRepository,
+    UndeliveredRepository,
     WorkflowCatalog,
     WorkflowRepository,
     WorkflowsService,

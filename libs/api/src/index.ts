@@ -10,4 +10,5 @@ export * from './problem.js';
 export * from './runs.js';
 export * from './schedules.js';
 export * from './tasks.js';
+export * from './webhooks.js';
 export * from './workflows.js';

@@ -5,7 +5,7 @@ export { CardSigner } from './cards/card-signer.js';
 export { securitySchemesOf, TOKEN_PATH } from './cards/security-schemes.js';
 export { CallerStrategy, type StrategyUser } from './guard/authenticator.js';
 export { CurrentCaller, Public, RequireAnyScope, RequireApp, RequireScopes, TracedCaller } from './guard/decorators.js';
-export { callerOf } from './guard/guarded-request.js';
+export { callerOf, isAdmitted } from './guard/guarded-request.js';
 export { JwtGuard } from './guard/jwt.guard.js';
 export { permissionOf } from './guard/permission.js';
 export { RateLimits } from './guard/rate-limits.js';

@@ -4,6 +4,7 @@ import { json } from 'node:stream/consumers';
 import { Agent } from 'undici';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { listen } from '../../../test/support/listen.js';
+import { FairShare } from '../../capacity/src/index.js';
 import type { Message, StreamResponse } from '../../protocol/src/model.js';
 import { parseRetryAfter } from '../src/transport/failures.js';
 import { sendRequest } from '../src/transport/http-request.js';
@@ -33,7 +34,7 @@ async function peerThat(behave: Behaviour, signal = new AbortController().signal
   });
   const { url } = await listen(server);
   const transport = new HttpTransport(JSON_RPC, url, (request) =>
-    sendRequest(dispatcher, { ...request, maxBytes: 4e6 }),
+    sendRequest(dispatcher, new FairShare(1e9), { ...request, maxBytes: 4e6 }),
   );
   return { server, session: new Session(transport, { headers: async () => ({}), signal }, true) };
 }

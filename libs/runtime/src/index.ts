@@ -25,3 +25,4 @@ export { asksCaller, waitingFor, waitsLong } from './log/waiting-for.js';
 export { undoStateOf } from './retry/undoable.js';
 export { Callbacks } from './tasks/callbacks.js';
 export { FileAddresses } from './execution/file-addresses.js';
+export { TaskMemory } from './scheduling/task-memory.js';

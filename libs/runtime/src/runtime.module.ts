@@ -25,6 +25,7 @@ import { Queues } from './scheduling/queues.js';
 import { Retention } from './scheduling/retention.js';
 import { Scheduler } from './scheduling/scheduler.js';
 import { Takeovers } from './scheduling/takeovers.js';
+import { TaskMemory } from './scheduling/task-memory.js';
 import { Timers } from './scheduling/timers.js';
 import { FileServices } from './skills/skill-files.js';
 import { SkillRunner } from './skills/skill-runner.js';
@@ -44,6 +45,7 @@ const exported = [
   LogRepository,
   RuntimeEvents,
   Scheduler,
+  TaskMemory,
   TaskRepository,
   TaskService,
 ];

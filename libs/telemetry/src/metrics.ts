@@ -49,6 +49,15 @@ export class Metrics {
   readonly webhookBacklog = this.gauge('webhook_backlog', 'Webhooks that have events waiting.', ['agent']);
   readonly deliveries = this.counter('webhook_deliveries', 'Posts to webhooks.', ['outcome']);
 
+  readonly undelivered = this.gauge('webhooks_undelivered', 'Webhooks with events that were given up.', ['agent']);
+
+  readonly awaitingMemory = this.gauge('tasks_awaiting_memory', 'Queued tasks that this process has no room for.', []);
+  private readonly capacity = this.gauge('capacity', 'How much there is of what tenants share.', ['capacity']);
+  private readonly capacityUsed = this.gauge('capacity_used', 'How much of it is in use.', ['capacity']);
+  private readonly capacityRefusals = this.counter('capacity_refusals', 'Times that work found no room in it.', [
+    'capacity',
+  ]);
+
   readonly tokens = this.counter('model_tokens', 'Tokens, as the model server counts them.', ['model', 'type']);
   readonly modelDuration = this.seconds('model', 'Requests to a model server.', ['model', 'operation', 'outcome']);
 
@@ -60,6 +69,17 @@ export class Metrics {
   /** Gauges are read when they are scraped, and so cost a task nothing. A reader that fails leaves them as they are. */
   onScrape(read: Reader['read']): void {
     this.readers.push({ read });
+  }
+
+  /** `capacity` is one of a few fixed names. Tenants are no label, since there may be any number of them. */
+  watchCapacity(capacity: string, share: Record<'capacity' | 'used' | 'overdrawn' | 'refusals', number>): void {
+    let counted = 0;
+    this.onScrape(() => {
+      this.capacity.set({ capacity }, share.capacity);
+      this.capacityUsed.set({ capacity }, share.used + share.overdrawn);
+      this.capacityRefusals.inc({ capacity }, share.refusals - counted);
+      counted = share.refusals;
+    });
   }
 
   include(registry: Registry): void {

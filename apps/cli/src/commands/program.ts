@@ -20,12 +20,13 @@ import { serve } from './serve.js';
 import { tasks } from './tasks.js';
 import { token } from './token.js';
 import { up } from './up.js';
+import { webhooks } from './webhooks.js';
 import { workflows } from './workflows.js';
 
 /** Every command's file is loaded on each start, so what is heavy (Nest, TypeORM) is imported inside its action. */
 const COMMANDS: Record<string, Command[]> = {
   'Run a network:': [up, serve, newAgent, doctor, secrets, migrate],
-  'Use it:': [ask, chat, agents, tasks, workflows, approvals, schedules],
+  'Use it:': [ask, chat, agents, tasks, webhooks, workflows, approvals, schedules],
   'Control access:': [token, clients, enrol, keys, audit, erase],
 };
 

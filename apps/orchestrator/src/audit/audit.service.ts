@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { AuditEntry, Page } from '#api';
 import { AuditLog } from '#audit';
 import type { Caller } from '#auth';
-import { type AuditFilter, type AuditLogEntity, AuditRepository } from '#persistence';
+import { type AuditFilter, type AuditLogEntity, AuditRepository, Database } from '#persistence';
 import { pageOf } from '../api/page.js';
 import { tenantFor } from '../identity/tenancy.js';
 import type { AuditQuery, ExportQuery } from './audit.schemas.js';
@@ -13,12 +13,15 @@ const EXPORT_PAGE = 2000;
 @Injectable()
 export class AuditService {
   constructor(
+    private readonly database: Database,
     private readonly rows: AuditRepository,
     private readonly log: AuditLog,
   ) {}
 
   async list(caller: Caller, { limit, ...query }: AuditQuery): Promise<Page<AuditEntry>> {
-    const rows = await this.rows.list(await this.filterFor(caller, query), limit + 1);
+    const rows = await this.database.readFor(caller, async () =>
+      this.rows.list(await this.filterFor(caller, query), limit + 1),
+    );
     return pageOf(rows.map(describe), limit, ({ id }) => id);
   }
 
@@ -32,14 +35,15 @@ export class AuditService {
       tenant: filter.tenant,
       detail: { format, filter: query },
     });
-    return this.pages({ ...filter, lastId: last?.id ?? '0' }, EXPORT_FORMATS[format]);
+    return this.pages(caller, { ...filter, lastId: last?.id ?? '0' }, EXPORT_FORMATS[format]);
   }
 
-  private async *pages(filter: AuditFilter, format: ExportFormat): AsyncIterable<string> {
+  private async *pages(caller: Caller, filter: AuditFilter, format: ExportFormat): AsyncIterable<string> {
     yield format.header;
     let rows: AuditLogEntity[] = [];
     do {
-      rows = await this.rows.list({ ...filter, cursor: rows.at(-1)?.id }, EXPORT_PAGE);
+      const cursor = rows.at(-1)?.id;
+      rows = await this.database.reads.run(caller, () => this.rows.list({ ...filter, cursor }, EXPORT_PAGE));
       yield rows.map((row) => format.line(describe(row))).join('');
     } while (rows.length === EXPORT_PAGE);
   }

@@ -8,7 +8,8 @@ import { Directory } from '#registry';
 import { textOf } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
 import { Rejections } from '../planning/rejections.js';
-import type { LazyRequest, RunContext, StepPosition } from '../run-state/run-context.js';
+import type { RunContext, StepPosition } from '../run-state/run-context.js';
+import type { LazyRequest } from '../run-state/run-memory.js';
 import {
   type Decision,
   OUTPUT_ARTIFACT,
@@ -115,8 +116,8 @@ export class Executor {
       'gen_ai.workflow.name': skill,
       [CALL_PREFIX]: partId(position.id, ''),
     };
-    return run.task.span(`invoke_workflow ${skill}`, about, async () =>
-      this.runWorkflow(run, skill, position, await request()),
+    return run.task.span(`invoke_workflow ${skill}`, about, () =>
+      run.nest(position.within.length, request, (made) => this.runWorkflow(run, skill, position, made)),
     );
   }
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { type CallOptions, Content, type Output, partsOf } from '#agent';
 import type { Part } from '#protocol';
-import { type LazyRequest, type RunContext, StepFailure, type StepPosition } from '../run-state/run-context.js';
+import { type RunContext, StepFailure, type StepPosition } from '../run-state/run-context.js';
+import type { LazyRequest } from '../run-state/run-memory.js';
 import { itemId, partId, type StepError, undoId } from '../run-state/run-record.js';
 import type { Step, Workflow } from '../workflows/definition/workflow.js';
 import type { Scope } from '../workflows/expressions/expression.js';
@@ -64,6 +65,11 @@ export class WorkflowInterpreter {
     const [failure] = (await schedule(workflow.steps, (step) => this.step(step))).values();
     if (failure) throw failure;
 
+    return this.run.compute(() => this.result());
+  }
+
+  private result(): Content {
+    const { workflow } = this;
     const output = workflow.output && render('output', workflow.output, this.scope);
     const text = workflow.answer
       ? asText(render('answer', workflow.answer, this.scope))

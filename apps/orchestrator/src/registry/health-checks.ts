@@ -1,8 +1,10 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { AuditLog } from '#audit';
 import { platformCaller, TrustStore } from '#auth';
+import { FairShare } from '#capacity';
 import { Settings } from '#config';
 import { type InstanceEntity, PeriodicJob, RegistryRepository } from '#persistence';
+import { Metrics } from '#telemetry';
 import { CardReader } from './cards/card-reader.js';
 import { ReplicaCards } from './cards/replica-cards.js';
 import { storedProfile, storedReading } from './instance.js';
@@ -19,7 +21,10 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly logger = new Logger(HealthChecks.name);
   /** A slow instance is not checked twice at once, and delays no other. */
   private readonly checking = new Set<string>();
+  private readonly places = new FairShare(MAX_CHECKS_AT_ONCE);
+  private readonly starting: PeriodicJob;
   private readonly sweeping: PeriodicJob;
+  private isBehind = false;
   private stopped = false;
 
   constructor(
@@ -30,34 +35,58 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly trust: TrustStore,
     private readonly audit: AuditLog,
     private readonly settings: Settings,
+    metrics: Metrics,
   ) {
-    this.sweeping = new PeriodicJob('Checking health', settings.HEALTH_CHECK_INTERVAL / 4, () => this.sweep());
+    const everyMs = settings.HEALTH_CHECK_INTERVAL / 4;
+    this.starting = new PeriodicJob('Checking health', everyMs, () => this.startChecks());
+    this.sweeping = new PeriodicJob('Removing instances', everyMs, () => this.sweep());
+    metrics.watchCapacity('health_checks', this.places);
   }
 
   onApplicationBootstrap(): void {
+    this.starting.start();
     this.sweeping.start();
   }
 
   async onModuleDestroy(): Promise<void> {
     this.stopped = true;
-    await this.sweeping.stop();
+    await Promise.all([this.starting.stop(), this.sweeping.stop()]);
   }
 
   private async sweep(): Promise<void> {
-    const { HEALTH_CHECK_INTERVAL, INSTANCE_EXPIRY } = this.settings;
-    const due = await this.registry.claimChecks(HEALTH_CHECK_INTERVAL, MAX_CHECKS_AT_ONCE - this.checking.size);
-    for (const instance of due) {
-      const key = JSON.stringify([instance.tenant, instance.agent, instance.cardUrl]);
-      if (this.checking.has(key)) continue;
-      this.checking.add(key);
-      void this.check(instance)
-        .catch((error: unknown) =>
-          this.logger.warn(`A check of ${instance.agent} could not be recorded: ${String(error)}`),
-        )
-        .finally(() => this.checking.delete(key));
-    }
-    await this.replicas.remove(await this.registry.expired(INSTANCE_EXPIRY));
+    await this.replicas.remove(await this.registry.expired(this.settings.INSTANCE_EXPIRY));
     await this.dropUnenrolled();
+  }
+
+  private async startChecks(): Promise<void> {
+    const { HEALTH_CHECK_INTERVAL } = this.settings;
+    const due = (await this.registry.dueChecks(HEALTH_CHECK_INTERVAL, 3 * MAX_CHECKS_AT_ONCE))
+      .filter((instance) => !this.checking.has(keyOf(instance)))
+      // Within a tenant, it is the agents that share.
+      .map((instance) => ({ ...instance, subject: instance.agent }));
+    const picked = this.places.pick(due);
+    this.isBehind = picked.size < due.length;
+    if (picked.size === 0) return;
+    const unused = new Map(Array.from(picked, ([instance, place]) => [keyOf(instance), place]));
+    try {
+      for (const instance of await this.registry.claimChecks(HEALTH_CHECK_INTERVAL, [...picked.keys()])) {
+        const key = keyOf(instance);
+        const place = unused.get(key)!;
+        unused.delete(key);
+        this.checking.add(key);
+        void this.check(instance)
+          .catch((error: unknown) =>
+            this.logger.warn(`A check of ${instance.agent} could not be recorded: ${String(error)}`),
+          )
+          .finally(() => {
+            this.checking.delete(key);
+            place.release();
+            if (this.isBehind) this.starting.wake();
+          });
+      }
+    } finally {
+      for (const place of unused.values()) place.release();
+    }
   }
 
   private async check(instance: InstanceEntity): Promise<void> {
@@ -111,6 +140,10 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
       });
     }
   }
+}
+
+function keyOf({ tenant, agent, cardUrl }: Pick<InstanceEntity, 'tenant' | 'agent' | 'cardUrl'>): string {
+  return JSON.stringify([tenant, agent, cardUrl]);
 }
 
 /** The reason may quote the agent's own answer. */

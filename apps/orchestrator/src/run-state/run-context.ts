@@ -1,7 +1,9 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { CallFailure, type CallOptions, type Content, type Output, type TaskContext, TaskFailure } from '#agent';
+import { type FairShare, memoryBudgetOf } from '#capacity';
 import type { Settings } from '#config';
+import { computeInTurn } from './cpu-turns.js';
+import { type Admitted, type LazyRequest, RunMemory } from './run-memory.js';
 import { type Recorded, recordKey, type StepError, WHOLE } from './run-record.js';
 
 /** A failure that has been noted at the step where it happened, on its way up. */
@@ -24,23 +26,22 @@ export interface StepPosition {
   within: readonly string[];
 }
 
-/** A request is made only when its turn comes, so a wide fan-out holds few at once. */
-export type LazyRequest = () => Content | Promise<Content>;
-
-const SLICE_MS = 10;
-
 /** The orchestrator's task, with the run's limits. */
 export class RunContext {
   private readonly limit: LimitFunction;
+  /** One expression at a time waits for a turn, so that a wide run does not hold up its user's others. */
+  private readonly computing = pLimit(1);
+  private readonly budget: FairShare;
+  private readonly memory: RunMemory;
   private steps = 0;
-  private sliceEnd = performance.now() + SLICE_MS;
-  private pause?: Promise<void>;
 
   constructor(
     readonly task: TaskContext<unknown>,
-    private readonly settings: Pick<Settings, 'MAX_PARALLEL_STEPS' | 'MAX_RUN_STEPS'>,
+    private readonly settings: Pick<Settings, 'MAX_PARALLEL_STEPS' | 'MAX_RUN_STEPS' | 'MEMORY_LIMIT'>,
   ) {
     this.limit = pLimit(settings.MAX_PARALLEL_STEPS);
+    this.budget = memoryBudgetOf(settings);
+    this.memory = new RunMemory(task, this.budget);
   }
 
   record<Kind extends keyof Recorded>(
@@ -55,13 +56,20 @@ export class RunContext {
     return this.task.ask(question, { key: `question:${id}` });
   }
 
-  async call(id: string, target: string, request: LazyRequest, options: CallOptions): Promise<Content> {
+  async call(id: string, target: string, make: LazyRequest, options: CallOptions): Promise<Content> {
     await this.task.mayBegin(id);
     const leave = await new Promise<() => void>((enter) => void this.limit(() => new Promise<void>(enter)));
+    let admitted: Admitted | undefined;
     try {
+      admitted = await this.memory.admit('calls', make);
       // A child may wait for days, and its place is given up meanwhile.
-      return await this.task.call(target, await request(), { ...options, key: id, relay: true, onIdle: leave });
+      const onIdle = (): void => {
+        admitted?.leave();
+        leave();
+      };
+      return await this.task.call(target, admitted.request, { ...options, key: id, relay: true, onIdle });
     } finally {
+      admitted?.release();
       leave();
     }
   }
@@ -79,15 +87,25 @@ export class RunContext {
     }
   }
 
-  /** Computes in slices of time, so that the process serves others between a run's many expressions. */
-  async compute<Value>(work: () => Value): Promise<Value> {
-    while (performance.now() > this.sliceEnd) {
-      await (this.pause ??= this.task.keepAwake(nextTurn).then(() => {
-        this.pause = undefined;
-        this.sliceEnd = performance.now() + SLICE_MS;
-      }));
+  /** Runs a workflow inside `depth` others. Those at one depth run together as far as the size of their requests allows. */
+  async nest(depth: number, make: LazyRequest, workflow: (request: Content) => Promise<Content>): Promise<Content> {
+    const { request, release } = await this.memory.admit(depth, make);
+    try {
+      const result = await workflow(request);
+      return depth > 0 ? this.memory.keep(result) : result;
+    } finally {
+      release();
     }
-    return work();
+  }
+
+  /** Evaluates expressions in turn with other runs, so that the process serves others between them. */
+  compute<Value>(work: () => Value): Promise<Value> {
+    const { task } = this;
+    const unlessEnded = (): Value => {
+      task.signal.throwIfAborted();
+      return work();
+    };
+    return task.keepAwake(() => this.computing(() => computeInTurn(task.caller, this.budget, unlessEnded)));
   }
 
   /** Counts steps against the run's limit, before any of them starts. */

@@ -41,6 +41,7 @@ export async function runEvents(
         if (seq >= head && entry.type === 'status' && isLast(statusOf(entry))) {
           const record = await tasks.read(context, id);
           if (record.statusSeq === seq) return yield { id: seq, event: { type: 'run', run: runView(record) } };
+          context.memory?.unloaded();
         }
         const event = eventOf(entry);
         if (event) yield { id: seq, event };

@@ -1,11 +1,12 @@
 import { Get, NotFoundException, Param, Query } from '@nestjs/common';
 import { type Page, pageSchema, type TaskDetail, taskDetailSchema, type TaskSummary, taskSummarySchema } from '#api';
 import { type Caller, CurrentCaller, hasScope, RequireAnyScope } from '#auth';
-import { TaskSearchRepository } from '#persistence';
-import { TaskLog } from '#runtime';
+import { Database, TaskSearchRepository } from '#persistence';
+import { type RequestContext, TaskLog } from '#runtime';
 import { ApiController, Operation } from '../api/operation.js';
 import { pageOf } from '../api/page.js';
 import { tenantFor } from '../identity/tenancy.js';
+import { ApiContext } from '../runs/api-context.js';
 import { detailView, summaryView, withoutContent } from './task-views.js';
 import { taskId, tasksQuery, type TasksQuery } from './tasks.schemas.js';
 
@@ -13,6 +14,7 @@ import { taskId, tasksQuery, type TasksQuery } from './tasks.schemas.js';
 @RequireAnyScope('admin', 'operator')
 export class TasksController {
   constructor(
+    private readonly database: Database,
     private readonly tasks: TaskSearchRepository,
     private readonly taskLog: TaskLog,
   ) {}
@@ -29,7 +31,8 @@ export class TasksController {
   ): Promise<Page<TaskSummary>> {
     const { limit, cursor, owner, tenant, ...filter } = query;
     const search = { ...filter, tenant: tenantFor(caller, tenant), subject: owner, before: cursor };
-    return pageOf((await this.tasks.search(search, limit + 1)).map(summaryView), limit, ({ id }) => id);
+    const found = await this.database.readFor(caller, () => this.tasks.search(search, limit + 1));
+    return pageOf(found.map(summaryView), limit, ({ id }) => id);
   }
 
   @Get(':id')
@@ -38,10 +41,13 @@ export class TasksController {
     description: "A task of any app, with the calls that it made. Only its tenant's admins see its content.",
     response: taskDetailSchema,
   })
-  async get(@CurrentCaller() caller: Caller, @Param('id', { schema: taskId }) id: string): Promise<TaskDetail> {
-    const [task] = await this.tasks.search({ id, tenant: tenantFor(caller) }, 1);
+  async get(
+    @ApiContext() { caller, memory }: RequestContext,
+    @Param('id', { schema: taskId }) id: string,
+  ): Promise<TaskDetail> {
+    const [task] = await this.database.readFor(caller, () => this.tasks.search({ id, tenant: tenantFor(caller) }, 1));
     if (!task) throw new NotFoundException('Task not found');
-    const detail = detailView(task, await this.taskLog.load(task));
+    const detail = detailView(task, await this.taskLog.load(task, task.seq, memory?.loading));
     return task.tenant === caller.tenant && hasScope(caller, 'admin') ? detail : withoutContent(task, detail);
   }
 }

@@ -1,6 +1,8 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { memoryBudgetOf } from '#capacity';
+import { Settings } from '#config';
 import { BacklogRepository, Database } from '#persistence';
-import { AgentCatalog, Delegator, Leases, Scheduler } from '#runtime';
+import { AgentCatalog, Delegator, Feed, Leases, Scheduler, TaskMemory } from '#runtime';
 import { Metrics } from '#telemetry';
 
 /** Reads the runtime's state at each scrape. */
@@ -12,6 +14,9 @@ export class Gauges implements OnModuleInit {
     private readonly leases: Leases,
     private readonly scheduler: Scheduler,
     private readonly delegator: Delegator,
+    private readonly feed: Feed,
+    private readonly taskMemory: TaskMemory,
+    private readonly settings: Settings,
     private readonly database: Database,
     private readonly backlogs: BacklogRepository,
   ) {}
@@ -19,6 +24,9 @@ export class Gauges implements OnModuleInit {
   onModuleInit(): void {
     const { metrics } = this;
     metrics.include(this.database.commits.metrics.registry);
+    metrics.watchCapacity('memory_bytes', memoryBudgetOf(this.settings));
+    metrics.watchCapacity('streams', this.feed.streams);
+    metrics.watchCapacity('reads', this.database.reads.share);
     metrics.onScrape(() => this.readProcess());
     metrics.onScrape(() => this.readDatabase());
     // Prometheus sees no increase in a series that begins above zero.
@@ -37,20 +45,22 @@ export class Gauges implements OnModuleInit {
       unrunnable.set({ agent: name }, this.scheduler.unrunnable(name));
     }
     for (const { record } of this.leases.executions) running.inc({ agent: record.row.agent });
+    this.metrics.awaitingMemory.set(this.taskMemory.awaitingMemory);
     openBreakers.set(this.delegator.openBreakers);
     for (const [state, count] of Object.entries(this.database.connections)) connections.set({ state }, count);
   }
 
   /** Until the database answers, it counts as down and its figures as unknown. */
   private async readDatabase(): Promise<void> {
-    const { databaseUp, queued, queueWait, waiting, webhookBacklog } = this.metrics;
+    const { databaseUp, queued, queueWait, waiting, webhookBacklog, undelivered } = this.metrics;
     databaseUp.set(0);
-    for (const gauge of [queued, queueWait, waiting, webhookBacklog]) gauge.reset();
+    for (const gauge of [queued, queueWait, waiting, webhookBacklog, undelivered]) gauge.reset();
     for (const { agent, ...backlog } of await this.backlogs.of(this.catalog.all.map(({ name }) => name))) {
       queued.set({ agent }, backlog.queued);
       queueWait.set({ agent }, backlog.queueWaitSeconds);
       waiting.set({ agent }, backlog.waiting);
       webhookBacklog.set({ agent }, backlog.webhooks);
+      undelivered.set({ agent }, backlog.undelivered);
     }
     databaseUp.set(1);
   }

@@ -26,7 +26,7 @@ export class Notifications {
     const mediaType = version === '0.3' ? 'application/json' : 'application/a2a+json';
     for (let after = claim.cursor; after < task.seq;) {
       const page = await this.logs.page(task.id, after);
-      for (const logged of page.filter(({ seq }) => seq <= task.seq).map(decode)) {
+      for (const logged of page.filter(({ seq }) => seq <= task.seq).map((stored) => decode(stored))) {
         const body = await (version === '0.3' ? this.asTask(claim, logged) : this.asEvent(claim, logged));
         if (body) yield { seq: logged.seq, mediaType, body };
       }

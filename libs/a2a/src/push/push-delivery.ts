@@ -1,6 +1,7 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { type Dispatcher, request } from 'undici';
 import { SecretBox } from '#auth';
+import { memoryBudgetOf } from '#capacity';
 import { guardedDispatcher } from '#client';
 import { Settings } from '#config';
 import { type PushClaim, PushRepository } from '#persistence';
@@ -10,6 +11,9 @@ import { type Notification, Notifications } from './notifications.js';
 import { credentialsOf, decryptWebhook } from './webhook.js';
 
 const MAX_BACKOFF_MS = 10 * 60_000;
+/** An event is held as it was stored, parsed, as text and as bytes. */
+const COPIES = 4;
+const MEMORY_RETRY_MS = 500;
 
 /** Posts a claimed webhook's events, one at a time. The cursor moves only after a 2xx, so none is lost or overtaken. */
 @Injectable()
@@ -36,6 +40,23 @@ export class PushDelivery {
 
   /** Returns when it has caught up, has failed, or has had its turn: a slow receiver must not hold a place for good. */
   async deliver(claim: PushClaim, stopping: AbortSignal): Promise<void> {
+    const { task, version, cursor, failures } = claim;
+    const memory = memoryBudgetOf(this.settings).open(task);
+    // 0.3 posts the whole task, and 1.0 one entry at a time.
+    const size = version === '0.3' ? task.size : Math.min(task.size, this.settings.MAX_REQUEST_BYTES);
+    try {
+      if (memory.tryOverdraw(size * COPIES, 'webhook')) await this.postWaiting(claim, stopping);
+      else await this.repository.release(claim, { cursor, failures, waitMs: MEMORY_RETRY_MS });
+    } finally {
+      memory.release();
+    }
+  }
+
+  close(): Promise<void> {
+    return this.dispatcher.destroy();
+  }
+
+  private async postWaiting(claim: PushClaim, stopping: AbortSignal): Promise<void> {
     const turnEnds = Date.now() + this.settings.PUSH_TIMEOUT;
     let { cursor, failures } = claim;
     for await (const notification of this.notifications.waitingFor(claim)) {
@@ -49,10 +70,6 @@ export class PushDelivery {
       }
     }
     await this.repository.release(claim, { cursor: claim.task.seq, failures });
-  }
-
-  close(): Promise<void> {
-    return this.dispatcher.destroy();
   }
 
   /** Gives what went wrong, if anything did. */
@@ -73,8 +90,8 @@ export class PushDelivery {
     const { PUSH_BACKOFF, PUSH_MAX_ATTEMPTS } = this.settings;
     const ids = idsOf(claim.task);
     if (failures >= PUSH_MAX_ATTEMPTS) {
-      this.logger.warn(`A webhook failed ${failures} times, and its waiting events are dropped: ${problem}`, ids);
-      return this.repository.release(claim, { cursor: claim.task.seq, failures });
+      this.logger.warn(`A webhook failed ${failures} times, and its waiting events are set aside: ${problem}`, ids);
+      return this.repository.giveUp(claim, { cursor, failures }, problem);
     }
     if (failures === 1) this.logger.warn(`A webhook failed, and will be tried again: ${problem}`, ids);
     const waitMs = exponentialBackoffMs(failures, PUSH_BACKOFF, MAX_BACKOFF_MS);

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { FairShare, type Reservation } from '#capacity';
 import { Settings } from '#config';
-import { isUnavailable, PushRepository } from '#persistence';
+import { isUnavailable, type PushClaim, PushRepository } from '#persistence';
 import { isTerminal } from '#protocol';
 import { AgentCatalog, Feed } from '#runtime';
+import { Metrics } from '#telemetry';
 import { PushDelivery } from './push-delivery.js';
 
 const BUSY_POLL_MS = 20;
@@ -21,6 +23,7 @@ const LAST_REQUESTS_MS = 1000;
 export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly logger = new Logger(PushScheduler.name);
   private readonly deliveries = new Set<Promise<void>>();
+  private readonly places: FairShare;
   private readonly stopping = new AbortController();
   /** Tasks known to have a webhook. News of any others costs no query. */
   private readonly watched = new LRUCache<string, true>({ maxSize: MOST_WATCHED, sizeCalculation: () => 1 });
@@ -29,12 +32,16 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
   private polling?: Promise<void>;
 
   constructor(
-    private readonly settings: Settings,
+    settings: Settings,
     private readonly catalog: AgentCatalog,
     private readonly feed: Feed,
     private readonly repository: PushRepository,
     private readonly delivery: PushDelivery,
-  ) {}
+    metrics: Metrics,
+  ) {
+    this.places = new FairShare(settings.PUSH_CONCURRENCY);
+    metrics.watchCapacity('webhooks', this.places);
+  }
 
   onApplicationBootstrap(): void {
     const hear = (taskId: string): void => {
@@ -78,21 +85,35 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
   }
 
   private async claim(): Promise<void> {
-    const room = this.settings.PUSH_CONCURRENCY - this.deliveries.size;
-    if (room === 0) return;
+    const { capacity, used } = this.places;
+    if (used >= capacity) return;
     const agents = this.catalog.all.map(({ name }) => name);
-    for (const claim of await this.repository.claim(agents, room, this.delivery.leaseMs)) {
-      if (isTerminal(claim.task.state)) this.watched.delete(claim.task.id);
-      else this.watch(claim.task.id);
-      const delivery: Promise<void> = this.delivery
-        .deliver(claim, this.stopping.signal)
-        .catch((error: unknown) => this.report(error))
-        .finally(() => {
-          this.deliveries.delete(delivery);
-          this.expectWork();
-        });
-      this.deliveries.add(delivery);
+    const picked = this.places.pick(await this.repository.due(agents, 2 * capacity));
+    if (picked.size === 0) return;
+    const unused = new Map(Array.from(picked, ([{ taskId, configId }, place]) => [taskId + configId, place]));
+    try {
+      for (const claim of await this.repository.claim([...picked.keys()], this.delivery.leaseMs)) {
+        const key = claim.task.id + claim.configId;
+        this.start(claim, unused.get(key)!);
+        unused.delete(key);
+      }
+    } finally {
+      for (const place of unused.values()) place.release();
     }
+  }
+
+  private start(claim: PushClaim, place: Reservation): void {
+    if (isTerminal(claim.task.state)) this.watched.delete(claim.task.id);
+    else this.watch(claim.task.id);
+    const delivery: Promise<void> = this.delivery
+      .deliver(claim, this.stopping.signal)
+      .catch((error: unknown) => this.report(error))
+      .finally(() => {
+        this.deliveries.delete(delivery);
+        place.release();
+        this.expectWork();
+      });
+    this.deliveries.add(delivery);
   }
 
   /** Nothing is lost: the claim expires, and the webhook goes on from its cursor. */

@@ -3,6 +3,7 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Agent, type Dispatcher } from 'undici';
 import { clientTls, SecretBox } from '#auth';
+import { memoryBudgetOf } from '#capacity';
 import { hostOf, portOf, Settings } from '#config';
 import { type Delegation, type ForeignAccess, PeerError, type PeerSession } from '#registry';
 import { guardedDispatcher, isListed, isPublicAddress } from '../transport/address-guard.js';
@@ -129,7 +130,11 @@ export class ForeignClient implements OnApplicationShutdown {
 
   private sender({ guarded }: Trust): Send {
     const dispatcher = guarded ? this.guarded : this.open;
-    return (request) => sendRequest(dispatcher, { maxBytes: this.settings.MAX_FOREIGN_RESPONSE_BYTES, ...request });
+    return (request) =>
+      sendRequest(dispatcher, memoryBudgetOf(this.settings), {
+        maxBytes: this.settings.MAX_FOREIGN_RESPONSE_BYTES,
+        ...request,
+      });
   }
 
   private authorizer(url: string, trust: Trust): Authorizer {

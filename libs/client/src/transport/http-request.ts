@@ -1,6 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Dispatcher } from 'undici';
+import type { FairShare } from '#capacity';
 import { PeerError } from '#registry';
+import { ReplyMemory } from './reply-memory.js';
 
 export interface HttpRequest {
   url: string;
@@ -26,11 +28,16 @@ const HIGH_WATER_BYTES = 256 * 1024;
 const LINGER_MS = 1000;
 
 /** Makes one HTTP request, and follows no redirect. It and its body fail with a `PeerError`. */
-export function sendRequest(dispatcher: Dispatcher, request: HttpRequest): Promise<HttpReply> {
+export function sendRequest(dispatcher: Dispatcher, budget: FairShare, request: HttpRequest): Promise<HttpReply> {
   const { origin, pathname, search } = new URL(request.url);
   const { method, headers, body, signal } = request;
   return new Promise((resolve, reject) => {
-    const handler = new ReplyHandler(request, resolve, reject);
+    const handler = new ReplyHandler(
+      request,
+      (isEventStream) => new ReplyMemory(budget, origin, isEventStream),
+      resolve,
+      reject,
+    );
     if (signal.aborted) return handler.handleEvent();
     signal.addEventListener('abort', handler);
     // The signal is the only clock: an agent may think in silence for as long as the call allows.
@@ -53,19 +60,27 @@ class ReplyHandler implements Dispatcher.DispatchHandler, HttpReply {
 
   constructor(
     private readonly request: HttpRequest,
+    private readonly openMemory: (isEventStream: boolean) => ReplyMemory,
     private readonly resolve: (reply: HttpReply) => void,
     private readonly reject: (error: PeerError) => void,
   ) {}
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Buffer> {
+    const memory = this.openMemory(String(this.headers['content-type']).startsWith('text/event-stream'));
     try {
       for (;;) {
-        if (this.chunks.length > 0) yield* this.take();
-        else if (this.outcome === 'ended') return;
+        if (this.chunks.length > 0) {
+          for (const chunk of this.take()) {
+            await memory.charge(chunk, this.request.signal);
+            yield chunk;
+            memory.consumed();
+          }
+        } else if (this.outcome === 'ended') return;
         else if (this.outcome) throw this.outcome;
         else await new Promise<void>((wake) => (this.wakeReader = wake));
       }
     } finally {
+      memory.release();
       this.release();
     }
   }

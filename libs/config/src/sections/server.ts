@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, httpUrl, port } from './values.js';
+import { byteSize, count, httpUrl, port } from './values.js';
 
 const timeZone = z.string().refine((name) => {
   try {
@@ -17,6 +17,9 @@ export const server = {
   DATABASE_POOL_SIZE: count
     .default(6)
     .describe('Connections per process for reads. Four more commit, renew leases and listen.'),
+  MEMORY_LIMIT: byteSize
+    .optional()
+    .describe("The memory that the process may use, such as `1GiB`. Unset, its container's limit."),
   HOST: z.string().default('127.0.0.1').describe('The address to listen on.'),
   PORT: port.default(8000).describe('HTTP listens here, gRPC on the next port and metrics on the one after.'),
   PUBLIC_URL: httpUrl.optional().describe('Where outside callers reach the app. Cards are built from it.'),

@@ -8,6 +8,18 @@ export const duration = z
   .transform((text) => ms(text as StringValue) as number | undefined)
   .pipe(z.number('expected one of the units ms, s, m, h, d, w and y').positive());
 
+const SIZE = /^(\d+(?:\.\d+)?)\s*([KMGT])(i?)B?$/i;
+
+/** Bytes, written with a unit: `512MiB`, `1Gi`, `2GB`. */
+export const byteSize = z
+  .string()
+  .regex(SIZE, 'expected a size with a unit, such as 512MiB or 1GiB')
+  .transform((text) => {
+    const [, number, unit = '', binary] = SIZE.exec(text)!;
+    return Math.floor(Number(number) * (binary ? 1024 : 1000) ** ('KMGT'.indexOf(unit.toUpperCase()) + 1));
+  })
+  .pipe(z.number().positive());
+
 export const count = z.coerce.number<string>('expected a whole number').int().positive();
 
 export const port = z.coerce.number<string>('expected a port number').int().min(0).max(65_535);

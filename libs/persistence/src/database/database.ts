@@ -3,7 +3,9 @@ import { Logger } from '@nestjs/common';
 import pg from 'pg';
 import { DataSource } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+import { FairQueue, type Party } from '#capacity';
 import type { Settings } from '#config';
+import { unavailable } from '#protocol';
 import { GroupCommit } from '../commit/group-commit.js';
 import { TASK_FUNCTIONS } from '../commit/sql-functions.js';
 import { EMPTY_WRITE } from '../commit/task-row.js';
@@ -18,14 +20,18 @@ export type DatabaseSettings = Pick<Settings, 'DATABASE_URL' | 'DATABASE_POOL_SI
 const RESERVED_CONNECTIONS = 3;
 const QUERY_TIMEOUT_MS = 30_000;
 const CLOSE_TIMEOUT_MS = 2000;
+const MOST_WAITING_READS = 1000;
+const TOO_MANY_READS = unavailable('Too many of your reads are waiting for the database');
 
 /** The network's database. Apps in one process share one, and with it their connections and commits. */
 export class Database {
   private static readonly logger = new Logger(Database.name);
 
-  /** Commits and heartbeats have their own connections, so that slow reads cannot cost a replica its leases. */
+  /** Commits, heartbeats and probes have their own connections, so that slow reads cannot cost a replica its leases. */
   readonly reserved: pg.Pool;
   readonly commits: GroupCommit;
+  /** Users' reads wait here and not in the pool, so that the process's own queries wait for one of them at most. */
+  readonly reads: FairQueue;
   private readonly pool: pg.Pool;
   private readonly hints: NotificationListener;
 
@@ -35,6 +41,7 @@ export class Database {
   ) {
     this.pool = (dataSource.driver as PostgresDriver).master as pg.Pool;
     this.reserved = new pg.Pool({ ...connection, max: RESERVED_CONNECTIONS });
+    this.reads = new FairQueue(this.pool.options.max);
     this.commits = new GroupCommit(this.reserved, this.pool, connection.connectionTimeoutMillis!);
     this.hints = new NotificationListener(connection);
     // A lost connection also fails the query that is using it. Without a listener it would end the process.
@@ -82,9 +89,17 @@ export class Database {
     return (await this.pool.query(query)).rows as Row[];
   }
 
+  /** The read that a request begins with. It takes its user's turn, and is refused if too many of theirs are waiting. */
+  async readFor<Result>(user: Party, read: () => Promise<Result>): Promise<Result> {
+    if (this.reads.waitingOf(user) < MOST_WAITING_READS) return this.reads.run(user, read);
+    this.reads.share.refusals++;
+    throw TOO_MANY_READS;
+  }
+
   /** Resolves if the database answers in time, and takes writes. */
   async ping(timeoutMs?: number): Promise<void> {
-    await this.query(EMPTY_WRITE, [], timeoutMs);
+    const query = { text: EMPTY_WRITE, query_timeout: timeoutMs };
+    await this.reserved.query(query);
   }
 
   /** Hints every listener on the channel, this process's too. It never fails: a listener polls as well. */

@@ -7,6 +7,7 @@ export interface Backlog {
   queueWaitSeconds: number;
   waiting: number;
   webhooks: number;
+  undelivered: number;
 }
 
 /** Counts what is outstanding. Each count has a partial index, so finished tasks add nothing to its cost. */
@@ -19,7 +20,8 @@ export class BacklogRepository {
       `SELECT a.agent, queue.*,
          (SELECT count(*)::integer FROM rookery.tasks
           WHERE agent = a.agent AND state IN ('input-required', 'auth-required')) AS waiting,
-         (SELECT count(*)::integer FROM rookery.push_configs WHERE agent = a.agent AND cursor < head) AS webhooks
+         (SELECT count(*)::integer FROM rookery.push_configs WHERE agent = a.agent AND cursor < head) AS webhooks,
+         (SELECT count(*)::integer FROM rookery.push_configs WHERE agent = a.agent AND given_up_at IS NOT NULL) AS undelivered
        FROM unnest($1::text[]) a (agent), LATERAL (
          SELECT count(*)::integer AS queued,
            coalesce(extract(epoch FROM now() - min(lease_until)), 0)::float AS "queueWaitSeconds"

@@ -1,1 +1,2 @@
 export { type PushClaim, PushRepository } from './push.repository.js';
+export { UndeliveredRepository } from './undelivered.repository.js';

@@ -14,6 +14,15 @@ export interface PushClaim {
   task: StoredTask;
 }
 
+/** A webhook that has events waiting, and whose task it is. */
+export interface DueWebhook {
+  taskId: string;
+  configId: string;
+  tenant: string;
+  subject: string;
+}
+
+const DUE = 'p.cursor < p.head AND p.due_at <= now()';
 const CLAIMED = 'task_id = $1 AND id = $2 AND claim = $3';
 
 /** Ends a statement whose `changed` gives a task's id, so that the audit row is committed with the change. */
@@ -73,18 +82,30 @@ export class PushRepository {
     );
   }
 
-  async claim(agents: string[], limit: number, leaseMs: number): Promise<PushClaim[]> {
+  /** Tenants take turns in the list, and so do the users of each. */
+  due(agents: string[], limit: number): Promise<DueWebhook[]> {
+    return this.database.query(
+      `SELECT "taskId", "configId", tenant, subject FROM (
+         SELECT p.task_id AS "taskId", p.id AS "configId", t.tenant, t.subject, p.due_at,
+           row_number() OVER (PARTITION BY t.tenant, t.subject ORDER BY p.due_at) AS turn
+         FROM rookery.push_configs p JOIN rookery.tasks t ON t.id = p.task_id WHERE p.agent = ANY ($1) AND ${DUE}
+       ) due ORDER BY row_number() OVER (PARTITION BY tenant ORDER BY turn, due_at), due_at LIMIT $2`,
+      [agents, limit],
+    );
+  }
+
+  /** Gives those of them that no other replica has claimed meanwhile. */
+  async claim(webhooks: DueWebhook[], leaseMs: number): Promise<PushClaim[]> {
     const rows = await this.database.query<Omit<PushClaim, 'task'> & StoredTask>(
       `WITH due AS MATERIALIZED (
-         SELECT task_id, id FROM rookery.push_configs
-         WHERE cursor < head AND agent = ANY ($1) AND due_at <= now()
-         ORDER BY due_at LIMIT $2 FOR UPDATE SKIP LOCKED
+         SELECT task_id, id FROM rookery.push_configs p
+         WHERE (task_id, id) IN (SELECT * FROM unnest($1::uuid[], $2::text[])) AND ${DUE} FOR UPDATE SKIP LOCKED
        )
        UPDATE rookery.push_configs p SET claim = gen_random_uuid(), due_at = now() + $3 * interval '1 ms'
        FROM due JOIN rookery.tasks t ON t.id = due.task_id
        WHERE p.task_id = due.task_id AND p.id = due.id
        RETURNING p.claim, p.id AS "configId", p.version, p.sealed AS encrypted, p.cursor, p.failures, ${STORED_TASK}`,
-      [agents, limit, leaseMs],
+      [webhooks.map(({ taskId }) => taskId), webhooks.map(({ configId }) => configId), leaseMs],
     );
     return rows.map(({ claim, configId, version, encrypted, cursor, failures, ...task }) => {
       return { claim, configId, version, encrypted, cursor, failures, task };
@@ -99,6 +120,20 @@ export class PushRepository {
       [task.id, configId, claim, cursor, leaseMs, encrypted],
     );
     return row?.unchanged ?? false;
+  }
+
+  /** Ends a claim and passes over the waiting events, noting where they began. Later ones get one try each. */
+  async giveUp(
+    { task, configId, claim }: PushClaim,
+    at: { cursor: number; failures: number },
+    problem: string,
+  ): Promise<void> {
+    await this.database.query(
+      `UPDATE rookery.push_configs SET claim = NULL, cursor = $4, failures = $5, due_at = now(),
+         given_up_at = now(), given_up_after = coalesce(given_up_after, $6), problem = $7
+       WHERE ${CLAIMED}`,
+      [task.id, configId, claim, task.seq, at.failures, at.cursor, problem],
+    );
   }
 
   /** Ends a claim. The webhook is due again after `waitMs`. */

@@ -19,6 +19,10 @@ export interface RegistrySnapshot {
   })[];
 }
 
+type InstanceKey = Pick<InstanceEntity, 'tenant' | 'agent' | 'cardUrl'>;
+
+const DUE = `state <> 'left' AND checked_at <= now() - $1 * interval '1 ms'`;
+
 /** Whatever changes where calls go passes through `edit`, which moves the revision. Heartbeats and checks do not. */
 @Injectable()
 export class RegistryRepository {
@@ -100,16 +104,30 @@ export class RegistryRepository {
     return renewed.length > 0;
   }
 
-  /** Takes instances whose check is due, so that each is checked by one orchestrator. */
-  claimChecks(intervalMs: number, limit: number): Promise<InstanceEntity[]> {
+  /** Instances that are due for a check, with the tenants taking turns. */
+  dueChecks(intervalMs: number, limit: number): Promise<InstanceKey[]> {
+    return this.database.query(
+      `SELECT tenant, agent, card_url AS "cardUrl" FROM rookery.agent_instances WHERE ${DUE}
+       ORDER BY row_number() OVER (PARTITION BY tenant ORDER BY checked_at), checked_at LIMIT $2`,
+      [intervalMs, limit],
+    );
+  }
+
+  /** Gives those of them that no other orchestrator has claimed meanwhile. */
+  claimChecks(intervalMs: number, keys: InstanceKey[]): Promise<InstanceEntity[]> {
     return this.database.query(
       `UPDATE rookery.agent_instances i SET checked_at = now()
        WHERE (tenant, agent, card_url) IN (
          SELECT tenant, agent, card_url FROM rookery.agent_instances
-         WHERE state <> 'left' AND checked_at <= now() - $1 * interval '1 ms'
-         ORDER BY checked_at LIMIT $2 FOR UPDATE SKIP LOCKED)
+         WHERE ${DUE} AND (tenant, agent, card_url) IN (SELECT * FROM unnest($2::text[], $3::text[], $4::text[]))
+         FOR UPDATE SKIP LOCKED)
        RETURNING ${INSTANCE}`,
-      [intervalMs, limit],
+      [
+        intervalMs,
+        keys.map(({ tenant }) => tenant),
+        keys.map(({ agent }) => agent),
+        keys.map(({ cardUrl }) => cardUrl),
+      ],
     );
   }
 

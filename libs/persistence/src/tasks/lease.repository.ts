@@ -43,12 +43,15 @@ export class LeaseRepository {
 
   /** Gives a task back to the queue without using up an attempt. With `worker`, only if that lease holds it.
    * With `logFormat`, only a replica that reads that format may claim it again. */
-  async handOver({ id, fence, worker }: LeasedTask & { worker?: string }, logFormat?: number): Promise<void> {
+  async handOver(
+    { id, fence, worker, idleMs = 0 }: LeasedTask & { worker?: string; idleMs?: number },
+    logFormat?: number,
+  ): Promise<void> {
     await this.database.query(
-      `UPDATE rookery.tasks SET worker = NULL, lease_until = now(), attempts = attempts - 1, fence = fence + 1,
-         log_format = greatest(log_format, $4)
+      `UPDATE rookery.tasks SET worker = NULL, lease_until = now() - $5 * interval '1 ms', attempts = attempts - 1,
+         fence = fence + 1, log_format = greatest(log_format, $4)
        WHERE id = $1 AND fence = $2 AND worker = coalesce($3, worker)`,
-      [id, fence, worker, logFormat],
+      [id, fence, worker, logFormat, idleMs],
     );
   }
 

@@ -25,13 +25,13 @@ export class LogRepository {
   }
 
   /** The next entries after `after`: at least one if there is any, and few enough to hold for a slow reader. */
-  async page(taskId: string, after: number): Promise<StoredEntry[]> {
+  async page(taskId: string, after: number, until = after + PAGE_ENTRIES, bytes = PAGE_BYTES): Promise<StoredEntry[]> {
     const entries = await this.database.query<StoredEntry>(
       `SELECT seq, body FROM (
          SELECT seq, body, sum(octet_length(body)) OVER (ORDER BY seq) - octet_length(body) AS before
-         FROM rookery.task_log WHERE task_id = $1 AND seq > $2 AND seq <= $2 + ${PAGE_ENTRIES}
-       ) entries WHERE before < ${PAGE_BYTES} ORDER BY seq`,
-      [taskId, after],
+         FROM rookery.task_log WHERE task_id = $1 AND seq > $2 AND seq <= least($3, $2 + ${PAGE_ENTRIES})
+       ) entries WHERE before < $4 ORDER BY seq`,
+      [taskId, after, until, bytes],
     );
     // The query cannot see the size of an entry's files, so a page ends with the first that has any.
     return this.whole(entries.slice(0, entries.findIndex(({ body }) => isCut(body)) + 1 || undefined));

@@ -4,6 +4,14 @@ import { ENDED, type TaskRow } from '../commit/task-row.js';
 import { Database } from '../database/database.js';
 
 /** A wait that something outside its task resolves. */
+interface StoredCallback {
+  agent: string;
+  tenant: string;
+  subject: string;
+  body: string;
+  answered: boolean;
+}
+
 export interface ExternalWait {
   id: string;
   key: string;
@@ -60,9 +68,10 @@ export class WaitRepository {
     );
   }
 
-  async findCallback(id: string): Promise<{ agent: string; body: string; answered: boolean } | undefined> {
-    const [callback] = await this.database.query<{ agent: string; body: string; answered: boolean }>(
-      `SELECT agent, body, resolution IS NOT NULL AS answered FROM rookery.waits w JOIN rookery.tasks t ON t.id = w.task_id
+  async findCallback(id: string): Promise<StoredCallback | undefined> {
+    const [callback] = await this.database.query<StoredCallback>(
+      `SELECT agent, t.tenant, t.subject, body, resolution IS NOT NULL AS answered
+       FROM rookery.waits w JOIN rookery.tasks t ON t.id = w.task_id
        WHERE w.id = $1 AND kind = 'callback'`,
       [id],
     );

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { overdrawWhenPossible } from '#capacity';
 import { type AuditRow, CommitInDoubt, isUnavailable } from '#persistence';
 import { isTerminal, type Metadata } from '#protocol';
 import { outsideTrace } from '#telemetry';
 import type { Entry } from '../log/entries.js';
+import { executionCost } from '../log/record-memory.js';
 import { type Change, draft, type Draft, type TaskLog } from '../log/task-log.js';
 import type { LoggedEntry, TaskRecord } from '../log/task-record.js';
 
@@ -95,6 +97,9 @@ export class LogWriter {
 
   private async flush(): Promise<void> {
     while (this.drafts.length > 0) {
+      const room = this.chargePending();
+      if (room) await room;
+      if (this.abandoned) break;
       const { drafts, auditRows: audit, waiting } = this;
       [this.drafts, this.auditRows, this.waiting, this.pendingSize] = [[], [], [], 0];
       const expected = { fence: this.fence, seq: this.record.seq };
@@ -112,6 +117,17 @@ export class LogWriter {
     }
     this.flushing = false;
     for (const resolve of this.waiting.splice(0)) resolve(!this.abandoned);
+  }
+
+  /** Charges the log's growth. Large entries wait for memory, and meanwhile hold the skill back as a slow database would. */
+  private chargePending(): Promise<void> | void {
+    const { memory, weight } = this.record;
+    if (!memory) return;
+    const pending = this.drafts.reduce((sum, next) => sum + next.weight, 0);
+    const more = executionCost(weight + pending) - memory.amount;
+    if (more <= 0) return;
+    if (pending >= WINDOW_SIZE) return overdrawWhenPossible(memory, more, 'log', () => !this.abandoned);
+    memory.force(more);
   }
 
   /** Keeps trying through an outage. The fence makes a second try harmless when the first went through unseen. */

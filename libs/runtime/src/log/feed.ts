@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { FairShare, memoryBudgetOf, type Party } from '#capacity';
 import { Settings } from '#config';
 import { Database, LogRepository, PeriodicJob, TaskRepository, type TaskRow } from '#persistence';
 import { A2aError, taskNotFound } from '#protocol';
@@ -20,6 +21,8 @@ const IDS_PER_HINT = 200;
 export class Feed implements OnApplicationBootstrap {
   /** Names each task that was written to. What happened elsewhere is only a hint, and may be missed. */
   readonly changes = new EventEmitter<Record<'here' | 'elsewhere', [taskId: string]>>();
+  /** Open streams and blocked sends. */
+  readonly streams: FairShare;
 
   private readonly sender = randomUUID();
   private readonly followers = new Map<string, Set<Follower>>();
@@ -27,7 +30,6 @@ export class Feed implements OnApplicationBootstrap {
   private unlisten: (() => void)[] = [];
   private changed = new Map<string, string[]>();
   private hinting = false;
-  private count = 0;
   private stopping?: A2aError;
 
   constructor(
@@ -36,10 +38,8 @@ export class Feed implements OnApplicationBootstrap {
     private readonly logs: LogRepository,
     private readonly catalog: AgentCatalog,
     private readonly settings: Settings,
-  ) {}
-
-  get full(): boolean {
-    return this.count >= this.settings.MAX_STREAMS;
+  ) {
+    this.streams = new FairShare(settings.MAX_STREAMS);
   }
 
   onApplicationBootstrap(): void {
@@ -50,15 +50,17 @@ export class Feed implements OnApplicationBootstrap {
   }
 
   /** `current` says that `after` has only just been committed, which saves a read. If more was, the poll finds it. */
-  follow(taskId: string, after: number, current = false): Follower {
+  follow(reader: Party, taskId: string, after: number, current = false): Follower {
     const followers = this.followers.get(taskId) ?? new Set();
-    const follower = new Follower(taskId, after, !current, this.logs, (closed) => {
-      this.count--;
+    const pageAfter = (seq: number) => this.database.reads.run(reader, () => this.logs.page(taskId, seq));
+    const place = this.streams.open(reader);
+    place.force(1);
+    const follower = new Follower(after, !current, pageAfter, memoryBudgetOf(this.settings).open(reader), (closed) => {
+      place.release();
       followers.delete(closed);
       if (followers.size === 0) this.followers.delete(taskId);
     });
     this.followers.set(taskId, followers.add(follower));
-    this.count++;
     if (this.stopping) follower.close(this.stopping);
     return follower;
   }

@@ -1,7 +1,12 @@
-import { isUnavailable, type LogRepository } from '#persistence';
+import { type Reservation, weighJson } from '#capacity';
+import { isUnavailable, type StoredEntry } from '#persistence';
 import { decode, type LoggedEntry } from './task-record.js';
 
 const BUFFER_SIZE = 1024 * 1024;
+/** So much is covered by what its request was charged. */
+const FREE_WEIGHT = 4 * 1024;
+/** An entry is held parsed, as text and as bytes until the client has taken it. */
+const COPIES = 3;
 
 /**
  * A cursor over one task's log, which yields every entry once and in order. Entries committed in this process are
@@ -11,23 +16,29 @@ const BUFFER_SIZE = 1024 * 1024;
 export class Follower implements AsyncIterable<LoggedEntry> {
   private buffer: LoggedEntry[] = [];
   private buffered = 0;
+  /** The weight of the entries that are buffered or being yielded. */
+  private held = 0;
+  /** The weight of the next entry, if there was no memory for it. */
+  private awaited = 0;
   private wake?: () => void;
   private closed = false;
   private failure?: Error;
   private timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly taskId: string,
     /** The last entry that is buffered or was yielded. */
     private newest: number,
     /** Whether the database may hold more. */
     private behind: boolean,
-    private readonly logs: LogRepository,
+    private readonly pageAfter: (seq: number) => Promise<StoredEntry[]>,
+    private readonly memory: Reservation,
     private readonly onClose: (follower: Follower) => void,
   ) {}
 
   offer(entries: LoggedEntry[]): void {
-    if (this.buffered < BUFFER_SIZE) this.take(entries);
+    if (this.buffered < BUFFER_SIZE) {
+      for (const logged of entries) if (logged.seq === this.newest + 1 && this.hold(logged.weight)) this.take(logged);
+    }
     this.notifyHead(entries.at(-1)?.seq);
   }
 
@@ -49,6 +60,7 @@ export class Follower implements AsyncIterable<LoggedEntry> {
     this.closed = true;
     this.failure = failure;
     clearInterval(this.timer);
+    this.memory.release();
     this.onClose(this);
     this.wake?.();
   }
@@ -58,9 +70,11 @@ export class Follower implements AsyncIterable<LoggedEntry> {
       for (;;) {
         if (this.closed && !this.failure) return;
         if (this.buffer.length > 0) {
-          const entries = this.buffer;
-          [this.buffer, this.buffered] = [[], 0];
-          for (const logged of entries) yield logged;
+          const weight = this.buffered;
+          this.buffered = 0;
+          for (const logged of this.buffer.splice(0)) yield logged;
+          this.free(weight);
+          this.behind ||= this.awaited > 0;
         } else if (this.failure) {
           throw this.failure;
         } else if (this.behind) {
@@ -77,8 +91,17 @@ export class Follower implements AsyncIterable<LoggedEntry> {
   private async read(): Promise<void> {
     this.behind = false;
     try {
-      const page = await this.logs.page(this.taskId, this.newest);
-      this.take(page.map(decode));
+      // Without memory it stops, and the feed's poll brings it here again.
+      const { awaited } = this;
+      if (!this.hold(awaited)) return;
+      this.awaited = 0;
+      const page = await this.pageAfter(this.newest).finally(() => this.free(awaited));
+      for (const stored of page) {
+        if (stored.seq !== this.newest + 1) continue;
+        const weight = weighJson(stored.body);
+        if (!this.hold(weight)) return;
+        this.take(decode(stored, weight));
+      }
       this.behind ||= page.length > 0;
     } catch (error) {
       // The feed's poll notifies this follower once the database is back.
@@ -86,12 +109,25 @@ export class Follower implements AsyncIterable<LoggedEntry> {
     }
   }
 
-  private take(entries: LoggedEntry[]): void {
-    for (const logged of entries) {
-      if (logged.seq !== this.newest + 1) continue;
-      this.buffer.push(logged);
-      this.buffered += logged.size;
-      this.newest = logged.seq;
-    }
+  private hold(weight: number): boolean {
+    const more = costOf(this.held + weight) - this.memory.amount;
+    const hasRoom = more <= 0 || this.memory.tryOverdraw(more, 'stream');
+    if (hasRoom) this.held += weight;
+    else this.awaited = weight;
+    return hasRoom;
   }
+
+  private free(weight: number): void {
+    this.memory.shrinkTo(costOf((this.held -= weight)));
+  }
+
+  private take(logged: LoggedEntry): void {
+    this.buffer.push(logged);
+    this.buffered += logged.weight;
+    this.newest = logged.seq;
+  }
+}
+
+function costOf(weight: number): number {
+  return Math.max(weight - FREE_WEIGHT, 0) * COPIES;
 }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { weighJson } from '#capacity';
 import {
   type Append,
   type AuditRow,
@@ -9,6 +10,7 @@ import {
   LogRepository,
   type NewEntry,
   type NewPushConfig,
+  type StoredEntry,
   type StoredTask,
   type TaskRow,
 } from '#persistence';
@@ -22,11 +24,13 @@ import { decode, type LoggedEntry, TaskRecord } from './task-record.js';
 /** An entry with its stored form. */
 export interface Draft extends NewEntry {
   entry: Entry;
+  weight: number;
 }
 
 export function draft(entry: Entry, messageKey?: string): Draft {
   const artifactId = entry.type === 'artifact' ? entry.artifact.artifactId : undefined;
-  return { entry, type: entry.type, body: JSON.stringify(entry), artifactId, messageKey };
+  const body = JSON.stringify(entry);
+  return { entry, type: entry.type, body, weight: weighJson(body), artifactId, messageKey };
 }
 
 export interface Change {
@@ -43,6 +47,12 @@ export interface Change {
   webhook?: NewPushConfig;
 }
 
+/** Is told the weight of what is about to be read or parsed, and throws if there is no memory for it. */
+export type Charge = (weight: number) => void;
+
+/** A log that is larger is read in pages of this size, so that its text is never held whole beside its entries. */
+const PAGE_BYTES = 4 * 1024 * 1024;
+
 /** The one way to write a task's log, and to read it as a record. Subscribers hear of a write once it is committed. */
 @Injectable()
 export class TaskLog {
@@ -50,7 +60,7 @@ export class TaskLog {
   private readonly waiting = new LRUCache<string, TaskRecord>({
     max: 1000,
     maxSize: 16 * 1024 * 1024,
-    sizeCalculation: (record) => record.size,
+    sizeCalculation: (record) => record.weight,
   });
 
   constructor(
@@ -87,7 +97,7 @@ export class TaskLog {
     });
     if (head === undefined) return undefined;
     const record = new TaskRecord(row);
-    record.apply({ seq: head, entry: turn, size: body.length });
+    record.apply({ seq: head, entry: turn, size: body.length, weight: weighJson(body) });
     return record;
   }
 
@@ -123,17 +133,19 @@ export class TaskLog {
   }
 
   /** The task as it stood at `until`. */
-  async load(task: StoredTask, until = task.seq): Promise<TaskRecord> {
-    return this.catchUp(new TaskRecord(task), until);
+  async load(task: StoredTask, until = task.seq, charge?: Charge): Promise<TaskRecord> {
+    return this.catchUp(new TaskRecord(task), task, until, charge, (read) => this.database.reads.run(task, read));
   }
 
   /** Like `load`, for the one caller who will take the task on to its next turn. */
-  async resume(task: StoredTask, firstBody?: string | null): Promise<TaskRecord> {
+  async resume(task: StoredTask, firstBody?: string | null, charge?: Charge): Promise<TaskRecord> {
     const kept = this.waiting.get(task.id);
     this.waiting.delete(task.id);
     const record = kept && kept.seq <= task.seq ? kept : new TaskRecord(task);
+    record.memory = undefined;
     if (firstBody) record.apply(decode({ seq: 1, body: firstBody }));
-    return this.catchUp(record, task.seq);
+    // A claimed task's lease is running, so it does not wait behind its owner's reads.
+    return this.catchUp(record, task, task.seq, charge, (read) => read());
   }
 
   /** The status with which a task is canceled from outside, saying what the task had done. */
@@ -147,28 +159,56 @@ export class TaskLog {
   }
 
   /** Several tasks as callers see them, in one query. */
-  async loadTasks(tasks: StoredTask[], view: { artifacts: boolean; historyLength?: number }): Promise<Task[]> {
-    const records = await this.loadOnly(tasks, view.artifacts ? ['turn', 'status', 'artifact'] : ['turn', 'status']);
+  async loadTasks(
+    tasks: StoredTask[],
+    view: { artifacts: boolean; historyLength?: number },
+    charge?: Charge,
+  ): Promise<Task[]> {
+    const records = await this.loadOnly(
+      tasks,
+      view.artifacts ? ['turn', 'status', 'artifact'] : ['turn', 'status'],
+      charge,
+    );
     return records.map((record) => record.toTask(view.historyLength));
   }
 
   /** The folds of some types of entry only. Tasks that have been deleted are left out. */
-  private async loadOnly(tasks: StoredTask[], types: Entry['type'][]): Promise<TaskRecord[]> {
+  private async loadOnly(tasks: StoredTask[], types: Entry['type'][], charge?: Charge): Promise<TaskRecord[]> {
+    if (tasks.length === 0) return [];
+    // The entries come in one piece, and their text is held until all are parsed.
+    charge?.(2 * tasks.reduce((sum, { size }) => sum + size, 0));
     const records = new Map(tasks.map((task) => [task.id, new TaskRecord(task)]));
-    for (const stored of await this.logs.ofTasks(tasks, types)) records.get(stored.taskId)?.apply(decode(stored));
+    const entries = await this.database.reads.run(tasks[0]!, () => this.logs.ofTasks(tasks, types));
+    for (const stored of entries) records.get(stored.taskId)?.apply(decodeCharged(stored, charge));
     return [...records.values()].filter(({ seq }) => seq > 0);
   }
 
-  private async catchUp(record: TaskRecord, until: number): Promise<TaskRecord> {
-    if (record.seq >= until) return record;
-    for (const stored of await this.logs.range(record.row.id, record.seq, until)) record.apply(decode(stored));
-    if (record.seq < until) throw taskNotFound();
+  private async catchUp(
+    record: TaskRecord,
+    { id, size }: StoredTask,
+    until: number,
+    charge: Charge | undefined,
+    inTurn: (read: () => Promise<StoredEntry[]>) => Promise<StoredEntry[]>,
+  ): Promise<TaskRecord> {
+    charge?.(size);
+    while (record.seq < until) {
+      const entries = await inTurn(() =>
+        size > PAGE_BYTES ? this.logs.page(id, record.seq, until, PAGE_BYTES) : this.logs.range(id, record.seq, until),
+      );
+      if (entries.length === 0) throw taskNotFound();
+      for (const stored of entries) record.apply(decodeCharged(stored, charge));
+    }
     return record;
   }
 
   private committed(task: TaskRow, drafts: Draft[], head: number): LoggedEntry[] {
     const base = head - drafts.length;
-    const logged = drafts.map(({ entry, body }, index) => ({ seq: base + index + 1, entry, size: body.length }));
+    const logged = drafts.map(({ entry, body, weight }, index) => ({
+      seq: base + index + 1,
+      entry,
+      size: body.length,
+      weight,
+    }));
     const last = drafts.findLast(isStatus);
     if (last && isAtRest(last.entry.state)) {
       this.events.emit('cameToRest', task, last.entry.state);
@@ -176,6 +216,13 @@ export class TaskLog {
     this.feed.publish(task, logged);
     return logged;
   }
+}
+
+/** The entry's length was charged before it was read. The rest of its weight is known only now. */
+function decodeCharged(stored: StoredEntry, charge?: Charge): LoggedEntry {
+  const weight = weighJson(stored.body);
+  charge?.(weight - stored.body.length);
+  return decode(stored, weight);
 }
 
 function auditOf(rows: AuditRow[], webhook?: NewPushConfig): AuditRow[] {

@@ -1,3 +1,4 @@
+import { type Reservation, weighJson } from '#capacity';
 import type { StoredEntry, TaskRow } from '#persistence';
 import {
   A2aError,
@@ -25,11 +26,12 @@ import {
 } from './entries.js';
 import { keyOf, timeoutKey } from './keys.js';
 
-/** An entry in its place in the log. `size` is that of its stored form. */
+/** An entry in its place in the log. `size` is that of its stored form, and `weight` what it takes in memory. */
 export interface LoggedEntry {
   seq: number;
   entry: Entry;
   size: number;
+  weight: number;
 }
 
 /** A log holds an entry that only a later release can read. */
@@ -39,10 +41,10 @@ export class NewerLogFormat extends A2aError {
   }
 }
 
-export function decode({ seq, body }: StoredEntry): LoggedEntry {
+export function decode({ seq, body }: StoredEntry, weight = weighJson(body)): LoggedEntry {
   const entry = JSON.parse(body) as Entry;
   if (!Object.hasOwn(ENTRY_FORMATS, entry.type)) throw new NewerLogFormat();
-  return { seq, entry, size: body.length };
+  return { seq, entry, size: body.length, weight: weight };
 }
 
 export interface RecordedArtifact {
@@ -55,6 +57,9 @@ export interface RecordedArtifact {
 export class TaskRecord {
   seq = 0;
   size = 0;
+  weight = 0;
+  /** What the record takes of the memory budget, while an execution adds to it. */
+  memory?: Reservation;
   state: TaskState = 'submitted';
   previousState: TaskState = 'submitted';
   status: TaskStatus = { state: WIRE_STATES.submitted };
@@ -114,10 +119,11 @@ export class TaskRecord {
   }
 
   /** An execution and a caller waiting on it may both bring the same entry. */
-  apply({ seq, entry, size }: LoggedEntry): void {
+  apply({ seq, entry, size, weight }: LoggedEntry): void {
     if (seq <= this.seq) return;
     this.seq = seq;
     this.size += size;
+    this.weight += weight;
     if (entry.type === 'artifact') this.applyArtifact(entry);
     else if (entry.type === 'turn' || entry.type === 'status') this.applyStatus(entry);
     else if (entry.type === 'inherited') this.applyInherited(entry);

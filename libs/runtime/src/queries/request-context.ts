@@ -1,4 +1,5 @@
 import type { Caller } from '#auth';
+import type { RequestMemory } from '#capacity';
 
 /** What a binding knows of a request besides its parameters. */
 export interface RequestContext {
@@ -11,6 +12,8 @@ export interface RequestContext {
   header(name: string): string | undefined;
   /** Calls back when the client has gone, or at once if it already has. */
   onHangUp?(listener: () => void): void;
+  /** What the request takes of the memory budget. The logs that it loads are charged to it. */
+  memory?: RequestMemory;
   /** The agent's extensions that the request activates. */
   extensions?: readonly string[];
 }

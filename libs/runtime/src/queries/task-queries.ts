@@ -1,7 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { Caller } from '#auth';
-import { type StoredTask, type TaskCursor, type TaskFilter, TaskRepository, type TaskRow } from '#persistence';
+import {
+  Database,
+  type StoredTask,
+  type TaskCursor,
+  type TaskFilter,
+  TaskRepository,
+  type TaskRow,
+} from '#persistence';
 import {
   A2aError,
   invalidParams,
@@ -30,6 +37,7 @@ const isTaskId = (id: string): boolean => z.regexes.guid.test(id);
 @Injectable()
 export class TaskQueries {
   constructor(
+    private readonly database: Database,
     private readonly tasks: TaskRepository,
     private readonly taskLog: TaskLog,
   ) {}
@@ -44,12 +52,12 @@ export class TaskQueries {
   }
 
   async locate(context: RequestContext, id: string): Promise<StoredTask> {
-    const task = await this.find(context, id);
+    const task = await this.database.readFor(context.caller, () => this.find(context, id));
     if (!task) throw taskNotFound();
     return task;
   }
 
-  async list({ agent, caller }: RequestContext, request: ListTasksRequest): Promise<ListTasksResponse> {
+  async list({ agent, caller, memory }: RequestContext, request: ListTasksRequest): Promise<ListTasksResponse> {
     const pageSize = request.pageSize ?? DEFAULT_PAGE_SIZE;
     const visibility = visibilityOf(agent, caller);
     const filter = {
@@ -59,12 +67,16 @@ export class TaskQueries {
     };
     const after = request.pageToken ? decodeCursor(request.pageToken) : undefined;
     const [found, totalSize] = await Promise.all([
-      this.tasks.list(visibility, filter, pageSize + 1, after),
-      this.tasks.count(visibility, filter, MOST_COUNTED),
+      this.database.readFor(caller, () => this.tasks.list(visibility, filter, pageSize + 1, after)),
+      this.database.readFor(caller, () => this.tasks.count(visibility, filter, MOST_COUNTED)),
     ]);
     const page = withinBudget(found.slice(0, pageSize));
     const artifacts = request.includeArtifacts ?? false;
-    const tasks = await this.taskLog.loadTasks(page, { artifacts, historyLength: request.historyLength });
+    const tasks = await this.taskLog.loadTasks(
+      page,
+      { artifacts, historyLength: request.historyLength },
+      memory?.loading,
+    );
     if (artifacts) for (const task of tasks) task.artifacts ??= [];
     return { tasks, nextPageToken: found.length > page.length ? encodeCursor(page.at(-1)!) : '', pageSize, totalSize };
   }

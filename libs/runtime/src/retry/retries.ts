@@ -32,7 +32,7 @@ export class Retries {
     if (task.state === 'completed' || !isTerminal(task.state)) {
       throw new A2aError('UnsupportedOperation', `The task is ${task.state}, and cannot be retried`);
     }
-    const record = await this.taskLog.load(task);
+    const record = await this.taskLog.load(task, task.seq, context.memory?.loading);
     if (undoStateOf(record)) {
       throw new A2aError(
         'UnsupportedOperation',

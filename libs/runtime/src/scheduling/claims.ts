@@ -8,6 +8,7 @@ import { Leases } from './leases.js';
 import { Probation } from './probation.js';
 import { Queues } from './queues.js';
 import type { Rotation } from './rotation.js';
+import { TaskMemory } from './task-memory.js';
 
 const POLL_MS = 1000;
 const CLAIM_BATCH = 100;
@@ -26,6 +27,7 @@ export class Claims {
     private readonly repository: QueueRepository,
     private readonly leases: Leases,
     private readonly executor: Executor,
+    private readonly memory: TaskMemory,
     private readonly settings: Settings,
   ) {
     this.job = new PeriodicJob('Claiming tasks', Math.min(POLL_MS, settings.LEASE / 4), () => this.claimAll());
@@ -86,7 +88,7 @@ export class Claims {
     const at = performance.now();
     let claimed: Claimed[] = [];
     try {
-      const filter = { groupSize, logFormat: LOG_FORMAT, except };
+      const filter = { groupSize, logFormat: LOG_FORMAT, except: { ...except, ids: this.memory.withoutRoom() } };
       claimed = await this.repository.claim(agent.name, this.leases.newLease(), counts, filter);
     } finally {
       for (const { owner } of claimed) counts.set(owner, counts.get(owner)! - 1);

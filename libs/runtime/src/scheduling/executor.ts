@@ -17,6 +17,7 @@ import type { Probationer } from './probation.js';
 import { Queues } from './queues.js';
 import { canRun } from './runnable.js';
 import { TakenSlot } from './slots.js';
+import { TaskMemory } from './task-memory.js';
 import { Timers } from './timers.js';
 
 /** A turn's lease: its fence, and when it was asked for, by `performance.now()`. */
@@ -36,6 +37,7 @@ export class Executor {
     private readonly timers: Timers,
     private readonly leases: Leases,
     private readonly taskLog: TaskLog,
+    private readonly memory: TaskMemory,
     private readonly runner: SkillRunner,
     private readonly cleanup: Cleanup,
     private readonly events: RuntimeEvents,
@@ -49,9 +51,13 @@ export class Executor {
     this.events.emit('executionStarted', execution, held.attempt);
     this.leases.add(execution);
     const slot = new TakenSlot(this.queues.of(record.row.agent).slots, record.row);
+    const memory = this.memory.charge(record);
     const executed = this.runner.execute(execution, skill, held, slot);
     this.afterExecution(execution, executed)
-      .finally(() => slot.release())
+      .finally(() => {
+        memory.release();
+        slot.release();
+      })
       .catch((error: Error) => this.report(error));
     return executed.then(ignore, ignore);
   }
@@ -63,8 +69,11 @@ export class Executor {
 
   private async takeUp(agent: HostedAgent, task: Claimed, at: number, suspect?: Probationer): Promise<void> {
     let executed: Promise<void> | undefined;
+    let memory: TaskRecord['memory'];
     try {
-      const record = await this.taskLog.resume(task, task.opening);
+      const record = await this.memory.load(task);
+      if (!record) return await this.handOver(agent.name, task);
+      memory = record.memory;
       const hasEnded = isTerminal(record.state);
       // It was queued after the survey, so the claim did not know to pass over it.
       if ((!hasEnded || task.undo === 'pending') && !canRun(agent, task)) return await this.handOver(agent.name, task);
@@ -83,7 +92,10 @@ export class Executor {
       if (isUnavailable(error)) this.leases.giveBack({ id: task.id, fence: task.fence });
       throw error;
     } finally {
-      if (!executed) this.queues.of(agent.name).slots.release(task);
+      if (!executed) {
+        memory?.release();
+        this.queues.of(agent.name).slots.release(task);
+      }
     }
     return executed;
   }
@@ -120,8 +132,12 @@ export class Executor {
     }
   }
 
-  private async handOver(agent: string, { id, fence }: LeasedTask, logFormat?: number): Promise<void> {
-    await this.repository.handOver({ id, fence }, logFormat);
+  private async handOver(
+    agent: string,
+    { id, fence, idleMs }: LeasedTask & { idleMs?: number },
+    logFormat?: number,
+  ): Promise<void> {
+    await this.repository.handOver({ id, fence, idleMs }, logFormat);
     await this.database.notify(`queue:${agent}`);
   }
 

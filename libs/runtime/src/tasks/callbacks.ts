@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
+import type { Party } from '#capacity';
 import { WaitRepository } from '#persistence';
 import { invalidParams } from '#protocol';
 import { callbackId } from '../execution/wait-kinds.js';
@@ -17,14 +18,14 @@ export class Callbacks {
   async deliver(
     agent: string,
     token: string,
-    read: () => Promise<unknown>,
+    read: (owner: Party) => Promise<unknown>,
   ): Promise<'accepted' | 'closed' | 'unknown'> {
     const id = callbackId(token);
     const callback = await this.waits.findCallback(id);
     if (callback?.agent !== agent) return 'unknown';
     if (callback.answered) return 'accepted';
 
-    const payload = (await read()) ?? null;
+    const payload = (await read(callback)) ?? null;
     const [issue] =
       z.fromJSONSchema(JSON.parse(callback.body) as z.core.JSONSchema.JSONSchema).safeParse(payload).error?.issues ??
       [];

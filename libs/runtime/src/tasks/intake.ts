@@ -78,6 +78,7 @@ export class Intake {
         ? this.retry(arrival)
         : this.open(arrival));
     const repeated = accepted ?? (await this.repeat(arrival));
+    context.memory?.committed();
     if (repeated) return repeated;
     throw new A2aError(
       'UnsupportedOperation',
@@ -133,7 +134,9 @@ export class Intake {
     const existing = async (): Promise<Accepted | undefined> => {
       const task = await this.tasks.findByMessage(messageKey);
       const visible = task && (await this.queries.find(context, task.id, { hidden: true }));
-      return visible && { record: await this.taskLog.load(visible), repeated: true };
+      return (
+        visible && { record: await this.taskLog.load(visible, visible.seq, context.memory?.loading), repeated: true }
+      );
     };
     const repeated = await existing();
     if (repeated) return repeated;
@@ -153,7 +156,7 @@ export class Intake {
     if (request.message.contextId && request.message.contextId !== task.contextId) {
       throw invalidParams('message.contextId', "not the task's context");
     }
-    const record = isTerminal(state) ? undefined : await this.taskLog.resume(task);
+    const record = isTerminal(state) ? undefined : await this.taskLog.resume(task, undefined, context.memory?.loading);
     const question = record?.question;
     if (asked !== undefined && question !== asked) return undefined;
     if (!record || question === undefined) {
@@ -247,7 +250,7 @@ export class Intake {
   }
 
   /** The task that already holds this message. */
-  private async repeat({ messageKey, request }: Arrival): Promise<Accepted | undefined> {
+  private async repeat({ context, messageKey, request }: Arrival): Promise<Accepted | undefined> {
     const task = messageKey && (await this.tasks.findByMessage(messageKey));
     if (!task) return undefined;
     const { body, ...row } = task;
@@ -255,6 +258,6 @@ export class Intake {
     if (!isDeepStrictEqual((JSON.parse(body) as TurnEntry).message, asStored)) {
       throw invalidParams('message.messageId', 'already used for a different message');
     }
-    return { record: await this.taskLog.load(row), repeated: true };
+    return { record: await this.taskLog.load(row, row.seq, context.memory?.loading), repeated: true };
   }
 }

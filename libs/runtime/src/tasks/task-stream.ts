@@ -1,3 +1,4 @@
+import type { RequestMemory } from '#capacity';
 import { stateOf, type StreamResponse, type TaskState } from '#protocol';
 import type { Follower } from '../log/follower.js';
 import { eventOf, type TaskRecord } from '../log/task-record.js';
@@ -20,6 +21,7 @@ export function streamOf(
   record: TaskRecord,
   follower: Follower,
   ends: (state: TaskState) => boolean,
+  memory?: RequestMemory,
   historyLength?: number,
 ): TaskStream {
   const { row, state } = record;
@@ -33,6 +35,7 @@ export function streamOf(
       try {
         if (snapshot) yield snapshot;
         snapshot = undefined;
+        memory?.unloaded();
         if (ends(state)) return;
         for await (const { seq, entry } of follower) {
           const event = eventOf(row, entry);

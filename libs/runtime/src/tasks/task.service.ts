@@ -63,24 +63,27 @@ export class TaskService {
   async send(context: RequestContext, params: unknown, prepare?: Prepare): Promise<SendMessageResponse> {
     const request = this.validate(params);
     const record = await this.commit(context, request, await prepare?.(request));
+    context.memory?.answering(record.weight);
     if (record.row.hidden) return bareAnswer(context, record);
     return { task: record.toTask(request.configuration?.historyLength) };
   }
 
   /** Like `send`, giving the whole record. It also returns once the task waits for long, which A2A does not allow. */
   async submit(context: RequestContext, params: SendMessageRequest): Promise<TaskRecord> {
-    return this.commit(
+    const answer = await this.commit(
       context,
       this.validate(params),
       undefined,
       (record) => isAtRest(record.state) || waitsLong(record.status),
     );
+    context.memory?.answering(answer.weight);
+    return answer;
   }
 
   async stream(context: RequestContext, params: unknown, prepare?: Prepare): Promise<TaskStream> {
     const request = this.validate(params);
     const webhook = await prepare?.(request);
-    this.checkRoom();
+    this.checkRoom(context);
     const accepted = await this.intake.accept(context, request, webhook);
     const { record, repeated, start } = accepted;
     if (record.row.hidden) {
@@ -88,21 +91,22 @@ export class TaskService {
       return streamOfOne({ id: record.seq, event });
     }
     const follower = this.followFor(context, record.row.id, record.seq, !repeated);
-    const stream = streamOf(record, follower, isAtRest, request.configuration?.historyLength);
+    context.memory?.answering(record.weight);
+    const stream = streamOf(record, follower, isAtRest, context.memory, request.configuration?.historyLength);
     void start?.();
     return stream;
   }
 
   /** With `after`, the stream begins with the task as it was at that event, and so goes on where another broke off. */
   async subscribe(context: RequestContext, { id, after }: { id: string; after?: number }): Promise<TaskStream> {
-    this.checkRoom();
+    this.checkRoom(context);
     const task = await this.locate(context, id);
     if (after === undefined && isTerminal(task.state)) {
       throw new A2aError('UnsupportedOperation', `The task is ${task.state}, and will have no more updates`);
     }
     if (after !== undefined && after > task.seq) throw invalidParams('Last-Event-ID', 'not an event of this task');
-    const record = await this.taskLog.load(task, Math.max(after ?? task.seq, 1));
-    return streamOf(record, this.followFor(context, task.id, record.seq), isTerminal);
+    const record = await this.taskLog.load(task, Math.max(after ?? task.seq, 1), context.memory?.loading);
+    return streamOf(record, this.followFor(context, task.id, record.seq), isTerminal, context.memory);
   }
 
   async get(context: RequestContext, { id, historyLength }: GetTaskRequest): Promise<Task> {
@@ -115,6 +119,10 @@ export class TaskService {
 
   async cancel(context: RequestContext, { id }: { id: string }): Promise<Task> {
     const task = await this.locate(context, id);
+    const running = this.leases.executionOf(task.id)?.record;
+    // Charged first, so that a refusal means that nothing was done. A cancel frees what a running task is charged.
+    if (running) context.memory?.answering(running.weight);
+    else context.memory?.loading(task.size);
     const logged = await this.taskLog.append(task, {
       drafts: [draft(await this.taskLog.withEffects(task, statusEntry(task, 'canceled')))],
       actors: context.caller.actors,
@@ -138,12 +146,14 @@ export class TaskService {
   }
 
   async read(context: RequestContext, id: string): Promise<TaskRecord> {
-    return this.taskLog.load(await this.locate(context, id));
+    const task = await this.locate(context, id);
+    return this.taskLog.load(task, task.seq, context.memory?.loading);
   }
 
   /** Every entry of the log after `after`, steps and calls too, until the caller closes it. */
   async follow(context: RequestContext, id: string, after: number): Promise<Follower> {
-    this.checkRoom();
+    this.checkRoom(context);
+    context.memory?.unloaded();
     return this.followFor(context, (await this.locate(context, id)).id, after);
   }
 
@@ -154,7 +164,7 @@ export class TaskService {
     returns = hasOutcome,
   ): Promise<TaskRecord> {
     const waits = !request.configuration?.returnImmediately;
-    if (waits) this.checkRoom();
+    if (waits) this.checkRoom(context);
     const accepted = await this.intake.accept(context, request, webhook);
     if (waits || accepted.record.row.hidden) return this.atRest(context, accepted, returns);
     void accepted.start?.();
@@ -174,6 +184,7 @@ export class TaskService {
     try {
       for await (const logged of follower) {
         record.apply(logged);
+        context.memory?.answering(record.weight);
         if (returns(record)) break;
       }
     } catch (error) {
@@ -184,15 +195,15 @@ export class TaskService {
 
   /** A follower that fails once its caller's token is revoked. */
   private followFor(context: RequestContext, id: string, after: number, current?: boolean): Follower {
-    const follower = this.feed.follow(id, after, current);
+    const follower = this.feed.follow(context.caller, id, after, current);
     return follower.every(this.settings.STREAM_KEEP_ALIVE, async () => {
       if (await this.signers.isRevoked(context.header('authorization')))
         follower.close(new UnauthorizedException('The token was revoked'));
     });
   }
 
-  private checkRoom(): void {
-    if (this.feed.full) throw TOO_MANY_STREAMS;
+  private checkRoom({ caller }: RequestContext): void {
+    if (!this.feed.streams.admits(caller)) throw TOO_MANY_STREAMS;
   }
 }
 

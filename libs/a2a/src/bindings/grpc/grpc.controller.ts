@@ -3,6 +3,7 @@ import { Catch, Controller, type RpcExceptionFilter, UseFilters } from '@nestjs/
 import { GrpcMethodStreamingType, MessagePattern, Transport } from '@nestjs/microservices';
 import { EMPTY, type Observable, throwError } from 'rxjs';
 import { callerOf, RequireScopes } from '#auth';
+import { memoryBudgetOf, OBJECT_WEIGHT, RequestMemory } from '#capacity';
 import { Settings } from '#config';
 import { A2aError, ObjectBudget, unavailable } from '#protocol';
 import { Metrics } from '#telemetry';
@@ -20,6 +21,12 @@ const PATTERNS = RPCS.map(({ service, name }) => ({
   rpc: name,
   streaming: GrpcMethodStreamingType.NO_STREAMING,
 }));
+
+/** grpc-js says `cancelled` of every call whose stream has closed, also after a whole answer. */
+function onCallClosed(client: GrpcCall, listener: () => void): void {
+  if (client.cancelled) listener();
+  else client.once('cancelled', listener);
+}
 
 @Catch()
 class GrpcRefusalFilter implements RpcExceptionFilter {
@@ -42,6 +49,20 @@ export class GrpcController {
 
   @MessagePattern(PATTERNS, Transport.GRPC)
   async serve(request: GrpcRequest, metadata: Metadata, client: GrpcCall): Promise<unknown> {
+    const memory = new RequestMemory(memoryBudgetOf(this.settings), callerOf(metadata));
+    try {
+      return await this.answer(request, metadata, client, memory);
+    } finally {
+      onCallClosed(client, memory.release);
+    }
+  }
+
+  private async answer(
+    request: GrpcRequest,
+    metadata: Metadata,
+    client: GrpcCall,
+    memory: RequestMemory,
+  ): Promise<unknown> {
     const { rpc, tenant } = request;
     const { name, version } = rpc.service;
     const header = (key: string) => metadata.get(key)[0]?.toString();
@@ -50,10 +71,18 @@ export class GrpcController {
       throw new A2aError('VersionNotSupported', versionMismatch(name, version));
     }
 
-    const params = this.decode(request);
+    const params = this.decode(request, memory);
     const agent = this.operations.agentNamed(tenant).name;
-    const onHangUp = (close: () => void) => (client.cancelled ? close() : client.once('cancelled', close));
-    const context: A2aContext = { agent, caller: callerOf(metadata), binding: 'grpc', version, header, onHangUp };
+    const onHangUp = (close: () => void) => onCallClosed(client, close);
+    const context: A2aContext = {
+      agent,
+      caller: callerOf(metadata),
+      binding: 'grpc',
+      version,
+      header,
+      onHangUp,
+      memory,
+    };
     const outcome = await this.operations.invoke(rpc.method, context, params);
     if (context.extensions)
       client.sendMetadata(toMetadata({ [EXTENSIONS_HEADERS[version]]: context.extensions.join(', ') }));
@@ -65,10 +94,14 @@ export class GrpcController {
     return EMPTY;
   }
 
-  private decode({ rpc, bytes }: GrpcRequest): unknown {
+  private decode({ rpc, bytes }: GrpcRequest, memory: RequestMemory): unknown {
     const { MAX_JSON_DEPTH, MAX_JSON_OBJECTS } = this.settings;
     try {
-      return rpc.request.decode(bytes, MAX_JSON_DEPTH, new ObjectBudget(MAX_JSON_OBJECTS));
+      memory.reading(bytes.length);
+      const objects = new ObjectBudget(MAX_JSON_OBJECTS);
+      const params = rpc.request.decode(bytes, MAX_JSON_DEPTH, objects);
+      memory.parsing(bytes.length + objects.used * OBJECT_WEIGHT);
+      return params;
     } catch (error) {
       if (error instanceof A2aError) throw error;
       throw new Refusal('ParseError', `The request is not a valid message for ${rpc.name}`);

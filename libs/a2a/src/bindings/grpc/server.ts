@@ -5,6 +5,7 @@ import { serverTls } from '#auth';
 import { joinHostPort, Settings } from '#config';
 import { AgentAddresses } from '../../cards/agent-addresses.js';
 import { streams } from '../methods.js';
+import { chargeMessages } from './message-memory.js';
 import { GRPC_SERVICE } from './service-v03.js';
 import { A2A_SERVICE } from './service-v1.js';
 
@@ -62,6 +63,7 @@ export function connectGrpc(app: INestApplication): void {
         ServerCredentials.createSsl(tls.ca ?? null, [{ private_key: tls.key, cert_chain: tls.cert }], tls.requestCert),
       maxReceiveMessageLength: settings.MAX_REQUEST_BYTES,
       maxSendMessageLength: -1,
+      channelOptions: { interceptors: [chargeMessages(settings)] },
       keepalive: { keepaliveTimeMs: settings.STREAM_KEEP_ALIVE },
     },
   });

@@ -12,14 +12,17 @@ import {
 } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import { callerOf, RequireScopes } from '#auth';
+import type { RequestMemory } from '#capacity';
 import { Settings } from '#config';
 import { Metrics } from '#telemetry';
 import { onClosed } from '../event-stream.js';
+import { streams } from '../methods.js';
 import { EXTENSIONS_HEADERS, negotiateVersion } from '../negotiation.js';
 import { type A2aContext, Operations } from '../operations.js';
 import { Refusal } from '../refusal.js';
 import { readJson } from './body.js';
 import { JsonRpcEnvelope } from './json-rpc.js';
+import { sendLargeJson } from './large-json.js';
 import {
   headerOf,
   type HttpRequest,
@@ -29,6 +32,7 @@ import {
   sendJson,
   sendRefusal,
 } from './messages.js';
+import { chargeRequest, releaseOnceSent } from './request-memory.js';
 import { RestEnvelope } from './rest.js';
 import { AGENT_ROUTE, OPERATION_ROUTE } from './server-setup.js';
 import { sendEvents } from './sse.js';
@@ -75,13 +79,18 @@ export class AgentsController {
 
   private async serve(request: HttpRequest, response: HttpResponse): Promise<void> {
     const envelope = envelopeFor(request);
+    let memory: RequestMemory | undefined;
     try {
+      const caller = callerOf(request);
       const agent = this.operations.agentNamed(request.params.agent);
-      const body = await readJson(request, this.settings);
+      memory = chargeRequest(caller, this.settings);
+      const body = await readJson(request, memory, this.settings);
       const { version, method, params } = envelope.read(body, () => negotiateVersion(requestedVersion(request)));
+      if (!streams(method)) memory.answersInPieces();
       const context: A2aContext = {
         agent: agent.name,
-        caller: callerOf(request),
+        caller,
+        memory,
         binding: envelope.binding,
         version,
         header: (name) => headerOf(request, name),
@@ -91,9 +100,12 @@ export class AgentsController {
 
       if (context.extensions) response.header(EXTENSIONS_HEADERS[version], context.extensions.join(', '));
       if ('events' in outcome) await sendEvents(response, outcome.events, envelope, this.settings);
+      else if (memory.isLarge) sendLargeJson(response, envelope.result(outcome.result), envelope.mediaType);
       else sendJson(response, 200, envelope.result(outcome.result), envelope.mediaType);
     } catch (error) {
       sendRefusal(response, envelope, Refusal.of(error).counted(this.metrics, envelope.binding));
+    } finally {
+      releaseOnceSent(memory, response, this.settings);
     }
   }
 }

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import { type RequestMemory, weighJson } from '#capacity';
 import type { Settings } from '#config';
 import { ObjectBudget, pruneJson } from '#protocol';
 import { Refusal } from '../refusal.js';
@@ -23,8 +24,13 @@ export function declaredType(request: HttpRequest): string {
 }
 
 /** Gives `undefined` for an empty body. */
-export async function readJson(request: HttpRequest, settings: Settings): Promise<unknown> {
-  const body = await readBody(request.raw ?? (request as unknown as IncomingMessage), settings.MAX_REQUEST_BYTES);
+export async function readJson(request: HttpRequest, memory: RequestMemory, settings: Settings): Promise<unknown> {
+  const body = await readBody(
+    request.raw ?? (request as unknown as IncomingMessage),
+    settings.MAX_REQUEST_BYTES,
+    memory,
+    settings,
+  );
   if (body.length === 0) return undefined;
   if (!/^application\/(a2a\+)?json\s*(;|$)/i.test(declaredType(request))) {
     throw new Refusal('NotJson', 'Content-Type must be application/json or application/a2a+json');
@@ -33,6 +39,7 @@ export async function readJson(request: HttpRequest, settings: Settings): Promis
   const text = body.toString().replace(/^\uFEFF/, '');
   // One level past the limit, inside JSON-RPC's envelope.
   const pruned = pruneJson(text, settings.MAX_JSON_DEPTH + 2, new ObjectBudget(settings.MAX_JSON_OBJECTS));
+  memory.parsing(weighJson(pruned));
   try {
     return JSON.parse(pruned);
   } catch (error) {
@@ -40,29 +47,57 @@ export async function readJson(request: HttpRequest, settings: Settings): Promis
   }
 }
 
-export function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
+/** A body whose length is declared is charged before any of it is read, and another as it grows. */
+export function readBody(
+  request: IncomingMessage,
+  limit: number,
+  memory: RequestMemory,
+  settings: Settings,
+): Promise<Buffer> {
   const tooLarge = () => new Refusal('TooLarge', `The request body is larger than ${limit} bytes`);
   const cutOff = () => new Refusal('InvalidRequest', 'The request body was cut off');
-  if (Number(request.headers['content-length']) > limit) return Promise.reject(tooLarge());
+  const declared = Number(request.headers['content-length'] ?? 0);
+  if (declared > limit) return Promise.reject(tooLarge());
   if (request.destroyed) return Promise.reject(cutOff());
 
   return new Promise((resolve, reject) => {
+    let stalled: NodeJS.Timeout | undefined;
     // One growing buffer, since a list of chunks would cost far more than its bytes if they came one at a time.
     let body: Buffer | undefined;
     let size = 0;
+    const watch = () => {
+      if (memory.isLarge)
+        (stalled ??= setTimeout(() => request.destroy(cutOff()), settings.STREAM_STALL_TIMEOUT)).refresh();
+    };
     const take = (chunk: Buffer) => {
       const needed = size + chunk.length;
-      if (needed > limit) {
+      try {
+        if (needed > limit) throw tooLarge();
+        if (declared === 0) memory.reading(chunk.length);
+      } catch (error) {
         request.off('data', take);
-        return reject(tooLarge());
+        clearTimeout(stalled);
+        body = undefined;
+        return reject(error as Error);
       }
-      if (body && needed > body.length) body = Buffer.concat([body], Math.min(limit, needed * 2));
+      if (body && needed > body.length) body = Buffer.concat([body], declared || Math.min(limit, needed * 2));
       if (body) chunk.copy(body, size);
       body ??= chunk;
       size = needed;
+      watch();
     };
+    memory.reading(declared);
+    watch();
     request.on('data', take);
-    request.on('end', () => resolve(body?.subarray(0, size) ?? Buffer.alloc(0)));
-    request.on('error', () => reject(cutOff()));
+    request.on('end', () => {
+      clearTimeout(stalled);
+      resolve(body?.subarray(0, size) ?? Buffer.alloc(0));
+      // The listeners live as long as the request does.
+      body = undefined;
+    });
+    request.on('error', () => {
+      clearTimeout(stalled);
+      reject(cutOff());
+    });
   });
 }

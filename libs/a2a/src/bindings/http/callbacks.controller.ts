@@ -1,11 +1,13 @@
 import { Controller, Param, Post, Req, Res, VERSION_NEUTRAL } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import { Public } from '#auth';
+import type { Party, RequestMemory } from '#capacity';
 import { Settings } from '#config';
 import { Callbacks } from '#runtime';
 import { Refusal } from '../refusal.js';
 import { readJson } from './body.js';
 import { type HttpRequest, type HttpResponse, sendJson, sendRefusal } from './messages.js';
+import { chargeRequest } from './request-memory.js';
 import { RestEnvelope } from './rest.js';
 import { CALLBACK_ROUTE } from './server-setup.js';
 
@@ -31,12 +33,15 @@ export class CallbacksController {
     @Req() request: HttpRequest,
     @Res() response: HttpResponse,
   ): Promise<void> {
+    let memory: RequestMemory | undefined;
+    const read = (owner: Party) => readJson(request, (memory = chargeRequest(owner, this.settings)), this.settings);
     try {
-      const [status, body] =
-        ANSWERS[await this.callbacks.deliver(agent, token, () => readJson(request, this.settings))];
+      const [status, body] = ANSWERS[await this.callbacks.deliver(agent, token, read)];
       sendJson(response, status, body);
     } catch (error) {
       sendRefusal(response, new RestEnvelope(request, 'callbacks'), Refusal.of(error));
+    } finally {
+      memory?.release();
     }
   }
 }

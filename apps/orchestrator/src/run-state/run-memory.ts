@@ -1,0 +1,94 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { type Content, type TaskContext, TaskFailure } from '#agent';
+import { type FairShare, overdrawWhenPossible, type Reservation, weighJson } from '#capacity';
+
+/** A request is made only when its turn comes, so a wide fan-out holds few at once. */
+export type LazyRequest = () => Content | Promise<Content>;
+
+export interface Admitted {
+  request: Content;
+  /** Lets the next request into the lane. */
+  leave: () => void;
+  /** Also gives the memory back. */
+  release: () => void;
+}
+
+interface Lane {
+  entrance: LimitFunction;
+  held: number;
+  onLeave?: () => void;
+}
+
+/** A value is held as JSON, in the form that expressions read, and as the text that is sent or recorded. */
+const COPIES = 3;
+/** So much is covered by what the run's task was charged. */
+const FREE_WEIGHT = 1024;
+/** What the requests under way in one lane may take. It is fixed, so that every execution lets the same ones in. */
+const LANE_BYTES = 32 * 1024 * 1024;
+
+/** Charges what a run computes, which its log does not hold, to the memory budget. */
+export class RunMemory {
+  private readonly lanes = new Map<unknown, Lane>();
+  private reservation?: Reservation;
+
+  constructor(
+    private readonly task: TaskContext<unknown>,
+    private readonly budget: FairShare,
+  ) {}
+
+  /** Makes a request once its lane has room. Work in a lane must never wait for more work in the same lane. */
+  admit(name: 'calls' | number, make: LazyRequest): Promise<Admitted> {
+    const lane = this.lanes.get(name) ?? { entrance: pLimit(1), held: 0 };
+    this.lanes.set(name, lane);
+    return lane.entrance(async () => {
+      while (lane.held >= LANE_BYTES) await new Promise<void>((resolve) => (lane.onLeave = resolve));
+      const { request, cost } = await this.makeCharged(make);
+      let inLane = cost;
+      lane.held += inLane;
+      const leave = (): void => {
+        lane.held -= inLane;
+        inLane = 0;
+        lane.onLeave?.();
+      };
+      const release = (): void => {
+        leave();
+        this.reservation?.shrinkTo(this.reservation.amount - cost);
+      };
+      return { request, leave, release };
+    });
+  }
+
+  /** For a result that later steps may read. */
+  keep(result: Content): Content {
+    const cost = costOf(result);
+    if (cost > 0) this.memoryFor(cost).force(cost);
+    return result;
+  }
+
+  /** A request that finds no room is dropped while it waits, and made again. */
+  private async makeCharged(make: LazyRequest): Promise<{ request: Content; cost: number }> {
+    let request: Content | undefined = await make();
+    const cost = costOf(request);
+    if (cost === 0 || this.memoryFor(cost).tryOverdraw(cost, 'run')) return { request, cost };
+    request = undefined;
+    const { task } = this;
+    await task.keepAwake(() => overdrawWhenPossible(this.memoryFor(cost), cost, 'run', () => !task.signal.aborted));
+    return { request: await make(), cost };
+  }
+
+  private memoryFor(cost: number): Reservation {
+    if (!this.reservation) {
+      const reservation = (this.reservation = this.budget.open(this.task.caller));
+      if (this.task.signal.aborted) reservation.release();
+      else this.task.signal.addEventListener('abort', () => reservation.release());
+    }
+    if (this.reservation.amount + cost <= this.budget.capacity) return this.reservation;
+    throw new TaskFailure("The run holds more data than the orchestrator's MEMORY_LIMIT allows", {
+      code: 'too_much_data',
+    });
+  }
+}
+
+function costOf({ parts }: Content): number {
+  return Math.max(weighJson(JSON.stringify(parts)) - FREE_WEIGHT, 0) * COPIES;
+}

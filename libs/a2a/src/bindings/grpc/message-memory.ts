@@ -1,0 +1,35 @@
+import type { ServerHttp2Stream } from 'node:http2';
+import { type Metadata, ServerInterceptingCall, type ServerInterceptor, status } from '@grpc/grpc-js';
+import { memoryBudgetOf } from '#capacity';
+import type { Settings } from '#config';
+import { toMetadata } from './status.js';
+
+/** A message begins with a flag that says whether it is compressed, and its length. */
+const PREFIX_BYTES = 5;
+/** Its frames, and then the whole. */
+const COPIES = 2;
+const SMALL_BYTES = 16 * 1024;
+
+/**
+ * grpc-js reads a whole message before any guard runs, so this charges it by its prefix, to the token that it came
+ * with. Interceptors see only whole messages, which is why it needs the call's HTTP/2 stream.
+ */
+export function chargeMessages(settings: Settings): ServerInterceptor {
+  const budget = memoryBudgetOf(settings);
+  return (_method, call) => {
+    const { stream, metadata } = call as unknown as { stream: ServerHttp2Stream; metadata: Metadata };
+    stream.prependOnceListener('data', (first: Buffer) => {
+      const isPlain = first.length >= PREFIX_BYTES && first[0] === 0;
+      const bytes = isPlain ? first.readUInt32BE(1) : settings.MAX_REQUEST_BYTES;
+      // grpc-js itself refuses one that is too large.
+      if (bytes <= SMALL_BYTES || bytes > settings.MAX_REQUEST_BYTES) return;
+      const sender = { tenant: 'rookery:grpc', subject: String(metadata.get('authorization')[0]) };
+      const memory = budget.tryReserve(sender, bytes * COPIES);
+      if (memory) return void stream.once('close', () => memory.release());
+      const details = 'This replica has no memory to spare; try again shortly';
+      call.sendStatus({ code: status.UNAVAILABLE, details, metadata: toMetadata({ 'retry-after': '1' }) });
+      stream.removeAllListeners('data').close();
+    });
+    return new ServerInterceptingCall(call);
+  };
+}

@@ -1,0 +1,186 @@
+import { LRUCache } from 'lru-cache';
+
+/** Whose work something is. A caller and a task's row are both one. */
+export interface Party {
+  readonly tenant: string;
+  readonly subject: string;
+}
+
+interface TenantAccount {
+  held: number;
+  readonly users: Map<string, number>;
+}
+
+/** For each unit that a tenant holds, it must leave this much free. So must each of its users. */
+const LEFT_FREE = 1 / 32;
+/** Longer than the `Retry-After` of a refusal, and than the pause between two claims. */
+const DEMAND_MS = 2500;
+const MOST_DEMANDS = 64;
+
+/**
+ * Divides a capacity between tenants, and a tenant's part between its users. There are no quotas, only two rules:
+ *
+ * 1. The more a party holds, the more it must leave free. A lone user gets 94%, and a newcomer always finds room.
+ * 2. What a party was just refused is kept free for it by those who hold more, so that shares even out as work ends.
+ */
+export class FairShare {
+  /** Without what is overdrawn. */
+  used = 0;
+  overdrawn = 0;
+  refusals = 0;
+  /** By kind of work, the one reservation that may grow past the capacity. */
+  readonly overdrafts = new Map<string, Reservation>();
+
+  private readonly tenants = new Map<string, TenantAccount>();
+  private readonly demands = new LRUCache<string, { party: Party; amount: number }>({
+    max: MOST_DEMANDS,
+    ttl: DEMAND_MS,
+    ttlAutopurge: true,
+  });
+
+  constructor(readonly capacity: number) {}
+
+  /** An empty reservation, which its owner grows and must release. */
+  open(party: Party): Reservation {
+    return new Reservation(this, party);
+  }
+
+  tryReserve(party: Party, amount = 1): Reservation | undefined {
+    const reservation = this.open(party);
+    return reservation.tryGrow(amount) ? reservation : undefined;
+  }
+
+  /** Reserves one unit for each candidate that there is room for, beginning with those whose parties hold least. */
+  pick<Candidate extends Party>(candidates: readonly Candidate[]): Map<Candidate, Reservation> {
+    const picked = new Map<Candidate, Reservation>();
+    for (const candidate of candidates.toSorted((a, b) => this.compare(a, b))) {
+      const reservation = this.tryReserve(candidate);
+      if (reservation) picked.set(candidate, reservation);
+    }
+    return picked;
+  }
+
+  /** Like `fits`, but a refusal is counted, and remembered as a demand. */
+  admits(party: Party, amount = 1): boolean {
+    const fits = this.fits(party, amount);
+    if (fits) {
+      if (this.demands.size > 0 && amount >= (this.demands.peek(keyOf(party))?.amount ?? Infinity))
+        this.demands.delete(keyOf(party));
+    } else {
+      this.refusals++;
+      const { tenant, subject } = party;
+      if (amount <= this.capacity / 2) this.demands.set(keyOf(party), { party: { tenant, subject }, amount });
+    }
+    return fits;
+  }
+
+  fits(party: Party, amount: number): boolean {
+    const [ofTenant, ofUser] = [this.heldByTenant(party), this.heldByUser(party)];
+    // One tenant's overdraft does not shut out those who ask for little.
+    const taken = this.used + (ofTenant + amount > this.capacity * LEFT_FREE ? this.overdrawn : 0);
+    return this.capacity - taken - amount >= Math.floor((ofTenant + ofUser) * LEFT_FREE) + this.owedBy(party);
+  }
+
+  /** Negative if `a` holds less than `b`: as a tenant, or within one tenant as a user. */
+  compare(a: Party, b: Party): number {
+    return a.tenant === b.tenant
+      ? this.heldByUser(a) - this.heldByUser(b)
+      : this.heldByTenant(a) - this.heldByTenant(b);
+  }
+
+  /** Whether any other user holds some. */
+  isSharedWithOthers(party: Party): boolean {
+    return this.used + this.overdrawn > this.heldByUser(party);
+  }
+
+  /** For `Reservation` alone. Both amounts are negative for a release. */
+  book({ tenant, subject }: Party, amount: number, overdrawn: number): void {
+    this.used += amount - overdrawn;
+    this.overdrawn += overdrawn;
+    let account = this.tenants.get(tenant);
+    if (!account) this.tenants.set(tenant, (account = { held: 0, users: new Map() }));
+    account.held += amount;
+    const ofUser = (account.users.get(subject) ?? 0) + amount;
+    if (ofUser > 0) account.users.set(subject, ofUser);
+    else account.users.delete(subject);
+    if (account.held === 0) this.tenants.delete(tenant);
+  }
+
+  private heldByTenant({ tenant }: Party): number {
+    return this.tenants.get(tenant)?.held ?? 0;
+  }
+
+  private heldByUser({ tenant, subject }: Party): number {
+    return this.tenants.get(tenant)?.users.get(subject) ?? 0;
+  }
+
+  /** The largest demand of a party that would still hold no more than this one if it were met. */
+  private owedBy(party: Party): number {
+    if (this.demands.size === 0) return 0;
+    let owed = 0;
+    for (const { party: other, amount } of this.demands.values()) {
+      if (amount > owed && this.compare(party, other) >= amount) owed = amount;
+    }
+    return owed;
+  }
+}
+
+/** One piece of work's part of a capacity, in whole units. Once released, it takes no more. */
+export class Reservation {
+  amount = 0;
+  private overdrawn = 0;
+  private overdraftKind?: string;
+  private released = false;
+
+  constructor(
+    readonly share: FairShare,
+    readonly party: Party,
+  ) {}
+
+  tryGrow(amount: number): boolean {
+    if (this.released) return true;
+    if (!this.share.admits(this.party, amount)) return false;
+    this.book(amount, 0);
+    return true;
+  }
+
+  /** For what is in use already, room or not. */
+  force(amount: number): void {
+    if (!this.released) this.book(amount, this.share.fits(this.party, amount) ? 0 : amount);
+  }
+
+  /**
+   * For work that was accepted and must finish. Without room, one reservation of each `kind` grows all the same, so
+   * that holders never all wait for each other.
+   */
+  tryOverdraw(amount: number, kind: string): boolean {
+    if (this.tryGrow(amount)) return true;
+    if ((this.share.overdrafts.get(kind) ?? this) !== this) return false;
+    this.share.overdrafts.set((this.overdraftKind = kind), this);
+    this.book(amount, amount);
+    return true;
+  }
+
+  shrinkTo(amount: number): void {
+    const freed = this.amount - amount;
+    if (freed > 0) this.book(-freed, -Math.min(freed, this.overdrawn));
+    if (this.overdraftKind === undefined || this.overdrawn > 0) return;
+    this.share.overdrafts.delete(this.overdraftKind);
+    this.overdraftKind = undefined;
+  }
+
+  release(): void {
+    this.released = true;
+    this.shrinkTo(0);
+  }
+
+  private book(amount: number, overdrawn: number): void {
+    this.amount += amount;
+    this.overdrawn += overdrawn;
+    this.share.book(this.party, amount, overdrawn);
+  }
+}
+
+function keyOf({ tenant, subject }: Party): string {
+  return `${tenant}\0${subject}`;
+}

@@ -1,0 +1,89 @@
+import { unavailable } from '#protocol';
+import type { FairShare, Party, Reservation } from './fair-share.js';
+
+/** Its socket, headers and promises. */
+const REQUEST_WEIGHT = 12 * 1024;
+/** A body is held as bytes, as text and parsed, and three times more on its way to the database. */
+const BODY_COPIES = 6;
+const COMMITTED_BODY_COPIES = 2;
+/** An answer is held parsed, as text and as bytes. */
+const ANSWER_COPIES = 3;
+const LARGE = 1024 * 1024;
+
+const NO_MEMORY = unavailable('This replica has no memory to spare; try again shortly');
+const NEVER_ENOUGH = unavailable('This takes more memory than the MEMORY_LIMIT of this replica allows');
+
+/**
+ * What one request takes of the memory budget, from before its body is read until its answer has been sent. What
+ * charges it throws a 503 if there is no room.
+ */
+export class RequestMemory {
+  private readonly reservation: Reservation;
+  private bodyBytes = 0;
+  private forBody = 0;
+  private loaded = 0;
+  private answerCopies = ANSWER_COPIES;
+
+  constructor(budget: FairShare, party: Party) {
+    this.reservation = budget.open(party);
+    this.grow(REQUEST_WEIGHT);
+  }
+
+  /** Whether the request is worth the cost of sending its answer piece by piece, and of watching its client. */
+  get isLarge(): boolean {
+    return this.reservation.amount > LARGE;
+  }
+
+  /** Before more of the body is read. */
+  reading(bytes: number): void {
+    this.grow(bytes * BODY_COPIES);
+    this.bodyBytes += bytes;
+    this.forBody += bytes * BODY_COPIES;
+  }
+
+  /** Before the body is parsed, with the weight that it will have. */
+  parsing(weight: number): void {
+    const more = Math.max(weight - this.bodyBytes, 0) * COMMITTED_BODY_COPIES;
+    this.grow(more);
+    this.forBody += more;
+  }
+
+  /** The request's message is in the database. */
+  committed(): void {
+    const freed = this.bodyBytes * (BODY_COPIES - COMMITTED_BODY_COPIES);
+    this.reservation.shrinkTo(this.reservation.amount - freed);
+    [this.bodyBytes, this.forBody] = [0, this.forBody - freed];
+  }
+
+  /** Says that the answer will be written piece by piece, and never be copied whole. */
+  answersInPieces(): void {
+    this.answerCopies = 1;
+  }
+
+  /** Before part of a log is read or parsed for the answer. */
+  readonly loading = (weight: number): void => {
+    this.grow(weight * this.answerCopies);
+    this.loaded += weight;
+  };
+
+  /** The answer has this weight, and cannot be refused: its work is done. */
+  answering(weight: number): void {
+    if (weight <= this.loaded) return;
+    this.reservation.force((weight - this.loaded) * this.answerCopies);
+    this.loaded = weight;
+  }
+
+  /** What was loaded has been sent or dropped, and the request goes on as a stream. */
+  unloaded(): void {
+    this.reservation.shrinkTo(REQUEST_WEIGHT + this.forBody);
+    this.loaded = 0;
+  }
+
+  readonly release = (): void => this.reservation.release();
+
+  private grow(amount: number): void {
+    const { reservation } = this;
+    if (amount === 0 || reservation.tryGrow(amount)) return;
+    throw reservation.amount + amount > reservation.share.capacity ? NEVER_ENOUGH : NO_MEMORY;
+  }
+}
