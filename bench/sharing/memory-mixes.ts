@@ -1,0 +1,127 @@
+import { SendMessageRequest } from '@a2a-js/sdk';
+import { A2AService } from '@a2a-js/sdk/server/grpc';
+import type { Run } from '#api';
+import { eventually } from '#testing';
+import { GrpcConnection } from '../load/grpc-connection.js';
+import { ensure } from '../probes.js';
+import { messageOf, MiB, type Tenant, times } from './tenant.js';
+
+export interface Mix {
+  app: 'probe' | 'orchestrator';
+  /** Gives, for each request, whether it was served. */
+  run(tenant: Tenant, foreignUrl: string): Promise<boolean[]>;
+}
+
+const SEND = '/agents/probe/message:send';
+const large = { text: 'x'.repeat(15 * MiB) };
+const script = (steps: object) => ({ data: { script: steps } });
+const later = { returnImmediately: true };
+
+async function storedTask({ network, options }: Tenant, chunks: number, chunkBytes: number): Promise<string> {
+  const { taskId } = await network.send('probe', { script: { chunks, chunkBytes } }, { ...options, ...later });
+  await settled(network);
+  return `/agents/probe/tasks/${taskId}`;
+}
+
+export async function settled({ database }: Tenant['network']): Promise<void> {
+  const unfinished = `SELECT FROM rookery.tasks WHERE state IN ('submitted', 'working') LIMIT 1`;
+  await eventually(async () => (await database.query(unfinished)).length === 0, { timeoutMs: 180_000, everyMs: 200 });
+}
+
+async function inSequence(count: number, work: () => Promise<boolean>): Promise<boolean[]> {
+  const served = [];
+  while (served.length < count) served.push(await work());
+  return served;
+}
+
+export const MIXES: Record<string, Mix> = {
+  '16 requests of 15 MiB, twice': {
+    app: 'probe',
+    async run(tenant) {
+      const round = () => times(16, () => tenant.attempt(SEND, { message: messageOf(large) }));
+      return [...(await round()), ...(await round())];
+    },
+  },
+  '32 of them over gRPC': {
+    app: 'probe',
+    run({ options: { url, token } }) {
+      const { path, requestSerialize } = A2AService.sendMessage;
+      const { hostname, port } = new URL(url);
+      return times(32, async () => {
+        const connection = new GrpcConnection(`http://${hostname}:${Number(port) + 1}`);
+        const message = requestSerialize(SendMessageRequest.fromJSON({ message: messageOf(large) }));
+        return connection
+          .call(path, { authorization: `Bearer ${token}` }, message)
+          .then(
+            () => true,
+            (error: Error) => {
+              ensure(error.message.includes('"grpc-status":"14"'), error.message);
+              return false;
+            },
+          )
+          .finally(() => connection.close());
+      });
+    },
+  },
+  '16 requests of 900,000 objects': {
+    app: 'probe',
+    run(tenant) {
+      const data = Array.from({ length: 900_000 }, () => ({}));
+      return times(16, () => tenant.attempt(SEND, { message: messageOf({ data }) }));
+    },
+  },
+  '50 tasks of 15 MiB to a slow skill': {
+    app: 'probe',
+    run: (tenant) =>
+      inSequence(50, () =>
+        tenant.attempt(SEND, { message: messageOf(script({ sleepMs: 10_000 }), large), configuration: later }),
+      ),
+  },
+  '4 GetTask of a 200 MiB task': {
+    app: 'probe',
+    async run(tenant) {
+      const task = await storedTask(tenant, 20, 10 * MiB);
+      return times(4, () => tenant.attempt(task));
+    },
+  },
+  '60 clients that never read 15 MiB': {
+    app: 'probe',
+    async run(tenant) {
+      const task = await storedTask(tenant, 1, 15 * MiB);
+      const unread = [];
+      while (unread.length < 60) unread.push(await tenant.open(task));
+      for (const response of unread) response.destroy();
+      return unread.map(({ statusCode }) => statusCode === 200);
+    },
+  },
+  '30 tasks that each stream 20 MiB': {
+    app: 'probe',
+    run: (tenant) =>
+      times(30, () =>
+        tenant.attempt(SEND, { message: messageOf(script({ chunks: 20, chunkBytes: MiB })), configuration: later }),
+      ),
+  },
+  'forEach over 2,000 into a nested workflow': {
+    app: 'orchestrator',
+    async run(tenant) {
+      await tenant.api(
+        'workflows/inner',
+        { steps: [{ id: 'none', skill: 'none', when: '${size(input.list) == 0}' }] },
+        'PUT',
+      );
+      const each = { id: 'each', skill: 'inner', forEach: '${input.rows}', input: { list: '${input.list}' } };
+      await tenant.api('workflows/outer', { steps: [each] }, 'PUT');
+      const [rows, list] = [2000, 5000].map((length) => Array.from({ length }, (_, id) => ({ id })));
+      const { state } = await tenant.api<Run>('workflows/outer/runs', { input: { rows, list } });
+      return [state === 'completed'];
+    },
+  },
+  '8 foreign answers of 45 MB of [{},…]': {
+    app: 'orchestrator',
+    async run(tenant, url) {
+      await tenant.api('agents', { url });
+      const runs = await times(8, () => tenant.api<Run>('ask', { text: 'Go', skill: 'work' }));
+      return runs.map(({ state }) => state === 'completed');
+    },
+  },
+};
