@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ApplicationConfig } from '@nestjs/core';
-import { internalUrl, publicUrl, Settings } from '#config';
+import { publicUrl, Settings } from '#config';
 import type { AgentInterface } from '#protocol';
 import { AgentCatalog, type CallbackAddresses, type FileAddresses } from '#runtime';
 
@@ -37,7 +37,8 @@ export class AgentAddresses implements CallbackAddresses, FileAddresses {
   /** In order of preference. */
   interfacesOf(agent: string): AgentInterface[] {
     const url = this.publicUrlOf(agent);
-    const grpc = this.grpcAddress();
+    // Only on request: ADK refuses a whole card if one of its interfaces is at another origin, as gRPC's port is.
+    const grpc = this.servesGrpc ? this.settings.PUBLIC_GRPC_URL : undefined;
     const overHttp = (protocolVersion: string) =>
       ['JSONRPC', 'HTTP+JSON'].map((protocolBinding) => ({ url, protocolBinding, protocolVersion }));
     // 0.3 has no `tenant` with which to choose among several agents on one port.
@@ -48,14 +49,5 @@ export class AgentAddresses implements CallbackAddresses, FileAddresses {
       ...overHttp('0.3'),
       ...(grpc && isAlone ? [{ url: grpc, protocolBinding: 'GRPC', protocolVersion: '0.3' }] : []),
     ];
-  }
-
-  private grpcAddress(): string | undefined {
-    const { PUBLIC_GRPC_URL, PORT } = this.settings;
-    if (!this.servesGrpc) return undefined;
-    if (PUBLIC_GRPC_URL) return PUBLIC_GRPC_URL;
-    // Behind a proxy there is no telling whether, or where, the gRPC port is exposed.
-    const url = internalUrl(this.settings);
-    return publicUrl(this.settings) === url ? `${new URL(url).hostname}:${PORT + 1}` : undefined;
   }
 }

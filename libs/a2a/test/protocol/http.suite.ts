@@ -192,11 +192,11 @@ it('documents examples that work as written', async () => {
 });
 
 it('gives each of several agents its own card and tasks, on one gRPC port', async () => {
-  const { url } = await network.addReplica(pair);
+  const { url } = await network.addReplica(pair, { PUBLIC_GRPC_URL: 'agents.example:443' });
   expect((await fetch(`${url}/.well-known/agent-card.json`)).status).toBe(404);
   const { supportedInterfaces } = await cardAt(`${url}/agents/strict/.well-known/agent-card.json`);
   expect(supportedInterfaces.filter(({ protocolBinding }) => protocolBinding === 'GRPC')).toMatchObject([
-    { tenant: 'strict' },
+    { url: 'agents.example:443', tenant: 'strict' },
   ]);
 
   const connect = (agent: string) => sdkClient(`${url}/agents/${agent}`, { binding: 'GRPC', version: '1.0' }, token);

@@ -20,10 +20,13 @@ export const WIRES = (['1.0', '0.3'] as const).flatMap((version) =>
 
 const legacyCompat = { enabled: true };
 
-/** The official client, held to one of the interfaces that the agent's card lists. */
+/** The official client, held to one of the interfaces that the agent's card lists, or to gRPC on the next port. */
 export async function sdkClient(agentUrl: string, { binding, version }: Wire, token?: string): Promise<Client> {
   const card = await new DefaultAgentCardResolver().resolve(`${agentUrl}/`);
-  const supportedInterfaces = card.supportedInterfaces.filter(
+  const { hostname, port, pathname } = new URL(agentUrl);
+  const tenant = version === '1.0' ? pathname.split('/').at(-1)! : '';
+  const grpc = { url: `${hostname}:${Number(port) + 1}`, protocolBinding: 'GRPC', protocolVersion: version, tenant };
+  const supportedInterfaces = [...card.supportedInterfaces, grpc].filter(
     (offer) => offer.protocolBinding === binding && offer.protocolVersion === version,
   );
   const factory = new ClientFactory({

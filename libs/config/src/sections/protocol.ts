@@ -6,9 +6,7 @@ export const protocol = {
     .string()
     .regex(/^(https?:\/\/)?[^\s/]+:\d+$/, 'expected host:port')
     .optional()
-    .describe(
-      'The `host:port` where outside callers reach gRPC. With `PUBLIC_URL` set, cards list gRPC only if this is.',
-    ),
+    .describe('The `host:port` where outside callers reach gRPC. Cards list gRPC only if this is set.'),
   MAX_JSON_OBJECTS: count.default(1_000_000).describe('The most objects and arrays in a request.'),
   CARD_MAX_AGE: duration.prefault('5m').describe('How long clients may cache a card.'),
   STREAM_KEEP_ALIVE: duration.prefault('10s').describe('How often a stream shows proxies that it is alive.'),
