@@ -7,6 +7,7 @@ export type { Jsonified } from './json.js';
 export * from './task-context.js';
 export { type Language, languageOf } from './language/language.js';
 export { bareReply, CONFIRMATION, readYesOrNo } from './language/yes-or-no.js';
+export { agreementIn } from './language/agreement.js';
 export { normalize } from './language/normalize.js';
 export { type Duration, millisecondsOf } from './duration.js';
 export type { ApprovalDecision, ApprovalOptions, Callback, CallbackOptions, WaitingFor } from './waits.js';

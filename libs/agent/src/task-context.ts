@@ -178,6 +178,8 @@ export interface AskOptions {
   /** By default an answer belongs to the question's exact words. Give a key if those differ between executions. */
   key?: string;
   state?: 'input-required' | 'auth-required';
+  /** For the question's message, such as a schema or choices. A parent that passes the question on keeps it. */
+  metadata?: Metadata;
 }
 
 /** A caller's message in answer to `task.ask`. */

@@ -130,6 +130,10 @@ export const runSchema = z
     state: runState,
     answer: z.string().describe('While the run waits, the question. While it works, empty.'),
     question: z.array(partSchema).optional().describe('All the parts of the question.'),
+    questionMetadata: z
+      .record(z.string(), z.unknown())
+      .optional()
+      .describe('What the agent sent beside them, such as a schema or choices.'),
     waitingFor: z.array(waitingForSchema).optional().describe('What the run waits for, however deep in its calls.'),
     undo: z.enum(['running', 'done', 'failed']).optional().describe("How far the undoing of a run's steps has come."),
     steps: z.array(stepSchema),

@@ -1,6 +1,6 @@
 import type { Effects } from '#agent';
 import type { Caller } from '#auth';
-import type { ListTasksRequest, ListTasksResponse, Message, StreamResponse, Task } from '#protocol';
+import type { ListTasksRequest, ListTasksResponse, Message, StreamResponse, Task, TaskStatus } from '#protocol';
 
 /** One skill of one version of a registered agent: the target of a call. */
 export interface Peer {
@@ -33,6 +33,8 @@ export interface PeerInstance {
 export interface ForeignAccess {
   binding: 'JSONRPC' | 'HTTP+JSON' | 'GRPC';
   protocol: '1.0' | '0.3';
+  /** What it really speaks. Unset until that is known. */
+  dialect?: 'a2a' | 'python-a2a';
   streaming: boolean;
   /** The routing key that its card asks for in every request. */
   tenant?: string;
@@ -57,8 +59,9 @@ export interface PeerSession {
   /**
    * Sends a message, and yields the task or message as soon as the peer has one, then its updates. A peer that
    * cannot stream yields only the first, and the caller polls.
+   * @param asked The status whose question the message answers.
    */
-  send(message: Message): AsyncIterable<StreamResponse>;
+  send(message: Message, asked?: TaskStatus): AsyncIterable<StreamResponse>;
   /** Yields the task as it stands, then its updates. For a finished task, or with no streaming, only the task. */
   watch(taskId: string): AsyncIterable<StreamResponse>;
   /** Succeeds too when the task has already ended. */

@@ -1,3 +1,4 @@
+export { passedOn } from './delegation/passed-on.js';
 export { AgentCatalog } from './agents/agent-catalog.js';
 export { HostedAgent } from './agents/hosted-agent.js';
 export { SkillMatcher } from './agents/skill-matcher.js';

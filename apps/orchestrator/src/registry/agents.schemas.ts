@@ -13,6 +13,7 @@ const connection = {
   url: webUrl.describe("The agent's base URL, or its card's."),
   endpoint: shortText.describe('Where to call it, when the address in its card is wrong.'),
   binding: z.enum(BINDINGS).describe("Which of the card's bindings to use."),
+  streaming: z.boolean().describe('Whether to stream, when the card is wrong about that. Otherwise it is polled.'),
   credentials: credentialsSchema.describe('Stored encrypted, never shown, and sent only to the registered origin.'),
   cardKey: cardKeySchema.describe('A public key as PEM, a JWK or a JWK set. The card must then be signed with it.'),
 };
@@ -64,6 +65,7 @@ export const agentChangesSchema = z
     url: connection.url,
     endpoint: connection.endpoint.nullable(),
     binding: connection.binding.nullable(),
+    streaming: connection.streaming.nullable(),
     credentials: connection.credentials.nullable(),
     cardKey: connection.cardKey.nullable(),
     scopes: policy.scopes,

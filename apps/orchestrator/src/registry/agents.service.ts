@@ -17,7 +17,7 @@ import { accessOf, CardReader, type Instructions, type Reading } from './cards/c
 import { UnusableCard } from './cards/card.js';
 import { foreignInstance } from './instance.js';
 
-type Connection = Pick<AgentChanges, 'url' | 'endpoint' | 'binding' | 'credentials' | 'cardKey'>;
+type Connection = Pick<AgentChanges, 'url' | 'endpoint' | 'binding' | 'streaming' | 'credentials' | 'cardKey'>;
 
 /** What administrators do to the registry. An operator's agents are shared, and an admin's are that tenant's alone. */
 @Injectable()
@@ -31,9 +31,9 @@ export class AgentsService {
   ) {}
 
   async register(caller: Caller, request: NewAgent): Promise<Agent> {
-    const { url, endpoint, binding, cardKey, credentials, name, timeout: timeoutMs, ...policy } = request;
+    const { url, endpoint, binding, streaming, cardKey, credentials, name, timeout: timeoutMs, ...policy } = request;
     const tenant = hasScope(caller, 'operator') ? SHARED : caller.tenant;
-    const reading = await this.read(tenant, url, { endpoint, binding, cardKey }, credentials);
+    const reading = await this.read(tenant, url, { endpoint, binding, streaming, cardKey }, credentials);
     const key = { tenant, name: name ?? nameFrom(reading.profile.name) };
     const detail = { ...policy, timeoutMs, ...summary(reading) };
     const agent = await this.commit(caller, key, 'agent.registered', detail, async (edit) => {
@@ -50,9 +50,9 @@ export class AgentsService {
   }
 
   async update(caller: Caller, name: string, changes: AgentChanges): Promise<Agent> {
-    const { url, endpoint, binding, cardKey, credentials, timeout: timeoutMs, ...policy } = changes;
+    const { url, endpoint, binding, streaming, cardKey, credentials, timeout: timeoutMs, ...policy } = changes;
     const known = await this.administered(caller, name);
-    const connection = { url, endpoint, binding, cardKey, credentials };
+    const connection = { url, endpoint, binding, streaming, cardKey, credentials };
     const reconnects = Object.values(connection).some((value) => value !== undefined);
     const reading = reconnects ? await this.reconnect(known, connection) : undefined;
     checkSkills(known, Object.keys(policy.examples ?? {}), reading);
@@ -128,6 +128,7 @@ export class AgentsService {
     const merged = {
       endpoint: patched(instructions.endpoint, changes.endpoint),
       binding: patched(instructions.binding, changes.binding),
+      streaming: patched(instructions.streaming, changes.streaming),
       cardKey: patched(instructions.cardKey, changes.cardKey),
     };
     const url = changes.url ?? instance.cardUrl;

@@ -7,7 +7,7 @@ import { type InstanceEntity, PeriodicJob, RegistryRepository } from '#persisten
 import { Metrics } from '#telemetry';
 import { CardReader } from './cards/card-reader.js';
 import { ReplicaCards } from './cards/replica-cards.js';
-import { storedProfile, storedReading } from './instance.js';
+import { storedHealth, storedProfile, storedReading } from './instance.js';
 import { ReplicasService } from './replicas.service.js';
 
 const MAX_CHECKS_AT_ONCE = 200;
@@ -91,8 +91,8 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async check(instance: InstanceEntity): Promise<void> {
     const findings = await this.examine(instance).then(
-      (card): Findings => ({ ...card, state: 'up', problem: null }),
-      (error: Error): Findings => ({ state: 'down', problem: printable(error.message) }),
+      (card): Findings => ({ ...storedHealth(), ...card }),
+      (error: Error): Findings => storedHealth(error.message),
     );
     const differs = (field: keyof Findings) => field in findings && findings[field] !== instance[field];
     const cardChanged = differs('digest') || differs('url') || differs('access');
@@ -144,9 +144,4 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
 
 function keyOf({ tenant, agent, cardUrl }: Pick<InstanceEntity, 'tenant' | 'agent' | 'cardUrl'>): string {
   return JSON.stringify([tenant, agent, cardUrl]);
-}
-
-/** The reason may quote the agent's own answer. */
-function printable(text: string): string {
-  return text.slice(0, 500).replace(/[\p{Cc}\p{Cs}]+/gu, ' ');
 }

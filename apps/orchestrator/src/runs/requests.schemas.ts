@@ -26,6 +26,10 @@ export const askSchema = z
     data: z.unknown().optional().describe('Sent on as a data part.'),
     files: filesField,
     taskId: z.string().nullish().describe('The run whose question this answers.'),
+    metadata: z
+      .record(z.string(), z.unknown())
+      .optional()
+      .describe('With `taskId`: goes with the answer to the agent that asked.'),
     skill: z.string().min(1).max(256).optional().describe('Skips routing: `skill`, `agent/skill` or a workflow.'),
     agent: z.string().min(1).max(256).optional().describe("Routes among this agent's skills only."),
     ...startFields,

@@ -1,7 +1,7 @@
 import { Content, type FailureDetails, failureIn } from '#agent';
 import type { Routing, Run, Suggestion } from '#api';
 import { isAtRest, isTerminal, type TaskState } from '#protocol';
-import { asksCaller, type TaskRecord, undoStateOf, waitingFor } from '#runtime';
+import { asksCaller, passedOn, type TaskRecord, undoStateOf, waitingFor } from '#runtime';
 import { joinAnswers, wordsOf } from '../executor/results.js';
 import { type Decision, OUTPUT_ARTIFACT, RunRecord, type StepError } from '../run-state/run-record.js';
 import { stepViews } from './step-views.js';
@@ -31,6 +31,7 @@ export function runView(record: TaskRecord): Run {
           ? wordsOf(said)
           : '',
     question: asksCaller(status) ? said.parts : undefined,
+    questionMetadata: asksCaller(status) ? passedOn(status.message?.metadata) : undefined,
     waitingFor: waits.length > 0 ? waits : undefined,
     undo: undoStateOf(record),
     steps: stepViews(recorded, isTerminal(state)),

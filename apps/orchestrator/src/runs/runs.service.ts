@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { ConflictException, Injectable, UnprocessableEntityException } from '@nestjs/common';
 import type { Run } from '#api';
 import { A2aError, type Message, type Part } from '#protocol';
-import { type RequestContext, TaskService } from '#runtime';
+import { passedOn, type RequestContext, TaskService } from '#runtime';
 import { invalidRequest } from '../api/validation.pipe.js';
 import type { Ask, Retry } from './requests.schemas.js';
 import { runView } from './run-view.js';
@@ -15,7 +15,7 @@ export class RunsService {
   constructor(private readonly tasks: TaskService) {}
 
   async ask(context: RequestContext, ask: Ask): Promise<Run> {
-    const { text, data, files = [], skill, agent, taskId, contextId, wait } = ask;
+    const { text, data, files = [], skill, agent, taskId, contextId, metadata, wait } = ask;
     const key = context.header('idempotency-key');
     // A2A would read an empty name as none, and start something new.
     const empty = Object.entries({ [IDEMPOTENCY_KEY]: key, taskId, contextId }).filter(([, name]) => name === '');
@@ -27,7 +27,7 @@ export class RunsService {
       parts: [...content, ...files],
       taskId: taskId ?? undefined,
       contextId: contextId ?? undefined,
-      metadata: (skill ?? agent) ? { skill, agent } : undefined,
+      metadata: (skill ?? agent) ? { skill, agent } : taskId ? passedOn(metadata) : undefined,
     };
     return this.submit(context, message, wait).catch((error: unknown) => {
       const { field, issues } = error instanceof A2aError ? error.details : {};

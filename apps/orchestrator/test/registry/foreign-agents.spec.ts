@@ -1,9 +1,11 @@
 import { generateKeyPairSync } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
 import { AgentCard, generateAgentCardSignature, TaskState } from '@a2a-js/sdk';
 import express from 'express';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { platformCaller } from '#auth';
 import { PeerClient } from '#client';
+import { freePorts } from '#local';
 import { Directory } from '#registry';
 import { eventually, startNetwork, type TestNetwork } from '#testing';
 import orchestrator from '../../src/main.js';
@@ -21,7 +23,9 @@ beforeAll(async () => {
 });
 afterAll(() => network.close());
 
-const calls = (agent: { requests: { url: string }[] }) => agent.requests.filter(({ url }) => url.startsWith('/a2a'));
+/** Those made for a task, which unlike the registry's checks are traced. */
+const calls = (agent: { requests: { url: string; headers: IncomingHttpHeaders }[] }) =>
+  agent.requests.filter(({ url, headers }) => url.startsWith('/a2a') && 'traceparent' in headers);
 const at = (url: string) => [{ url, protocolBinding: 'JSONRPC', protocolVersion: '1.0' }];
 
 describe('joining by URL', () => {
@@ -107,7 +111,8 @@ describe('joining by URL', () => {
   });
 
   it("joins another network's Rookery agent, by its signed card and a token of that network", async () => {
-    const { url } = network.app('relay');
+    const [port] = await freePorts(3);
+    const { url } = await network.addReplica(relay, { PORT: String(port), PUBLIC_GRPC_URL: `127.0.0.1:${port! + 1}` });
     const cardKey = await network.json('/.well-known/card-keys.json', { url });
     const credentials = { type: 'bearer', token: await network.token({ sub: 'other-network' }) };
     const far = await operator.register({ url, name: 'far', binding: 'GRPC', cardKey, credentials });
@@ -187,10 +192,11 @@ describe('credentials', () => {
     const { name } = await operator.register({ url: agent.url, credentials: { type: 'oauth2', ...client } });
 
     expect(await operator.call(`${name}/shout`)).toBe('HELLO');
-    const before = issued;
-    expect([await operator.call(`${name}/shout`), issued]).toEqual(['HELLO', before]);
+    expect(await operator.call(`${name}/shout`)).toBe('HELLO');
     revokedUpTo = issued;
-    expect([await operator.call(`${name}/shout`), issued]).toEqual(['HELLO', before + 1]);
+    expect(await operator.call(`${name}/shout`)).toBe('HELLO');
+    const [first, ...later] = calls(agent).map(({ headers }) => headers.authorization);
+    expect(later.map((token) => token === first)).toEqual([true, true, false]);
   });
 
   it('follow neither a card, a redirect nor a changed URL to another origin', async () => {

@@ -1,81 +1,155 @@
-/** What a foreign agent's answers must be before Rookery stores them. Defaults restore what ProtoJSON leaves out. */
+/**
+ * Reads a foreign agent's answers liberally, into the one form that Rookery stores. Defaults restore what ProtoJSON
+ * leaves out. Content that cannot be read is an error, and is never left out.
+ */
 import { z } from 'zod';
-import { checkJsonLimits, WIRE_STATES } from '#protocol';
+import { type Artifact, checkJsonLimits, isObject, type Part, protoMessage, WIRE_STATES } from '#protocol';
 import { PeerError } from '#registry';
-
-/** ProtoJSON may write an absent field as null. */
-function optional<Schema extends z.ZodType>(schema: Schema) {
-  return z.preprocess((value) => value ?? undefined, schema.optional()).optional();
-}
+import { readStatus, withoutThoughts, withoutToolCalls, withoutTools } from './adk.js';
 
 /** Not `z.record`, which would copy the object and lose a key named `__proto__`. */
-const metadata = optional(
-  z.custom<Record<string, unknown>>((value) => typeof value === 'object' && !Array.isArray(value)),
-);
-const id = z.string().min(1).max(1024);
-const contextId = z.string().max(1024).default('');
+const metadata = z.custom<Record<string, unknown>>(isObject).optional();
+const text = z.string().optional();
+const id = z.string().max(1024);
+const contextId = id.default('');
+const strings = z.array(z.string()).optional();
+const flag = z.boolean().optional();
+
+/** The fields that say something about content, and hold none. */
+const DESCRIPTIVE =
+  /^(kind|type|role|name|description|filename|media_?type|metadata|extensions|index|append|last_?chunk|\w*ids?)$/i;
+
+/** Refuses an object that has none of the fields that hold its content, and has some other field instead. */
+function holding<Schema extends z.ZodType>(fields: string[], schema: Schema) {
+  return z.preprocess((given, context) => {
+    if (!isObject(given) || fields.some((field) => given[field] != null)) return given;
+    const other = Object.keys(given).find((key) => given[key] != null && !DESCRIPTIVE.test(key));
+    if (other !== undefined) context.addIssue(`has "${other.slice(0, 40)}" in place of ${fields.join(' or ')}`);
+    return given;
+  }, schema);
+}
+
+/** 0.3's form of a file, which servers of 1.0 also send. */
+const file = holding(['bytes', 'uri'], protoMessage({ bytes: text, uri: text, name: text, mimeType: text }));
+
+const part = holding(
+  ['text', 'data', 'raw', 'url', 'file'],
+  protoMessage({
+    text,
+    raw: text,
+    url: text,
+    data: z.unknown().optional(),
+    file: file.optional(),
+    filename: text,
+    mediaType: text,
+    metadata,
+  }),
+).transform(({ file, data, ...rest }): Part => {
+  if (file) {
+    const body = file.bytes === undefined ? { url: file.uri } : { raw: file.bytes };
+    return { ...body, filename: file.name, mediaType: file.mimeType, ...rest };
+  }
+  // A server that writes every absent field as null does not mean the value null.
+  return data === undefined || (data === null && !isEmpty(rest)) ? rest : { ...rest, data };
+});
+
+function isEmpty({ text, raw, url, data }: Part): boolean {
+  return (text ?? raw ?? url) === undefined && data === undefined;
+}
 
 const parts = z
-  .array(
-    z.object({
-      text: optional(z.string()),
-      raw: optional(z.string()),
-      url: optional(z.string()),
-      data: z.unknown().optional(),
-      filename: optional(z.string()),
-      mediaType: optional(z.string()),
-      metadata,
-    }),
-  )
-  .default([]);
+  .array(part)
+  .default([])
+  .transform((all) => withoutThoughts(all).filter((each) => !isEmpty(each)));
 
-const message = z.object({
-  messageId: z.string().default(''),
-  role: z.enum(['ROLE_USER', 'ROLE_AGENT']).catch('ROLE_AGENT'),
-  parts,
-  contextId: optional(contextId),
-  taskId: optional(z.string().max(1024)),
-  metadata,
-  extensions: optional(z.array(z.string())),
-  referenceTaskIds: optional(z.array(z.string())),
-});
+const message = holding(
+  ['parts'],
+  protoMessage({
+    messageId: z.string().default(''),
+    role: z
+      .unknown()
+      .optional()
+      .transform((role) => (role === 'ROLE_USER' || role === 'user' || role === 1 ? 'ROLE_USER' : 'ROLE_AGENT')),
+    parts,
+    contextId: id.optional(),
+    taskId: id.optional(),
+    metadata,
+    extensions: strings,
+    referenceTaskIds: strings,
+  }),
+);
 
-const artifact = z.object({
-  artifactId: z.string().default('result'),
-  parts,
-  name: optional(z.string()),
-  description: optional(z.string()),
-  metadata,
-  extensions: optional(z.array(z.string())),
-});
+const UNNAMED = 'unnamed';
 
-const status = z.object({
-  // A state that the agent itself does not know is not an outcome.
-  state: z.preprocess(
-    (state) => (state === undefined || state === 'TASK_STATE_UNSPECIFIED' ? WIRE_STATES.working : state),
-    z.enum(WIRE_STATES),
-  ),
-  message: optional(message),
-  timestamp: optional(z.string()),
-});
+const artifact = holding(
+  ['parts'],
+  protoMessage({
+    artifactId: z.string().default(UNNAMED),
+    parts: parts.transform(withoutToolCalls),
+    name: text,
+    description: text,
+    metadata,
+    extensions: strings,
+  }),
+);
 
-const task = z.object({
+/** Artifacts with the same id, or with none, would replace each other. */
+function keptApart(artifacts: Artifact[]): Artifact[] {
+  const seen = new Set<string>();
+  return artifacts.map((each, index) => {
+    const artifactId = seen.has(each.artifactId) ? `${each.artifactId}#${index}` : each.artifactId;
+    seen.add(artifactId);
+    return { ...each, artifactId };
+  });
+}
+
+/** Takes a state as either version writes it. One that the agent itself does not know is not an outcome. */
+const state = z
+  .string()
+  .default('unspecified')
+  .transform((written) => {
+    const name = written.toUpperCase().replaceAll('-', '_').replace('TASK_STATE_', '').replace('CANCELLED', 'CANCELED');
+    return name === 'UNSPECIFIED' || name === 'UNKNOWN' ? WIRE_STATES.working : `TASK_STATE_${name}`;
+  })
+  .pipe(z.enum(WIRE_STATES));
+
+const status = protoMessage({ state, message: message.optional(), timestamp: text }).transform(readStatus);
+
+const task = protoMessage({
   id,
   contextId,
   status,
-  artifacts: optional(z.array(artifact)),
-  history: optional(z.array(message)),
+  artifacts: z.array(artifact).transform(keptApart).optional(),
+  history: z.array(message.transform(withoutTools)).optional(),
   metadata,
 });
 
-const flag = optional(z.boolean());
-const sent = z.union([z.object({ task }), z.object({ message })]);
+const statusUpdate = protoMessage({ taskId: id, contextId, status, metadata });
+const artifactUpdate = protoMessage({ taskId: id, contextId, artifact, append: flag, lastChunk: flag, metadata })
+  // With no id, an artifact cannot say which one it replaces.
+  .transform((update) => (update.artifact.artifactId === UNNAMED ? { append: true, ...update } : update));
 
-export const EVENT = z.union([
-  sent,
-  z.object({ statusUpdate: z.object({ taskId: id, contextId, status, metadata }) }),
-  z.object({ artifactUpdate: z.object({ taskId: id, contextId, artifact, append: flag, lastChunk: flag, metadata }) }),
-]);
+/** 0.3 puts no wrapper around an event, and some servers of 1.0 put none either. */
+function wrapped(given: unknown): unknown {
+  if (!isObject(given)) return given;
+  if (given.artifact) return { artifactUpdate: given };
+  if (isObject(given.status)) return given.id ? { task: given } : { statusUpdate: given };
+  return given.parts ? { message: given } : given;
+}
+
+function oneOf<Shape extends Record<string, z.ZodType>>(shape: Shape) {
+  const fields = Object.entries(shape).map(([name, schema]) => [name, schema.optional()]);
+  return z
+    .preprocess(wrapped, protoMessage(Object.fromEntries(fields) as Shape))
+    .refine(
+      (event) => Object.keys(event).length === 1,
+      `expected one of ${Object.keys(shape).join(', ')}`,
+    ) as z.ZodType<{ [Name in keyof Shape]: Record<Name, z.output<Shape[Name]>> }[keyof Shape]>;
+}
+
+const sent = oneOf({ task, message });
+
+export const EVENT = oneOf({ task, message, statusUpdate, artifactUpdate });
 
 export const RESPONSES = {
   SendMessage: sent,
@@ -92,8 +166,10 @@ export const RESPONSES = {
 export function checkAnswer<Answer>(schema: z.ZodType<Answer>, answer: unknown, maxDepth: number): Answer {
   checkLimits(answer, maxDepth);
   const result = schema.safeParse(answer);
-  if (!result.success) throw new PeerError('broken', 'The answer is not a valid A2A task, message or update');
-  return result.data;
+  if (result.success) return result.data;
+  const [{ path, message }] = result.error.issues as [z.core.$ZodIssue];
+  const problem = [z.core.toDotPath(path), message].filter(Boolean).join(': ');
+  throw new PeerError('broken', `The answer is not a valid A2A task, message or update: ${problem}`);
 }
 
 /** Gives nothing for what is not JSON. */

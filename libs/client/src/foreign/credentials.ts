@@ -74,9 +74,10 @@ export class Authorizer {
     return keyed.href;
   }
 
-  /** After a refusal. Says whether the next request will carry something new. */
-  renew(): boolean {
-    if (this.token) this.token.renewAt = 0;
+  /** After a refusal of these headers. Says whether the next request will carry something new. */
+  renew(refused: Record<string, string>): boolean {
+    // Another request may have renewed the token meanwhile.
+    if (this.token && refused.authorization === `Bearer ${this.token.value}`) this.token.renewAt = 0;
     return this.credentials?.type === 'oauth2';
   }
 

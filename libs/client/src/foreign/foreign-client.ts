@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
@@ -7,14 +8,15 @@ import { memoryBudgetOf } from '#capacity';
 import { hostOf, portOf, Settings } from '#config';
 import { type Delegation, type ForeignAccess, PeerError, type PeerSession } from '#registry';
 import { guardedDispatcher, isListed, isPublicAddress } from '../transport/address-guard.js';
-import { httpFailure } from '../transport/failures.js';
+import { Forbidden, httpFailure, Unauthenticated, Unsupported } from '../transport/failures.js';
 import { type Send, sendRequest } from '../transport/http-request.js';
 import { HttpTransport, JSON_RPC, REST } from '../transport/http-transport.js';
-import { Session } from '../transport/session.js';
 import type { Transport } from '../transport/transport.js';
 import { readDocument } from './answers.js';
 import { Authorizer, type Credentials } from './credentials.js';
+import { ForeignSession } from './foreign-session.js';
 import { ForeignTransport } from './foreign-transport.js';
+import { PythonA2aTransport } from './python-a2a-transport.js';
 
 type Trust = Pick<ForeignAccess, 'guarded' | 'credentials'>;
 
@@ -69,16 +71,8 @@ export class ForeignClient implements OnApplicationShutdown {
 
   /** @param permit Runs before each request, and throws to stop it. */
   connect(url: string, access: ForeignAccess, delegation: Delegation, permit: () => Promise<void>): PeerSession {
-    const transport = new ForeignTransport(
-      async () => {
-        await permit();
-        const authorizer = this.authorizer(url, access);
-        return { authorizer, transport: await this.transport(url, access, authorizer) };
-      },
-      { tenant: access.tenant, maxDepth: this.settings.MAX_JSON_DEPTH },
-    );
-    return new Session(
-      transport,
+    return new ForeignSession(
+      this.foreignTransport(url, access, permit),
       { signal: delegation.signal, headers: async () => delegation.headers },
       access.streaming,
     );
@@ -87,23 +81,76 @@ export class ForeignClient implements OnApplicationShutdown {
   /** Gives nothing if there is no JSON at the URL: many sites answer every path with a page. */
   async fetchCard(url: string, trust: Trust): Promise<unknown> {
     const authorizer = this.authorizer(url, trust);
+    const presented = await authorizer.headers();
     const reply = await this.sender(trust)({
       url: authorizer.url(url),
       method: 'GET',
-      headers: { ...(await authorizer.headers()), accept: 'application/json', 'a2a-version': '1.0' },
+      headers: { ...presented, accept: 'application/json', 'a2a-version': '1.0' },
       signal: AbortSignal.timeout(2 * this.settings.CONNECT_TIMEOUT),
       maxBytes: MAX_CARD_BYTES,
     });
     if (reply.status === 200) return readDocument(await reply.text(), this.settings.MAX_JSON_DEPTH);
     const { kind, message } = await httpFailure(reply);
     if (reply.status === 404 || reply.status === 405) return undefined;
-    if (reply.status === 401) authorizer.renew();
+    if (reply.status === 401) authorizer.renew(presented);
     throw new PeerError(kind, authorizer.redact(message).slice(0, 200));
   }
 
+  /**
+   * Why calls will fail, if they will. A card is mostly public, and proves nothing about credentials, so this asks the
+   * endpoint for a task that does not exist.
+   */
+  async tryOut(url: string, access: ForeignAccess): Promise<string | undefined> {
+    const context = { signal: AbortSignal.timeout(this.settings.CONNECT_TIMEOUT), headers: async () => ({}) };
+    try {
+      await this.foreignTransport(url, access).call('GetTask', { id: randomUUID() }, context);
+    } catch (error) {
+      if (!(error instanceof PeerError)) throw error;
+      const what = access.credentials === undefined ? 'a call with no credentials' : 'its credentials';
+      if (error instanceof Unauthenticated || error instanceof Forbidden)
+        return `The agent refuses ${what}: ${error.message}`;
+      // A 404 may be about the task.
+      if (error.kind === 'unreachable' && !(error instanceof Unsupported)) return error.message;
+    }
+    return undefined;
+  }
+
+  /** Gives nothing if the agent cannot be asked just now. */
+  async dialectAt(url: string, access: ForeignAccess): Promise<ForeignAccess['dialect']> {
+    if (access.protocol !== '0.3' || access.binding !== 'JSONRPC') return 'a2a';
+    const authorizer = this.authorizer(url, access);
+    const context = { signal: AbortSignal.timeout(this.settings.CONNECT_TIMEOUT), headers: () => authorizer.headers() };
+    try {
+      return (await this.pythonA2a(url, access, authorizer).isSpoken(context)) ? 'python-a2a' : 'a2a';
+    } catch (error) {
+      return error instanceof Unsupported ? 'a2a' : undefined;
+    }
+  }
+
+  private foreignTransport(url: string, access: ForeignAccess, permit?: () => Promise<void>): ForeignTransport {
+    const { MAX_JSON_DEPTH, CONNECT_TIMEOUT } = this.settings;
+    return new ForeignTransport(
+      async () => {
+        await permit?.();
+        const authorizer = this.authorizer(url, access);
+        return { authorizer, transport: await this.transport(url, access, authorizer) };
+      },
+      { tenant: access.tenant, maxDepth: MAX_JSON_DEPTH, silenceMs: 2 * CONNECT_TIMEOUT },
+    );
+  }
+
+  private pythonA2a(url: string, access: ForeignAccess, authorizer: Authorizer): PythonA2aTransport {
+    return new PythonA2aTransport(url, this.keyedSender(access, authorizer), this.settings.MAX_JSON_DEPTH);
+  }
+
+  private keyedSender(trust: Trust, authorizer: Authorizer): Send {
+    return (request) => this.sender(trust)({ ...request, url: authorizer.url(request.url) });
+  }
+
   private async transport(url: string, access: ForeignAccess, authorizer: Authorizer): Promise<Transport> {
-    const { binding, protocol } = access;
-    const send: Send = (request) => this.sender(access)({ ...request, url: authorizer.url(request.url) });
+    const { binding, protocol, dialect } = access;
+    if (dialect === 'python-a2a') return this.pythonA2a(url, access, authorizer);
+    const send = this.keyedSender(access, authorizer);
     if (protocol === '1.0' && binding !== 'GRPC') {
       return new HttpTransport(binding === 'JSONRPC' ? JSON_RPC : REST, url, send);
     }

@@ -6,6 +6,7 @@ import { isJsonRpcError } from '@a2a-js/sdk/errors';
 import { portOf } from '#config';
 import type { StreamResponse } from '#protocol';
 import { type ForeignAccess, PeerError } from '#registry';
+import { eventsOf } from '../transport/event-stream.js';
 import { grpcFailure, httpFailure, rpcFailure } from '../transport/failures.js';
 import type { HttpReply, Send } from '../transport/http-request.js';
 import type { CallContext, Operations, StreamingOperations, Transport } from '../transport/transport.js';
@@ -91,24 +92,26 @@ function fetchThrough(send: Send): typeof fetch {
       signal: init!.signal!,
     });
     if (reply.status >= 300) throw await httpFailure(reply);
-    const headers = { 'content-type': String(reply.headers['content-type']) };
-    return new Response(bodyOf(reply), { headers });
+    return request.headers.get('accept') === 'text/event-stream'
+      ? new Response(bodyOf(reply), { headers: { 'content-type': 'text/event-stream' } })
+      : new Response(await reply.text(), { headers: { 'content-type': 'application/json' } });
   };
 }
 
 /**
+ * The events as Rookery's own reader finds them, framed again for the SDK.
  * Reads only on demand, because a web stream that fails drops the chunks that it holds. `Readable.toWeb` reads ahead,
  * and on Node 20 it throws outside any promise when a chunk arrives after a cancel.
  */
 function bodyOf(reply: HttpReply): ReadableStream<Uint8Array> {
-  const chunks = reply[Symbol.asyncIterator]();
+  const events = eventsOf(reply);
   return new ReadableStream<Uint8Array>(
     {
       async pull(controller) {
-        const next = await chunks.next();
-        // The SDK drops a last event that has no line break after it. To JSON, the added one is only white space.
-        controller.enqueue(next.done ? Buffer.from('\n') : next.value);
+        const next = await events.next();
         if (next.done) controller.close();
+        // To JSON, a line break is only white space.
+        else controller.enqueue(Buffer.from(`data: ${next.value.replace(/[\r\n]/g, ' ')}\n\n`));
       },
       cancel: () => reply.release(),
     },

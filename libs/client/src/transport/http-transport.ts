@@ -1,6 +1,6 @@
-import { createParser } from 'eventsource-parser';
 import type { StreamResponse } from '#protocol';
 import { PeerError } from '#registry';
+import { eventsOf } from './event-stream.js';
 import { afterStart, httpFailure, rpcFailure } from './failures.js';
 import type { HttpReply, HttpRequest, Send } from './http-request.js';
 import type { CallContext, Operations, StreamingOperations, Transport } from './transport.js';
@@ -59,10 +59,6 @@ export class HttpTransport implements Transport {
 
   async *stream(operation: Operation, request: object, context: CallContext): AsyncGenerator<StreamResponse> {
     const reply = await this.open(operation, request, 'text/event-stream', context);
-    if (!String(reply.headers['content-type']).startsWith('text/event-stream')) {
-      yield this.read(await reply.text()) as StreamResponse;
-      return;
-    }
     let started = false;
     try {
       for await (const data of eventsOf(reply)) {
@@ -90,20 +86,6 @@ export class HttpTransport implements Transport {
     if (typeof result !== 'object' || result === null) throw new PeerError('broken', 'The answer is not A2A');
     return result;
   }
-}
-
-/** The data of each server-sent event. */
-async function* eventsOf(reply: HttpReply): AsyncGenerator<string> {
-  const events: string[] = [];
-  const parser = createParser({ onEvent: ({ data }) => data && events.push(data) });
-  const decoder = new TextDecoder();
-  for await (const chunk of reply) {
-    parser.feed(decoder.decode(chunk, { stream: true }));
-    yield* events.splice(0);
-  }
-  // Some servers omit the blank line after their last event. An event that was cut short is not JSON, and is refused.
-  parser.feed('\n\n');
-  yield* events;
 }
 
 function parseObject(text: string): Record<string, unknown> | null {

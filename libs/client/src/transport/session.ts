@@ -8,13 +8,14 @@ import {
   type Task,
 } from '#protocol';
 import { PeerError, type PeerSession } from '#registry';
+import { Unsupported } from './failures.js';
 import type { CallContext, Transport } from './transport.js';
 
 export class Session implements PeerSession {
   constructor(
     private readonly transport: Transport,
     private readonly context: CallContext,
-    private readonly streaming: boolean,
+    protected readonly streaming: boolean,
   ) {}
 
   send(message: Message): AsyncIterable<StreamResponse> {
@@ -59,13 +60,15 @@ export class Session implements PeerSession {
    * A new task's id is wanted at once. An answer's task is known, and waiting avoids being handed the question that
    * it has just answered.
    */
-  private async *sendUnary(message: Message): AsyncGenerator<StreamResponse> {
+  protected async *sendUnary(message: Message): AsyncGenerator<StreamResponse> {
     const configuration = { returnImmediately: message.taskId === undefined };
     yield await this.transport.call('SendMessage', { message, configuration }, this.context);
   }
 
   private wasHeard(error: unknown): boolean {
-    const answered = error instanceof PeerError && (error.kind === 'refused' || error.kind === 'broken');
+    const answered =
+      error instanceof Unsupported ||
+      (error instanceof PeerError && (error.kind === 'refused' || error.kind === 'broken'));
     return answered && !this.context.signal.aborted;
   }
 }

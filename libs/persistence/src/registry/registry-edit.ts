@@ -3,7 +3,8 @@ import { AgentEntity, InstanceEntity } from './agent.entity.js';
 
 export type AgentKey = Pick<AgentEntity, 'tenant' | 'name'>;
 export type InstanceKey = Pick<InstanceEntity, 'tenant' | 'agent' | 'cardUrl'>;
-export type NewInstance = Omit<InstanceEntity, 'state' | 'problem' | 'joinedAt' | 'seenAt' | 'checkedAt'>;
+export type NewInstance = Omit<InstanceEntity, 'state' | 'problem' | 'joinedAt' | 'seenAt' | 'checkedAt'> &
+  Partial<Pick<InstanceEntity, 'state' | 'problem'>>;
 export type RegisteredAgent = AgentEntity & { instances: InstanceEntity[] };
 
 type InstanceChanges = Partial<Pick<InstanceEntity, 'url' | 'profile' | 'digest' | 'access' | 'state' | 'problem'>>;
@@ -36,7 +37,7 @@ export class RegistryEdit {
   async join(instance: NewInstance): Promise<void> {
     const { tenant, agent } = instance;
     await this.manager.delete(InstanceEntity, [keyOf(instance), { tenant, agent, state: 'left' }]);
-    await this.manager.insert(InstanceEntity, { ...instance, state: 'up', joinedAt: NOW, seenAt: NOW, checkedAt: NOW });
+    await this.manager.insert(InstanceEntity, { state: 'up', ...instance, joinedAt: NOW, seenAt: NOW, checkedAt: NOW });
   }
 
   /** Leaves alone a later process that has taken the address since `read` was read. */

@@ -14,6 +14,7 @@ import { ChildHold, holdOn } from './child-hold.js';
 import type { Child } from './child.js';
 import type { Delegator } from './delegator.js';
 import type { Parent } from './parent.js';
+import { passedOn } from './passed-on.js';
 import { backoffMs, mayHaveStarted, nextAfter, type Policy } from './policy.js';
 import { relay } from './relay.js';
 import { isAt, passOver, Targets } from './targets.js';
@@ -252,14 +253,14 @@ export class Call {
   private conclude(attempt: Attempt, outcome: Outcome): void {
     const { record } = this;
     this.connection = undefined;
-    record.answer = undefined;
+    record.answer = record.answerMetadata = undefined;
     if ('child' in outcome && isWaiting(outcome.child.state)) {
-      const { state, said, questionKey, done } = outcome.child;
+      const { state, said, questionKey, questionMetadata, done } = outcome.child;
       // A late answer to a question that the child gave up on must not count for its next.
       if (this.unanswered !== undefined && this.unanswered !== questionKey) record.answered++;
       this.unanswered = undefined;
       const restless = outcome.child.waitingFor.length > 0 || undefined;
-      Object.assign(record, { state, parts: said, questionKey, done, restless });
+      Object.assign(record, { state, parts: said, questionKey, questionMetadata, done, restless });
       this.restlessChild = restless && holdOn(attempt, outcome.child, []);
       return this.save();
     }
@@ -286,11 +287,15 @@ export class Call {
     const turn = record.answered + 1;
     const key = this.keyOfQuestion(turn);
     const question = new Content(record.parts ?? []);
-    const ask = (asked: Output): Promise<Answer> => this.parent.task.ask(asked, { key, state });
+    const ask = (asked: Output): Promise<Answer> =>
+      this.parent.task.ask(asked, { key, state, metadata: asked === question ? record.questionMetadata : undefined });
     const { onQuestion = ask } = this.options;
     const lift = this.restlessChild && this.parent.suspension.hold(this.restlessChild);
     const answer = await this.parent.replay.enclose(key, async () => onQuestion(question, { turn, ask })).finally(lift);
     Object.assign(record, { state: 'working', parts: undefined, answered: turn, answer: partsOf(answer) });
+    record.questionMetadata = undefined;
+    record.answerMetadata =
+      answer instanceof Content ? passedOn((answer as Partial<Answer>).message?.metadata) : undefined;
     this.save();
     await this.parent.execution.committed();
   }
@@ -300,10 +305,10 @@ export class Call {
   }
 
   private answerFor({ messageId, taskId, contextId }: Attempt): ConnectionPlan['answer'] {
-    const { answered, answer: parts, questionKey, restless } = this.record;
+    const { answered, answer: parts, answerMetadata: metadata, questionKey, restless } = this.record;
     return (
       parts && {
-        message: { messageId: keyOf(messageId, answered), role: 'ROLE_USER', taskId, contextId, parts },
+        message: { messageId: keyOf(messageId, answered), role: 'ROLE_USER', taskId, contextId, parts, metadata },
         questionKey,
         restless,
       }

@@ -33,7 +33,7 @@ const LONGEST_POLL_MS = 2000;
  * is never a reason to send again: the connection reattaches.
  */
 export class ChildConnection {
-  private readonly child = new Child();
+  private readonly child: Child;
   private readonly controller = new AbortController();
   /** The latest request, which may be dropped while the connection goes on. */
   private request?: { url: string; controller: AbortController };
@@ -50,6 +50,7 @@ export class ChildConnection {
     private readonly plan: ConnectionPlan,
     private readonly delegator: Delegator,
   ) {
+    this.child = new Child({ foreign: !plan.peer.enrolled });
     this.child.taskId = plan.attempt.taskId;
   }
 
@@ -128,7 +129,7 @@ export class ChildConnection {
       let pauseMs: number;
       try {
         const session = this.delegator.connect(this.plan.parent, peer, instance, controller.signal, this.plan);
-        if (await this.listen(session, instance.url)) return { child: this.child };
+        if (await this.listen(session, instance.url)) return this.outcome();
         if (this.leaving) return undefined;
         if (!this.child.taskId)
           throw new PeerError('broken', `${peer.agent} answered with neither a task nor a message`);
@@ -158,7 +159,8 @@ export class ChildConnection {
     this.answering = answering;
     let message = answering ? plan.answer!.message : child.taskId ? undefined : plan.opening;
     if (message && !plan.peer.enrolled) message = await this.withLinks(message);
-    const events = message ? session.send(message) : session.watch(child.taskId!);
+    if (!message) child.reattach(this.failures > 0);
+    const events = message ? session.send(message, answering ? child.status : undefined) : session.watch(child.taskId!);
 
     for await (const event of events) {
       this.failures = 0;
@@ -181,6 +183,12 @@ export class ChildConnection {
   /** A foreign agent has no token with which to read a stored file. */
   private withLinks(message: Message): Promise<Message> {
     return throughOutage(this.controller, () => this.delegator.links.sign(message, this.plan.parent.row));
+  }
+
+  private outcome(): Outcome {
+    if (!this.child.mayBeCut) return { child: this.child };
+    const message = `${this.plan.peer.agent} completed, but its answer may be cut: it sent pieces while no stream was open, and did not keep them`;
+    return { failure: { code: 'lost', message } };
   }
 
   private failureAfter({ kind, message }: PeerError): AttemptFailure | undefined {

@@ -1,5 +1,5 @@
 import { Content } from '#agent';
-import { type Artifact, isAtRest, isTerminal, stateOf, type StreamResponse } from '#protocol';
+import { type Artifact, hasContent, isAtRest, isTerminal, stateOf, type StreamResponse } from '#protocol';
 import type { Child } from './child.js';
 import type { Parent } from './parent.js';
 
@@ -29,8 +29,14 @@ export async function relay(
     for (const artifact of event.task.artifacts) artifacts.mirror(renamed(artifact), isTerminal(child.state));
   } else if ('statusUpdate' in event) {
     const { state, message } = event.statusUpdate.status;
-    if (message && !isAtRest(stateOf(state)) && child.waitingFor.length === 0)
+    if (message?.parts.length && !isAtRest(stateOf(state)) && child.waitingFor.length === 0)
       void task.progress(new Content(message.parts));
+  }
+  // An answer that came as a message would not otherwise reach the caller.
+  const answersInWords = child.state === 'completed' && !child.hasArtifacts && !child.mayBeCut;
+  if (answersInWords && hasContent(child.said)) {
+    await execution.log.committed();
+    artifacts.mirror({ artifactId: `${step}/1`, parts: child.said }, true);
   }
   if (execution.log.congested) await execution.log.committed();
 }

@@ -41,7 +41,7 @@ export class Questions {
     if (replay.isPastEnd) return halt();
     if (this.execution.undoing) throw new TaskFailure('An undo cannot ask a question', { code: 'cannot_ask' });
     replay.advance();
-    const lift = this.suspension.hold({ blocks: [], question: { key, parts, state } });
+    const lift = this.suspension.hold({ blocks: [], question: { key, parts, state, metadata: options.metadata } });
     await (timer ? this.waits().resolution(timer) : halt());
     lift();
     return undefined;

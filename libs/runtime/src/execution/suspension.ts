@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { type Language, TaskFailure, type WaitingFor } from '#agent';
 import type { AwaitedChild } from '#persistence';
-import type { Part, WaitingState } from '#protocol';
+import type { Metadata, Part, WaitingState } from '#protocol';
 import { effectsOf } from '../log/effects-summary.js';
 import type { StatusEntry } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
@@ -17,7 +17,7 @@ export interface Hold {
   blocks: readonly string[];
   waitingFor?: WaitingFor[];
   wakeAt?: number;
-  question?: { key: string; parts: Part[]; state: WaitingState };
+  question?: { key: string; parts: Part[]; state: WaitingState; metadata?: Metadata };
   child?: AwaitedChild;
 }
 
@@ -144,7 +144,7 @@ export class Suspension {
     const questionId =
       question && (mayGoOn || record.parked || record.parkedMs > 0) ? keyOf(record.row.id, question.key) : undefined;
     const details = { waitingFor, questionId, done: done.length > 0 ? done : undefined };
-    const metadata = Object.values(details).some(Boolean) ? details : undefined;
+    const metadata = Object.values(details).some(Boolean) ? { ...question?.metadata, ...details } : question?.metadata;
     if (question) return { ...statusEntry(record.row, question.state, question.parts, metadata), asks: question.key };
     const [first = waits[0]!] = others;
     const state = first.kind === 'approval' ? 'auth-required' : 'working';

@@ -1,9 +1,9 @@
 import {
+  agreementIn,
   type Answer,
   CONFIRMATION,
   type Language,
   NOT_CONFIRMED,
-  readYesOrNo,
   reply,
   type SkillDefinition,
   type TaskContext,
@@ -69,13 +69,6 @@ export async function obtainConsent(proposal: Proposal, ask: TaskContext['ask'])
     if (agrees) return;
     if (agrees === false) throw new TaskRejection(wording.declined(label), { code: NOT_CONFIRMED });
   }
-}
-
-/** An answer with both data and words counts only if they agree. */
-function agreementIn({ text, data }: Answer): boolean | undefined {
-  const said = readYesOrNo(text);
-  if (data === undefined) return said;
-  return typeof data === 'boolean' && (!text.trim() || said === data) ? data : undefined;
 }
 
 const toJson = (value: unknown): string =>

@@ -1,5 +1,5 @@
 import type { Effects, FailureDetails, WaitingFor } from '#agent';
-import type { Artifact, Message, Part, TaskState } from '#protocol';
+import type { Artifact, Message, Metadata, Part, TaskState } from '#protocol';
 import type { PeerErrorKind } from '#registry';
 import type { TraceOrigin } from '#telemetry';
 
@@ -200,6 +200,8 @@ export interface CallRecord {
   questionKey?: string;
   /** The answer to it, until the child has come to rest again. */
   answer?: Part[];
+  answerMetadata?: Metadata;
+  questionMetadata?: Metadata;
   /** The child's result, or its question. */
   parts?: Part[];
   /** The effects that the child had had when it last asked. */

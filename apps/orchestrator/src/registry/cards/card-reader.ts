@@ -12,6 +12,7 @@ export interface Instructions {
   endpoint?: string;
   binding?: ForeignAccess['binding'];
   cardKey?: string[];
+  streaming?: boolean;
 }
 
 export interface StoredAccess extends ForeignAccess {
@@ -23,6 +24,10 @@ export interface Reading {
   url: string;
   profile: Profile;
   access: StoredAccess;
+  /** Whether it has credentials, or its card asks for some. */
+  secured: boolean;
+  /** Why calls will fail, although the card can be used. */
+  problem?: string;
 }
 
 export function accessOf(instance: InstanceEntity): StoredAccess {
@@ -43,17 +48,28 @@ export class CardReader {
     const places = placesFor(url);
     for (const cardUrl of places) {
       const document = await this.fetch(tenant, cardUrl, encrypted);
-      if (document !== undefined) return this.interpret(tenant, cardUrl, document, instructions, credentials);
+      if (document !== undefined)
+        return this.tried(await this.interpret(tenant, cardUrl, document, instructions, credentials));
     }
     throw new UnusableCard(`There is no agent card at ${places.join(' or ')}`);
   }
 
   async reread(instance: InstanceEntity): Promise<Reading> {
     const { tenant, cardUrl } = instance;
-    const { instructions, credentials } = accessOf(instance);
+    const { instructions, credentials, dialect, protocol } = accessOf(instance);
     const document = await this.fetch(tenant, cardUrl, credentials);
     if (document === undefined) throw new UnusableCard(`There is no agent card at ${cardUrl}`);
-    return this.interpret(tenant, cardUrl, document, instructions, credentials);
+    const reading = await this.interpret(tenant, cardUrl, document, instructions, credentials);
+    const isSame = reading.url === instance.url && reading.access.protocol === protocol;
+    return this.tried(reading, isSame ? dialect : undefined);
+  }
+
+  /** Adds what only the endpoint can tell. */
+  private async tried(reading: Reading, known?: ForeignAccess['dialect']): Promise<Reading> {
+    const dialect = known ?? (await this.client.dialectAt(reading.url, reading.access));
+    const access = { ...reading.access, dialect };
+    const problem = reading.secured ? await this.client.tryOut(reading.url, access) : undefined;
+    return { ...reading, access, problem };
   }
 
   private async fetch(tenant: string, url: string, credentials: string | undefined): Promise<unknown> {
@@ -77,14 +93,20 @@ export class CardReader {
     const credentials =
       typeof given === 'object' ? this.client.encrypt(given, vouched ? [cardUrl, url] : [cardUrl]) : given;
     const guarded = tenant !== SHARED || !vouched;
-    const access = { ...spoken, streaming: card.streaming, guarded, credentials, instructions };
+    const access = {
+      ...spoken,
+      streaming: instructions.streaming ?? card.streaming,
+      guarded,
+      credentials,
+      instructions,
+    };
 
     const refusal = await this.client.refusalOf(url, access);
     if (refusal) {
       const hint = vouched ? '' : ' The card names that address. If it is right, or to correct it, give `endpoint`.';
       throw new UnusableCard(`${refusal}.${hint}`);
     }
-    return { cardUrl, url, profile: card.profile, access };
+    return { cardUrl, url, profile: card.profile, access, secured: card.secured || credentials !== undefined };
   }
 }
 
