@@ -36,7 +36,8 @@ export class OrchestratorAgent implements AgentHooks {
   async orchestrate(task: TaskContext<unknown>): Promise<void> {
     const run = new RunContext(task, this.settings);
     const decision = await this.planner.plan(run);
-    await this.executor.execute(run, decision);
+    if (decision.reply === undefined) await this.executor.execute(run, decision);
+    else task.closeWith(decision.reply);
   }
 
   /** A skill that is not the orchestrator's own is the caller's choice of where to delegate. */

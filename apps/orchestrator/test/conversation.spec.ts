@@ -1,4 +1,4 @@
-import { Agent, defineApp, Skill, type TaskContext } from 'rookery';
+import { Agent, defineApp, Skill, type TaskContext, TaskRejection } from 'rookery';
 import { startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import sine from '../../agents/sine/src/main.js';
@@ -16,6 +16,11 @@ class Library {
   @Skill({ id: 'audit_shelves', description: 'Audits the shelves', effects: 'none', routable: false })
   audit() {
     return 'Audited';
+  }
+
+  @Skill({ id: 'reserve_room', description: 'Reserves a room', effects: 'keyed', routable: false })
+  reserve() {
+    throw new TaskRejection('That day is past', { code: 'past_date' });
   }
 
   @Skill({ id: 'recommend_novel', description: 'Recommends novels by genre and author', effects: 'none' })
@@ -69,5 +74,85 @@ describe('examples in the registry', () => {
       status: 400,
       detail: 'examples: library has no skill "novel"',
     });
+  });
+});
+
+describe('small talk', () => {
+  it.each(['What can you do?', 'help', 'Which agents are there?', '你能做什么', 'what sort of things can you do'])(
+    '%s lists the skills that the caller may use',
+    async (text) => {
+      const run = await api.ask(text, { token: await network.token({ sub: 'visitor' }) });
+      expect(run).toMatchObject({ state: 'completed', steps: [], routing: { smallTalk: 'capabilities' } });
+      expect(run.answer).toContain('sine/compute_sine');
+      expect(run.answer).not.toMatch(/water_plants|reindex|audit_shelves/);
+    },
+  );
+
+  it.each([
+    ['Hello!', 'Hello'],
+    ['thanks so much', 'welcome'],
+    ['谢谢您', '不客气'],
+  ])('%s gets a plain reply, also over A2A', async (text, answer) => {
+    expect(await api.ask(text)).toMatchObject({ state: 'completed', answer: expect.stringContaining(answer) });
+    expect((await network.send('orchestrator', text)).text).toContain(answer);
+  });
+
+  it('does not swallow a request beside it', async () => {
+    expect(await api.ask('Hello, help me with the sine of 0, thanks')).toMatchObject({ steps: [{ agent: 'sine' }] });
+    expect(await api.ask('Hello, order me a pizza')).toMatchObject({ state: 'rejected' });
+  });
+});
+
+describe('a conversation', () => {
+  it.each([{}, { agent: 'greenhouse' }])(
+    'stays with its agent for a remark or a correction, given %o',
+    async (named) => {
+      const { contextId } = await api.ask('What is the soil humidity?');
+      await api.ask({ text: 'Thanks', contextId });
+      for (const text of ['Why? Please explain', 'No, I meant the other one', '为什么']) {
+        const run = await api.ask({ text, contextId, ...named });
+        expect(run).toMatchObject({ state: 'completed', steps: [{ skill: 'measure_humidity' }] });
+      }
+    },
+  );
+
+  it('moves on when a request clearly belongs elsewhere', async () => {
+    const { contextId } = await api.ask('What is the soil humidity?');
+    expect(await api.ask({ text: 'sine of 0', contextId })).toMatchObject({ steps: [{ agent: 'sine' }] });
+  });
+
+  it('repeats no effect unasked', async () => {
+    const { taskId, contextId } = await api.ask('Water the roses');
+    await api.ask({ taskId, text: 'yes' });
+    expect(await api.ask({ text: 'Why? Please explain', contextId })).toMatchObject({ state: 'input-required' });
+  });
+});
+
+it('asks about a long request that a card without examples may fit', async () => {
+  const text =
+    'My aunt is flying to Lisbon on a very long overnight trip and has read her favourite author, so what could she take along';
+  const asked = await api.ask(text);
+  expect(asked).toMatchObject({ state: 'input-required', answer: expect.stringContaining('recommend_novel') });
+  expect(await api.ask({ taskId: asked.taskId, text: 'yes' })).toMatchObject({ answer: `Novel: ${text}` });
+});
+
+describe("an agent's refusal", () => {
+  const refusal = { state: 'rejected', answer: 'That day is past', error: { code: 'past_date' } };
+  const runAfter = async (skill: string) => {
+    const steps = [
+      { id: 'first', skill, input: 'the roses' },
+      { id: 'second', skill: 'reserve_room', needs: ['first'], input: 'yesterday' },
+    ];
+    await network.json('/api/v1/workflows/visit', { method: 'PUT', body: { steps } });
+    return api.ask({ skill: 'visit', text: 'go' });
+  };
+
+  it('is not a failed run', async () => {
+    expect(await api.ask({ skill: 'reserve_room', text: 'yesterday' })).toMatchObject(refusal);
+    expect(await runAfter('measure_humidity')).toMatchObject(refusal);
+  });
+
+  it('fails a workflow in which a step has acted', async () => {
+    expect(await runAfter('water_plants')).toMatchObject({ state: 'failed', error: { code: 'past_date' } });
   });
 });

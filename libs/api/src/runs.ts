@@ -54,6 +54,10 @@ export const routingSchema = z
       .describe('What the orchestrator asks before it runs a doubtful choice.'),
     declined: z.array(choiceSchema).readonly().describe('What the request said not to do.'),
     unserved: z.array(z.string()).readonly().optional().describe('Parts of the request that no skill fits.'),
+    smallTalk: z
+      .enum(['capabilities', 'greeting', 'thanks', 'farewell'])
+      .optional()
+      .describe('Set when the orchestrator answers by itself.'),
     missingScopes: z
       .array(z.string())
       .readonly()

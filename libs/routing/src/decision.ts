@@ -49,15 +49,18 @@ export function decide(
   const selected: Intent[] = [];
   const questions: Question[] = [];
   intents.forEach((detected, at) => {
-    const { match, rivals, text, carried } = detected;
+    const { match, rivals, text, carried, doubtful } = detected;
     const options = [match, ...rivals.slice(0, 2).filter(({ confidence }) => confidence >= TOSS_UP * match.confidence)];
-    const chosenBy = isSure(detected) && !merelyInquires(detected) ? 'words' : 'guess';
+    // A foreign agent reads the words itself, and the user is already talking to it.
+    const converses = detected.stays && match.skill.confirmedBy === undefined;
+    const chosenBy = converses || (isSure(detected) && !merelyInquires(detected)) ? 'words' : 'guess';
     const offers = options.map((option): Offer => {
       const choice = choiceOf(option, carried ? 'follow-up' : method);
       const words = wordsFor(option.skill, text, request);
       return { skill: option.skill, intent: { ...choice, id: stepId(at + 1), text: words, needs: [], chosenBy } };
     });
-    if (offers.length > 1 || routerAsks(offers[0]!)) questions.push(questionAbout(offers, languageOf(request)));
+    if (doubtful || offers.length > 1 || routerAsks(offers[0]!))
+      questions.push(questionAbout(offers, languageOf(request)));
     else selected.push(offers[0]!.intent);
   });
   return { selected, questions };

@@ -6,10 +6,11 @@ import type { RoutableSkill } from './contract/skill.js';
 import { choiceOf, decide } from './decision.js';
 import { decideByModel } from './model-decision.js';
 import { divide } from './request/divide.js';
-import { followUp, skillsOf } from './request/follow-up.js';
+import { inConversation, skillsOf } from './request/follow-up.js';
 import { readIntents } from './request/intents.js';
 import type { Reading } from './request/reading.js';
 import { unservedIn } from './request/unserved.js';
+import { SmallTalkRecognizer } from './small-talk/recognizer.js';
 import type { Embedder } from './stages/card-vectors.js';
 import { type Chat, ChatStage } from './stages/chat-stage.js';
 import { EmbeddingStage } from './stages/embedding-stage.js';
@@ -31,6 +32,7 @@ const SHORTLIST = 10;
 /** Decides which skills serve a request: by words, then by embeddings, then by a chat model. Keep one per app. */
 export class Router {
   private readonly classifiers = new ClassifierCache();
+  private readonly smallTalk = new SmallTalkRecognizer(this.classifiers);
   private readonly embeddings?: EmbeddingStage;
   private readonly chat?: ChatStage;
 
@@ -42,8 +44,8 @@ export class Router {
 
   async route(text: string, { skills, previous, signal }: RouteOptions): Promise<Routing> {
     const notes: string[] = [];
-    if (skills.length === 0 || !text.trim())
-      return { selected: [], questions: [], candidates: [], declined: [], notes };
+    const nothing = { selected: [], questions: [], candidates: [], declined: [], notes };
+    if (!text.trim()) return nothing;
     const attempt = async <Value>(model: string, stage: () => Promise<Value> | undefined) => {
       try {
         return await stage();
@@ -61,13 +63,21 @@ export class Router {
     const texts = new Set([whole, ...clauses.map((clause) => gistOf(clause.text))]);
     const byWords = new Map(Array.from(texts, (part) => [part, classifier.classify(part)]));
 
+    const wholeByWords = byWords.get(whole)!;
+    const smallTalk = await this.smallTalk.recognize(text, skills, wholeByWords.best !== undefined);
+    if (smallTalk) {
+      const candidates = candidatesOf(wholeByWords, skills).map((match) => choiceOf(match, 'classifier'));
+      return { ...nothing, candidates, smallTalk };
+    }
+    if (skills.length === 0) return nothing;
+
     const byMeaning = await attempt('embedding', () => this.embeddings?.sharpen(byWords, skills, signal));
     const rankings = byMeaning ?? byWords;
     const method = byMeaning ? 'embeddings' : 'classifier';
     const overall = rankings.get(whole)!;
     const ranked = clauses.map((clause) => ({ ...clause, ranking: rankings.get(gistOf(clause.text))! }));
     const alone = readIntents({ text, whole: overall, clauses: ranked });
-    const reading = previous ? followUp(alone, text, previous, skills) : alone;
+    const reading = previous ? inConversation(alone, text, previous, skills) : alone;
 
     const byModel = await attempt('chat', async () => {
       if (!this.chat) return undefined;
@@ -75,11 +85,16 @@ export class Router {
       if (shortlist.length === 0) return undefined;
       return decideByModel(text, reading.intents, await this.chat.consult(text, shortlist, { previous, signal }));
     });
-    const decision = byModel ?? decide(text, reading.intents, method);
+    // That no card fits is no reason to end a conversation.
+    const stays = reading.intents[0]?.stays && byModel?.selected.length === 0 && byModel.questions.length === 0;
+    const decision = byModel && !stays ? byModel : decide(text, reading.intents, method);
     // A model that found more to do than the words did may have found a skill for such a part.
     const intents = decision.selected.length + decision.questions.length;
     const served = reading.intents.map(({ match }) => match.skill);
-    const unserved = intents > 0 && intents <= served.length && clauses.length > 1 ? unservedIn(ranked, served) : [];
+    const unserved =
+      intents > 0 && intents <= served.length && clauses.length > 1 && !reading.intents[0]?.stays
+        ? unservedIn(ranked, served)
+        : [];
     return {
       ...decision,
       ...(unserved.length > 0 && { unserved }),

@@ -8,7 +8,7 @@ import { Directory } from '#registry';
 import { textOf } from '#routing';
 import { namesIn, ORCHESTRATOR } from '../names.js';
 import { Rejections } from '../planning/rejections.js';
-import type { RunContext, StepPosition } from '../run-state/run-context.js';
+import type { RunContext, StepFailure, StepPosition } from '../run-state/run-context.js';
 import type { LazyRequest } from '../run-state/run-memory.js';
 import {
   type Decision,
@@ -67,10 +67,7 @@ export class Executor {
       const failure = failures.get(intent);
       return intent.agent !== ORCHESTRATOR && failure?.rejected && failure.error.code === OUT_OF_SCOPE;
     });
-    // The caller's own no is not a failure. In a workflow it is, since earlier steps may have acted.
-    const declined = selected.filter(
-      (intent) => intent.agent !== ORCHESTRATOR && failures.get(intent)?.error.code === NOT_CONFIRMED,
-    );
+    const declined = selected.filter((intent) => this.isRefusal(run, intent, failures.get(intent)));
     const answers = selected.map((intent) => {
       const [result, error] = [results.get(intent.id), failures.get(intent)?.error];
       if (!error) return result ? wordsOf(result) : wording.notRun(intent.skill);
@@ -90,12 +87,31 @@ export class Executor {
       const { message: reason, ...details } = error;
       throw new TaskFailure(joinAnswers(answers), { ...details, reason });
     }
-    if (declined.length > 0 && results.size === 0)
-      throw new TaskRejection(joinAnswers(answers), { code: NOT_CONFIRMED });
+    if (declined[0] && results.size === 0) {
+      const { message: reason, ...details } = failures.get(declined[0])!.error;
+      throw new TaskRejection(joinAnswers(answers), { ...details, reason });
+    }
     const [first] = results.values();
     if (isWorkflow && first) await task.emit(first, { id: OUTPUT_ARTIFACT, name: 'output' });
     // One agent's answer has passed through already, as it gave it.
     if (!isAlone || unserved.length > 0) task.closeWith(joinAnswers(answers));
+  }
+
+  /**
+   * The caller's own no, or an agent's no to what was asked, is an answer that a retry would not change. In a workflow
+   * it is a failure once a step may have acted, or when the fault is in the input that the workflow made.
+   */
+  private isRefusal(run: RunContext, { agent }: PlannedIntent, failure?: StepFailure): boolean {
+    if (!failure) return false;
+    const { code } = failure.error;
+    const refused = code === NOT_CONFIRMED || (failure.rejected && code !== OUT_OF_SCOPE);
+    if (!refused || agent !== ORCHESTRATOR) return refused;
+    const skills = this.directory.skills(run.task.caller);
+    const isHarmless = (target: string) => {
+      const named = skills.filter(({ agent, skill }) => target === skill || target === `${agent}/${skill}`);
+      return named.length > 0 && named.every(({ effects }) => effects === 'none');
+    };
+    return code !== 'invalid_input' && !run.broken && [...run.accepted].every(isHarmless);
   }
 
   private async perform(

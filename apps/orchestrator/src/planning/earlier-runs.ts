@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Content, type TaskContext } from '#agent';
+import { Content, failureIn, NOT_CONFIRMED, type TaskContext } from '#agent';
 import type { PreviousTurn } from '#routing';
 import { type TaskRecord, TaskService } from '#runtime';
 import { ORCHESTRATOR } from '../names.js';
@@ -7,8 +7,9 @@ import { type Decision, RunRecord } from '../run-state/run-record.js';
 
 type Task = TaskContext<unknown>;
 
-/** A rejected request or two in between do not end a conversation's subject. */
+/** A rejected request or a word of thanks in between does not end a conversation's subject. */
 const TURNS_BACK = 3;
+const NOT_SERVED = ['no_suitable_agent', 'missing_scope', NOT_CONFIRMED];
 
 /** What a run takes from the caller's earlier ones. */
 @Injectable()
@@ -22,7 +23,9 @@ export class EarlierRuns {
       const record = await this.read(task, id);
       const recorded = new RunRecord(record.steps, record.calls);
       const { selected = [], contexts } = recorded.decision ?? {};
-      if (selected.length === 0 || record.state === 'rejected') continue;
+      // An agent that refused a detail, such as a past date, is still the one to hear the correction.
+      const code = record.state === 'rejected' ? failureIn(record.status)?.code : undefined;
+      if (selected.length === 0 || (code && NOT_SERVED.includes(code))) continue;
       const begun = selected.flatMap(({ id }) => {
         const { agent, contextId } = recorded.calls.get(id)?.attempts.at(-1) ?? {};
         return agent && contextId && contextId !== task.contextId ? [[agent, contextId] as const] : [];

@@ -15,6 +15,7 @@ import { EarlierRuns } from './earlier-runs.js';
 import { Rejections } from './rejections.js';
 import { type CallerRouting, RequestRouter } from './request-router.js';
 import { RoutableSkills } from './routable-skills.js';
+import { replyTo } from './small-talk.js';
 
 type Task = TaskContext<unknown>;
 
@@ -41,7 +42,7 @@ export class Planner {
     const reroute = (text: string) => throughOutage(task, () => this.route(task, text));
     const decision = first.questions.length > 0 ? await clarify(run, first, reroute) : first;
     const { selected, declined, candidates, missingScopes } = decision;
-    if (selected.length > 0) return decision;
+    if (selected.length > 0 || decision.reply !== undefined) return decision;
     const { nothingFits, nothingRun, forbidden } = WORDING[task.language];
     if (missingScopes) throw await this.rejections.of(task, forbidden(missingScopes), 'missing_scope', candidates);
     if (decision !== first) throw new TaskRejection(nothingRun, { code: NOT_CONFIRMED });
@@ -66,7 +67,9 @@ export class Planner {
       questions: routing.questions.length,
       missingScopes: routing.missingScopes,
     });
-    return { ...routing, contexts };
+    if (!routing.smallTalk) return { ...routing, contexts };
+    const { usable } = await this.routable.of(task.caller, agent);
+    return { ...routing, reply: replyTo(routing.smallTalk, usable, task.language) };
   }
 
   private route(task: Task, text: string, options?: Parameters<RequestRouter['route']>[2]): Promise<CallerRouting> {

@@ -37,9 +37,11 @@ function suggest(closest: readonly SkillName[], routable: readonly RoutableSkill
   const near = closest.flatMap(
     (name) => routable.find(({ agent, skill }) => agent === name.agent && skill === name.skill) ?? [],
   );
-  return [...new Set([...near, ...routable.slice(0, MOST_SUGGESTIONS)])]
-    .slice(0, MOST_SUGGESTIONS)
-    .map(({ agent, skill, description, examples }) => {
-      return { agent, skill, description, example: examples.find((example) => languageOf(example) === language) };
-    });
+  return [...new Set([...near, ...routable.slice(0, MOST_SUGGESTIONS)])].slice(0, MOST_SUGGESTIONS).map((offer) => {
+    const { agent, skill, description } = offer;
+    return { agent, skill, description, example: exampleOf(offer, language) };
+  });
 }
+
+export const exampleOf = ({ examples }: RoutableSkill, language: Language): string | undefined =>
+  examples.find((example) => languageOf(example) === language);

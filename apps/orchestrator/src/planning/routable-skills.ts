@@ -103,7 +103,7 @@ function workflowOffers(workflowSet: WorkflowSet, skills: Offers): Offer[] {
     const effects = used.every((skill) => skill.effects === 'none') ? 'none' : 'keyed';
     const about = { agent: ORCHESTRATOR, skill: name, name, description, tags, examples };
     // Its steps name their skills, so no agent would ask.
-    workflows.set(name, { ...about, effects, scopes, confirmedBy: 'router' });
+    workflows.set(name, { ...about, effects, scopes, confirmedBy: 'router', singleTurn: true });
     return workflows.get(name);
   }
 

@@ -26,8 +26,14 @@ export interface StepPosition {
   within: readonly string[];
 }
 
+const isRejection = (failure: unknown) => failure instanceof CallFailure && failure.rejected;
+
 /** The orchestrator's task, with the run's limits. */
 export class RunContext {
+  /** The targets of the calls that were not rejected, and so may have done something. */
+  readonly accepted = new Set<string>();
+  /** Whether a step that the run needs has failed, other than by its agent's refusal. */
+  broken = false;
   private readonly limit: LimitFunction;
   /** One expression at a time waits for a turn, so that a wide run does not hold up its user's others. */
   private readonly computing = pLimit(1);
@@ -60,6 +66,7 @@ export class RunContext {
     await this.task.mayBegin(id);
     const leave = await new Promise<() => void>((enter) => void this.limit(() => new Promise<void>(enter)));
     let admitted: Admitted | undefined;
+    let rejected = false;
     try {
       admitted = await this.memory.admit('calls', make);
       // A child may wait for days, and its place is given up meanwhile.
@@ -68,9 +75,13 @@ export class RunContext {
         leave();
       };
       return await this.task.call(target, admitted.request, { ...options, key: id, relay: true, onIdle });
+    } catch (failure) {
+      rejected = isRejection(failure);
+      throw failure;
     } finally {
       admitted?.release();
       leave();
+      if (!rejected) for (const skill of [target, ...(options.fallback ?? [])]) this.accepted.add(skill);
     }
   }
 
@@ -83,7 +94,8 @@ export class RunContext {
       const { code, agent } = failure.details as Pick<StepError, 'code' | 'agent'>;
       const error = { code, message: failure.message, agent, step: id === WHOLE ? undefined : id };
       await this.record('note', id, () => ({ kind: 'failed', error, tolerated }));
-      throw new StepFailure(error, failure instanceof CallFailure && failure.rejected);
+      this.broken ||= !tolerated && !isRejection(failure);
+      throw new StepFailure(error, isRejection(failure));
     }
   }
 

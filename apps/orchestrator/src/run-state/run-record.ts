@@ -9,6 +9,8 @@ export interface Decision extends Omit<Routing, 'selected'> {
   selected: readonly PlannedIntent[];
   /** What the caller lacks for a part of the request, which is therefore not selected. */
   missingScopes?: readonly string[];
+  /** The orchestrator's own answer to small talk. */
+  reply?: string;
   /** The conversation to continue at each agent that has named its own. */
   contexts?: Record<string, string>;
 }

@@ -57,10 +57,11 @@ export function routingView({
   questions,
   declined,
   unserved,
+  smallTalk,
   notes,
   missingScopes,
 }: Decision): Routing {
-  return { selected, candidates, questions, declined, unserved, notes, missingScopes };
+  return { selected, candidates, questions, declined, unserved, smallTalk, notes, missingScopes };
 }
 
 /** To a caller, a run in the queue is at work. */

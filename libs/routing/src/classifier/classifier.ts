@@ -1,18 +1,25 @@
 import { type Ranked, type RoutableSkill, textsOf } from '../contract/skill.js';
 import { CardIndex, type IndexedCard, NAMES } from './card-index.js';
 import { type Ranking, rankingOf } from './ranking.js';
+import { doubtAbout, overlapCredit } from './sparse-cards.js';
 import { TermSpace, type WordEvidence } from './term-space.js';
 import { labelsOf, subjectOf } from './terms.js';
-import { gistOf } from './text.js';
+import { gistOf, wordCountOf } from './text.js';
 
 /** For a request that is a card's very name or tag, which tells little in a regression because it is rare. */
 const EXACT_CREDIT = 1.5;
 
 // The weights of `scoreOf` and `noneScore` are a logistic regression over networks of 3 to 150 skills with 0 to 10
 // examples each, in English and Chinese; see docs/routing.md.
-function scoreOf({ share, likeness, coverage, naming, exact }: WordEvidence, examples: number): number {
+function scoreOf(
+  { share, likeness, coverage, naming, exact, overlap }: WordEvidence,
+  examples: number,
+  words: number,
+): number {
   const resemblance = 6.2 * Math.sqrt(Math.max(0, share)) + 6.5 * Math.sqrt(likeness) + 2.25 * coverage;
-  return resemblance + (1.4 * naming) / (1 + examples) + (exact ? EXACT_CREDIT : 0);
+  return (
+    resemblance + (1.4 * naming) / (1 + examples) + overlapCredit(overlap, examples) + (exact ? EXACT_CREDIT : 0)
+  );
 }
 
 /** The more skills there are, the better the best of them matches by chance. */
@@ -57,10 +64,13 @@ export class Classifier<Skill extends RoutableSkill = RoutableSkill> {
     const gist = gistOf(text);
     const scored = this.score(gist);
     const [first] = scored;
-    const none = noneScore(this.holders.size);
+    const card = { overlap: first?.overlap ?? 0, examples: first?.skill.examples.length ?? 0 };
+    // The credit for overlap says which card is likeliest, and not whether any fits.
+    const none = noneScore(this.holders.size) + overlapCredit(card.overlap, card.examples);
     if (first?.suspect) return rankingOf(scored, none + UNNAMED_DOUBT);
     const ordered = first?.named && first.score < none + ORDER_CREDIT && this.opensWith(gist, first.skill);
-    return rankingOf(scored, ordered ? none - ORDER_CREDIT : none);
+    const doubt = doubtAbout(card, wordCountOf(gist), this.holders.size);
+    return rankingOf(scored, ordered ? none - ORDER_CREDIT : none, doubt);
   }
 
   /** The skills with any evidence, best first. */
@@ -69,7 +79,12 @@ export class Classifier<Skill extends RoutableSkill = RoutableSkill> {
       const named = evidence.naming > NAMES;
       const signs = { named, partlyNamed: evidence.naming > 0.25, suspect: card.alwaysNamed && !named };
       const holders = this.holders.get(card) ?? [];
-      return holders.map((skill) => ({ ...signs, skill, score: scoreOf(evidence, skill.examples.length) }));
+      return holders.map((skill) => ({
+        ...signs,
+        skill,
+        overlap: evidence.overlap,
+        score: scoreOf(evidence, skill.examples.length),
+      }));
     });
     return scored.sort((a, b) => b.score - a.score);
   }

@@ -17,17 +17,21 @@ export interface Ranking<Skill extends RoutableSkill = RoutableSkill> {
   readonly matches: readonly Match<Skill>[];
   /** The best match, unless it is likelier that none fits. */
   readonly best?: Match<Skill>;
+  /** The first match, if it falls so little short of `best` that the user should be asked. */
+  readonly doubtful?: Match<Skill>;
 }
 
-/** Turns scores into probabilities, with "none fits" competing as one more answer. */
+/** Turns scores into probabilities, with "none fits" competing as one more answer. It must win by more than `doubt`. */
 export function rankingOf<Skill extends RoutableSkill>(
   scored: readonly Scored<Skill>[],
   noneScore: number,
+  doubt = 0,
 ): Ranking<Skill> {
   const total = scored.reduce((sum, { score }) => sum + Math.exp(score - noneScore), 1);
   const matches = scored
     .map((match) => ({ ...match, confidence: Math.exp(match.score - noneScore) / total }))
     .sort((a, b) => b.score - a.score);
   const [first] = matches;
-  return { matches, best: first && first.score > noneScore ? first : undefined };
+  if (!first || first.score <= noneScore - doubt) return { matches };
+  return first.score > noneScore ? { matches, best: first } : { matches, doubtful: first };
 }

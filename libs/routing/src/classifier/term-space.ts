@@ -1,6 +1,6 @@
 import type { CardIndex, IndexedCard, Passage } from './card-index.js';
 import { highest, kernel, sharesOf } from './ridge.js';
-import { termsOf, type Term } from './terms.js';
+import { type Term, termsOf, WHOLE_WORD } from './terms.js';
 
 /** What a request's words say for one card. Each is about 0 for nothing and about 1 for a perfect match. */
 export interface WordEvidence {
@@ -10,6 +10,8 @@ export interface WordEvidence {
   likeness: number;
   /** How much of the request's subject the card mentions. */
   coverage: number;
+  /** How many of the request's subject words the card has, each counted by its rarity. It may be well over 1. */
+  overlap: number;
   /** How much of the card's name, or of one tag, the request mentions. */
   naming: number;
   /** Whether the request's subject is that name or tag, and nothing else. */
@@ -48,6 +50,7 @@ export class TermSpace {
 
   /** Evidence for the cards that own the passages nearest to a text. */
   evidence(text: string): Map<IndexedCard, WordEvidence> {
+    const rareWord = this.weightOf(WHOLE_WORD, 1);
     const { cosines, subject, subjectWeight } = this.search(text);
     const neighbours = highest(cosines, NEIGHBOURS).map((id) => this.index.passages[id]!);
     const toRequest = neighbours.map(({ id }) => kernel(cosines[id]!));
@@ -60,6 +63,7 @@ export class TermSpace {
         share: 0,
         likeness: cosines[whole.id]!,
         coverage: covered(whole),
+        overlap: subject[whole.id]! / rareWord,
         naming: Math.max(...labels.map(mentioned)),
         exact: labels.some((label) => covered(label) * mentioned(label) > 0.99),
       };

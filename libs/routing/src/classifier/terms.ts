@@ -65,6 +65,12 @@ const PAIR = kind(0.55);
 const NEARBY = kind(0.3);
 const EDGE = kind(0.4);
 
+/** What a subject word weighs together with its three beginnings. */
+export const WHOLE_WORD: Term = {
+  weight: Math.sqrt(WORD.plain.weight ** 2 + 3 * STEM.plain.weight ** 2),
+  role: 'subject',
+};
+
 /**
  * A text's words, their beginnings, and their pairs. Beginnings join "config" to "configure";
  * letters inside a word are left out, since they would also join "unlock" to "lock".

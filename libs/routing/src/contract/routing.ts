@@ -2,6 +2,9 @@ import type { RoutableSkill, SkillName } from './skill.js';
 
 export type Method = 'classifier' | 'embeddings' | 'model' | 'follow-up';
 
+/** What needs no agent: the router's caller answers it. */
+export type SmallTalk = 'capabilities' | 'greeting' | 'thanks' | 'farewell';
+
 export interface Choice extends SkillName {
   readonly confidence: number;
   readonly method: Method;
@@ -40,6 +43,8 @@ export interface Routing {
   readonly declined: readonly Choice[];
   /** Parts of the request that no skill fits, beside others that one does. */
   readonly unserved?: readonly string[];
+  /** Set when the request is only that. Nothing is then selected. */
+  readonly smallTalk?: SmallTalk;
   /** Each stage that failed, and what stood in for it. */
   readonly notes: readonly string[];
 }

@@ -3,20 +3,44 @@ import { gistOf, plainOf } from '../classifier/text.js';
 import type { PreviousTurn } from '../contract/routing.js';
 import { referenceOf, type RoutableSkill } from '../contract/skill.js';
 import { lacksDetails, withDayOf } from './details.js';
+import { isClear } from './parts.js';
 import type { IntentMatch, Reading } from './reading.js';
-import { CONTINUES, POINTS_BACK } from './wording.js';
+import { CONTINUES, ORDERS_ANEW, POINTS_BACK } from './wording.js';
 
 /** More words than this make a request of its own, however it opens. */
 const MAX_SUBJECT_WORDS = 5;
 const CARRIED_CONFIDENCE = 0.75;
 
-/** Reads a turn in the light of the one before, which may lend it the skill or the details. */
-export function followUp(
-  reading: Reading,
+/** What it takes to leave a conversation's agent for a skill that is not named: less, the more the request says. */
+const LEAVES = { substantial: 0.6, brief: 0.9 };
+
+/** A conversation stays with its agent until a request clearly belongs elsewhere, or turns a skill down by name. */
+export function inConversation(
+  alone: Reading,
   text: string,
   previous: PreviousTurn,
   skills: readonly RoutableSkill[],
 ): Reading {
+  const reading = followUp(alone, text, previous, skills);
+  const lastSkills = skillsOf(previous, skills).filter(({ singleTurn }) => !singleTurn);
+  const isSettled = ({ match, words, doubtful }: IntentMatch) =>
+    !doubtful &&
+    (previous.skills.some(({ agent }) => agent === match.skill.agent) ||
+      match.confidence >= LEAVES.brief ||
+      isClear(words, match, LEAVES.substantial));
+  if (reading.intents.some(isSettled) || reading.declined.some(({ named }) => named)) return reading;
+  // A card with examples shows what its skill does, so an order with a verb of its own is not for it.
+  const ordersAnew = subjectOf(ORDERS_ANEW.exec(plainOf(text))?.[1] ?? '').length > 0;
+  const hearers = lastSkills.filter(({ examples }) => !ordersAnew || examples.length === 0);
+  const [first, ...others] = hearers.map((skill) => carried(skill, text));
+  // After a turn that several skills served, they are rivals, and the user is asked which.
+  return first
+    ? { intents: [{ ...first, rivals: others.map(({ match }) => match), stays: true }], declined: [] }
+    : reading;
+}
+
+/** Reads a turn in the light of the one before, which may lend it the skill or the details. */
+function followUp(reading: Reading, text: string, previous: PreviousTurn, skills: readonly RoutableSkill[]): Reading {
   const gist = plainOf(text);
   const continues = CONTINUES.test(gist);
   if (!continues && !POINTS_BACK.test(gist)) return reading;

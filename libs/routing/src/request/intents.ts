@@ -18,7 +18,11 @@ export function readIntents({ text, whole, clauses }: RankedRequest): Reading {
     // Talk around a request can drown it, and then the one clause that asks for something speaks for the whole.
     const [only] = parts;
     const ranking = only && (!whole.best || others.some(narrates)) && parts.length === 1 ? only.lead.ranking : whole;
-    return { intents: ranking.best ? [intentOf(ranking, ranking.best, text)] : [], declined: [] };
+    if (ranking.best) return { intents: [intentOf(ranking, ranking.best, text)], declined: [] };
+    return {
+      intents: whole.doubtful ? [{ ...intentOf(whole, whole.doubtful, text), doubtful: true }] : [],
+      declined: [],
+    };
   }
   if (wanted.length > 0) {
     const context = others.slice(0, others.indexOf(parts[0]!.lead));

@@ -20,11 +20,15 @@ const STANDS_ALONE = { named: 0.4, unnamed: 0.8, subjectWords: 3 };
 export const narrates = ({ text }: Clause) => NARRATES.test(plainOf(text));
 
 export function standsAlone({ text, ranking: { best } }: RankedClause): Match | undefined {
-  if (!best) return undefined;
-  if (best.named) return best.confidence >= STANDS_ALONE.named ? best : undefined;
+  return best && isClear(text, best) ? best : undefined;
+}
+
+/** Whether a text asks for the skill in so many words. `unnamed` is the confidence that takes if it does not name it. */
+export function isClear(text: string, match: Match, unnamed = STANDS_ALONE.unnamed): boolean {
+  if (match.named) return match.confidence >= STANDS_ALONE.named;
   // A bare place name resembles whichever card happens to mention it.
-  const substantial = best.partlyNamed || subjectOf(text).length >= STANDS_ALONE.subjectWords || /\d.*\d/.test(text);
-  return substantial && best.confidence >= STANDS_ALONE.unnamed ? best : undefined;
+  const substantial = match.partlyNamed || subjectOf(text).length >= STANDS_ALONE.subjectWords || /\d.*\d/.test(text);
+  return substantial && match.confidence >= unnamed;
 }
 
 /** Each clause that asks for a new skill starts a part; the others add detail to the part before them. */

@@ -22,6 +22,10 @@ export interface IntentMatch {
   readonly text: string;
   /** Whether it comes from the last turn and not from this one's words. */
   readonly carried?: boolean;
+  /** Whether it is carried only because the words belong nowhere else. */
+  readonly stays?: boolean;
+  /** Whether the match is too weak to run unasked. */
+  readonly doubtful?: boolean;
 }
 
 export interface Reading {

@@ -74,3 +74,6 @@ export const LIMITS = either(
   /\b(?:under|below|within|at (?:most|least)|up to|max(?:imum)?|budget(?: of| is)?|(?:more|less|cheaper) than) \W?\d/,
   /不超过|低于|最多|预算|\d.?以[内下]/,
 );
+
+/** Orders a new thing, with the verb as its group: "sing me a lullaby", but not "write me a shorter one". */
+export const ORDERS_ANEW = /^(?:please )?(\w+) (?:me|us) (?:an?|some) (?!.*\b(?:it|that|this|one)\b)/;
