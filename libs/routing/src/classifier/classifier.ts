@@ -11,15 +11,9 @@ const EXACT_CREDIT = 1.5;
 
 // The weights of `scoreOf` and `noneScore` are a logistic regression over networks of 3 to 150 skills with 0 to 10
 // examples each, in English and Chinese; see docs/routing.md.
-function scoreOf(
-  { share, likeness, coverage, naming, exact, overlap }: WordEvidence,
-  examples: number,
-  words: number,
-): number {
+function scoreOf({ share, likeness, coverage, naming, exact, overlap }: WordEvidence, examples: number): number {
   const resemblance = 6.2 * Math.sqrt(Math.max(0, share)) + 6.5 * Math.sqrt(likeness) + 2.25 * coverage;
-  return (
-    resemblance + (1.4 * naming) / (1 + examples) + overlapCredit(overlap, examples) + (exact ? EXACT_CREDIT : 0)
-  );
+  return resemblance + (1.4 * naming) / (1 + examples) + overlapCredit(overlap, examples) + (exact ? EXACT_CREDIT : 0);
 }
 
 /** The more skills there are, the better the best of them matches by chance. */

@@ -13,6 +13,7 @@ export const overlapCredit = (overlap: number, examples: number): number =>
 
 /** Less than this is only the beginning of a word, or one Chinese character. */
 const ONE_WORD = 0.55;
+const SEVERAL_WORDS = 1.1;
 const MOST_DOUBT = 3;
 const FEW_SKILLS = 3;
 
@@ -22,5 +23,7 @@ const FEW_SKILLS = 3;
  */
 export function doubtAbout(card: { overlap: number; examples: number }, words: number, skills: number): number {
   if (card.overlap < ONE_WORD) return 0;
-  return MOST_DOUBT * Math.min(1, Math.max(longnessOf(words), FEW_SKILLS / skills)) * sparsenessOf(card.examples);
+  // Among many skills, a long request shares one word with some card by chance.
+  const longness = card.overlap > SEVERAL_WORDS ? longnessOf(words) : 0;
+  return MOST_DOUBT * Math.min(1, Math.max(longness, FEW_SKILLS / skills)) * sparsenessOf(card.examples);
 }
