@@ -118,6 +118,7 @@ services:
   cosine: { <<: *app, command: cosine, env_file: [*settings, *network, k8s/secrets/apps/cosine.env] }
   echo: { <<: *app, command: echo, env_file: [*settings, *network, k8s/secrets/apps/echo.env] }
   editor: { <<: *app, command: editor, env_file: [*settings, *network, k8s/secrets/apps/editor.env] }
+  expenses: { <<: *app, command: expenses, env_file: [*settings, *network, k8s/secrets/apps/expenses.env] }
   math-workflow:
     { <<: *app, command: math-workflow, env_file: [*settings, *network, k8s/secrets/apps/math-workflow.env] }
   receptionist: { <<: *app, command: receptionist, env_file: [*settings, *network, k8s/secrets/apps/receptionist.env] }

@@ -20,6 +20,7 @@ scrape_configs:
           - cosine
           - echo
           - editor
+          - expenses
           - math-workflow
           - receptionist
           - requester

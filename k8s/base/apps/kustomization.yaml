@@ -10,6 +10,7 @@ resources:
   - cosine
   - echo
   - editor
+  - expenses
   - math-workflow
   - receptionist
   - requester
