@@ -22,6 +22,7 @@ export const agent = dashboard('agent', 'one agent', {
       running: `sum(rookery_tasks_running${own})`,
       queued: `max(rookery_tasks_queued${own})`,
       waiting: `max(rookery_tasks_waiting${own})`,
+      parked: `max(rookery_tasks_parked${own})`,
     }),
     graph('Running, by replica', 'short', { '{{instance}}': `rookery_tasks_running${own}` }),
     graph('Longest wait in the queue', 's', { wait: `max(rookery_queue_wait_seconds${own})` }),

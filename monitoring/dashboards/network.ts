@@ -2,6 +2,8 @@ import { dashboard, graph, quantile, rate, stat } from '../panels.js';
 import { failedTasks } from '../task-tables.js';
 
 const ended = rate('rookery_tasks_total{state=~"completed|failed"}');
+const timers = rate('rookery_timer_delay_duration_seconds_count');
+const punctualTimers = rate('rookery_timer_delay_duration_seconds_bucket{le=~"1|1.0"}');
 
 export const network = dashboard('network', 'network', {
   Now: [
@@ -9,7 +11,7 @@ export const network = dashboard('network', 'network', {
     stat('Failing', 'percentunit', `${rate('rookery_tasks_total{state="failed"}')} / (${ended} > 0)`),
     stat('Running', 'short', 'sum(rookery_tasks_running)'),
     stat('Queued', 'short', 'sum(max by (agent) (rookery_tasks_queued))'),
-    stat('Waiting for an answer', 'short', 'sum(max by (agent) (rookery_tasks_waiting))'),
+    stat('Waiting for a person', 'short', 'sum(max by (agent) (rookery_tasks_waiting))'),
     stat('Alerts firing', 'short', 'count(ALERTS{alertstate="firing", alertname=~"Rookery.*"}) or vector(0)'),
   ],
   Agents: [
@@ -22,6 +24,11 @@ export const network = dashboard('network', 'network', {
     graph('Turns by binding', 'ops', { '{{binding}}': rate('rookery_task_duration_seconds_count', 'binding') }),
     graph('Refused requests', 'ops', { '{{app}} {{status}}': rate('rookery_refusals_total', 'app, status') }),
     failedTasks(),
+  ],
+  'Waits and undo': [
+    graph('Parked tasks', 'short', { '{{agent}}': 'max by (agent) (rookery_tasks_parked)' }),
+    graph('Timers', 'ops', { fired: timers, 'over a second late': `${timers} - ${punctualTimers}` }),
+    graph('Undos that failed', 'short', { '{{agent}}': 'max by (agent) (rookery_undos_failed)' }),
   ],
   'Routing and delegation': [
     graph('Routing', 'ops', {

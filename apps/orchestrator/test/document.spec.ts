@@ -69,7 +69,7 @@ describe('a workflow file', () => {
   });
 
   it('is valid in every example of the documentation', async () => {
-    const page = await readFile(new URL('../../../../../docs/workflows.md', import.meta.url), 'utf8');
+    const page = await readFile(new URL('../../../docs/workflows.md', import.meta.url), 'utf8');
     const examples = Array.from(page.matchAll(/```yaml\n(.*?)```/gs), ([, example = '']) => example);
     expect(examples.length).toBeGreaterThan(0);
     expect(examples.flatMap(mistakesIn)).toEqual([]);

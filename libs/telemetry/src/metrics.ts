@@ -36,7 +36,12 @@ export class Metrics {
   readonly unrunnable = this.gauge('tasks_unrunnable', 'Queued tasks that need other code than this replica has.', [
     'agent',
   ]);
-  readonly waiting = this.gauge('tasks_waiting', 'Tasks that wait for an answer.', ['agent']);
+  readonly waiting = this.gauge('tasks_waiting', 'Tasks that wait for an answer or an approval.', ['agent']);
+  readonly parked = this.gauge('tasks_parked', 'Tasks that hold no lease until something wakes them.', ['agent']);
+  readonly timerDelay = this.seconds('timer_delay', 'From the time at which a parked task is due until it runs.', [
+    'agent',
+  ]);
+  readonly failedUndos = this.gauge('undos_failed', 'Tasks with a step that could not be undone.', ['agent']);
 
   readonly attempts = this.counter('call_attempts', 'First tries, retries and fallbacks.', ['agent', 'target', 'kind']);
   readonly callFailures = this.counter('call_failures', 'Attempts that gave no answer.', ['agent', 'target', 'reason']);

@@ -218,3 +218,37 @@ tests:
               summary: More than a quarter of the requests to a fail.
               dashboard: /d/rookery-network
               runbook: docs/observability.md#rookerymodelfailing
+
+  - name: late timers fire, and punctual ones do not
+    interval: 1m
+    input_series:
+      - { series: 'rookery_timer_delay_duration_seconds_bucket{agent="a", le="30"}', values: 0+1x20 }
+      - { series: 'rookery_timer_delay_duration_seconds_bucket{agent="a", le="120"}', values: 0+9x20 }
+      - { series: 'rookery_timer_delay_duration_seconds_bucket{agent="a", le="+Inf"}', values: 0+9x20 }
+      - { series: 'rookery_timer_delay_duration_seconds_bucket{agent="b", le="30"}', values: 0+9x20 }
+      - { series: 'rookery_timer_delay_duration_seconds_bucket{agent="b", le="+Inf"}', values: 0+9x20 }
+    alert_rule_test:
+      - { alertname: RookeryTimersLate, eval_time: 5m, exp_alerts: [] }
+      - alertname: RookeryTimersLate
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: { agent: a, severity: warning }
+            exp_annotations:
+              summary: Parked tasks of a wake more than 30 seconds late.
+              dashboard: /d/rookery-network
+              runbook: docs/observability.md#rookerytimerslate
+
+  - name: one undo that failed fires, until it has been run again
+    interval: 1m
+    input_series:
+      - { series: 'rookery_undos_failed{agent="a"}', values: 0 1 1 1 1 0 }
+    alert_rule_test:
+      - { alertname: RookeryUndoFailed, eval_time: 5m, exp_alerts: [] }
+      - alertname: RookeryUndoFailed
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { agent: a, severity: critical }
+            exp_annotations:
+              summary: A task of a has a step that could not be undone.
+              dashboard: /d/rookery-network
+              runbook: docs/observability.md#rookeryundofailed

@@ -80,6 +80,24 @@ groups:
           dashboard: /d/rookery-runtime
           runbook: docs/observability.md#rookerytakeovers
 
+      - alert: RookeryTimersLate
+        expr: histogram_quantile(0.9, sum by (agent, le) (rate(rookery_timer_delay_duration_seconds_bucket[5m]))) > 30
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Parked tasks of {{ $labels.agent }} wake more than 30 seconds late.
+          dashboard: /d/rookery-network
+          runbook: docs/observability.md#rookerytimerslate
+
+      - alert: RookeryUndoFailed
+        expr: max by (agent) (rookery_undos_failed) > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: A task of {{ $labels.agent }} has a step that could not be undone.
+          dashboard: /d/rookery-network
+          runbook: docs/observability.md#rookeryundofailed
+
       - alert: RookeryBreakerOpen
         expr: max by (app) (rookery_breakers_open) > 0
         for: 5m

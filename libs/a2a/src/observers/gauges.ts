@@ -32,6 +32,7 @@ export class Gauges implements OnModuleInit {
     // Prometheus sees no increase in a series that begins above zero.
     for (const { name: agent, skills } of this.catalog.all) {
       metrics.takeovers.inc({ agent }, 0);
+      metrics.timerDelay.zero({ agent });
       for (const { id: skill } of skills) {
         for (const state of ['completed', 'failed']) metrics.tasks.inc({ agent, skill, state }, 0);
       }
@@ -52,13 +53,15 @@ export class Gauges implements OnModuleInit {
 
   /** Until the database answers, it counts as down and its figures as unknown. */
   private async readDatabase(): Promise<void> {
-    const { databaseUp, queued, queueWait, waiting, webhookBacklog, undelivered } = this.metrics;
+    const { databaseUp, queued, queueWait, waiting, parked, failedUndos, webhookBacklog, undelivered } = this.metrics;
     databaseUp.set(0);
-    for (const gauge of [queued, queueWait, waiting, webhookBacklog, undelivered]) gauge.reset();
+    for (const gauge of [queued, queueWait, waiting, parked, failedUndos, webhookBacklog, undelivered]) gauge.reset();
     for (const { agent, ...backlog } of await this.backlogs.of(this.catalog.all.map(({ name }) => name))) {
       queued.set({ agent }, backlog.queued);
       queueWait.set({ agent }, backlog.queueWaitSeconds);
       waiting.set({ agent }, backlog.waiting);
+      parked.set({ agent }, backlog.parked);
+      failedUndos.set({ agent }, backlog.failedUndos);
       webhookBacklog.set({ agent }, backlog.webhooks);
       undelivered.set({ agent }, backlog.undelivered);
     }

@@ -1,6 +1,6 @@
 import { failureIn } from '#agent';
-import { attemptTraceparent, type CallRecord, type TaskRecord } from '#runtime';
-import type { FinishedSpan } from '#telemetry';
+import { attemptTraceparent, type CallRecord, type TaskRecord, waitingFor } from '#runtime';
+import { type FinishedSpan, newSpanId, withSpanId } from '#telemetry';
 import type { ExecutionTrace } from './execution-trace.js';
 
 /**
@@ -10,6 +10,26 @@ import type { ExecutionTrace } from './execution-trace.js';
 export function turnSpans(record: TaskRecord, trace?: ExecutionTrace): FinishedSpan[] {
   const attempts = [...record.calls.values()].flatMap((call) => attemptSpans(record, call, trace?.parentOf(call.key)));
   return [turnSpan(record), ...attempts];
+}
+
+/** The spans of the attempts that began after the turn had ended, as those of an undo do. */
+export function attemptSpansSince(record: TaskRecord, since: string, trace?: ExecutionTrace): FinishedSpan[] {
+  return [...record.calls.values()].flatMap((call) => attemptSpans(record, call, trace?.parentOf(call.key), since));
+}
+
+/** The time for which a task that is now waking was parked. */
+export function parkedSpan({ turn, parked, status }: TaskRecord): FinishedSpan {
+  const { traceparent } = turn.origin;
+  const kinds = new Set(waitingFor(status).map(({ kind }) => kind));
+  return {
+    name: 'parked',
+    kind: 'internal',
+    id: withSpanId(traceparent, newSpanId()),
+    parent: traceparent,
+    start: new Date(parked!.at),
+    end: new Date(),
+    attributes: { 'rookery.waiting_for': [...kinds].join(' ') || 'call' },
+  };
 }
 
 function turnSpan(record: TaskRecord): FinishedSpan {
@@ -35,11 +55,16 @@ function turnSpan(record: TaskRecord): FinishedSpan {
 }
 
 /** An attempt whose child asks a question goes on in the next turn, and has a span in each. */
-function attemptSpans(record: TaskRecord, { key, attempts }: CallRecord, parent?: string): FinishedSpan[] {
+function attemptSpans(
+  record: TaskRecord,
+  { key, attempts }: CallRecord,
+  parent?: string,
+  begunSince = '',
+): FinishedSpan[] {
   const { at, origin } = record.turn;
   const since = record.turns.length > 1 ? at : '';
   return attempts.flatMap(({ agent, skill, contextId, taskId, startedAt, endedAt, ...attempt }, index) => {
-    if (endedAt && endedAt < since) return [];
+    if ((endedAt && endedAt < since) || startedAt < begunSince) return [];
     return {
       name: `invoke_agent ${agent}`,
       kind: 'client',

@@ -1,11 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 
+/** Every replica counts at each scrape, and nothing limits how many tasks are parked. */
+const MOST_COUNTED = 100_000;
+
 export interface Backlog {
   agent: string;
   queued: number;
   queueWaitSeconds: number;
   waiting: number;
+  parked: number;
+  failedUndos: number;
   webhooks: number;
   undelivered: number;
 }
@@ -20,6 +25,9 @@ export class BacklogRepository {
       `SELECT a.agent, queue.*,
          (SELECT count(*)::integer FROM rookery.tasks
           WHERE agent = a.agent AND state IN ('input-required', 'auth-required')) AS waiting,
+         (SELECT count(*)::integer FROM (
+            SELECT FROM rookery.tasks WHERE agent = a.agent AND wake_at IS NOT NULL LIMIT ${MOST_COUNTED}) p) AS parked,
+         (SELECT count(*)::integer FROM rookery.tasks WHERE agent = a.agent AND undo = 'failed') AS "failedUndos",
          (SELECT count(*)::integer FROM rookery.push_configs WHERE agent = a.agent AND cursor < head) AS webhooks,
          (SELECT count(*)::integer FROM rookery.push_configs WHERE agent = a.agent AND given_up_at IS NOT NULL) AS undelivered
        FROM unnest($1::text[]) a (agent), LATERAL (

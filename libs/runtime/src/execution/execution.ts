@@ -9,6 +9,7 @@ import { isTerminal } from '#protocol';
 import { idsOf, NO_TRACE, type Trace } from '#telemetry';
 import type { Entry, StatusEntry } from '../log/entries.js';
 import { callerOfTask } from '../log/ownership.js';
+import { redacted } from '../log/redaction.js';
 import { failureEntry, statusEntry } from '../log/status.js';
 import type { TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
@@ -126,7 +127,7 @@ export class Execution {
     } catch {
       // A getter of the thrown value threw too.
     }
-    Execution.logger.error('A skill threw an unexpected error', idsOf(row), report);
+    Execution.logger.error('A skill threw an unexpected error', idsOf(row), redacted(this.record, report));
     const failure = new TaskFailure(`The agent failed unexpectedly (trace ${row.traceId})`, { code: 'internal' });
     return failureEntry(row, failure, step?.key);
   }

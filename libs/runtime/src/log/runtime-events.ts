@@ -27,6 +27,9 @@ export class RuntimeEvents extends EventEmitter<{
   blocked: [task: TaskRow | undefined, ms: number];
   /** A task was parked because others fill the limit of its concurrency key. */
   heldBack: [task: TaskRow];
+  /** An execution that undoes the steps of an ended task. */
+  undoStarted: [execution: ObservedExecution];
+  undoEnded: [execution: ObservedExecution, startedAt: string];
   /** A commit has ended the task, or left it waiting. */
   cameToRest: [task: TaskRow, state: TaskState];
   canceled: [record: TaskRecord];

@@ -3,6 +3,7 @@ import type { StoredEntry, TaskRow } from '#persistence';
 import {
   A2aError,
   type Artifact,
+  isTerminal,
   type Message,
   type StreamResponse,
   type Task,
@@ -25,6 +26,7 @@ import {
   type WokeEntry,
 } from './entries.js';
 import { keyOf, timeoutKey } from './keys.js';
+import { asksCaller } from './waiting-for.js';
 
 /** An entry in its place in the log. `size` is that of its stored form, and `weight` what it takes in memory. */
 export interface LoggedEntry {
@@ -82,6 +84,8 @@ export class TaskRecord {
   parked?: ParkedEntry;
   /** How long it has been parked in this turn. */
   parkedMs = 0;
+  /** When the turn first ended or asked. A woken task may do so again, and then `isLatest` is false. */
+  turnEnd?: { at: string; isLatest: boolean };
   /** `from` is the first of the replay entries since the undoing was last begun. */
   undo?: { state: UndoEntry['state']; from: number };
 
@@ -168,10 +172,14 @@ export class TaskRecord {
     this.previousState = this.state;
     this.state = entry.state;
     this.status = statusOf(entry);
+    if (entry.type === 'turn') this.turnEnd = undefined;
+    else if (this.turnEnd) this.turnEnd.isLatest = false;
+    else if (isTerminal(entry.state) || asksCaller(this.status)) this.turnEnd = { at: entry.at, isLatest: true };
   }
 
   private applyParking(entry: ParkedEntry | WokeEntry): void {
     if (entry.type === 'woke') this.parkedMs += Date.parse(entry.at) - Date.parse(this.parked?.at ?? entry.at);
+    if (entry.type === 'woke' && this.turnEnd) this.turnEnd.isLatest = false;
     this.parked = entry.type === 'parked' ? entry : undefined;
     this.clock(entry.at, !this.parked && this.state === 'working');
   }

@@ -236,7 +236,8 @@ export class SkillContext implements TaskContext<unknown> {
 
   /** Takes one try at the undo of a step or call, and gives what it threw, if anything. */
   undo(key: string): Promise<{ thrown: unknown } | undefined> {
-    return this.steps.undo(undoKey(key), async () => (await this.undos.find(key, this.services.replayPatienceMs))());
+    const undo = async () => (await this.undos.find(key, this.services.replayPatienceMs))();
+    return this.steps.undo(undoKey(key), () => this.span('undo', { 'rookery.step': key }, undo));
   }
 
   async progress(status?: Output): Promise<void> {

@@ -15,6 +15,7 @@ import { FieldExtractor } from '../input/field-extractor.js';
 import { withEffects } from '../log/effects-summary.js';
 import type { CallRecord, StatusEntry } from '../log/entries.js';
 import { retryIn } from '../log/retry-request.js';
+import { RuntimeEvents } from '../log/runtime-events.js';
 import { failureEntry, statusEntry } from '../log/status.js';
 import { TaskLog } from '../log/task-log.js';
 import { waitingFor } from '../log/waiting-for.js';
@@ -49,6 +50,7 @@ export class SkillRunner {
     private readonly catalog: AgentCatalog,
     private readonly taskLog: TaskLog,
     private readonly settings: Settings,
+    private readonly events: RuntimeEvents,
     delegator: Delegator,
     queries: TaskQueries,
     extractor: FieldExtractor,
@@ -118,12 +120,16 @@ export class SkillRunner {
     const agent = this.catalog.find(execution.record.row.agent)!;
     const context = skill && new SkillContext(execution, agent, skill, this.services, slot);
     const limit = setTimeout(() => execution.end('handover'), Math.min(this.settings.TASK_TIMEOUT, LONGEST_TIMER_MS));
+    const startedAt = new Date().toISOString();
+    this.events.emit('undoStarted', execution);
     try {
-      return await Promise.race([undoSteps(execution, context), execution.ending.then(() => 0)]);
+      const undone = execution.trace.activate(() => undoSteps(execution, context));
+      return await Promise.race([undone, execution.ending.then(() => 0)]);
     } finally {
       clearTimeout(limit);
       execution.end('lost');
       await context?.calls?.detach();
+      this.events.emit('undoEnded', execution, startedAt);
     }
   }
 

@@ -2,6 +2,7 @@ import { Logger } from '@nestjs/common';
 import { idsOf } from '#telemetry';
 import type { Execution } from '../execution/execution.js';
 import { undoKey } from '../execution/undos.js';
+import { redacted } from '../log/redaction.js';
 import { undoableIn } from '../retry/undoable.js';
 import type { SkillContext } from './skill-context.js';
 
@@ -32,10 +33,14 @@ export async function undoSteps(execution: Execution, context: SkillContext | un
     await execution.committed();
     if (!failure) continue;
     if (failure.thrown)
-      logger.warn(`The undo of "${key}" failed: ${String(failure.thrown as Error)}`, idsOf(record.row));
+      logger.warn(
+        redacted(record, `The undo of "${key}" failed: ${String(failure.thrown as Error)}`),
+        idsOf(record.row),
+      );
     if (context && tries + 1 < MOST_TRIES) return FIRST_PAUSE_MS * 2 ** tries;
     state = 'failed';
   }
+  if (state === 'failed') logger.error('Some steps of a task could not be undone', idsOf(record.row));
   log.undo = state;
   log.audit(`undo.${state}`);
   execution.write({ type: 'undo', state });

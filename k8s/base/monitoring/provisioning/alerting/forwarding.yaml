@@ -198,6 +198,54 @@ groups:
           runbook: docs/observability.md#rookerytakeovers
         notification_settings:
           receiver: rookery
+      - uid: RookeryTimersLate
+        title: RookeryTimersLate
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryTimersLate", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          summary: Parked tasks of {{ $labels.agent }} wake more than 30 seconds late.
+          dashboard: /d/rookery-network
+          runbook: docs/observability.md#rookerytimerslate
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryUndoFailed
+        title: RookeryUndoFailed
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryUndoFailed", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: critical
+        annotations:
+          summary: A task of {{ $labels.agent }} has a step that could not be undone.
+          dashboard: /d/rookery-network
+          runbook: docs/observability.md#rookeryundofailed
+        notification_settings:
+          receiver: rookery
       - uid: RookeryBreakerOpen
         title: RookeryBreakerOpen
         condition: A
