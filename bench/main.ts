@@ -5,13 +5,13 @@ import { Lab } from './lab.js';
 import type { Report, Scenario, Target } from './scenario.js';
 
 const FIRST = ['echo', 'latency'];
-const LONG = ['stored', 'soak'];
+const LONG = ['stored', 'sleepers', 'soak'];
 const files = readdirSync(new URL('scenarios', import.meta.url)).filter((file) => file.endsWith('.js'));
 const all = [...new Set([...FIRST, ...files.map((file) => file.slice(0, -'.js'.length)).sort()])];
 
 const program = new Command('npm run bench --')
   .description('Measures Rookery beside @a2a-js/sdk. A wrong answer or a missing task fails the run.')
-  .addArgument(new Argument('[scenarios...]', `by default, all but ${LONG.join(' and ')}`).choices(all))
+  .addArgument(new Argument('[scenarios...]', `by default, all but ${LONG.join(', ')}`).choices(all))
   .option('--rounds <count>', 'rounds per server, of which the median is shown', Number, 3)
   .option('--seconds <seconds>', 'the length of a round', Number, 4)
   .option('--smoke', 'one brief round, only to see that everything works')

@@ -39,7 +39,9 @@ export async function check(cluster: Cluster, client: Client, sightings: Sightin
 
   found['terminal states changed'] = await ids(`
     SELECT e.task_id AS id FROM rookery.task_events e JOIN rookery.tasks t ON t.id = e.task_id AND t.seq > e.seq
-    WHERE e.type = 'status' AND e.body::json ->> 'state' IN ('completed', 'failed', 'canceled', 'rejected')`);
+    WHERE e.type = 'status' AND e.body::json ->> 'state' IN ('completed', 'failed', 'canceled', 'rejected')
+      AND (t.undo IS NULL OR EXISTS (
+        SELECT FROM rookery.task_events WHERE task_id = t.id AND seq > e.seq AND type IN ('status', 'turn')))`);
   found['recorded steps run again'] = stepsRunAgain(readFileSync(cluster.ledgerFile, 'utf8'));
 
   found['ready while read-only'] = cluster.readyWhileReadOnly;

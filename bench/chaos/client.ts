@@ -39,6 +39,10 @@ export class Client {
     );
   }
 
+  async post(app: AppName, path: string, body: object): Promise<void> {
+    await this.retrying(async () => (await this.fetch(app, path, body, {})).text());
+  }
+
   /** With a `url`, only to that replica. */
   call<Result>(agent: AppName, method: string, params: object, url?: string): Promise<Result> {
     return this.retrying(async () => resultOf<Result>(await (await this.rpc(agent, method, params, {}, url)).text()));

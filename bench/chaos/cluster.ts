@@ -24,6 +24,7 @@ const ENTRIES = {
   probe: builtAppEntry('probe'),
   ledger: fileURLToPath(new URL('ledger-app.js', import.meta.url)),
   shop: fileURLToPath(new URL('shop-app.js', import.meta.url)),
+  claims: fileURLToPath(new URL('claims-app.js', import.meta.url)),
 };
 export type AppName = keyof typeof ENTRIES;
 
@@ -43,14 +44,14 @@ export interface Effect {
 
 /** Two processes of each app, and a PostgreSQL of their own. */
 export class Cluster {
-  readonly replicas: Record<AppName, AppProcess[]> = { orchestrator: [], probe: [], ledger: [], shop: [] };
+  readonly replicas: Record<AppName, AppProcess[]> = { orchestrator: [], probe: [], ledger: [], shop: [], claims: [] };
   /** A replica of the shop that has the skills which its first release lacks. */
   upgradedShopUrl?: string;
   /** Whether a replica of the shop may be running the release that will be withdrawn. */
   hasBadRelease = false;
   /** The apps that said they were ready while they could not write. */
   readonly readyWhileReadOnly: string[] = [];
-  private readonly folder = mkdtempSync(join(tmpdir(), 'rookery-chaos-'));
+  readonly folder = mkdtempSync(join(tmpdir(), 'rookery-chaos-'));
   readonly ledgerFile = join(this.folder, 'ledger');
   private readonly effectsFile = join(this.folder, 'effects');
 
@@ -128,6 +129,7 @@ export class Cluster {
       const { default: app } = (await import(pathToFileURL(entry).href)) as { default: App };
       for (let n = 0; n < REPLICAS; n++) {
         const env = {
+          CLAIMS_FOLDER: this.folder,
           LEDGER_FILE: this.ledgerFile,
           ORCHESTRATOR_URL: this.replicas.orchestrator[n]?.url,
           ...(name === 'shop' && shop),
@@ -140,7 +142,9 @@ export class Cluster {
       const { items } = await this.network.json<{ items: { name: string; instances: unknown[] }[] }>('/api/v1/agents', {
         url,
       });
-      return ['ledger', 'shop'].every((app) => items.find(({ name }) => name === app)?.instances.length === REPLICAS);
+      return ['ledger', 'claims', 'shop'].every(
+        (app) => items.find(({ name }) => name === app)?.instances.length === REPLICAS,
+      );
     });
   }
 }

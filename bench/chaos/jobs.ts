@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAtRest, type Message, type Part, stateOf, type Task, type TaskState } from 'rookery';
+import { claim } from './claims-jobs.js';
 import { type Client, Refusal } from './client.js';
 import type { AppName } from './cluster.js';
 import { order, refund } from './shop-jobs.js';
@@ -18,6 +19,8 @@ export interface Sighting {
   streamed?: Part[];
   /** `children` includes retries. Each of the `effects` has the business key `CONTEXT/EFFECT`. */
   expected: { state?: TaskState; parts?: Part[]; children?: number; effects?: string[] };
+  /** The decisions on its approval that were acknowledged. */
+  decisions?: string[];
   /** Why the client could not go on. */
   problem?: string;
 }
@@ -118,6 +121,8 @@ export const JOBS: Job[] = [
   order,
   order,
   refund,
+  claim,
+  claim,
 ];
 
 /** Sends a message, blocking or not, and waits until its task is at rest. */

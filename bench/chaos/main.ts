@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { Command } from 'commander';
 import { check, keptPastRetention } from './checker.js';
+import { SCHEDULE } from './claims-jobs.js';
 import { Client } from './client.js';
 import { Cluster } from './cluster.js';
 import { causeFaults } from './faults.js';
 import { JOBS, type Sighting, WORKFLOW } from './jobs.js';
 import { Random } from './random.js';
 import { ORDER_WORKFLOW } from './shop-jobs.js';
+import { checkWaits, countWaits } from './wait-checks.js';
 
 const options = new Command('npm run chaos --')
   .description('Puts real processes under load, breaks them, and checks what their clients saw.')
@@ -37,6 +39,7 @@ try {
   const operator = clientNamed('operator');
   await operator.rest('/workflows/diamond', WORKFLOW, { method: 'PUT' });
   await operator.rest('/workflows/order', ORDER_WORKFLOW, { method: 'PUT' });
+  await operator.rest('/schedules/tick', SCHEDULE, { method: 'PUT' });
 
   const sightings: Sighting[] = [];
   let breaking = true;
@@ -54,7 +57,9 @@ try {
     ...Array.from({ length: options.clients }, (_, n) => work(clientNamed(`client ${n}`))),
   ]);
 
-  const found = await check(cluster, operator, sightings);
+  await operator.rest('/schedules/tick', { paused: true }, { method: 'PATCH' });
+  const found = { ...(await check(cluster, operator, sightings)), ...(await checkWaits(cluster, sightings)) };
+  const waits = await countWaits(cluster);
   const [totals] = await cluster.network.database.query<object>(`
     SELECT (SELECT count(*)::integer FROM rookery.audit_logs WHERE action = 'task.accepted') AS "tasks, children included",
       (SELECT count(*)::integer FROM rookery.tasks WHERE agent = 'orchestrator') AS "workflow runs",
@@ -68,6 +73,7 @@ try {
   console.table({
     'tasks sent': sightings.length,
     ...totals,
+    ...waits,
     'effects, by business key': cluster.effects().size,
     ...faults,
     ...Object.fromEntries(violations.map(([rule, cases]) => [rule, cases.length])),

@@ -1,0 +1,53 @@
+import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Agent, defineApp, Skill, type TaskContext, TaskFailure } from 'rookery';
+import { z } from 'zod';
+
+const Claim = z.object({ claim: z.string(), sleepMs: z.int(), decideInMs: z.int().optional(), fails: z.boolean() });
+type Claim = z.infer<typeof Claim>;
+
+const fileOf = (name: string) => join(process.env.CLAIMS_FOLDER!, name);
+
+/** Notes an effect or an outcome beside the shop's, under a business key that must always get the same value. */
+function note(businessKey: string, value: unknown): void {
+  appendFileSync(fileOf('effects'), `${businessKey} ${String(value)} claims\n`);
+}
+
+@Agent({ name: 'claims', description: 'Waits in every way, and notes what each execution saw' })
+class Claims {
+  @Skill({
+    id: 'settle_claim',
+    description: 'Sleeps, pays, and waits for a callback and an approval',
+    input: Claim,
+    effects: 'keyed',
+  })
+  async settle(task: TaskContext<Claim>): Promise<string> {
+    const { claim, sleepMs, decideInMs, fails } = task.input;
+    const until = task.receivedAt.getTime() + sleepMs;
+    await task.sleep('nap', new Date(until));
+    if (Date.now() < until) note(`${claim}/early`, until);
+
+    await task.step('hold', (key) => note(`${claim}/hold`, key), { undo: (_, key) => note(`${claim}/release`, key) });
+    const settled = await task.callback('settled');
+    const pay = (key: string): void => {
+      note(`${claim}/payment`, key);
+      // The client must never read half of it.
+      writeFileSync(fileOf(`${process.pid}`), new URL(settled.url).pathname);
+      renameSync(fileOf(`${process.pid}`), fileOf(`callback-${claim}`));
+    };
+    await task.step('pay', pay, { undo: (_, key) => note(`${claim}/reversal`, key) });
+    note(`${claim}/settlement`, await settled.wait());
+
+    const { outcome } = await task.approval('manager', { text: claim, scope: 'claims:approve', timeout: decideInMs });
+    note(`${claim}/decision`, outcome);
+    if (fails) throw new TaskFailure('The books are closed');
+    return 'Settled';
+  }
+
+  @Skill({ id: 'tick', description: 'Is started by a schedule', effects: 'none' })
+  tick(): string {
+    return 'Tock';
+  }
+}
+
+export default defineApp({ agents: [Claims] }).serveIfMain(import.meta.url);
