@@ -4,8 +4,9 @@ import pLimit from 'p-limit';
 import { isTerminal, stateOf, type Task } from 'rookery';
 import { eventually } from 'rookery/testing';
 import { type Client, Refusal } from './client.js';
-import type { Cluster } from './cluster.js';
+import { type Cluster, LEASE_MS } from './cluster.js';
 import type { Sighting } from './jobs.js';
+import { TURNS_AT_ONCE } from './ledger-app.js';
 
 const RULES = [
   'acknowledged tasks lost',
@@ -17,6 +18,7 @@ const RULES = [
   'recorded steps run again',
   'effects under two keys',
   'effects missing',
+  'limits by key exceeded',
   'tasks or children created twice',
   'ready while read-only',
   'tasks kept past retention',
@@ -43,6 +45,7 @@ export async function check(cluster: Cluster, client: Client, sightings: Sightin
       AND (t.undo IS NULL OR EXISTS (
         SELECT FROM rookery.task_events WHERE task_id = t.id AND seq > e.seq AND type IN ('status', 'turn')))`);
   found['recorded steps run again'] = stepsRunAgain(readFileSync(cluster.ledgerFile, 'utf8'));
+  found['limits by key exceeded'] = crowdedTurns(readFileSync(cluster.turnsFile, 'utf8'));
 
   found['ready while read-only'] = cluster.readyWhileReadOnly;
 
@@ -116,4 +119,18 @@ function stepsRunAgain(ledger: string): string[] {
   return notes
     .filter(([step, what, at]) => what === 'ran' && Number(at) > (recordedAt.get(step) ?? Infinity))
     .map(([step]) => step);
+}
+
+/** A turn that lasted longer than a lease was frozen, and its task had been taken over. */
+function crowdedTurns(notes: string): string[] {
+  const turns = notes
+    .split('\n')
+    .map((line) => line.split(' '))
+    .map(([account, from, until]) => ({ account, from: Number(from), until: Number(until) }))
+    .filter(({ from, until }) => until - from < LEASE_MS);
+  const atOnce = (account: string | undefined, at: number): number =>
+    turns.filter((turn) => turn.account === account && turn.from <= at && at < turn.until).length;
+  return turns
+    .filter(({ account, from }) => atOnce(account, from) > TURNS_AT_ONCE)
+    .map(({ account, from }) => `${account} at ${new Date(from).toISOString()}`);
 }

@@ -53,6 +53,7 @@ export class Cluster {
   readonly readyWhileReadOnly: string[] = [];
   readonly folder = mkdtempSync(join(tmpdir(), 'rookery-chaos-'));
   readonly ledgerFile = join(this.folder, 'ledger');
+  readonly turnsFile = join(this.folder, 'turns');
   private readonly effectsFile = join(this.folder, 'effects');
 
   private constructor(
@@ -78,7 +79,7 @@ export class Cluster {
     const [row] = await database.query<{ sql: string }>(
       `SELECT pg_get_functiondef(oid) AS sql FROM pg_proc WHERE starts_with(proname, 'commit_writes') ORDER BY oid DESC`,
     );
-    const unfenced = row!.sql.replace(/AND t\.state NOT IN .*\s+AND \(a\.\w+ IS NULL .*/, '');
+    const unfenced = row!.sql.replace(/AND \(t\.state NOT IN .*\s+AND \(a\.\w+ IS NULL .*/, '');
     if (unfenced === row!.sql) throw new Error('The fence was not found in rookery.commit_writes');
     await database.query(unfenced);
   }
@@ -118,7 +119,7 @@ export class Cluster {
   }
 
   private async spawnAll(withoutRetryKeys: boolean): Promise<void> {
-    for (const file of [this.ledgerFile, this.effectsFile]) writeFileSync(file, '');
+    for (const file of [this.ledgerFile, this.turnsFile, this.effectsFile]) writeFileSync(file, '');
     const shop = {
       SHOP_FOLDER: this.folder,
       SHOP_VERSION: VERSIONS.first,
@@ -131,6 +132,7 @@ export class Cluster {
         const env = {
           CLAIMS_FOLDER: this.folder,
           LEDGER_FILE: this.ledgerFile,
+          TURNS_FILE: this.turnsFile,
           ORCHESTRATOR_URL: this.replicas.orchestrator[n]?.url,
           ...(name === 'shop' && shop),
         };

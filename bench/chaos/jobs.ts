@@ -53,6 +53,12 @@ const steps: Job = async (client, sighting) => {
   await settle(client, sighting, messageOf(sighting, [{ data: { steps: count, ms: client.random.between(0, 300) } }]));
 };
 
+const turn: Job = async (client, sighting) => {
+  Object.assign(sighting, { agent: 'ledger', expected: { state: 'completed', parts: [{ text: 'Used' }] } });
+  const data = { account: client.random.pick(['cash', 'stock']), ms: client.random.between(50, 400) };
+  await settle(client, sighting, { ...messageOf(sighting, [{ data }]), metadata: { skill: 'take_turn' } });
+};
+
 const question: Job = async (client, sighting) => {
   const parts = [{ text: randomUUID() }];
   sighting.expected = { state: 'completed', parts };
@@ -114,6 +120,8 @@ export const JOBS: Job[] = [
   echo,
   steps,
   steps,
+  turn,
+  turn,
   question,
   cancel,
   stream,

@@ -4,6 +4,9 @@ import { Agent, defineApp, Skill, type TaskContext } from 'rookery';
 import { z } from 'zod';
 
 const Work = z.object({ steps: z.int(), ms: z.int() });
+const Turn = z.object({ account: z.string(), ms: z.int() });
+
+export const TURNS_AT_ONCE = 2;
 
 /** Notes outside the database, where a kill cannot take them back, when each step ran and when it was recorded. */
 @Agent({ name: 'ledger', description: 'Takes steps, and notes each in a file' })
@@ -21,6 +24,22 @@ class LedgerAgent {
       note('recorded');
     }
     return { sum };
+  }
+
+  @Skill({
+    id: 'take_turn',
+    description: 'Uses an account that few may use at once',
+    input: Turn,
+    effects: 'keyed',
+    concurrency: { limit: TURNS_AT_ONCE, key: ({ account }) => account },
+  })
+  async takeTurn(task: TaskContext<z.infer<typeof Turn>>): Promise<string> {
+    await task.step('use', async () => {
+      const from = Date.now();
+      await sleep(task.input.ms);
+      appendFileSync(process.env.TURNS_FILE!, `${task.input.account} ${from} ${Date.now()}\n`);
+    });
+    return 'Used';
   }
 }
 

@@ -67,6 +67,8 @@ try {
         WHERE t.agent = 'orchestrator' AND e.seq = 1 AND e.body LIKE '%"retryOf"%') AS "retries of runs",
       (SELECT count(*)::integer FROM rookery.task_events e JOIN rookery.tasks t ON t.id = e.task_id
         WHERE t.agent = 'orchestrator' AND e.type = 'status' AND e.body LIKE '%code_changed%') AS "runs stopped by changed code",
+      (SELECT count(*)::integer FROM rookery.task_events e JOIN rookery.tasks t ON t.id = e.task_id
+        WHERE t.skill = 'take_turn' AND e.type = 'parked') AS "tasks held back by a key",
       (SELECT count(*)::integer FROM rookery.audit_logs WHERE action = 'task.resumed') AS takeovers`);
   found['tasks kept past retention'] = await keptPastRetention(cluster);
   const violations = Object.entries(found);

@@ -18,6 +18,8 @@ FROM pg_stat_user_tables WHERE schemaname = 'rookery' ORDER BY pg_total_relation
 export const runtime = dashboard('runtime', 'runtime and PostgreSQL', {
   Runtime: [
     graph('Takeovers', 'ops', { '{{agent}}': rate('rookery_takeovers_total', 'agent') }),
+    graph('Suspects set apart', 'ops', { '{{agent}}': rate('rookery_tasks_set_apart_total', 'agent') }),
+    graph('Event loop blocked', 'percentunit', { '{{skill}}': rate('rookery_blocked_seconds_total', 'skill') }),
     graph('Queued tasks', 'short', { '{{agent}}': 'max by (agent) (rookery_tasks_queued)' }),
     graph('Replicas', 'short', { '{{app}}': `sum by (app) (up${ours})` }),
     graph('Webhooks with events waiting', 'short', { '{{agent}}': 'max by (agent) (rookery_webhook_backlog)' }).span(

@@ -35,6 +35,7 @@ export {
   readYesOrNo,
   reply,
   Skill,
+  type SkillConcurrency,
   type SkillDefinition,
   type SkillOptions,
   type StepOptions,

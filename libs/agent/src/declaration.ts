@@ -29,10 +29,12 @@ export function declarationOf(agent: Type): AgentDeclaration {
 function problemWith({ name, skills }: AgentDeclaration): string | undefined {
   if (!AGENT_NAME.test(name)) return `the name "${name}" must be up to 50 lower-case letters, digits and hyphens`;
   if (skills.length === 0) return 'an agent needs at least one @Skill method';
-  for (const [index, { id, input }] of skills.entries()) {
+  for (const [index, { id, input, concurrency }] of skills.entries()) {
     if (!SKILL_ID.test(id)) return `the skill id "${id}" may hold only letters, digits, "_", "." and "-"`;
     if (skills.findIndex((other) => other.id === id) < index) return `two skills have the id "${id}"`;
     if (input && !(input instanceof z.ZodObject)) return `the input of "${id}" must be a z.object()`;
+    if (concurrency !== undefined && !z.int32().positive().safeParse(concurrency.limit).success)
+      return `the concurrency of "${id}" needs a limit that is a whole number, 1 or more`;
   }
   return undefined;
 }

@@ -68,6 +68,20 @@ export interface SkillOptions<Input = unknown> {
   remembers?: boolean;
   /** `message` answers with a bare Message instead of a task. */
   answers?: 'task' | 'message';
+  concurrency?: SkillConcurrency<Input>;
+}
+
+/**
+ * At most `limit` tasks of the skill with one key run at once, across all replicas and tenants. A task that is parked,
+ * or waits for an answer, is not running.
+ *
+ * @example
+ * concurrency: { limit: 1, key: (input) => input.account }
+ */
+export interface SkillConcurrency<Input = unknown> {
+  limit: number;
+  /** Gets the validated input. Unset, all of the skill's tasks have one key. */
+  key?: (input: Input, caller: Caller) => string | number;
 }
 
 /** What a skill's `parse` and `question` know while its input is being filled. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { Database } from '../src/database/database.js';
 import { createTestDatabase } from 'rookery/testing';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { Database } from '../src/database/database.js';
 
 let store, replicas, database;
 beforeAll(async () => {
@@ -67,6 +67,22 @@ it('lets a batch through although one of its rows is locked', async () => {
     const outcomes = await Promise.allSettled([locked, free].map(({ id }) => database.commits.commit(append(id))));
     expect(outcomes.map(({ status }) => status)).toEqual(['rejected', 'fulfilled']);
   });
+});
+
+it('keeps the writes of a locked row out of later batches, and commits them once it is free', async () => {
+  const [locked, free] = [opening(), opening()];
+  const commit = ({ id }) => database.commits.commit(append(id));
+  await Promise.all([locked, free].map((write) => database.commits.commit(write)));
+  let pending;
+  await replicas[1].dataSource.transaction(async (manager) => {
+    await manager.query('SELECT FROM rookery.tasks WHERE id = $1 FOR UPDATE', [locked.id]);
+    await expect(commit(locked)).rejects.toThrow(/locks the task's row/);
+    const batches = vi.spyOn(database.reserved, 'connect');
+    pending = commit(locked).catch(() => commit(locked));
+    expect(await commit(free)).toBe(2);
+    expect(batches).toHaveBeenCalledOnce();
+  });
+  expect(await pending).toBe(2);
 });
 
 it('leaves no trace of a write that is fenced, repeated, or too late', async () => {

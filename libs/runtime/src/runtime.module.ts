@@ -3,6 +3,7 @@ import { DiscoveryModule } from '@nestjs/core';
 import {
   LeaseRepository,
   LogRepository,
+  PermitRepository,
   QueueRepository,
   RetentionRepository,
   TakeoverRepository,
@@ -27,6 +28,9 @@ import { Scheduler } from './scheduling/scheduler.js';
 import { Takeovers } from './scheduling/takeovers.js';
 import { TaskMemory } from './scheduling/task-memory.js';
 import { Timers } from './scheduling/timers.js';
+import { UncaughtErrors } from './scheduling/uncaught-errors.js';
+import { Watchdog } from './scheduling/watchdog.js';
+import { KeyLimits } from './skills/key-limits.js';
 import { FileServices } from './skills/skill-files.js';
 import { SkillRunner } from './skills/skill-runner.js';
 import { Callbacks } from './tasks/callbacks.js';
@@ -50,7 +54,19 @@ const exported = [
   TaskService,
 ];
 
-const scheduling = [Claims, Executor, QueueRepository, Queues, TakeoverRepository, Takeovers, Timers];
+const scheduling = [
+  KeyLimits,
+  PermitRepository,
+  UncaughtErrors,
+  Watchdog,
+  Claims,
+  Executor,
+  QueueRepository,
+  Queues,
+  TakeoverRepository,
+  Takeovers,
+  Timers,
+];
 
 /** Accepts, stores and runs tasks. The app around it provides `PeerConnector`, `CallbackAddresses`, `FileAddresses`, `SkillMatcher` and `FieldExtractor`. */
 @Global()

@@ -30,6 +30,15 @@ export class Metrics {
     'status',
   ]);
   readonly takeovers = this.counter('takeovers', 'Tasks taken from a replica that went silent.', ['agent']);
+  readonly setApart = this.counter('tasks_set_apart', 'Suspects of a crash that were put in smaller groups.', [
+    'agent',
+  ]);
+  readonly uncaught = this.counter('uncaught_errors', 'Tasks failed by an error that nothing caught.', [
+    'agent',
+    'skill',
+  ]);
+  readonly heldBack = this.counter('tasks_held_back', 'Tasks parked by a limit on their key.', ['agent', 'skill']);
+  readonly blocked = this.counter('blocked_seconds', 'Time in long blocks of the event loop.', ['agent', 'skill']);
   readonly running = this.gauge('tasks_running', 'Runs in this process.', ['agent']);
   readonly queued = this.gauge('tasks_queued', 'Tasks that no replica has room for yet.', ['agent']);
   readonly queueWait = this.gauge('queue_wait_seconds', 'How long the oldest queued task has waited.', ['agent']);

@@ -12,7 +12,8 @@ export class AppProcess {
   readonly url: string;
   private readonly chunks: Buffer[] = [];
   private child?: ChildProcess;
-  private exited: Promise<unknown> = Promise.resolve();
+  /** Resolves when the process that was started last has ended. */
+  exited: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly entry: string,

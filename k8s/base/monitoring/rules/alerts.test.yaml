@@ -252,3 +252,33 @@ tests:
               summary: A task of a has a step that could not be undone.
               dashboard: /d/rookery-network
               runbook: docs/observability.md#rookeryundofailed
+
+  - name: suspects set apart fire, also on a replica that has only just started
+    interval: 1m
+    input_series:
+      - { series: 'rookery_tasks_set_apart_total{agent="a"}', values: _x15 100x5 }
+      - { series: 'rookery_tasks_set_apart_total{agent="b"}', values: 7x20 }
+    alert_rule_test:
+      - alertname: RookeryTasksSetApart
+        eval_time: 18m
+        exp_alerts:
+          - exp_labels: { agent: a, severity: warning }
+            exp_annotations:
+              summary: A task of a seems to be killing its replicas.
+              dashboard: /d/rookery-runtime
+              runbook: docs/observability.md#rookerytaskssetapart
+
+  - name: a skill that keeps blocking the event loop fires, and one short block does not
+    interval: 1m
+    input_series:
+      - { series: 'rookery_blocked_seconds_total{app="a", skill="crunch"}', values: 0+5x20 }
+      - { series: 'rookery_blocked_seconds_total{app="a", skill="parse"}', values: 0x5 4x15 }
+    alert_rule_test:
+      - alertname: RookeryEventLoopBlocked
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { app: a, skill: crunch, severity: warning }
+            exp_annotations:
+              summary: The event loop of a is being blocked (crunch).
+              dashboard: /d/rookery-runtime
+              runbook: docs/observability.md#rookeryeventloopblocked

@@ -98,6 +98,22 @@ groups:
           dashboard: /d/rookery-network
           runbook: docs/observability.md#rookeryundofailed
 
+      - alert: RookeryTasksSetApart
+        expr: sum by (agent) (increase(rookery_tasks_set_apart_total[10m])) > 0 or sum by (agent) (rookery_tasks_set_apart_total unless rookery_tasks_set_apart_total offset 10m) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A task of {{ $labels.agent }} seems to be killing its replicas.
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookerytaskssetapart
+
+      - alert: RookeryEventLoopBlocked
+        expr: sum by (app, skill) (increase(rookery_blocked_seconds_total[10m])) > 10
+        labels: { severity: warning }
+        annotations:
+          summary: The event loop of {{ $labels.app }} is being blocked ({{ $labels.skill }}).
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookeryeventloopblocked
+
       - alert: RookeryBreakerOpen
         expr: max by (app) (rookery_breakers_open) > 0
         for: 5m

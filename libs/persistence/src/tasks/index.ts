@@ -11,3 +11,4 @@ export { type TaskCursor, type TaskFilter, TaskRepository } from './task.reposit
 export type { Append, AuditRow, Lease, NewEntry, NewPushConfig, Opening, TaskWrite } from '../commit/writes.js';
 export { type AwaitedChild, type ExternalWait, WaitRepository, type WaitResolution } from './wait.repository.js';
 export { ApprovalRepository, type ApprovalRow } from './approval.repository.js';
+export { replicaRenewal } from './replica-renewal.js';

@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import type { z } from 'zod';
 import {
   type AgentDeclaration,
@@ -21,6 +22,7 @@ export class HostedAgent {
   readonly skills: SkillDefinition[];
   /** Those that a message which names no skill may reach. If none is routable, naming the agent is enough. */
   private readonly routable: SkillDefinition[];
+  private readonly methods: Map<string, string>;
 
   /** `instance` is asked for late, because Nest builds the catalog before the agents. */
   constructor(
@@ -30,6 +32,7 @@ export class HostedAgent {
   ) {
     this.name = options.name;
     this.options = { ...options, version, deduplicate };
+    this.methods = new Map(skills.map(({ id, method }) => [id, method]));
     this.skills = skills.map(({ method, ...skill }) => ({ ...skill, run: (task) => instance()[method]!(task) }));
     this.routable = this.skills.some(isRoutable) ? this.skills.filter(isRoutable) : this.skills;
   }
@@ -37,6 +40,12 @@ export class HostedAgent {
   /** Whether this replica's code can have the skill. Dynamic skills are known only for a given caller. */
   mayHaveSkill(id: string): boolean {
     return this.skills.some((skill) => skill.id === id) || this.instance().dynamicSkills !== undefined;
+  }
+
+  /** Whether the skill is an `async` function or generator. A dynamic one is taken to be. */
+  isAsync({ id }: SkillDefinition): boolean {
+    const method = this.methods.get(id);
+    return method === undefined || types.isAsyncFunction(this.instance()[method]);
   }
 
   redoneOnRetry(steps: ReadonlyMap<string, unknown>): string[] {

@@ -54,10 +54,14 @@ export class Execution {
   readonly undoing: boolean;
   /** Set while a task that was woken still shows its caller the status with which it parked. */
   dormant = false;
+  /** The task was running in a process that died. */
+  suspected = false;
   /** Called whenever a step, call or stream has stopped working. */
   onActivity?: () => void;
   /** The work of steps that have an undo. An undo should not overtake its step. */
   undoableWork?: Promise<unknown>[];
+  /** Set if it runs under a concurrency key. Resolves once its code has stopped and its permit is given up. */
+  permitReleased?: Promise<void>;
 
   private resolveEnding!: (ending: Ending) => void;
   private timer?: NodeJS.Timeout;

@@ -47,7 +47,7 @@ export class Executor {
   /** Resolves when the execution has made its last commit. */
   start(record: TaskRecord, skill: SkillDefinition | undefined, held: HeldTurn, suspect?: Probationer): Promise<void> {
     const execution = new Execution(record, held.fence, held.at, this.taskLog, this.settings);
-    if (suspect) suspect.execution = execution;
+    if (suspect) [suspect.execution, execution.suspected] = [execution, true];
     this.events.emit('executionStarted', execution, held.attempt);
     this.leases.add(execution);
     const slot = new TakenSlot(this.queues.of(record.row.agent).slots, record.row);
@@ -106,6 +106,8 @@ export class Executor {
       const outcome = await executed;
       this.events.emit('executionEnded', execution);
       if (outcome === 'handover') {
+        // A handover voids the permit, and a step may still be running under it.
+        await execution.permitReleased;
         await this.handOver(agent, execution);
       } else if (execution.record.parked) {
         // Its timer may be the next, or a wake-up may have come while it was parking.
@@ -123,7 +125,7 @@ export class Executor {
     skill: SkillDefinition | undefined,
     suspect?: Probationer,
   ): Promise<number | undefined> {
-    if (suspect) suspect.execution = execution;
+    if (suspect) [suspect.execution, execution.suspected] = [execution, true];
     this.leases.add(execution);
     try {
       return await this.runner.undo(execution, skill, { isWanted: false, lend: () => () => Promise.resolve() });

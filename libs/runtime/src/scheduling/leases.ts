@@ -6,6 +6,7 @@ import { type Lease, type LeasedTask, LeaseRepository, PeriodicJob } from '#pers
 import { isTerminal } from '#protocol';
 import type { Execution } from '../execution/execution.js';
 import { Feed } from '../log/feed.js';
+import { Watchdog } from './watchdog.js';
 
 /** The executions of this replica, and the one heartbeat that keeps their leases and notices when one is lost. */
 @Injectable()
@@ -18,18 +19,21 @@ export class Leases implements OnApplicationBootstrap {
    */
   private readonly byTask = new Map<string, Execution[]>();
   private readonly heartbeat: PeriodicJob;
-  private readonly check = new PeriodicJob('Checking changed tasks', 60_000, () => this.checkSuspects());
-  private readonly suspects = new Set<Execution>();
+  private readonly check = new PeriodicJob('Checking changed tasks', 60_000, () => this.checkDoubted());
+  private readonly doubted = new Set<Execution>();
   private readonly unwanted = new Set<LeasedTask & { worker?: string }>();
 
   constructor(
     private readonly leases: LeaseRepository,
+    private readonly watchdog: Watchdog,
     feed: Feed,
     private readonly settings: Settings,
   ) {
-    this.heartbeat = new PeriodicJob('Renewing leases', settings.LEASE / 5, () => this.beat());
+    this.heartbeat = new PeriodicJob('Renewing leases', settings.LEASE / 5, () =>
+      this.beat().finally(() => watchdog.beat(this.byTask.size === 0)),
+    );
     // Another replica writes to a running task only to cancel it or to take it over.
-    feed.changes.on('elsewhere', (taskId) => this.suspect(this.executionOf(taskId)));
+    feed.changes.on('elsewhere', (taskId) => this.doubt(this.executionOf(taskId)));
   }
 
   get executions(): Execution[] {
@@ -41,12 +45,13 @@ export class Leases implements OnApplicationBootstrap {
     this.check.start();
   }
 
-  /** Each is named apart, so that giving back one whose commit was in doubt cannot hit a later one. */
+  /** Every lease has its own worker id, so that giving back one whose commit was in doubt cannot hit a later one. */
   newLease(): Lease {
     return { worker: `${this.replica}/${++this.leaseCount}`, leaseMs: this.settings.LEASE };
   }
 
   add(execution: Execution): void {
+    this.watchdog.watch(this.replica);
     const executions = this.byTask.get(execution.id);
     executions?.at(-1)?.end('lost');
     if (executions) executions.push(execution);
@@ -77,6 +82,7 @@ export class Leases implements OnApplicationBootstrap {
   async stop(): Promise<void> {
     this.heartbeat.wake();
     await Promise.all([this.heartbeat.stop(), this.check.stop()]);
+    this.watchdog.close();
   }
 
   private async beat(): Promise<void> {
@@ -89,18 +95,18 @@ export class Leases implements OnApplicationBootstrap {
       (execution) => performance.now() - execution.leasedAt > this.settings.LEASE / 10,
     );
     // One locked row must not hold up all the others.
-    for (const execution of await this.renew(due, 'skip')) this.suspect(execution);
+    for (const execution of await this.renew(due, 'skip')) this.doubt(execution);
   }
 
-  private suspect(execution: Execution | undefined): void {
+  private doubt(execution: Execution | undefined): void {
     if (!execution) return;
-    this.suspects.add(execution);
+    this.doubted.add(execution);
     this.check.wake();
   }
 
-  private async checkSuspects(): Promise<void> {
-    const executions = [...this.suspects];
-    this.suspects.clear();
+  private async checkDoubted(): Promise<void> {
+    const executions = [...this.doubted];
+    this.doubted.clear();
     // The wait keeps every row that it has got locked, so it is only for those that need it.
     const unsure = await this.renew(executions, 'skip');
     // An execution that has ended gives up its lease with its own last commit, whose reply may still be on its way.

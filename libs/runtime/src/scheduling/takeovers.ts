@@ -5,7 +5,7 @@ import { RuntimeEvents } from '../log/runtime-events.js';
 import { Leases } from './leases.js';
 import { Queues } from './queues.js';
 
-const POLL_MS = 500;
+const POLL_MS = 1000;
 
 /** Returns to the queue, as suspects, the tasks whose leases have expired. */
 @Injectable()

@@ -45,6 +45,8 @@ import type { StatusEntry } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
 import { statusEntry } from '../log/status.js';
 import type { TaskQueries } from '../queries/task-queries.js';
+import { asTask } from './current-task.js';
+import type { KeyLimits } from './key-limits.js';
 import { type FileServices, SkillFiles } from './skill-files.js';
 
 export interface SkillServices {
@@ -56,6 +58,7 @@ export interface SkillServices {
   waits: WaitRepository;
   addresses: CallbackAddresses;
   files: FileServices;
+  limits: KeyLimits;
 }
 
 /** The `TaskContext` of one execution. Whatever an earlier execution recorded is given back instead of being done again. */
@@ -147,17 +150,31 @@ export class SkillContext implements TaskContext<unknown> {
   }
 
   /** Runs the skill, and gives the status with which it completed. */
-  async perform(): Promise<StatusEntry> {
-    if (needsPreparing(this.skill, this.message)) {
-      ({ input: this.input, inferred: this.inferred } = await prepare(this, this.skill, {
-        agent: this.agent,
-        extractor: this.services.extractor,
-        request: this.content,
-        record: this.execution.record,
-        ask: (question, options) => this.questions.ask(question, options) as Promise<Answer>,
-        previousResult: () => this.previousResult(),
-      }));
-    }
+  perform(): Promise<StatusEntry> {
+    return needsPreparing(this.skill, this.message) ? this.prepare().then(() => this.begin()) : this.begin();
+  }
+
+  private async prepare(): Promise<void> {
+    ({ input: this.input, inferred: this.inferred } = await prepare(this, this.skill, {
+      agent: this.agent,
+      extractor: this.services.extractor,
+      request: this.content,
+      record: this.execution.record,
+      ask: (question, options) => this.questions.ask(question, options) as Promise<Answer>,
+      previousResult: () => this.previousResult(),
+    }));
+  }
+
+  private begin(): Promise<StatusEntry> {
+    const { execution, skill } = this;
+    const follows = execution.suspected || this.agent.isAsync(skill);
+    const run = () => asTask(execution.record.row, follows, () => this.run());
+    return skill.concurrency && !execution.undoing
+      ? this.services.limits.within(execution, skill.concurrency, this.input, run)
+      : run();
+  }
+
+  private async run(): Promise<StatusEntry> {
     const output = (await this.skill.run(this)) as Output | AsyncIterable<Output> | undefined;
     if (this.execution.ended) return halt();
     if (isStream(output)) await this.stream(() => output, { id: 'result' });

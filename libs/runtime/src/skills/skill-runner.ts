@@ -21,6 +21,7 @@ import { TaskLog } from '../log/task-log.js';
 import { waitingFor } from '../log/waiting-for.js';
 import { TaskQueries } from '../queries/task-queries.js';
 import { inheritanceOf } from '../retry/inheritance.js';
+import { KeyLimits } from './key-limits.js';
 import { SkillContext, type SkillServices } from './skill-context.js';
 import { FileServices } from './skill-files.js';
 import { undoSteps } from './undoing.js';
@@ -57,6 +58,7 @@ export class SkillRunner {
     waits: WaitRepository,
     addresses: CallbackAddresses,
     files: FileServices,
+    limits: KeyLimits,
   ) {
     this.services = {
       delegator,
@@ -65,6 +67,7 @@ export class SkillRunner {
       waits,
       addresses,
       files,
+      limits,
       timeZone: settings.TIME_ZONE,
       replayPatienceMs: settings.LEASE / 2,
     };

@@ -246,6 +246,54 @@ groups:
           runbook: docs/observability.md#rookeryundofailed
         notification_settings:
           receiver: rookery
+      - uid: RookeryTasksSetApart
+        title: RookeryTasksSetApart
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryTasksSetApart", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          summary: A task of {{ $labels.agent }} seems to be killing its replicas.
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookerytaskssetapart
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryEventLoopBlocked
+        title: RookeryEventLoopBlocked
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryEventLoopBlocked", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          summary: The event loop of {{ $labels.app }} is being blocked ({{ $labels.skill }}).
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookeryeventloopblocked
+        notification_settings:
+          receiver: rookery
       - uid: RookeryBreakerOpen
         title: RookeryBreakerOpen
         condition: A

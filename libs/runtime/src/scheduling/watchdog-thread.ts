@@ -1,0 +1,55 @@
+import type * as inspector from 'node:inspector';
+import type * as threads from 'node:worker_threads';
+import type pg from 'pg';
+
+/** One app, as the thread is told of it. */
+export interface Watched {
+  /** Counts the rounds of the app's own heartbeat. It is negative once the app needs no more watching. */
+  beats: Int32Array;
+  leaseMs: number;
+  limitMs: number;
+  connection: pg.ClientConfig;
+  renewal: pg.QueryConfig;
+  /** An expression that has the main thread note whose code it is running. */
+  sample: string;
+}
+
+/**
+ * The watchdog thread's whole program. It is started from its text, so it may use nothing outside itself. It renews an
+ * app's leases while that app's heartbeat is late.
+ */
+export function watchdogThread(require: NodeJS.Require, pgPath: string): void {
+  const { parentPort } = require('node:worker_threads') as typeof threads;
+  const { Client } = require(pgPath) as typeof pg;
+
+  parentPort!.on('message', ({ beats, leaseMs, limitMs, connection, renewal, sample }: Watched) => {
+    let seen = { beat: Atomics.load(beats, 0), at: performance.now(), sampled: false };
+    let renewing = false;
+    const timer = setInterval(() => {
+      const beat = Atomics.load(beats, 0);
+      if (beat < 0) return clearInterval(timer);
+      if (beat !== seen.beat) seen = { beat, at: performance.now(), sampled: false };
+      const lateMs = performance.now() - seen.at;
+      if (lateMs < leaseMs * 0.3 || lateMs > limitMs || renewing) return;
+
+      renewing = true;
+      const client = new Client(connection).on('error', () => {});
+      // After a failure, the next tick tries again.
+      void client
+        .connect()
+        .then(() => client.query(renewal))
+        .catch(() => {})
+        .finally(() => {
+          void client.end();
+          setTimeout(() => (renewing = false), leaseMs / 10);
+        });
+
+      if (seen.sampled || !process.features.inspector) return;
+      seen.sampled = true;
+      // The inspector is the one way to interrupt running JavaScript. No port is opened.
+      const session = new (require('node:inspector') as typeof inspector).Session();
+      session.connectToMainThread();
+      session.post('Runtime.evaluate', { expression: sample }, () => session.disconnect());
+    }, leaseMs / 20);
+  });
+}
