@@ -48,14 +48,10 @@ export function pruneJson(text: string, depth: number, budget: ObjectBudget): st
   let pruned = '';
   let keptFrom = 0;
   let level = 0;
-  let quoted = false;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (quoted) {
-      if (code === BACKSLASH) at++;
-      else if (code === QUOTE) quoted = false;
-    } else if (code === QUOTE) {
-      quoted = true;
+    if (code === QUOTE) {
+      at = closingQuote(text, at);
     } else if (code === OPEN_LIST || code === OPEN_OBJECT) {
       if (++level <= depth) budget.spend();
       if (level === depth) pruned += text.slice(keptFrom, at + 1);
@@ -64,4 +60,14 @@ export function pruneJson(text: string, depth: number, budget: ObjectBudget): st
     }
   }
   return level >= depth ? pruned : pruned + text.slice(keptFrom);
+}
+
+/** Searching is many times faster than a loop over a long string, such as an inline file. */
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(at - backslashes - 1) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
 }
