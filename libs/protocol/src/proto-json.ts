@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { invalidParams } from './errors.js';
+import { InlineFile } from './inline-files.js';
 import { fieldName } from './json-limits.js';
 import type { Metadata } from './model.js';
 
@@ -64,8 +65,8 @@ export const struct = z.custom<Metadata>(isObject, 'expected an object');
 /** Either base64 alphabet, with or without padding. It gives the standard form. */
 export const bytes = z
   .string()
-  .refine(isBase64, 'expected base64')
-  .transform((text) => Buffer.from(text, 'base64').toString('base64'));
+  .refine((text) => InlineFile.of(text) || isBase64(text), 'expected base64')
+  .transform((text) => (InlineFile.of(text) ? text : Buffer.from(text, 'base64').toString('base64')));
 
 function isBase64(text: string): boolean {
   const padding = text.endsWith('==') ? 2 : Number(text.endsWith('='));

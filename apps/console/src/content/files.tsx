@@ -1,17 +1,40 @@
 import { useEffect, useMemo } from 'preact/hooks';
 import type { Part } from '#api';
+import { request } from '../api/http.js';
+import { useAction } from '../ui/hooks.js';
 import { OutsideLink } from './link.js';
 
 /** Not SVG, which can hold a script. */
 const PICTURE = /^image\/(png|jpeg|gif|webp|avif)$/;
 const READABLE = /^text\/|json|xml|yaml/;
 const PREVIEW_BYTES = 20_000;
+const STORED = /\/(?:api\/v1|agents\/[^/]+)\/files\/([0-9a-f-]{36})$/;
 
 export function FileView({ part: { raw, url = '', filename, mediaType = '' } }: { part: Part }) {
   if (raw !== undefined) return <Download base64={raw} filename={filename ?? 'file'} mediaType={mediaType} />;
+  const id = STORED.exec(url)?.[1];
+  if (id) return <StoredFile id={id} filename={filename ?? 'file'} />;
   return (
     <div class="file">
       <OutsideLink url={url}>{filename ?? url}</OutsideLink>
+    </div>
+  );
+}
+
+/** A plain link would carry no token. The token goes only to the console's own orchestrator, whatever the URL's host. */
+function StoredFile({ id, filename }: { id: string; filename: string }) {
+  const download = useAction(async () => {
+    const bytes = await (await request(`api/v1/files/${id}`)).blob();
+    const href = URL.createObjectURL(bytes.slice(0, bytes.size, 'application/octet-stream'));
+    Object.assign(document.createElement('a'), { href, download: filename }).click();
+    URL.revokeObjectURL(href);
+  });
+  return (
+    <div class="file">
+      <button aria-busy={download.busy} onClick={() => download.run()}>
+        Download {filename}
+      </button>
+      {download.error && <small role="alert">{download.error.message}</small>}
     </div>
   );
 }

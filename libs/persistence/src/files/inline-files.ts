@@ -1,5 +1,5 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { taskNotFound } from '#protocol';
+import { hash, randomUUID } from 'node:crypto';
+import { InlineFile, LARGE_INLINE_LENGTH, taskNotFound } from '#protocol';
 import type { Database } from '../database/database.js';
 import type { TaskWrite } from '../commit/writes.js';
 import { CHUNK_BYTES } from './file-chunk.repository.js';
@@ -16,13 +16,11 @@ interface CutBody {
   files: [offset: number, content: string][];
 }
 
-/** 64 KiB, in base64. */
-const LEAST_LENGTH = 87_384;
 const RAW = '"raw":"';
 const CUT = '{"type":"with-files"';
 const ENTRY = ',"entry":';
 
-const mayHoldFiles = (body: string): boolean => body.length >= LEAST_LENGTH || body.includes(FILES_PATH);
+const mayHoldFiles = (body: string): boolean => body.length >= LARGE_INLINE_LENGTH || body.includes(FILES_PATH);
 
 /** Commits a task's write, having first tied to the task every file that the write holds or names. */
 export function commitWithFiles(database: Database, task: UsingTask, write: TaskWrite): Promise<number | undefined> {
@@ -75,22 +73,19 @@ async function cut(database: Database, task: UsingTask, body: string): Promise<s
     const start = at + RAW.length;
     end = body.indexOf('"', start);
     if (end < 0) break;
-    if (end - start < LEAST_LENGTH) continue;
-    const base64 = body.slice(start, end);
-    const bytes = Buffer.from(base64, 'base64');
-    // Anything but standard base64 would not come back the same.
-    if (bytes.toString('base64') !== base64) continue;
+    const file = InlineFile.of(body.slice(start, end));
+    if (!file) continue;
     entry += body.slice(from, start);
-    head.files.push([entry.length, await store(database, task, bytes)]);
+    head.files.push([entry.length, await store(database, task, file)]);
     from = end;
   }
   return head.files.length === 0 ? body : `${JSON.stringify(head).slice(0, -1)}${ENTRY}${entry}${body.slice(from)}}`;
 }
 
 /** Gives the content that holds these bytes for the task's owner. */
-async function store(database: Database, task: UsingTask, bytes: Buffer): Promise<string> {
+async function store(database: Database, task: UsingTask, { bytes, sha256 }: InlineFile): Promise<string> {
   const owner = [task.tenant, task.issuer, task.subject];
-  const id = createHash('sha256').update(JSON.stringify(owner)).update(bytes).digest('hex').slice(0, 32);
+  const id = hash('sha256', JSON.stringify([owner, sha256])).slice(0, 32);
   for (;;) {
     const [existing] = await noteUses(database, task, [id]);
     if (existing) return existing;

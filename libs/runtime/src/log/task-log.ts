@@ -14,7 +14,7 @@ import {
   type StoredTask,
   type TaskRow,
 } from '#persistence';
-import { isAtRest, isTerminal, isWaiting, type Task, taskNotFound } from '#protocol';
+import { isAtRest, isTerminal, isWaiting, type Task, taskNotFound, toJson } from '#protocol';
 import { withEffects } from './effects-summary.js';
 import type { Entry, StatusEntry, TurnEntry } from './entries.js';
 import { Feed } from './feed.js';
@@ -29,7 +29,7 @@ export interface Draft extends NewEntry {
 
 export function draft(entry: Entry, messageKey?: string): Draft {
   const artifactId = entry.type === 'artifact' ? entry.artifact.artifactId : undefined;
-  const body = JSON.stringify(entry);
+  const body = toJson(entry);
   return { entry, type: entry.type, body, weight: weighJson(body), artifactId, messageKey };
 }
 
@@ -77,7 +77,7 @@ export class TaskLog {
     messageKey: string | undefined,
     { lease, webhook }: Pick<Change, 'lease' | 'webhook'>,
   ): Promise<TaskRecord | undefined> {
-    const body = JSON.stringify(turn);
+    const body = toJson(turn);
     const head = await commitWithFiles(this.database, row, {
       kind: 'opening',
       id: row.id,
