@@ -184,6 +184,18 @@ describe.concurrent('a client', () => {
   });
 });
 
+describe('rookery ask --file', () => {
+  it('attaches a small file inline, and uploads a large one', async () => {
+    const paths = [save('note.txt', 'Hello'), save('scan.pdf', Buffer.alloc(9 * 1024 * 1024))];
+    const { steps } = await json<Run>('ask', '--skill', 'probe', ...paths.flatMap((path) => ['--file', path]), 'Here');
+    expect(steps[0]!.files).toEqual([
+      { raw: btoa('Hello'), filename: 'note.txt', mediaType: 'text/plain' },
+      { url: expect.stringContaining('/api/v1/files/'), filename: 'scan.pdf', mediaType: 'application/pdf' },
+    ]);
+    expect((await rookery('ask', '--file', 'missing.pdf', 'Here')).stderr).toContain('missing.pdf is not a file');
+  });
+});
+
 describe('the life of a network', () => {
   it('gains a replica from rookery serve, with no settings', async () => {
     const replica = new Invocation(folder, ['serve', 'echo']);
