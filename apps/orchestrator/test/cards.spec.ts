@@ -58,3 +58,25 @@ describe('the address in a card at https://agent.example:8443', () => {
     expect(chooseEndpoint(card, 'https://agent.example:8443/card.json', {})).toMatchObject({ url, vouched });
   });
 });
+
+describe('a card that bends the specification', () => {
+  const url = 'https://agent.example/';
+
+  it.each([[[]], [null], [undefined]])('gets one skill from its description when its skills are %j', (skills) => {
+    expect(parseCard({ ...signed.card, skills }).profile.skills).toMatchObject([
+      { id: 'general', name: 'Weather', description: '天气 ☀' },
+    ]);
+  });
+
+  it.each([
+    [{ protocolBinding: 'JSONRPC' }, 'JSONRPC', '1.0'],
+    [{ protocolBinding: 'REST', protocolVersion: '1.0' }, 'HTTP+JSON', '1.0'],
+    [{ protocolBinding: 'http_json', protocolVersion: '' }, 'HTTP+JSON', '1.0'],
+    [{ protocol_binding: 'json-rpc', protocol_version: '0.3' }, 'JSONRPC', '0.3'],
+    [{ transport: 'gRPC' }, 'GRPC', '1.0'],
+    [{}, 'JSONRPC', '1.0'],
+  ])('has the interface %j read as %s %s', (declared, binding, protocol) => {
+    const card = parseCard({ ...signed.card, capabilities: null, supportedInterfaces: [{ url, ...declared }] });
+    expect(card.interfaces).toEqual([{ url, binding, protocol }]);
+  });
+});

@@ -44,23 +44,20 @@ const part = holding(
     mediaType: text,
     metadata,
   }),
-).transform(({ file, data, ...rest }): Part => {
-  if (file) {
-    const body = file.bytes === undefined ? { url: file.uri } : { raw: file.bytes };
-    return { ...body, filename: file.name, mediaType: file.mimeType, ...rest };
-  }
-  // A server that writes every absent field as null does not mean the value null.
-  return data === undefined || (data === null && !isEmpty(rest)) ? rest : { ...rest, data };
+).transform(({ text, raw, url, data, file, ...about }): Part[] => {
+  const described = file ? { filename: file.name, mediaType: file.mimeType, ...about } : about;
+  const bodies = Object.entries({ text, raw: raw ?? file?.bytes, url: url ?? file?.uri, data });
+  const given = bodies.filter(([, body]) => body !== undefined);
+  // A server that writes out every field means nothing by null or "", if another has content.
+  const filled = given.filter(([, body]) => body !== null && body !== '');
+  // A part holds one thing, so one that holds several becomes several.
+  return (filled.length > 0 ? filled : given.slice(0, 1)).map(([field, body]) => ({ [field]: body, ...described }));
 });
-
-function isEmpty({ text, raw, url, data }: Part): boolean {
-  return (text ?? raw ?? url) === undefined && data === undefined;
-}
 
 const parts = z
   .array(part)
   .default([])
-  .transform((all) => withoutThoughts(all).filter((each) => !isEmpty(each)));
+  .transform((all) => withoutThoughts(all.flat()));
 
 const message = holding(
   ['parts'],

@@ -28,6 +28,8 @@ export class WorkingMessages {
     const heard = new Set(this.messages.map(identityOf));
     for (const message of [...kept, ...latest]) if (!heard.has(identityOf(message))) this.messages.push(message);
     this.gapped ||= afterGap;
+    // With a gap they are no answer, and only test a later history. Polling must not pile them up.
+    if (this.gapped) this.messages.splice(1, this.messages.length - 2);
   }
 
   clear(): void {
