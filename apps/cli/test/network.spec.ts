@@ -35,6 +35,23 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
+describe('rookery routing eval', () => {
+  it('scores a CSV, and lists the confusions', async () => {
+    const rows = '\uFEFFText;Skill\r\n"sine of 1; thanks";sine/compute_sine\r\nsin(2);echo\r\nOrder a pizza;\r\n';
+    expect(await json('routing', 'eval', save('requests.csv', rows))).toEqual({
+      top1: { right: 1, of: 2 },
+      inScope: { right: 1, of: 2 },
+      outOfScope: { right: 1, of: 1 },
+      confusions: [{ expected: 'echo', got: ['sine/compute_sine'], texts: ['sin(2)'] }],
+    });
+  });
+
+  it('names the line of a mistake', async () => {
+    const file = save('requests.jsonl', '{"text": "sin(2)", "skill": null}\n\n{"text": "sin(2)"}\n');
+    expect((await rookery('routing', 'eval', file)).stderr).toContain('line 3 needs a skill');
+  });
+});
+
 describe('rookery up', () => {
   it('says where things are, to people and to scripts', () => {
     const url = `http://127.0.0.1:${ports[0]}`;

@@ -77,8 +77,13 @@ describe('a workflow file', () => {
 });
 
 describe('a mistake', () => {
+  it('is not a Markdown fence around the whole file, in which lines keep their numbers', () => {
+    expect(mistakesIn('```yaml\r\nsteps:\r\n  - { id: a, skill: echo }\r\n```\r\n')).toEqual([]);
+    expect(mistakesIn('\n```\nsteps:\n  - { id: a, skill: echo, need: b }\n```')).toMatchObject([{ line: 4 }]);
+  });
+
   it.each([
-    ['Markdown fence', '```yaml\nsteps: []\n```'],
+    ['Markdown fence', 'Here it is\n```yaml\nsteps: []\n```'],
     ['comment starts with #', '// Mine\n{\n  "steps": []\n}'],
     ['non-breaking', 'description:\u00A0Mine\nsteps: []'],
     ['full-width', 'description：圆\nsteps: []'],

@@ -5,8 +5,10 @@ import {
   contains,
   equation,
   evaluate,
+  print,
   RATIOS,
   resultOf,
+  rounded,
   takesCalculation,
 } from '#samples/arithmetic';
 
@@ -61,7 +63,12 @@ export class CalculatorAgent implements AgentHooks {
   calculate(task: TaskContext<Calculation>) {
     return answerCalculation(task, (expressions) => {
       const values = expressions.map(evaluate);
-      const lines = values.map((value, index) => equation(expressions[index]!, value));
+      const { places } = task.input;
+      const lines = values.map((value, index) =>
+        places === undefined
+          ? equation(expressions[index]!, value)
+          : `${print(expressions[index]!)} ≈ ${rounded(value, places, task.language)}`,
+      );
       return {
         text: { en: '', zh: '计算结果：' }[task.language] + lines.join('\n'),
         data: resultOf(values.map((value) => value.toNumber() + 0)),

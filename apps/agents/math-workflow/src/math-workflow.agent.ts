@@ -1,5 +1,5 @@
 import { Agent, Skill, type TaskContext } from 'rookery';
-import { answerCalculation, type Calculation, resultOf, takesCalculation } from '#samples/arithmetic';
+import { answerCalculation, type Calculation, resultOf, rounded, takesCalculation } from '#samples/arithmetic';
 import { Working } from './working.js';
 
 @Agent({
@@ -57,7 +57,14 @@ export class MathWorkflowAgent {
     return answerCalculation(task, async (expressions) => {
       const working = new Working(task);
       const results = await Promise.all(expressions.map((expression) => working.solve(expression)));
-      return { text: working.explain(expressions, results), data: { ...resultOf(results), steps: working.steps } };
+      const { places } = task.input;
+      const shown = results.flatMap((result) =>
+        places === undefined || result === null ? [] : `≈ ${rounded(result, places, task.language)}`,
+      );
+      return {
+        text: [working.explain(expressions, results), ...shown].join('\n'),
+        data: { ...resultOf(results), steps: working.steps },
+      };
     });
   }
 }

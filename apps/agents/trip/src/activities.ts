@@ -3,7 +3,7 @@ import type { Condition, Forecast } from '#samples/forecast';
 
 type Setting = 'outdoors' | 'indoors' | 'snow';
 
-/** The activities that are recognized without a model. Any other is advised on as if it were outdoors. */
+/** The activities that are recognized without a model. Any other gets advice for both indoors and outdoors. */
 const ACTIVITIES: [Setting, RegExp][] = [
   ['indoors', /\bindoors?\b(?: [a-z]+ing\b)?|室内(?:游泳|滑[雪冰]|攀岩|打球|跑步|活动)?/],
   ['snow', /\b(?:ski(?:ing)?|snowboard(?:ing)?|sledding)\b|滑雪|看雪|赏雪/],
@@ -64,8 +64,17 @@ const ADVICE = {
   },
 };
 
-export function adviseOn(activity: string, { condition, temperature }: Forecast, language: Language): string {
+export function adviseOn(activity: string, forecast: Forecast, language: Language): string {
   const setting = ACTIVITIES.find(([, pattern]) => pattern.test(activity.toLowerCase()))?.[0];
+  if (setting) return adviceFor(setting, forecast, language);
+  const outdoors = adviceFor('outdoors', forecast, language);
+  return {
+    en: `I do not know this activity. If it is indoors, the weather matters only on the way there. If it is outdoors: ${outdoors}`,
+    zh: `我不了解这项活动。如果在室内，天气只影响往返的路上。如果在户外：${outdoors}`,
+  }[language];
+}
+
+function adviceFor(setting: Setting, { condition, temperature }: Forecast, language: Language): string {
   const wet = condition === 'rainy' || condition === 'snowy';
   if (setting === 'indoors') return ADVICE[wet ? 'indoorsWet' : 'indoorsDry'][language];
   if (setting === 'snow') return ADVICE[temperature <= 2 ? 'snow' : 'noSnow'][language];

@@ -7,6 +7,7 @@ describe('advice without a model', () => {
     ['Hiking', 'sunny', 22, 'sunscreen'],
     ['hiking', 'cloudy', 22, 'jacket'],
     ['birdwatching', 'rainy', 22, 'another day'],
+    ['pottery', 'sunny', 22, 'I do not know this activity. If it is indoors'],
     ['野餐', 'snowy', -2, 'put off'],
     ['running', 'sunny', 36, 'very hot'],
     ['博物馆', 'rainy', 10, 'indoors'],

@@ -21,6 +21,7 @@ export class WeatherAgent {
       'Will it rain in Hangzhou tomorrow?',
       'Forecast for Beijing on Friday',
       'How hot is it in Shenzhen?',
+      'How warm or hot is Chongqing over the weekend?',
       'Is it going to snow in Harbin on 12 January?',
       'Check the weather at my destination, Nanjing',
       'Do I need an umbrella in Shanghai?',

@@ -13,6 +13,11 @@ function answer({ pathname, searchParams }: URL): [status: number, body: object]
   queries.push(query);
   if (pathname === '/v1/search') {
     if (query.name === 'Atlantis') return [200, { generationtime_ms: 0.5 }];
+    if (query.name === 'Paris') {
+      const namesakes = [{ country: 'France' }, { admin1: 'Texas', country: 'United States' }];
+      const results = namesakes.map((where) => ({ name: 'Paris', latitude: 0, longitude: 0, ...where }));
+      return [200, { results: results.slice(0, Number(query.count)) }];
+    }
     const latitude = Number(/\d+/.exec(query.name!) ?? 0);
     return [200, { results: [{ name: query.name, latitude, longitude: 2.35, country: 'France' }] }];
   }
@@ -70,6 +75,15 @@ describe('weather from Open-Meteo', () => {
       timezone: 'auto',
       apikey: 'secret',
     });
+  });
+
+  it.each([
+    ['Texas', { data: { region: 'Texas, United States' } }],
+    ['TX', { data: { region: 'Texas, United States' } }],
+    ['Narnia', { state: 'rejected' }],
+  ])('looks for Paris in %s', async (region, outcome) => {
+    const { state, data } = await network.send('weather', `weather in Paris, ${region} on 4 July 2030`);
+    expect({ state, data }).toMatchObject(outcome);
   });
 
   it.each([

@@ -14,6 +14,7 @@ import { erase } from './erase.js';
 import { keys } from './keys.js';
 import { migrate } from './migrate.js';
 import { newAgent } from './new.js';
+import { routing } from './routing.js';
 import { schedules } from './schedules.js';
 import { secrets } from './secrets.js';
 import { serve } from './serve.js';
@@ -26,7 +27,7 @@ import { workflows } from './workflows.js';
 /** Every command's file is loaded on each start, so what is heavy (Nest, TypeORM) is imported inside its action. */
 const COMMANDS: Record<string, Command[]> = {
   'Run a network:': [up, serve, newAgent, doctor, secrets, migrate],
-  'Use it:': [ask, chat, agents, tasks, webhooks, workflows, approvals, schedules],
+  'Use it:': [ask, chat, agents, tasks, webhooks, workflows, routing, approvals, schedules],
   'Control access:': [token, clients, enrol, keys, audit, erase],
 };
 

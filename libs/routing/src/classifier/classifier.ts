@@ -1,7 +1,7 @@
 import { type Ranked, type RoutableSkill, textsOf } from '../contract/skill.js';
 import { CardIndex, type IndexedCard, NAMES } from './card-index.js';
 import { type Ranking, rankingOf } from './ranking.js';
-import { doubtAbout, overlapCredit } from './sparse-cards.js';
+import { doubtAbout, orderingCredit, overlapCredit } from './sparse-cards.js';
 import { TermSpace, type WordEvidence } from './term-space.js';
 import { labelsOf, subjectOf } from './terms.js';
 import { gistOf, wordCountOf } from './text.js';
@@ -59,11 +59,11 @@ export class Classifier<Skill extends RoutableSkill = RoutableSkill> {
     const scored = this.score(gist);
     const [first] = scored;
     const card = { overlap: first?.overlap ?? 0, examples: first?.skill.examples.length ?? 0 };
-    // The credit for overlap says which card is likeliest, and not whether any fits.
-    const none = noneScore(this.holders.size) + overlapCredit(card.overlap, card.examples);
+    const words = wordCountOf(gist);
+    const none = noneScore(this.holders.size) + orderingCredit(card, words);
     if (first?.suspect) return rankingOf(scored, none + UNNAMED_DOUBT);
     const ordered = first?.named && first.score < none + ORDER_CREDIT && this.opensWith(gist, first.skill);
-    const doubt = doubtAbout(card, wordCountOf(gist), this.holders.size);
+    const doubt = doubtAbout(card, words, this.holders.size);
     return rankingOf(scored, ordered ? none - ORDER_CREDIT : none, doubt);
   }
 

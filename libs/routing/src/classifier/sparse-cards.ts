@@ -11,6 +11,15 @@ const longnessOf = (words: number) => Math.min(1, Math.max(0, (words - 12) / 4))
 export const overlapCredit = (overlap: number, examples: number): number =>
   2.3 * (Math.sqrt(overlap) - 1.1) * sparsenessOf(examples);
 
+interface CardMatch {
+  overlap: number;
+  examples: number;
+}
+
+/** For a short request, most of that credit only says which card is likeliest, so "none fits" gets it too. */
+export const orderingCredit = ({ overlap, examples }: CardMatch, words: number): number =>
+  0.85 * (1 - longnessOf(words)) * overlapCredit(overlap, examples);
+
 /** Less than this is only the beginning of a word, or one Chinese character. */
 const ONE_WORD = 0.55;
 const SEVERAL_WORDS = 1.1;
@@ -21,7 +30,7 @@ const FEW_SKILLS = 3;
  * How far a card may score below "none fits" and still be worth a question. A low score says little when the request
  * is long, and a shared word says much when the skills are too few to have it by chance.
  */
-export function doubtAbout(card: { overlap: number; examples: number }, words: number, skills: number): number {
+export function doubtAbout(card: CardMatch, words: number, skills: number): number {
   if (card.overlap < ONE_WORD) return 0;
   // Among many skills, a long request shares one word with some card by chance.
   const longness = card.overlap > SEVERAL_WORDS ? longnessOf(words) : 0;

@@ -2,14 +2,23 @@ import {
   Clarification,
   type Content,
   type Language,
+  readYesOrNo,
   reply,
   type SkillOptions,
   type TaskContext,
   TaskRejection,
-  readYesOrNo,
 } from 'rookery';
 import { z } from 'zod';
-import { contains, MathProblem, print, type Ratio, readCalculation, tokenize, unread } from '#samples/arithmetic';
+import {
+  contains,
+  MathProblem,
+  print,
+  type Ratio,
+  readCalculation,
+  rounded,
+  tokenize,
+  unread,
+} from '#samples/arithmetic';
 import { formatNumber } from '#samples/numbers';
 import { type Angle, ratioOf, twelfthsOfPi } from './angle.js';
 import { RatioRequest, readRequest } from './read-request.js';
@@ -20,6 +29,8 @@ const NAMES = {
   cos: { en: 'cosine', zh: '余弦' },
   tan: { en: 'tangent', zh: '正切' },
 };
+
+type Format = (value: number) => string;
 
 const RatioResult = z.object({ result: z.number().nullable().describe('Null where the ratio is undefined') });
 type RatioResult = z.infer<typeof RatioResult>;
@@ -80,26 +91,27 @@ export async function computeRatio(ratio: Ratio, task: TaskContext<RatioRequest>
 
 export function answerRatio(
   ratio: Ratio,
-  { within, ...angle }: RatioRequest,
+  { within, places, ...angle }: RatioRequest,
   language: Language,
 ): Content<RatioResult> {
-  if (within) return answerWhole(within, language);
+  const format: Format = (value) => (places === undefined ? formatNumber(value) : rounded(value, places, language));
+  if (within) return answerWhole(within, format, language);
   const data = { result: ratioOf(ratio, angle) };
-  const answer = sentence(ratio, angle, language);
+  const answer = sentence(ratio, angle, format, language);
   // Whoever asks for the sine of 30 may well be thinking of degrees.
   if (angle.unit || !Number.isInteger(angle.number) || Math.abs(angle.number) < 10) return reply(answer, data);
-  const inDegrees = sentence(ratio, { ...angle, unit: 'degrees' }, language);
+  const inDegrees = sentence(ratio, { ...angle, unit: 'degrees' }, format, language);
   return reply(
     { en: `${answer} (in radians). ${inDegrees}.`, zh: `${answer}（按弧度计算）。${inDegrees}。` }[language],
     data,
   );
 }
 
-function answerWhole(calculation: string, language: Language): Content<RatioResult> {
+function answerWhole(calculation: string, format: Format, language: Language): Content<RatioResult> {
   try {
     const whole = readCalculation(calculation).at(-1)!;
     const result = valueOf(whole);
-    const value = result === null ? { en: 'is undefined', zh: '没有定义' }[language] : `= ${formatNumber(result)}`;
+    const value = result === null ? { en: 'is undefined', zh: '没有定义' }[language] : `= ${format(result)}`;
     const note = contains(whole, 'degrees', 'pi') ? '' : { en: ' (in radians)', zh: '（按弧度计算）' }[language];
     return reply(`${{ en: '', zh: '计算结果：' }[language]}${print(whole)} ${value}${note}`, { result });
   } catch (error) {
@@ -107,12 +119,12 @@ function answerWhole(calculation: string, language: Language): Content<RatioResu
   }
 }
 
-function sentence(ratio: Ratio, angle: Angle, language: Language): string {
+function sentence(ratio: Ratio, angle: Angle, format: Format, language: Language): string {
   const value = ratioOf(ratio, angle);
   const name = NAMES[ratio][language];
   if (language === 'zh')
-    return `${printAngle(angle)} 的${name}值${value === null ? '没有定义' : `是 ${formatNumber(value)}`}`;
-  return `The ${name} of ${printAngle(angle)} is ${value === null ? 'undefined' : formatNumber(value)}`;
+    return `${printAngle(angle)} 的${name}值${value === null ? '没有定义' : `是 ${format(value)}`}`;
+  return `The ${name} of ${printAngle(angle)} is ${value === null ? 'undefined' : format(value)}`;
 }
 
 function printAngle({ number, unit }: Angle): string {

@@ -8,6 +8,8 @@ import {
   MathProblem,
   operandsOf,
   Parser,
+  Places,
+  placesIn,
   print,
   type Ratio,
   RATIOS,
@@ -19,6 +21,7 @@ import { withValues } from './value.js';
 
 export const RatioRequest = Angle.extend({
   within: z.string().nullish().describe('A calculation that the ratio is a part of. The result is then its value'),
+  places: Places,
 });
 export type RatioRequest = z.infer<typeof RatioRequest>;
 
@@ -46,7 +49,7 @@ export function readRequest(said: string, ratio: Ratio): RatioRequest | undefine
   if (contains(own, 'ans')) {
     throw ambiguous('Please give the whole calculation.', '请给出完整的算式。');
   }
-  const angle = firstAngleIn(own, ratio);
+  const angle = { ...firstAngleIn(own, ratio), places: placesIn(text) };
   return own.kind === ratio && 'of' in own && !contains(own.of, ...RATIOS) ? angle : { ...angle, within: print(own) };
 }
 

@@ -12,11 +12,13 @@ import { normalize } from '#samples/numbers';
 import { readCalculation } from './calculation.js';
 import { contains, type Expression, literal, print, rewrite } from './expression.js';
 import { impossible, MathProblem } from './problem.js';
+import { Places, placesIn } from './rounding.js';
 
 export const Calculation = z.object({
   expression: z
     .string()
     .describe('What to calculate, in symbols and not worked out, such as (2 + 3) * 4^2 or sqrt(2) * sin(30°)'),
+  places: Places,
 });
 export type Calculation = z.infer<typeof Calculation>;
 
@@ -45,7 +47,8 @@ export function takesCalculation(
         if (all.length === 1 && isJustANumber(all[0]!))
           return new Clarification(question(reading), { expression: undefined });
         if (all.some(isJustANumber)) return { expression: undefined };
-        return { expression: (all.some(own) ? all.filter(own) : all).map((each) => print(each)).join('; ') };
+        const expression = (all.some(own) ? all.filter(own) : all).map((each) => print(each)).join('; ');
+        return { expression, places: placesIn(text) };
       } catch (error) {
         if (!(error instanceof MathProblem)) throw error;
         if (error.kind === 'unread') return { expression: undefined };

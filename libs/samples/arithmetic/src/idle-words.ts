@@ -6,19 +6,16 @@ const ENGLISH = `
   will need needs want wants like know tell give show get find take help work figure out solve determine check value
   values result results answer number numbers angle function expression exactly exact approximately approx roughly
   quick quickly question together up step steps first working again instead meant let's wonder wondering curious
-  remind ask asks asked kid son daughter teacher friend homework math maths trig arithmetic calculation calculator
-  problem following in on as here have has had got come comes return say said should shall may might been am did good
-  morning afternoon evening night advance asap fast really very much lot stuck confused forgot remember trying try
-  look looking see think guess mind your our some something someone anyone quiz test exam class school lesson tonight
-  today simple easy little final correct um uh hmm oh lol gimme wanna dollars all love report project happen happens
-  wondered wanted needed hoping hope able possible possibly perhaps maybe recall confirm verify checking doing helping
-  calculating computing provide explain assist run crunch i've i'll we're we'd you'd you're here's that's im ur any
-  but because since anyway alright great cool nice awesome perfect oops hm ah silly dumb stupid basic tiny curiosity
-  briefly precisely simply only urgent urgently immediately today's assignment worksheet textbook revision revising
-  studying practice practising practicing physics geometry trigonometry algebra engineering science course tutor
-  professor student boss colleague wife husband brother sister child kids niece nephew mum mom dad he she his her
-  brain blanking fried tired keep forget forgetting spreadsheet invoice budget recipe bill receipt equation task query
-  assistant bot rookery buddy mate always usually often still honestly`;
+  remind ask asks asked homework math maths trig arithmetic calculation calculator problem following in on as here
+  have has had got come comes return say said should shall may might been am did good morning afternoon evening night
+  advance asap fast really very much lot stuck confused forgot remember trying try look looking see think guess mind
+  your our some something someone anyone quiz test exam class tonight today simple easy little final correct um uh hmm
+  oh gimme wanna dollars all love happen happens wondered wanted needed hoping hope able possible possibly perhaps
+  maybe recall confirm verify checking doing helping calculating computing provide explain assist run crunch i've i'll
+  we're we'd you'd you're here's that's im ur any but because since anyway alright great cool nice awesome perfect
+  oops hm ah silly dumb stupid basic tiny curiosity briefly precisely simply only urgent urgently immediately today's
+  trigonometry algebra he she his her keep forget forgetting equation task query assistant bot rookery always usually
+  often still honestly`;
 
 const CHINESE = `
   首先 先 帮我 给我 替我 帮忙 告诉我 想知道 我 想 要 需要 你 您 能不能 可以 能 一下 一个 一共 总共 出来 出 算 求解 求
@@ -30,6 +27,24 @@ const CHINESE = `
   检查 核对 验算 验证 确认 简单 快速 直接 马上 尽快 急 着急 就行 即可 就好 呗 么 呃 嗯 哎 诶 喂 亲 是否 能否 可否
   可不可以 记得 晓得 清楚 告知 说说 讲讲 我们 咱们 家 弟弟 妹妹 哥哥 姐姐 学生 同事 老板 助手 物理 几何 课本 这题 道 题
   准确 的话 看 辛苦 总是 老是`;
+
+/** One to three words of any kind, but for those that can only be a quantity or an operation. */
+const NOUNS =
+  "(?: (?!(?:sin|cos|tan|squar|cub|root|times|plus|minus|over|half|doubl|twice|divid|multipl|add|sum|pi\\b))[a-z]+(?:'s)?){1,3}?";
+const OPENS_CLAUSE = '(?<=^|[,.?!:;] ?)';
+const ENDS_CLAUSE = '(?= ?(?:$|[,.?!:;]))';
+
+/** Who asks and why, told by its place in the sentence, so that its nouns need no list. */
+const CIRCUMSTANCES = [
+  // "… for my niece's homework", "For a physics report, …"
+  `(?:for|${OPENS_CLAUSE}(?:helping|checking|doing))(?: (?:my|our|his|her))${NOUNS}(?: with(?: (?:his|her|their|some))?${NOUNS})?(?:${ENDS_CLAUSE}|(?= (?:i|we|what)\\b))`,
+  `${OPENS_CLAUSE}for (?:an?|the)${NOUNS}(?:${ENDS_CLAUSE}|(?= (?:i|we|what)\\b))`,
+  'for (?:an?|the)(?: [a-z]+)? (?:report|project|homework|assignment|class|course|exam|test|quiz|problem)',
+  // "My boss wants …"
+  `${OPENS_CLAUSE}(?:my|our)${NOUNS} (?:(?:is |was )?(?:ask|want|need|wonder)(?:s|ed|ing)?|says|said)`,
+  // "My brain is fried, …"
+  `^(?:my|our)${NOUNS} (?:is|are)${NOUNS}(?=[,.:;] )`,
+];
 
 /**
  * Turns of phrase that frame a calculation. They are matched whole and before any operation, since a word of theirs may
@@ -44,7 +59,7 @@ export const FRAMING = [
   '(?:one|a) (?:more|last) (?:thing|question|one)(?= ?[:,.])|(?:next|last|one|random|small) question|(?:quick|another|easy|tricky) one(?= ?[:,.])',
   '(?:as an?|in) (?:decimal|number)(?: form| number| value)?|(?:decimal|numeric(?:al)?) (?:value|form|answer)',
   '(?:in|for) an? (?:right(?:[ -]angled?)? )?triangle|on the unit circle',
-  'for (?:an?|my|our|the) [a-z]+ (?:report|project|homework|assignment|class|course|exam|test|quiz|problem)',
+  ...CIRCUMSTANCES,
   '(?:splitting|sharing) (?:an?|the|our) (?:bill|check|cost|rent)|calculator (?:died|broke|is (?:dead|broken))',
   'no (?:steps|working|explanation)(?: needed)?|without a calculator|(?:bad|terrible|rusty|no good) at',
   '(?:question|problem|exercise) \\d+(?=[:,]| i )|keep it (?:short|brief)|equal to|step by step',

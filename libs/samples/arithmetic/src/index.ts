@@ -5,3 +5,4 @@ export * from './expression.js';
 export { Parser } from './parser.js';
 export { ambiguous, impossible, MathProblem, needsBrackets, unread } from './problem.js';
 export { tokenize } from './tokens.js';
+export { Places, placesIn, rounded } from './rounding.js';

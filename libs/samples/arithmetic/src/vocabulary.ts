@@ -1,5 +1,6 @@
 import type { Operator, Ratio } from './expression.js';
 import { FRAMING, IDLE_WORDS } from './idle-words.js';
+import { ROUNDING } from './rounding.js';
 
 export type Gathering = 'add' | 'sum' | 'product' | 'subtract' | 'difference' | 'quotient' | 'mean';
 
@@ -19,6 +20,12 @@ const OPERAND = '[\\d(π零一二两三四五六七八九十负根]|sin|cos|tan'
 /** An operand that is spelled out, unlike the "it" of "double it". */
 const NAMED = '(?:the )?(?:\\d|pi|sin|cos|tan)';
 
+/** A phrase that gives every angle its unit: "using radians", "(in degree mode)". */
+function unitForAll(english: string, chinese: string): string {
+  const phrase = `(?:(?:(?:measured|working) )?in|us(?:e|ing)|with|assum(?:e|ing)) ${english}(?: mode)?|${english} mode|(?:[使采]用)?${chinese}`;
+  return `\\((?:${phrase})\\)|${phrase}`;
+}
+
 /** What words and symbols stand for; a number stands for itself. The first match wins, and `[]` changes nothing. */
 const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
   [FRAMING, []],
@@ -31,10 +38,8 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
     ['unsupported'],
   ],
   ['grad(?:ian)?s?|gons?|turns?|revolutions?|mrad|毫弧度|圈|°[cf]', ['unsupported']],
-  [
-    '(?:rounded |round |correct )?(?:to|with) \\w+ (?:decimal(?: place)?s?|places|digits|dp)|(?:保留|精确到)(?:小数点后)?.{1,2}位(?:小数)?',
-    [],
-  ],
+  // `placesIn` reads it.
+  [ROUNDING, []],
   [
     '(?:what|which) angle|whose (?:sine?|cos(?:ine)?|tan(?:gent)?)|angle (?:of|for|with) (?:an? |the )?(?:sine?|cos(?:ine)?|tan(?:gent)?)|(?:sine?|cos(?:ine)?|tan(?:gent)?) ?(?:=|(?:is|equals) (?=-?[\\d.]))|(?:正弦|余弦|正切)值?(?:为|是|等于) ?(?=-?\\d)',
     ['inverse'],
@@ -43,11 +48,8 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
   ['sine?|sinus|正弦(?:函数)?值?', ['sin']],
   ['cos(?:ine|inus)?|[余餘]弦(?:函数)?值?', ['cos']],
   ['tan(?:gent)?|tg|正切(?:函数)?值?', ['tan']],
-  [
-    '\\(?(?:in degrees?(?: mode)?|角度制)\\)|in degrees?(?: mode)?|角度制|\\(deg(?:rees)?\\)|单位[是为]?角?度',
-    ['in-degrees'],
-  ],
-  ['\\((?:in radians|弧度制?|rad(?:ians)?)\\)|in radians|弧度制|单位[是为]?弧度', ['in-radians']],
+  [`${unitForAll('degrees?', '角度制')}|\\(deg(?:rees)?\\)|单位[是为]?角?度`, ['in-degrees']],
+  [`${unitForAll('radians?', '弧度制')}|\\((?:弧度|rad(?:ians)?)\\)|单位[是为]?弧度`, ['in-radians']],
   ['radians?|rads?|弧度', ['radians']],
   ['-?(?:degrees?|degs?)|°|度', ['degrees']],
   ['a right angle|直角(?!三角)', [90, 'degrees']],

@@ -1,8 +1,8 @@
 import { Clarification, type Reading } from 'rookery';
 import { z } from 'zod';
-import { readDay, speaksOfTime } from '#samples/dates';
+import { readDay, speaksOfTime, withoutDays } from '#samples/dates';
 import type { Clauses } from '#samples/dialogue';
-import { cityNamed, findPlaces, isRegion, type Mention, placeName } from '#samples/places';
+import { cityNamed, findPlaces, isRegion, type Mention, placeName, withoutCommonWords } from '#samples/places';
 import { mayNameDay } from './unread-day.js';
 
 export const PlaceAndDay = z.object({
@@ -58,7 +58,7 @@ export function readPlaceAndDay(
 
   const followsUp = !own || /^(?:那|and\b|what about|how about)|呢|there|那[里边儿]|当地/.test(own);
   const kept = { ...(followsUp && !answering ? earlier : {}), ...known };
-  const location = names.length > 1 ? undefined : (names[0] ?? kept.location);
+  const location = names.length > 1 ? undefined : names[0] ? withRegion(names[0], own, shared) : kept.location;
   if (day instanceof Clarification) return new Clarification(day.question, { location, date: DAY_ASKED });
   const date = day ?? kept.date;
   if (date === DAY_ASKED) return new Clarification(WHICH_DAY[language], { location, date });
@@ -68,6 +68,19 @@ export function readPlaceAndDay(
     { en: `Which place: ${choices.join(' or ')}?`, zh: `请问是哪个地方：${choices.join('还是')}？` }[language],
     { location, date },
   );
+}
+
+/** "Paris, Texas": the comma has made a clause of the region. A name that one place has needs none. */
+function withRegion(name: string, own: string, shared: string): string {
+  if (cityNamed(name)?.hasNamesakes === false || !own.endsWith(name.toLowerCase())) return name;
+  const isRegionIn = (clause: string, { name }: Mention) =>
+    !speaksOfTime(name) &&
+    clause.startsWith(name.toLowerCase()) &&
+    !/\p{L}/u.test(withoutCommonWords(withoutDays(clause.slice(name.length))));
+  const [region] = shared
+    .split(', ')
+    .flatMap((clause) => findPlaces(clause, { bare: true }).filter((place) => isRegionIn(clause, place)));
+  return region ? `${name}, ${region.name}` : name;
 }
 
 /** Listed cities before other names, and not the other end of a journey unless that is all there is. */

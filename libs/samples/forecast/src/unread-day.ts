@@ -1,6 +1,6 @@
 import { speaksOfTime, withoutDays } from '#samples/dates';
 import { anyOf, COURTESY } from '#samples/dialogue';
-import { withoutCities, withoutRegions } from '#samples/places';
+import { withoutCities, withoutCommonWords, withoutRegions } from '#samples/places';
 import { PLAIN_WORDS } from './plain-words.js';
 
 /** What names no day in one use, though it might in another. */
@@ -41,6 +41,18 @@ const WHERE_A_DATE_STANDS = new RegExp(
   'gu',
 );
 
+/** In Chinese a date stands between the place and what is asked of it: the 庙会 of 北京庙会天气. */
+const AFTER_THE_PLACE = /,(\p{sc=Han}{2,12}?)的?(?=天气|气温|温度|会不会|会下[雨雪]|冷不冷|热不热)/gu;
+/** The last character of a name for a part of a city, which may stand there too: 西湖, 浦东, 天安门. */
+const PART_OF_A_CITY = /[东西南北区县镇村郊城湖山江河海湾港岛滩路街桥门园宫寺塔场站馆店学]$/u;
+
+function hasUnreadModifier(text: string): boolean {
+  return [...text.matchAll(AFTER_THE_PLACE)].some(([, words]) => {
+    const unread = withoutCommonWords(words!);
+    return unread !== '' && !PART_OF_A_CITY.test(unread);
+  });
+}
+
 /**
  * Whether normalized text seems to name a day in words that `readDay` does not know. Ways to do so are endless ("on
  * Whitsun", "for the election"), so an unknown word is judged by where it stands. `places` are the names already read.
@@ -52,5 +64,10 @@ export function mayNameDay(text: string, places: readonly string[]): boolean {
   );
   const rest = withoutRegions(placeless.replace(NO_DAY, ','));
   const words = [...rest.matchAll(WHERE_A_DATE_STANDS)].flatMap(([, phrase]) => phrase!.split(' '));
-  return speaksOfTime(rest) || POINTS_TO_DAY.test(rest) || words.some((word) => !PLAIN_WORDS.has(word));
+  return (
+    speaksOfTime(rest) ||
+    POINTS_TO_DAY.test(rest) ||
+    hasUnreadModifier(rest) ||
+    words.some((word) => !PLAIN_WORDS.has(word))
+  );
 }

@@ -74,6 +74,9 @@ export function findPlaces(text: string, { bare = false } = {}): Mention[] {
 /** The normalized text with a comma in place of each listed city. */
 export const withoutCities = (text: string): string => text.replace(CITY, ',');
 
+/** The normalized text without the words that any request on travel or weather may have. */
+export const withoutCommonWords = (text: string): string => text.replace(COMMON, '');
+
 function roleOf(before: string, after: string): Mention['role'] {
   if (FROM_BEFORE.test(before) || FROM_AFTER.test(after)) return 'from';
   if (TO_BEFORE.test(before) && !(before.endsWith('for ') && LEADS_ON.test(after))) return 'to';

@@ -4,6 +4,7 @@ import type { WeatherSettings } from '../settings.js';
 import type { Lookup } from './lookup.js';
 
 const TIMEOUT_MS = 10_000;
+const MOST_PLACES = 100;
 
 /** The geocoder leaves out empty fields, `results` included. */
 const Places = z.object({
@@ -14,6 +15,8 @@ const Places = z.object({
         latitude: z.number(),
         longitude: z.number(),
         admin1: z.string().optional(),
+        admin2: z.string().optional(),
+        country_code: z.string().optional(),
         country: z.string().optional(),
       }),
     )
@@ -26,11 +29,16 @@ const Weather = z.object({
 });
 const Refused = z.object({ error: z.literal(true), reason: z.string() });
 
-export async function openMeteoForecast(name: string, date: string, endpoints: WeatherSettings): Promise<Lookup> {
+export async function openMeteoForecast(location: string, date: string, endpoints: WeatherSettings): Promise<Lookup> {
+  const [name = location, ...regions] = location.split(/ ?[,，] ?/).filter(Boolean);
+  // The geocoder cuts its list to `count` before any filter, so the region is matched here.
+  const count = regions.length > 0 ? MOST_PLACES : 1;
   const language = /\p{Script=Han}/u.test(name) ? 'zh' : 'en';
-  const places = await get(endpoints.OPEN_METEO_GEOCODING_URL, { name, language, count: 1 }, Places);
+  const places = await get(endpoints.OPEN_METEO_GEOCODING_URL, { name, language, count }, Places);
   if ('error' in places) throw new Error(`Open-Meteo refused the search: ${places.reason}`);
-  const [place] = places.results;
+  const place = places.results.find(({ admin1, admin2, country, country_code }) =>
+    regions.every((region) => [admin1, admin2, country, country_code].some((full) => full && standsFor(region, full))),
+  );
   if (!place) return { refusal: 'unknown-place' };
 
   const query = {
@@ -63,6 +71,12 @@ export async function openMeteoForecast(name: string, date: string, endpoints: W
       source: 'open-meteo',
     },
   };
+}
+
+/** The same name, or two or three of its letters in order from the first: TX, UK, USA. */
+function standsFor(written: string, name: string): boolean {
+  if (written.localeCompare(name, 'en', { sensitivity: 'base' }) === 0) return true;
+  return /^[a-z]{2,3}$/i.test(written) && new RegExp(`^${written.split('').join('.*')}`, 'i').test(name);
 }
 
 /** From a WMO code: 0 and 1 are clear, up to 48 is cloud or fog, 71 to 77, 85 and 86 are snow, and the rest is rain. */

@@ -24,7 +24,7 @@ export class YamlFile {
   private readonly document?: Document;
 
   constructor(file: Uint8Array) {
-    this.text = decode(file).replace(/\r(?!\n)/g, '\n');
+    this.text = unfenced(decode(file).replace(/\r(?!\n)/g, '\n'));
     // The library's own check for repeated keys is quadratic.
     const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
     for (const document of composer.compose(this.tokens())) {
@@ -93,6 +93,19 @@ export class YamlFile {
 }
 
 /** Windows tools save UTF-16, or UTF-8 with a byte order mark. */
+/** A file that is one Markdown code block is read without its fence. Every line keeps its number. */
+function unfenced(text: string): string {
+  const lines = text.split('\n');
+  const [first, last] = [lines.findIndex((line) => line.trim()), lines.findLastIndex((line) => line.trim())];
+  const isFence = (line = '') => /^(?:```|~~~)[`~\w -]{0,40}\s*$/.test(line);
+  if (first < last && isFence(lines[first]) && isFence(lines[last]))
+    return lines.with(first, '').with(last, '').join('\n');
+  const stray = lines.findIndex(isFence);
+  if (stray < 0) return text;
+  const message = 'remove the Markdown fence (```) and the text around it';
+  throw new InvalidRequest([{ path: '', message, line: stray + 1, column: 1 }]);
+}
+
 function decode(bytes: Uint8Array): string {
   const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
   try {
