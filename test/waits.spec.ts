@@ -55,19 +55,24 @@ async function decide(outcome) {
 }
 
 describe('a sleep', () => {
-  it('holds no lease, says until when, and never ends early', async () => {
-    const until = new Date(Date.now() + 1500);
-    const id = await launch(async (task) => {
-      await note(task, 'before');
-      await task.sleep('nap', until);
-      return Date.now();
-    });
+  it('holds no lease, and says until when', async () => {
+    const until = new Date(Date.now() + 3_600_000);
+    const id = await launch((task) => task.sleep('nap', until));
     await parked(id);
     const { state, task } = await network.getTask('waiter', id);
     expect([state, task.status.message.metadata.waitingFor]).toEqual([
       'working',
       [{ kind: 'sleep', key: 'nap', agent: 'waiter', until: until.toISOString() }],
     ]);
+  });
+
+  it('never ends early', async () => {
+    const until = new Date(Date.now() + 700);
+    const id = await launch(async (task) => {
+      await note(task, 'before');
+      await task.sleep('nap', until);
+      return Date.now();
+    });
     expect((await reaches(network, 'waiter', id, 'completed')).data).toBeGreaterThanOrEqual(until.getTime());
     expect(notes).toEqual(['before']);
   });
@@ -100,6 +105,10 @@ describe('a sleep', () => {
   it('is refused to a skill that must not run twice, and for a duration with no unit', async () => {
     expect(errorCodeOf(await network.send('waiter', 'sleep', { skill: 'once' }))).toBe('cannot_wait');
     expect((await start((task) => task.sleep('nap', '5'))).state).toBe('failed');
+  });
+
+  it('is refused, and does not end at once, for the last date there is', async () => {
+    expect((await start((task) => task.sleep('nap', new Date(8.64e15)))).state).toBe('failed');
   });
 });
 

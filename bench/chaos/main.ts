@@ -31,6 +31,9 @@ const options = new Command('npm run chaos --')
 // Left to its default, a signal would skip the exit handlers that end the servers.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
 
+// Each of the cluster's processes has an exit handler.
+process.setMaxListeners(20);
+
 const cluster = await Cluster.start(options);
 try {
   if (options.withoutFencing) await cluster.removeFencing();

@@ -10,10 +10,11 @@ import sys
 import httpx
 from a2a.client import ClientConfig, create_client
 from a2a.helpers import get_stream_response_text, new_text_message
-from a2a.types import Role, SendMessageRequest, SubscribeToTaskRequest, TaskState
+from a2a.types import GetTaskRequest, Role, SendMessageRequest, StreamResponse, SubscribeToTaskRequest, TaskState
+from a2a.utils.errors import UnsupportedOperationError
 
 
-def show(event) -> None:
+def show(event: StreamResponse) -> None:
     if answer := get_stream_response_text(event):
         print(answer, flush=True)
 
@@ -29,8 +30,13 @@ async def ask(url: str, text: str, skill: str = "") -> None:
             show(event)
         # A stream ends at auth-required, and a subscription goes on from there.
         if event.status_update.status.state == TaskState.TASK_STATE_AUTH_REQUIRED:
-            async for event in client.subscribe(SubscribeToTaskRequest(id=event.status_update.task_id)):
-                show(event)
+            task_id = event.status_update.task_id
+            try:
+                async for event in client.subscribe(SubscribeToTaskRequest(id=task_id)):
+                    show(event)
+            except UnsupportedOperationError:
+                # The task has ended meanwhile.
+                show(StreamResponse(task=await client.get_task(GetTaskRequest(id=task_id))))
 
 
 if __name__ == "__main__":

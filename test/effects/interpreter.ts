@@ -56,6 +56,12 @@ class Interpreter {
     }
   }
 
+  /** Just long enough for the task to park. */
+  async sleep({ id }, trail) {
+    await this.task.sleep(id, 150);
+    return trail;
+  }
+
   nested({ id, body }, trail) {
     return this.task.step(id, () => this.block(body, trail));
   }

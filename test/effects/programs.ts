@@ -19,6 +19,7 @@ function statement(depth, inStep) {
   const choices = [[4, step]];
   const add = (weight, type, fields = {}) => choices.push([weight, fc.record({ type, ...fields })]);
   if (!inStep) add(1, fc.constant('ask'));
+  add(1, fc.constant('sleep'));
   if (depth > 0) {
     const body = block(depth - 1, inStep);
     add(4, fc.constant('try'), { body, catches: fc.oneof(fc.constant('any'), kind), handler: block(0, inStep) });

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isTerminal, stateOf } from 'rookery';
 import { Reply } from 'rookery/testing';
 import { TaskLog } from '../../libs/runtime/src/log/task-log.js';
 import { PLANNED_CODES, trials } from './interpreter.js';
@@ -54,7 +55,7 @@ export class Trial {
       if (state === 'input-required') {
         witness.bind(JSON.parse(statusText));
         // Every answer differs, so that a question which is asked again shows as another outcome.
-        reply = await this.send({ taskId, parts: [{ text: randomUUID() }] });
+        reply = await this.answer(taskId);
         continue;
       }
       const code = reply.task.status.message?.metadata?.error?.code;
@@ -96,6 +97,15 @@ export class Trial {
     // A child may still commit after the top task has ended.
     await this.call('CancelTask', { id }).catch((error) => {
       if (error.code !== TASK_NOT_CANCELABLE) throw error;
+    });
+  }
+
+  /** A task that sleeps beside its question may wake, and end without the answer. */
+  private async answer(taskId) {
+    return this.send({ taskId, parts: [{ text: randomUUID() }] }).catch(async (error) => {
+      const task = await this.call('GetTask', { id: taskId });
+      if (!isTerminal(stateOf(task.status.state))) throw error;
+      return new Reply({ task });
     });
   }
 

@@ -22,10 +22,16 @@ export function timeAfter(duration: Duration | undefined): string | undefined {
   return duration === undefined ? undefined : new Date(Date.now() + millisecondsOf(duration)).toISOString();
 }
 
+/** A date has the limit of a duration. Times are compared as text, which a year of more than four digits would break. */
+function timeOf(date: Date): string {
+  millisecondsOf(Math.max(0, date.getTime() - Date.now()));
+  return date.toISOString();
+}
+
 export async function sleep(waits: Waits, key: string, until: Duration | Date): Promise<void> {
   const entry = await waits.begin(key, () => ({
     kind: 'sleep',
-    until: until instanceof Date ? until.toISOString() : timeAfter(until ?? NaN),
+    until: until instanceof Date ? timeOf(until) : timeAfter(until ?? NaN),
   }));
   await waits.resolution(entry);
 }
