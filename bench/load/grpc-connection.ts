@@ -8,7 +8,7 @@ export class GrpcConnection {
   private readonly session: ClientHttp2Session;
 
   constructor(origin: string) {
-    this.session = connect(origin);
+    this.session = connect(origin, { maxSessionMemory: 1000 });
   }
 
   call(path: string, headers: Record<string, string>, message: Buffer): Promise<Buffer> {

@@ -128,9 +128,9 @@ export class FairShare {
 /** One piece of work's part of a capacity, in whole units. Once released, it takes no more. */
 export class Reservation {
   amount = 0;
+  released = false;
   private overdrawn = 0;
   private overdraftKind?: string;
-  private released = false;
 
   constructor(
     readonly share: FairShare,

@@ -202,6 +202,36 @@ tests:
               dashboard: /d/rookery-runtime
               runbook: docs/observability.md#rookerycommitsslow
 
+  - name: work of a keeps finding no memory
+    interval: 1m
+    input_series:
+      - { series: 'rookery_capacity_refusals_total{job="a", capacity="memory_bytes"}', values: 0+5x30 }
+    alert_rule_test:
+      - { alertname: RookeryMemoryFull, eval_time: 2m, exp_alerts: [] }
+      - alertname: RookeryMemoryFull
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: a, severity: warning }
+            exp_annotations:
+              summary: Work of a keeps finding no memory.
+              dashboard: /d/rookery-runtime
+              runbook: docs/observability.md#rookerymemoryfull
+
+  - name: webhook events of a were given up
+    interval: 1m
+    input_series:
+      - { series: 'rookery_webhooks_undelivered{agent="a"}', values: 1+0x30 }
+    alert_rule_test:
+      - { alertname: RookeryWebhooksUndelivered, eval_time: 2m, exp_alerts: [] }
+      - alertname: RookeryWebhooksUndelivered
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { agent: a, severity: warning }
+            exp_annotations:
+              summary: Webhook events of a were given up.
+              dashboard: /d/rookery-runtime
+              runbook: docs/observability.md#rookerywebhooksundelivered
+
   - name: errors fire, and requests that their caller gave up do not
     interval: 1m
     input_series:

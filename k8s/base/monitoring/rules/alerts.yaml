@@ -132,6 +132,24 @@ groups:
           dashboard: /d/rookery-runtime
           runbook: docs/observability.md#rookerywebhookbacklog
 
+      - alert: RookeryMemoryFull
+        expr: sum by (job) (rate(rookery_capacity_refusals_total{capacity="memory_bytes"}[5m])) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Work of {{ $labels.job }} keeps finding no memory.
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookerymemoryfull
+
+      - alert: RookeryWebhooksUndelivered
+        expr: max by (agent) (rookery_webhooks_undelivered) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Webhook events of {{ $labels.agent }} were given up.
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookerywebhooksundelivered
+
       - alert: RookeryCommitsSlow
         expr: histogram_quantile(0.99, sum by (le) (rate(rookery_commit_duration_seconds_bucket[5m]))) > 0.5
         for: 5m

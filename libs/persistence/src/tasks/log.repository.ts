@@ -49,6 +49,16 @@ export class LogRepository {
     return this.whole(entries);
   }
 
+  /** The stored bytes of the entries that `ofTasks` would give, without their files. */
+  async sizeOfTasks(tasks: { id: string }[], types: string[]): Promise<number> {
+    const [row] = await this.database.query<{ size: number }>(
+      `SELECT coalesce(sum(octet_length(body)), 0)::float AS size FROM rookery.task_log
+       WHERE task_id = ANY ($1) AND type = ANY ($2)`,
+      [tasks.map(({ id }) => id), types],
+    );
+    return row!.size;
+  }
+
   private async whole<Entry extends StoredEntry>(entries: Entry[]): Promise<Entry[]> {
     const known = new Map<string, string>();
     for (const entry of entries)

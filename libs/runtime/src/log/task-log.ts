@@ -175,10 +175,15 @@ export class TaskLog {
   /** The folds of some types of entry only. Tasks that have been deleted are left out. */
   private async loadOnly(tasks: StoredTask[], types: Entry['type'][], charge?: Charge): Promise<TaskRecord[]> {
     if (tasks.length === 0) return [];
+    const inTurn = <Result>(read: () => Promise<Result>) => this.database.reads.run(tasks[0]!, read);
+    let size = tasks.reduce((sum, task) => sum + task.size, 0);
+    if (charge && size > PAGE_BYTES && !types.includes('artifact'))
+      size = await inTurn(() => this.logs.sizeOfTasks(tasks, types));
     // The entries come in one piece, and their text is held until all are parsed.
-    charge?.(2 * tasks.reduce((sum, { size }) => sum + size, 0));
+    charge?.(2 * size);
     const records = new Map(tasks.map((task) => [task.id, new TaskRecord(task)]));
-    const entries = await this.database.reads.run(tasks[0]!, () => this.logs.ofTasks(tasks, types));
+    const entries = await inTurn(() => this.logs.ofTasks(tasks, types));
+    charge?.(2 * Math.max(entries.reduce((sum, { body }) => sum + body.length, 0) - size, 0));
     for (const stored of entries) records.get(stored.taskId)?.apply(decodeCharged(stored, charge));
     return [...records.values()].filter(({ seq }) => seq > 0);
   }

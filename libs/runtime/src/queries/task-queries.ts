@@ -1,14 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
+import { TaskFailure } from '#agent';
 import type { Caller } from '#auth';
-import {
-  Database,
-  type StoredTask,
-  type TaskCursor,
-  type TaskFilter,
-  TaskRepository,
-  type TaskRow,
-} from '#persistence';
+import { memoryBudgetOf, overdrawWhenPossible } from '#capacity';
+import { Settings } from '#config';
+import { Database, type StoredTask, type TaskCursor, type TaskFilter, TaskRepository } from '#persistence';
 import {
   A2aError,
   invalidParams,
@@ -20,6 +16,7 @@ import {
   taskNotFound,
 } from '#protocol';
 import { visibilityOf } from '../log/ownership.js';
+import { executionCost } from '../log/record-memory.js';
 import { retryIn } from '../log/retry-request.js';
 import { TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
@@ -31,6 +28,11 @@ const MOST_COUNTED = 10_000;
 /** A page, or a conversation, ends early once its tasks hold this much. */
 const PAGE_BYTES = 64 * 1024 * 1024;
 
+/** A page also ends once they hold this part of the memory budget, so that every binding can send it. */
+const PAGE_PART = 1 / 16;
+
+const SMALL_BYTES = 64 * 1024;
+
 const isTaskId = (id: string): boolean => z.regexes.guid.test(id);
 
 /** Every read of stored tasks, limited to those that the caller may see. */
@@ -40,6 +42,7 @@ export class TaskQueries {
     private readonly database: Database,
     private readonly tasks: TaskRepository,
     private readonly taskLog: TaskLog,
+    private readonly settings: Settings,
   ) {}
 
   async find(
@@ -70,7 +73,10 @@ export class TaskQueries {
       this.database.readFor(caller, () => this.tasks.list(visibility, filter, pageSize + 1, after)),
       this.database.readFor(caller, () => this.tasks.count(visibility, filter, MOST_COUNTED)),
     ]);
-    const page = withinBudget(found.slice(0, pageSize));
+    const page = withinBytes(
+      found.slice(0, pageSize),
+      Math.min(PAGE_BYTES, memoryBudgetOf(this.settings).capacity * PAGE_PART),
+    );
     const artifacts = request.includeArtifacts ?? false;
     const tasks = await this.taskLog.loadTasks(
       page,
@@ -81,14 +87,15 @@ export class TaskQueries {
     return { tasks, nextPageToken: found.length > page.length ? encodeCursor(page.at(-1)!) : '', pageSize, totalSize };
   }
 
-  async earlier(task: TaskRow, caller: Caller, limit: number, filter?: TaskFilter): Promise<Task[]> {
+  async earlier(reader: TaskRecord, caller: Caller, limit: number, filter?: TaskFilter): Promise<Task[]> {
+    const task = reader.row;
     const found = await this.tasks.earlier(
       visibilityOf(task.agent, caller),
       { ...filter, contextId: task.contextId },
       task.id,
       limit,
     );
-    return found.length === 0 ? [] : this.taskLog.loadTasks(withinBudget(found).reverse(), { artifacts: true });
+    return this.loadFor(reader, withinBytes(found).reverse());
   }
 
   /** The task that a retry takes over from. A retry that ended before it had inherited anything is passed over. */
@@ -105,10 +112,24 @@ export class TaskQueries {
     return record.inherited || !retryIn(record.opening.message) ? record : this.inheritedBy(record, caller);
   }
 
-  async referenced(task: TaskRow, caller: Caller, ids: string[]): Promise<Task[]> {
-    const found = await this.tasks.findVisible(ids.filter(isTaskId), visibilityOf(task.agent, caller));
+  async referenced(reader: TaskRecord, caller: Caller, ids: string[]): Promise<Task[]> {
+    const found = await this.tasks.findVisible(ids.filter(isTaskId), visibilityOf(reader.row.agent, caller));
     found.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
-    return this.taskLog.loadTasks(withinBudget(found), { artifacts: true });
+    return this.loadFor(reader, withinBytes(found));
+  }
+
+  /** Other tasks, for a running one to read. It waits for the memory, and is charged for it until it ends. */
+  private async loadFor({ memory, weight }: TaskRecord, tasks: StoredTask[]): Promise<Task[]> {
+    if (!memory || tasks.length === 0) return this.taskLog.loadTasks(tasks, { artifacts: true });
+    const lacking = (loaded: number): number => {
+      if (loaded <= memory.share.capacity) return Math.max(executionCost(weight) + loaded - memory.amount, 0);
+      const reason = 'The tasks that this one reads take more memory than MEMORY_LIMIT allows';
+      throw new TaskFailure(reason, { code: 'too_much_data' });
+    };
+    const size = tasks.reduce((sum, task) => sum + task.size, 0);
+    if (size > SMALL_BYTES) await overdrawWhenPossible(memory, lacking(2 * size), 'log', () => !memory.released);
+    let loaded = 0;
+    return this.taskLog.loadTasks(tasks, { artifacts: true }, (more) => memory.force(lacking((loaded += more))));
   }
 }
 
@@ -119,9 +140,9 @@ export function retriedTaskNotFound(): A2aError {
   );
 }
 
-function withinBudget(tasks: StoredTask[]): StoredTask[] {
+function withinBytes(tasks: StoredTask[], most = PAGE_BYTES): StoredTask[] {
   let before = 0;
-  return tasks.filter(({ size }) => (before += size) - size < PAGE_BYTES);
+  return tasks.filter(({ size }) => (before += size) - size < most);
 }
 
 function encodeCursor({ updatedAt, id }: TaskCursor): string {

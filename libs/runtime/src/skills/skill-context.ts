@@ -285,14 +285,12 @@ export class SkillContext implements TaskContext<unknown> {
 
   async conversation(limit = 20, { uninterrupted = false } = {}): Promise<Task[]> {
     if (!this.message.contextId) return [];
-    return this.read(() =>
-      this.services.queries.earlier(this.execution.record.row, this.caller, limit, { uninterrupted }),
-    );
+    return this.read(() => this.services.queries.earlier(this.execution.record, this.caller, limit, { uninterrupted }));
   }
 
   references(): Promise<Task[]> {
     const ids = this.execution.record.turns.flatMap(({ message }) => message.referenceTaskIds ?? []);
-    return this.read(() => this.services.queries.referenced(this.execution.record.row, this.caller, ids));
+    return this.read(() => this.services.queries.referenced(this.execution.record, this.caller, ids));
   }
 
   audit(action: string, detail?: Metadata): void {
@@ -328,7 +326,7 @@ export class SkillContext implements TaskContext<unknown> {
     const { row, opening } = this.execution.record;
     if (!opening.message.contextId) return undefined;
     const [task] = await this.read(() =>
-      this.services.queries.earlier(row, this.caller, 1, { skill: row.skill, state: 'completed' }),
+      this.services.queries.earlier(this.execution.record, this.caller, 1, { skill: row.skill, state: 'completed' }),
     );
     return task && new Content(task.artifacts?.flatMap(({ parts }) => parts) ?? []);
   }

@@ -83,8 +83,7 @@ export class TaskService {
   async stream(context: RequestContext, params: unknown, prepare?: Prepare): Promise<TaskStream> {
     const request = this.validate(params);
     const webhook = await prepare?.(request);
-    this.checkRoom(context);
-    const accepted = await this.intake.accept(context, request, webhook);
+    const accepted = await this.acceptToFollow(context, request, webhook);
     const { record, repeated, start } = accepted;
     if (record.row.hidden) {
       const event = bareAnswer(context, await this.atRest(context, accepted));
@@ -106,6 +105,8 @@ export class TaskService {
     }
     if (after !== undefined && after > task.seq) throw invalidParams('Last-Event-ID', 'not an event of this task');
     const record = await this.taskLog.load(task, Math.max(after ?? task.seq, 1), context.memory?.loading);
+    // Others may have taken the room meanwhile.
+    this.checkRoom(context);
     return streamOf(record, this.followFor(context, task.id, record.seq), isTerminal, context.memory);
   }
 
@@ -152,9 +153,10 @@ export class TaskService {
 
   /** Every entry of the log after `after`, steps and calls too, until the caller closes it. */
   async follow(context: RequestContext, id: string, after: number): Promise<Follower> {
-    this.checkRoom(context);
     context.memory?.unloaded();
-    return this.followFor(context, (await this.locate(context, id)).id, after);
+    const task = await this.locate(context, id);
+    this.checkRoom(context);
+    return this.followFor(context, task.id, after);
   }
 
   private async commit(
@@ -164,8 +166,9 @@ export class TaskService {
     returns = hasOutcome,
   ): Promise<TaskRecord> {
     const waits = !request.configuration?.returnImmediately;
-    if (waits) this.checkRoom(context);
-    const accepted = await this.intake.accept(context, request, webhook);
+    const accepted = await (waits
+      ? this.acceptToFollow(context, request, webhook)
+      : this.intake.accept(context, request, webhook));
     if (waits || accepted.record.row.hidden) return this.atRest(context, accepted, returns);
     void accepted.start?.();
     return accepted.record;
@@ -200,6 +203,21 @@ export class TaskService {
       if (await this.signers.isRevoked(context.header('authorization')))
         follower.close(new UnauthorizedException('The token was revoked'));
     });
+  }
+
+  /** A message that is committed cannot be refused, so the place of its stream is kept for it meanwhile. */
+  private async acceptToFollow(
+    context: RequestContext,
+    request: SendMessageRequest,
+    webhook?: NewPushConfig,
+  ): Promise<Accepted> {
+    const place = this.feed.streams.tryReserve(context.caller);
+    if (!place) throw TOO_MANY_STREAMS;
+    try {
+      return await this.intake.accept(context, request, webhook);
+    } finally {
+      place.release();
+    }
   }
 
   private checkRoom({ caller }: RequestContext): void {

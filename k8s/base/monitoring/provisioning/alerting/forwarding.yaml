@@ -342,6 +342,54 @@ groups:
           runbook: docs/observability.md#rookerywebhookbacklog
         notification_settings:
           receiver: rookery
+      - uid: RookeryMemoryFull
+        title: RookeryMemoryFull
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryMemoryFull", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          summary: Work of {{ $labels.job }} keeps finding no memory.
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookerymemoryfull
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryWebhooksUndelivered
+        title: RookeryWebhooksUndelivered
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryWebhooksUndelivered", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          summary: Webhook events of {{ $labels.agent }} were given up.
+          dashboard: /d/rookery-runtime
+          runbook: docs/observability.md#rookerywebhooksundelivered
+        notification_settings:
+          receiver: rookery
       - uid: RookeryCommitsSlow
         title: RookeryCommitsSlow
         condition: A

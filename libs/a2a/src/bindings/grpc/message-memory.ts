@@ -28,7 +28,8 @@ export function chargeMessages(settings: Settings): ServerInterceptor {
       if (memory) return void stream.once('close', () => memory.release());
       const details = 'This replica has no memory to spare; try again shortly';
       call.sendStatus({ code: status.UNAVAILABLE, details, metadata: toMetadata({ 'retry-after': '1' }) });
-      stream.removeAllListeners('data').close();
+      // The rest of the message is dropped as it comes.
+      stream.removeAllListeners('data').resume();
     });
     return new ServerInterceptingCall(call);
   };

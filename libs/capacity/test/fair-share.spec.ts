@@ -1,0 +1,88 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { FairQueue, FairShare, JsonWeigher, type Party, type Reservation, weighJson } from '../src/index.js';
+
+const user = (tenant: string, subject = 'ada'): Party => ({ tenant, subject });
+
+function fill(share: FairShare, party: Party): Reservation[] {
+  const held = [];
+  for (let next; (next = share.tryReserve(party));) held.push(next);
+  return held;
+}
+
+describe('a fair share', () => {
+  it.each([1, 4, 64, 200, 20_000])('gives a lone user nine tenths of %i', (capacity) => {
+    expect(fill(new FairShare(capacity), user('a')).length).toBeGreaterThanOrEqual(capacity * 0.9);
+  });
+
+  it('leaves room for another user, and however many users a tenant has, for another tenant', () => {
+    const share = new FairShare(1000);
+    fill(share, user('a'));
+    expect(fill(share, user('a', 'bob')).length).toBeGreaterThan(20);
+    for (let n = 0; n < 100; n++) fill(share, user('a', `${n}`));
+    expect(fill(share, user('b')).length).toBeGreaterThan(20);
+  });
+
+  it('keeps what is freed for a tenant that was refused, though the one that holds more asks first', () => {
+    const share = new FairShare(1000);
+    const ofA = fill(share, user('a'));
+    expect(share.tryReserve(user('b'), 300)).toBeUndefined();
+    for (const held of ofA.slice(0, 300)) held.release();
+    fill(share, user('a'));
+    expect(share.tryReserve(user('b'), 300)).toBeDefined();
+  });
+
+  it('lets one holder at a time overdraw, and still serves a tenant that asks for little', () => {
+    const share = new FairShare(1000);
+    const [first, second] = fill(share, user('a'));
+    expect([first, second, first].map((held) => held!.tryOverdraw(500, 'log'))).toEqual([true, false, true]);
+    expect(share.tryReserve(user('b'), 10)).toBeDefined();
+    first!.release();
+    expect(second!.tryOverdraw(500, 'log')).toBe(true);
+  });
+
+  it('never grants more than its capacity, and is empty once all is released', () => {
+    const step = fc.tuple(
+      fc.nat(5),
+      fc.constantFrom('tryGrow', 'force', 'tryOverdraw', 'shrinkTo', 'release'),
+      fc.nat(80),
+    );
+    const property = fc.property(fc.array(step, { maxLength: 60 }), (steps) => {
+      const share = new FairShare(100);
+      const held = [0, 1, 2, 3, 4, 5].map((n) => share.open(user(`${n % 2}`, `${n % 3}`)));
+      for (const [nth, method, amount] of steps) {
+        held[nth]![method](amount, 'log');
+        expect(share.used).toBeLessThanOrEqual(100);
+        expect(share.used + share.overdrawn).toBe(held.reduce((sum, { amount }) => sum + amount, 0));
+      }
+      for (const reservation of held) reservation.release();
+      expect([share.used, share.overdrawn, share.overdrafts.size]).toEqual([0, 0, 0]);
+    });
+    fc.assert(property, { seed: 1, numRuns: 200 });
+  });
+});
+
+it('a fair queue gives turns to tenants, and within each to its users', async () => {
+  const queue = new FairQueue(1);
+  const order: string[] = [];
+  const arrivals = ['a1', 'a1', 'a1', 'a1', 'a2', 'b1', 'b1'];
+  await Promise.all(arrivals.map((name) => queue.run(user(name[0]!, name), async () => order.push(name))));
+  expect(order).toEqual(['a1', 'a1', 'b1', 'a2', 'b1', 'a1', 'a1']);
+});
+
+describe('the weight of JSON', () => {
+  it('counts objects, and not the same characters inside a string', () => {
+    const objects = JSON.stringify(Array.from({ length: 1000 }, () => ({})));
+    expect(weighJson(objects)).toBeGreaterThan(20 * objects.length);
+    const quoted = JSON.stringify(`"\\${objects}`);
+    expect(weighJson(quoted)).toBe(quoted.length);
+  });
+
+  it('is the same wherever the text is cut', () => {
+    const property = fc.property(fc.json(), fc.nat(), (text, cut) => {
+      const [weigher, at] = [new JsonWeigher(), cut % text.length];
+      expect(weigher.weigh(text.slice(0, at)) + weigher.weigh(text.slice(at))).toBe(weighJson(text));
+    });
+    fc.assert(property, { seed: 1, numRuns: 300 });
+  });
+});
