@@ -42,7 +42,7 @@ export default {
     }
     foreign.close();
     const failed = await network.database.query(
-      `SELECT FROM rookery.tasks WHERE agent = 'probe' AND state <> 'completed'`,
+      `SELECT FROM rookery.tasks WHERE agent = 'probe' AND state NOT IN ('completed', 'canceled')`,
     );
     ensure(failed.length === 0, 'A task that was accepted did not complete');
     const most = (figure: 'peakMiB' | 'refusalMs') => Math.max(...Object.values(rows).map((row) => row[figure] ?? 0));

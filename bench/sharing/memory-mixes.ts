@@ -28,12 +28,6 @@ export async function settled({ database }: Tenant['network']): Promise<void> {
   await eventually(async () => (await database.query(unfinished)).length === 0, { timeoutMs: 180_000, everyMs: 200 });
 }
 
-async function inSequence(count: number, work: () => Promise<boolean>): Promise<boolean[]> {
-  const served = [];
-  while (served.length < count) served.push(await work());
-  return served;
-}
-
 export const MIXES: Record<string, Mix> = {
   '16 requests of 15 MiB, twice': {
     app: 'probe',
@@ -72,10 +66,16 @@ export const MIXES: Record<string, Mix> = {
   },
   '50 tasks of 15 MiB to a slow skill': {
     app: 'probe',
-    run: (tenant) =>
-      inSequence(50, () =>
-        tenant.attempt(SEND, { message: messageOf(script({ sleepMs: 10_000 }), large), configuration: later }),
-      ),
+    async run(tenant) {
+      const parts = [script({ sleepMs: 3_600_000 }), large];
+      const served = [];
+      while (served.length < 50)
+        served.push(await tenant.attempt(SEND, { message: messageOf(...parts), configuration: later }));
+      const running = `SELECT id FROM rookery.tasks WHERE state = 'working'`;
+      for (const { id } of await tenant.network.database.query<{ id: string }>(running))
+        ensure(await tenant.attempt(`/agents/probe/tasks/${id}:cancel`, {}), 'A cancel was refused');
+      return served;
+    },
   },
   '4 GetTask of a 200 MiB task': {
     app: 'probe',

@@ -8,6 +8,8 @@ const BODY_COPIES = 6;
 const COMMITTED_BODY_COPIES = 2;
 /** An answer is held parsed, as text and as bytes. */
 const ANSWER_COPIES = 3;
+/** An answer that is sent in pieces is copied one string at a time, which is taken to be at most this part of the budget. */
+const LARGEST_PIECE = 1 / 16;
 const LARGE = 1024 * 1024;
 
 const NO_MEMORY = unavailable('This replica has no memory to spare; try again shortly');
@@ -22,7 +24,7 @@ export class RequestMemory {
   private bodyBytes = 0;
   private forBody = 0;
   private loaded = 0;
-  private answerCopies = ANSWER_COPIES;
+  private mostCopied = Infinity;
 
   constructor(budget: FairShare, party: Party) {
     this.reservation = budget.open(party);
@@ -57,19 +59,19 @@ export class RequestMemory {
 
   /** Says that the answer will be written piece by piece, and never be copied whole. */
   answersInPieces(): void {
-    this.answerCopies = 1;
+    this.mostCopied = Math.floor(this.reservation.share.capacity * LARGEST_PIECE);
   }
 
   /** Before part of a log is read or parsed for the answer. */
   readonly loading = (weight: number): void => {
-    this.grow(weight * this.answerCopies);
+    this.grow(this.costOf(this.loaded + weight) - this.costOf(this.loaded));
     this.loaded += weight;
   };
 
   /** The answer has this weight, and cannot be refused: its work is done. */
   answering(weight: number): void {
     if (weight <= this.loaded) return;
-    this.reservation.force((weight - this.loaded) * this.answerCopies);
+    this.reservation.force(this.costOf(weight) - this.costOf(this.loaded));
     this.loaded = weight;
   }
 
@@ -80,6 +82,10 @@ export class RequestMemory {
   }
 
   readonly release = (): void => this.reservation.release();
+
+  private costOf(answerWeight: number): number {
+    return answerWeight + (ANSWER_COPIES - 1) * Math.min(answerWeight, this.mostCopied);
+  }
 
   private grow(amount: number): void {
     const { reservation } = this;
