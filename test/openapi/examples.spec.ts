@@ -92,6 +92,9 @@ it("has a description and an example that works for each of the orchestrator's o
   await send('GET /api/v1/tasks/{id}', { id: taskId });
   await send('POST /api/v1/runs/{taskId}/cancel', { taskId: await scripted({ ask: 'Sure?' }) });
   await send('POST /api/v1/runs/{taskId}/retry', { taskId: await scripted({ fail: 'No' }) });
+  await send('GET /api/v1/conversations/{contextId}', { contextId: (await network.ask('sin(1)')).contextId });
+  await send('POST /api/v1/tasks/{id}/cancel', { id: await scripted({ ask: 'Sure?' }) });
+  await send('POST /api/v1/tasks/{id}/retry', { id: await scripted({ fail: 'No' }) });
   await send('PUT /api/v1/workflows/{name}');
   expect(await json('POST /api/v1/workflows/{name}/runs')).toMatchObject({ output: expect.closeTo(1) });
   await tryAgent(swagger, 'orchestrator', await scripted({ ask: 'Sure?' }));

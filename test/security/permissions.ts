@@ -42,6 +42,9 @@ export const PERMISSIONS: Record<string, Needs> = {
 
   'POST /api/v1/ask': USER,
   'POST /api/v1/route': USER,
+  'GET /api/v1/runs': USER,
+  'GET /api/v1/conversations': USER,
+  'GET /api/v1/conversations/:contextId': USER,
   'GET /api/v1/runs/:taskId': USER,
   'GET /api/v1/runs/:taskId/events': USER,
   'POST /api/v1/runs/:taskId/cancel': USER,
@@ -62,6 +65,7 @@ export const PERMISSIONS: Record<string, Needs> = {
   'GET /api/v1/workflows/:name/versions/:version': [...USER, 'admin'],
   'POST /api/v1/workflows/:name/runs': USER,
   'PUT /api/v1/workflows/:name': ['admin'],
+  'POST /api/v1/workflows/:name/check': ['admin'],
   'DELETE /api/v1/workflows/:name': ['admin'],
 
   'GET /api/v1/agents': [...USER, ...ADMIN],
@@ -78,6 +82,8 @@ export const PERMISSIONS: Record<string, Needs> = {
   'GET /api/v1/tasks/:id': ADMIN,
   'GET /api/v1/webhooks/undelivered': ADMIN,
   'POST /api/v1/webhooks/resend': ADMIN,
+  'POST /api/v1/tasks/:id/cancel': ADMIN,
+  'POST /api/v1/tasks/:id/retry': ADMIN,
   'POST /api/v1/erasures': ADMIN,
   'GET /api/v1/clients': ADMIN,
   'POST /api/v1/clients': ADMIN,

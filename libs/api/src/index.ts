@@ -4,6 +4,7 @@ export * from './agents.js';
 export * from './approvals.js';
 export * from './audit.js';
 export * from './files.js';
+export * from './conversations.js';
 export * from './identity.js';
 export * from './page.js';
 export * from './problem.js';

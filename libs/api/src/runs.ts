@@ -94,6 +94,7 @@ export const stepSchema = z
     state: z.enum([...runState.options, 'pending', 'skipped']),
     needs: z.array(z.string()).readonly().describe('Each is the `id` or a `within` of the steps that come first.'),
     within: z.array(z.string()).optional().describe('The steps that this one is an item or a part of.'),
+    inherited: z.boolean().optional().describe('Set if an earlier run did it, which this one retries.'),
     attempts: z.int(),
     attemptLog: z.array(attemptSchema),
     startedAt: time.optional(),
@@ -132,6 +133,7 @@ export const runSchema = z
     contextId: z.string(),
     traceId: z.string(),
     state: runState,
+    request: z.string().describe('The text that began it, up to 2,000 characters.'),
     answer: z.string().describe('While the run waits, the question. While it works, empty.'),
     question: z.array(partSchema).optional().describe('All the parts of the question.'),
     questionMetadata: z
@@ -147,6 +149,7 @@ export const runSchema = z
     suggestions: z.array(suggestionSchema).optional(),
     error: errorSchema.optional(),
     retryOf: z.string().optional(),
+    retriedBy: z.string().optional().describe('Its retry. Only `GET` gives this.'),
     createdAt: time,
     updatedAt: time,
   })

@@ -27,3 +27,7 @@ export { undoStateOf } from './retry/undoable.js';
 export { Callbacks } from './tasks/callbacks.js';
 export { FileAddresses } from './execution/file-addresses.js';
 export { TaskMemory } from './scheduling/task-memory.js';
+export { isUndoKey } from './execution/undos.js';
+export type { ReplayEntry, StoredError } from './log/entries.js';
+export { ownerOf, visibilityOf } from './log/ownership.js';
+export { Interventions } from './tasks/interventions.js';

@@ -35,6 +35,7 @@ import { FileServices } from './skills/skill-files.js';
 import { SkillRunner } from './skills/skill-runner.js';
 import { Callbacks } from './tasks/callbacks.js';
 import { Intake } from './tasks/intake.js';
+import { Interventions } from './tasks/interventions.js';
 import { TaskService } from './tasks/task.service.js';
 
 const exported = [
@@ -44,6 +45,7 @@ const exported = [
   LeaseRepository,
   WaitRepository,
   Feed,
+  Interventions,
   TaskLog,
   Leases,
   LogRepository,

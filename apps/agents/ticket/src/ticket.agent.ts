@@ -49,7 +49,11 @@ export class TicketAgent {
     const guessed = task.message.metadata?.chosenBy === 'guess';
     const unsure = task.input.confirm || guessed || task.inferred.some((field) => field !== 'confirm');
     const offer = unsure ? await this.confirmOffer(task) : undefined;
-    const ticket = await task.step('book', (key) => this.office.book(task, key, offer));
+    const ticket = await task.step('book', async (key) => {
+      const booked = await this.office.book(task, key, offer);
+      task.audit('booking.made', { bookingId: booked.bookingId });
+      return booked;
+    });
     return reply(WORDING[task.language].booked(ticket, task.timeZone), ticket);
   }
 
@@ -105,7 +109,11 @@ export class TicketAgent {
   })
   async cancel(task: TaskContext<Cancellation>) {
     const id = task.input.bookingId ?? (await this.askWhichBooking(task));
-    const ticket = await task.step('cancel', () => this.office.cancel(task, id));
+    const ticket = await task.step('cancel', async () => {
+      const canceled = await this.office.cancel(task, id);
+      task.audit('booking.canceled', { bookingId: id });
+      return canceled;
+    });
     return reply(WORDING[task.language].canceled(ticket), ticket);
   }
 

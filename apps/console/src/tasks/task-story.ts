@@ -27,7 +27,7 @@ export async function loadStory(id: string, signal: AbortSignal): Promise<TaskSt
     ifVisible<Run>(`runs/${id}`, { signal }),
     ifVisible<TaskDetail>(`tasks/${id}`, { signal }),
   ]);
-  const task = detail ?? (own && { ...own, agent: 'orchestrator' });
+  const task = detail ?? (own && { ...own, steps: undefined, agent: 'orchestrator' });
   if (!task) throw new ApiError(404, 'There is no such task, or it is not yours to see.');
   const run = own ?? detail?.run;
   const [audit, trace] = await Promise.all([

@@ -27,3 +27,16 @@ export function pageOf<Item>(rows: readonly Item[], limit: number, cursorOf: (it
   const last = items.at(-1);
   return { items, nextCursor: rows.length > limit && last !== undefined ? cursorOf(last) : null };
 }
+
+export const searchText = z
+  .string()
+  .max(1024)
+  .regex(/^[^\0]*$/, 'holds U+0000');
+
+/** The cursor of a list that is in order of update. */
+export const updateCursor = z
+  .string()
+  .regex(/^\d{1,14}_[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/, 'is not a cursor of this list')
+  .transform((text) => ({ updatedAt: new Date(Number.parseInt(text)), id: text.slice(-36) }));
+
+export const updateCursorOf = ({ updatedAt, id }: { updatedAt: Date; id: string }) => `${updatedAt.getTime()}_${id}`;

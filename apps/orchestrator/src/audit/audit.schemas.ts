@@ -1,10 +1,13 @@
 import { z } from 'zod';
 import { chainHead, principalName } from '#auth';
-import { blankless, moment, paging } from '../api/page.js';
+import { blankless, moment, paging, searchText } from '../api/page.js';
 
 const rowId = z.string().regex(/^\d{1,18}$/, "expected a row's id");
 
 const filters = {
+  q: blankless(searchText).describe(
+    "Whole words of a row's detail, in any case. Rows of tasks, artifacts, routing and calls are not searched.",
+  ),
   taskId: blankless(z.guid()).describe('A task, and every task that it delegated to.'),
   traceId: blankless(
     z

@@ -12,7 +12,8 @@ export const EXPORT_FORMATS = {
   jsonl: { mediaType: 'application/jsonl; charset=utf-8', header: '', line: (entry) => `${JSON.stringify(entry)}\n` },
   csv: {
     mediaType: 'text/csv; charset=utf-8',
-    header: `${COLUMNS.join(',')}\r\n`,
+    // Without the byte order mark, a spreadsheet may read UTF-8 as its local encoding.
+    header: `\uFEFF${COLUMNS.join(',')}\r\n`,
     line: (entry) => `${COLUMNS.map((column) => csvField(textOf(entry[column]))).join(',')}\r\n`,
   },
 } satisfies Record<string, ExportFormat>;

@@ -1,9 +1,10 @@
 import { Content, type FailureDetails, failureIn } from '#agent';
-import type { Routing, Run, Suggestion } from '#api';
+import type { Routing, Run, Step, Suggestion } from '#api';
 import { isAtRest, isTerminal, type TaskState } from '#protocol';
 import { asksCaller, passedOn, type TaskRecord, undoStateOf, waitingFor } from '#runtime';
 import { joinAnswers, wordsOf } from '../executor/results.js';
 import { type Decision, OUTPUT_ARTIFACT, RunRecord, type StepError } from '../run-state/run-record.js';
+import { shortened } from './request-text.js';
 import { stepViews } from './step-views.js';
 
 /** What the orchestrator adds to a failure. `reason` is the cause alone, where the message is the whole answer. */
@@ -24,6 +25,7 @@ export function runView(record: TaskRecord): Run {
     contextId: row.contextId,
     traceId: row.traceId,
     state: runStateOf(state),
+    request: shortened(new Content(opening.message.parts).text),
     answer:
       state === 'completed' && !status.message
         ? relayedAnswer(recorded)
@@ -34,7 +36,7 @@ export function runView(record: TaskRecord): Run {
     questionMetadata: asksCaller(status) ? passedOn(status.message?.metadata) : undefined,
     waitingFor: waits.length > 0 ? waits : undefined,
     undo: undoStateOf(record),
-    steps: stepViews(recorded, isTerminal(state)),
+    steps: withInherited(stepViews(recorded, isTerminal(state)), record),
     routing: decision && routingView(decision),
     workflow: snapshot && { name: snapshot.name, version: snapshot.version },
     output: snapshot && output && new Content(output).data,
@@ -71,4 +73,12 @@ export function runStateOf(state: TaskState): Run['state'] {
 
 function relayedAnswer({ calls }: RunRecord): string {
   return joinAnswers([...calls.values()].map(({ parts = [] }) => wordsOf(new Content(parts))));
+}
+
+function withInherited(steps: Step[], { inherited, calls }: TaskRecord): Step[] {
+  if (!inherited) return steps;
+  const kept = new Set(
+    inherited.entries.flatMap((entry) => (entry.type === 'call' && isTerminal(entry.call.state) ? [entry.call] : [])),
+  );
+  return steps.map((step) => (kept.has(calls.get(step.id)!) ? { ...step, inherited: true } : step));
 }

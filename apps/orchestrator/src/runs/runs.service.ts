@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { ConflictException, Injectable, UnprocessableEntityException } from '@nestjs/common';
 import type { Run } from '#api';
 import { A2aError, type Message, type Part } from '#protocol';
-import { passedOn, type RequestContext, TaskService } from '#runtime';
+import { Interventions, passedOn, type RequestContext, TaskService } from '#runtime';
 import { invalidRequest } from '../api/validation.pipe.js';
 import type { Ask, Retry } from './requests.schemas.js';
 import { runView } from './run-view.js';
@@ -12,7 +12,7 @@ export const IDEMPOTENCY_KEY = 'Idempotency-Key';
 /** Translates the REST API's requests into messages to the orchestrator, and its tasks into runs. */
 @Injectable()
 export class RunsService {
-  constructor(private readonly tasks: TaskService) {}
+  constructor(private readonly tasks: TaskService, private readonly interventions: Interventions) {}
 
   async ask(context: RequestContext, ask: Ask): Promise<Run> {
     const { text, data, files = [], skill, agent, taskId, contextId, metadata, wait } = ask;
@@ -39,7 +39,8 @@ export class RunsService {
   }
 
   async get(context: RequestContext, id: string): Promise<Run> {
-    return runView(await this.tasks.read(context, id));
+    const record = await this.tasks.read(context, id);
+    return { ...runView(record), retriedBy: await this.interventions.retriedBy(record) };
   }
 
   async cancel(context: RequestContext, id: string): Promise<Run> {

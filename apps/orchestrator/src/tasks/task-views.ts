@@ -1,11 +1,12 @@
-import { joinChunks } from '#agent';
-import type { TaskDetail, TaskSummary } from '#api';
+import { Content, failureIn, joinChunks } from '#agent';
+import type { Call, Run, TaskDetail, TaskSummary } from '#api';
 import type { FoundTask } from '#persistence';
 import { isTerminal } from '#protocol';
-import type { TaskRecord } from '#runtime';
+import { type TaskRecord, undoStateOf } from '#runtime';
 import { ORCHESTRATOR } from '../names.js';
 import { runView } from '../runs/run-view.js';
 import { callView } from '../runs/step-views.js';
+import { secretsOf, taskSteps } from './task-steps.js';
 
 export function summaryView(task: FoundTask): TaskSummary {
   const { id, agent, skill, tenant, subject, actor, contextId, traceId } = task;
@@ -17,6 +18,7 @@ export function summaryView(task: FoundTask): TaskSummary {
     tenant,
     owner: subject,
     actor: actor || undefined,
+    rootId: task.rootId ?? undefined,
     contextId,
     traceId,
     createdAt: task.createdAt.toISOString(),
@@ -24,25 +26,96 @@ export function summaryView(task: FoundTask): TaskSummary {
   };
 }
 
-export function detailView(task: FoundTask, record: TaskRecord): TaskDetail {
+export function detailView(task: FoundTask, record: TaskRecord, retriedBy?: string): TaskDetail {
   const { history, artifacts = [] } = record.toTask();
-  return {
+  const failure = failureIn(record.status);
+  const detail = {
     ...summaryView(task),
+    steps: taskSteps(record),
+    error: failure && { code: failure.code, message: new Content(record.status.message?.parts ?? []).text },
+    undo: undoStateOf(record),
+    retryOf: record.inherited?.from,
+    retriedBy,
     calls: Array.from(record.calls.values(), (call) => callView(call, isTerminal(record.state))),
     history,
     artifacts: artifacts.map((artifact) => ({ ...artifact, parts: joinChunks(artifact.parts) })),
-    run: task.agent === ORCHESTRATOR ? runView(record) : undefined,
+    run: task.agent === ORCHESTRATOR ? { ...runView(record), retriedBy } : undefined,
+  };
+  const secrets = secretsOf(record);
+  if (secrets.length === 0) return detail;
+  return JSON.parse(
+    secrets.reduce((json, secret) => json.replaceAll(secret, '…'), JSON.stringify(detail)),
+  ) as TaskDetail;
+}
+
+const WITHHELD = ['messages', 'artifacts', 'results', 'error messages', 'routing reasons'];
+
+const codeOf = (failure?: { code: string }) => failure && { code: failure.code, message: '' };
+
+/** Who called whom and how it went, with nothing that a user or an agent wrote. */
+export function withoutContent(task: FoundTask, detail: TaskDetail): TaskDetail {
+  const { steps, calls, error, undo, retryOf, retriedBy, run } = detail;
+  return {
+    ...summaryView(task),
+    steps: steps.map((step) => ({ ...step, value: undefined, error: codeOf(step.error) })),
+    error: codeOf(error),
+    undo,
+    retryOf,
+    retriedBy,
+    withheld: WITHHELD,
+    calls: calls.map(callOutline),
+    run: run && runOutline(run),
   };
 }
 
-/** Who called whom and how it went, with nothing that a user or an agent wrote. */
-export function withoutContent(task: FoundTask, { calls }: TaskDetail): TaskDetail {
-  const codeOf = (failure?: { code: string }) => failure && { code: failure.code, message: '' };
+function callOutline({
+  id,
+  agent,
+  skill,
+  wait,
+  state,
+  inherited,
+  attempts,
+  attemptLog,
+  startedAt,
+  endedAt,
+  error,
+  undo,
+}: Call): Call {
   return {
-    ...summaryView(task),
-    calls: calls.map(({ id, agent, skill, state, attempts, attemptLog, startedAt, endedAt, error }) => {
-      const log = attemptLog.map((attempt) => ({ ...attempt, failure: codeOf(attempt.failure) }));
-      return { id, agent, skill, state, attempts, attemptLog: log, startedAt, endedAt, error: codeOf(error) };
-    }),
+    id,
+    agent,
+    skill,
+    wait,
+    state,
+    inherited,
+    attempts,
+    attemptLog: attemptLog.map((attempt) => ({ ...attempt, failure: codeOf(attempt.failure) })),
+    startedAt,
+    endedAt,
+    error: codeOf(error),
+    undo: undo && { ...undo, error: codeOf(undo.error) },
+  };
+}
+
+function runOutline(run: Run): Run {
+  const { taskId, contextId, traceId, state, waitingFor, undo, workflow, retryOf, retriedBy, createdAt, updatedAt } =
+    run;
+  return {
+    taskId,
+    contextId,
+    traceId,
+    state,
+    request: '',
+    answer: '',
+    waitingFor,
+    undo,
+    workflow,
+    retryOf,
+    retriedBy,
+    createdAt,
+    updatedAt,
+    steps: run.steps.map((step) => ({ ...callOutline(step), needs: step.needs, within: step.within })),
+    error: run.error && { ...run.error, message: '' },
   };
 }

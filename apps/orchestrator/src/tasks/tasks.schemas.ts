@@ -1,13 +1,10 @@
 import { z } from 'zod';
 import { taskState } from '#api';
-import { blankless, moment, paging } from '../api/page.js';
+import { blankless, moment, paging, searchText } from '../api/page.js';
+import { searchFields } from '../runs/history.schemas.js';
+import { retrySchema } from '../runs/requests.schemas.js';
 
-const name = blankless(
-  z
-    .string()
-    .max(1024)
-    .regex(/^[^\0]*$/, 'holds U+0000'),
-);
+const name = blankless(searchText);
 
 export const taskId = z.guid('A task id is a whole UUID').meta({
   description: "A task's `id`, as `GET /api/v1/tasks` lists it.",
@@ -15,6 +12,7 @@ export const taskId = z.guid('A task id is a whole UUID').meta({
 });
 
 export const tasksQuery = z.strictObject({
+  ...searchFields,
   agent: name,
   skill: name,
   state: blankless(taskState),
@@ -27,3 +25,5 @@ export const tasksQuery = z.strictObject({
 });
 
 export type TasksQuery = z.infer<typeof tasksQuery>;
+
+export const taskRetrySchema = z.strictObject({ force: retrySchema.shape.force }).meta({ example: { force: false } });

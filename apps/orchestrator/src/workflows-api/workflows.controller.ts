@@ -13,7 +13,7 @@ import { ApiContext } from '../runs/api-context.js';
 import { Idempotent } from '../runs/runs.controller.js';
 import { RunsService } from '../runs/runs.service.js';
 import { definitionSchema, workflowName } from '../workflows/definition/definition.schema.js';
-import { MOST_BYTES } from '../workflows/definition/document.js';
+import { MOST_BYTES, readWorkflow } from '../workflows/definition/document.js';
 import { summaryView, versionView, workflowView } from './workflow-views.js';
 import { listQuery, startSchema, versionNumber, versionsQuery } from './workflows.schemas.js';
 import { WorkflowsService } from './workflows.service.js';
@@ -66,6 +66,18 @@ export class WorkflowsController {
   })
   async save(@TracedCaller() caller: Caller, @Name() name: string, @Body() file: Uint8Array) {
     return workflowView(await this.workflows.save(caller, name, file));
+  }
+
+  @Post(':name/check')
+  @RequireScopes('admin')
+  @DefinitionFile()
+  @Operation({
+    summary: 'Check a workflow',
+    description: 'Answers as saving it would, and saves nothing.',
+    response: workflowSchema,
+  })
+  check(@Name() name: string, @Body() file: Uint8Array) {
+    return workflowView({ ...readWorkflow(name, file), name, version: 0 });
   }
 
   @ForReaders()

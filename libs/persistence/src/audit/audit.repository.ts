@@ -9,6 +9,8 @@ export interface AuditFilter {
   agent?: string;
   /** An action, or the noun of several: `task` matches `task.accepted`. */
   action?: string;
+  /** Words that the detail has. */
+  q?: string;
   taskIds?: string[];
   traceId?: string;
   since?: Date;
@@ -40,6 +42,7 @@ export class AuditRepository {
       [action, `(a.action = :action OR starts_with(a.action, :action || '.'))`],
       [taskIds, 'a.task_id = ANY (:taskIds)'],
       [traceId, `a.id = ANY (ARRAY(${IDS_OF_TRACE}))`],
+      [filter.q, `a.id = ANY (ARRAY(${IDS_WITH_WORDS}))`],
       [since, 'a.at >= :since'],
       [until, 'a.at < :until'],
       [sealed, 'a.id <= (SELECT last_id FROM rookery.audit_seals ORDER BY seq DESC LIMIT 1)'],
@@ -78,3 +81,9 @@ const IDS_OF_TRACE = `
   UNION ALL
   SELECT r.id FROM rookery.audit_logs first JOIN rookery.audit_logs r USING (task_id)
   WHERE first.trace_id = :traceId AND first.action = 'task.accepted'`;
+
+/** It repeats the expression and the condition of `audit_logs_by_word`. */
+const IDS_WITH_WORDS = `
+  SELECT id FROM rookery.audit_logs
+  WHERE to_tsvector('simple', rookery.audit_words(detail)) @@ plainto_tsquery('simple', rookery.audit_words(:q))
+    AND split_part(action, '.', 1) NOT IN ('task', 'artifact', 'routing', 'call')`;

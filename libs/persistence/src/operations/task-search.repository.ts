@@ -15,14 +15,20 @@ export interface TaskSearch {
   since?: Date;
   /** The id of the last task seen. */
   before?: string;
+  owner?: string;
+  actor?: string;
+  /** Only runs whose terms in `run_index` include all of one of these lists. */
+  terms?: string[][];
 }
 
 export type FoundTask = StoredTask & { createdAt: Date };
 
-type Field = keyof TaskSearch;
+type Field = Exclude<keyof TaskSearch, 'terms'>;
 /** Gives the conditions on these fields, and adds their values to the statement's. */
 type Where = (...fields: Field[]) => string;
+type Statement = (search: TaskSearch, where: Where, hasTerms?: string) => string;
 
+const RECENT_RUNS = 10_000;
 const TASKS = `SELECT ${STORED_TASK}, t.created_at AS "createdAt" FROM rookery.tasks t WHERE NOT t.hidden`;
 const KIND = 'tenant COLLATE "C", agent, skill COLLATE "C"';
 
@@ -38,6 +44,8 @@ const CONDITIONS: Record<Field, string> = {
   traceId: 'trace_id =',
   since: 'id >=',
   before: 'id <',
+  owner: 'owner =',
+  actor: 'actor =',
 };
 const FIELDS = Object.keys(CONDITIONS) as Field[];
 
@@ -47,7 +55,15 @@ export class TaskSearchRepository {
   constructor(private readonly database: Database) {}
 
   /** Newest first. */
-  search(search: TaskSearch, limit: number): Promise<FoundTask[]> {
+  async search(search: TaskSearch, limit: number): Promise<FoundTask[]> {
+    const { terms, id, contextId, traceId, state = 'completed' } = search;
+    if (!terms || (id ?? contextId ?? traceId) || state !== 'completed') return this.run(search, limit, byColumns);
+    // Common terms fill a page from the newest runs, and rare ones have few entries in the inverted index.
+    const recent = await this.run(search, limit, amongRecentRuns);
+    return recent.length === limit ? recent : this.run(search, limit, amongAllRuns);
+  }
+
+  private run(search: TaskSearch, limit: number, statement: Statement): Promise<FoundTask[]> {
     const given = { ...search, since: search.since && firstIdAt(search.since) };
     const values: unknown[] = [limit];
     const where: Where = (...fields) =>
@@ -55,12 +71,36 @@ export class TaskSearchRepository {
         .filter((field) => given[field] !== undefined)
         .map((field) => `${CONDITIONS[field]} $${values.push(given[field])}`)
         .join(' AND ') || 'true';
-    const halves = [leased(where)];
-    // Looking for these states among all the tasks that have no lease would read the table through.
-    if (search.state === 'working') halves.push(plain(where, 'wake_at IS NOT NULL'));
-    else if (search.state !== 'submitted') halves.push(needsMerging(search) ? merged(where) : plain(where));
-    return this.database.query(`(${halves.join(') UNION ALL (')}) ORDER BY id DESC LIMIT $1`, values);
+    const hasTerms = search.terms?.map((terms) => `terms @> $${values.push(terms)}`).join(' OR ');
+    return this.database.query(statement(search, where, hasTerms), values);
   }
+}
+
+const byColumns: Statement = (search, where, hasTerms) => {
+  const matches = `${where(...FIELDS)} ${hasTerms ? `AND EXISTS (SELECT FROM rookery.run_index r WHERE r.id = t.id AND (${hasTerms}) OFFSET 0)` : ''}`;
+  const halves = [leased(matches)];
+  // Looking for these states among all the tasks that have no lease would read the table through.
+  if (search.state === 'working') halves.push(plain(matches, 'wake_at IS NOT NULL'));
+  else if (search.state !== 'submitted') halves.push(needsMerging(search) ? merged(where) : plain(matches));
+  return `(${halves.join(') UNION ALL (')}) ORDER BY id DESC LIMIT $1`;
+};
+
+const amongRecentRuns: Statement = (_, where, hasTerms) =>
+  tasksOf(
+    where,
+    `SELECT id FROM (SELECT * FROM rookery.run_index WHERE ${where('since', 'before')} ORDER BY id DESC LIMIT ${RECENT_RUNS}) r
+     WHERE ${hasTerms}`,
+  );
+
+const amongAllRuns: Statement = (_, where, hasTerms) =>
+  tasksOf(
+    where,
+    `SELECT id FROM (SELECT id FROM rookery.run_index WHERE ${hasTerms} OFFSET 0) r WHERE ${where('since', 'before')}`,
+  );
+
+function tasksOf(where: Where, runs: string): string {
+  return `SELECT found.* FROM (${runs} ORDER BY id DESC OFFSET 0) r,
+    LATERAL (${TASKS} AND t.id = r.id AND ${where(...FIELDS)} OFFSET 0) found ORDER BY r.id DESC LIMIT $1`;
 }
 
 /** Whether only `tasks_by_skill` can narrow the search. */
@@ -69,12 +109,12 @@ function needsMerging({ id, subject, contextId, traceId, state = 'completed', te
 }
 
 /** These are few beside the rest. With no limit to tempt it, the planner takes them from their own index. */
-function leased(where: Where): string {
-  return `${TASKS} AND lease_until IS NOT NULL AND ${where(...FIELDS)} OFFSET 0`;
+function leased(matches: string): string {
+  return `${TASKS} AND lease_until IS NOT NULL AND ${matches} OFFSET 0`;
 }
 
-function plain(where: Where, unleased = 'lease_until IS NULL'): string {
-  return `${TASKS} AND ${unleased} AND ${where(...FIELDS)} ORDER BY id DESC LIMIT $1`;
+function plain(matches: string, unleased = 'lease_until IS NULL'): string {
+  return `${TASKS} AND ${unleased} AND ${matches} ORDER BY id DESC LIMIT $1`;
 }
 
 /**

@@ -81,6 +81,7 @@ export class Artifacts {
       const entry = this.execution.write({
         type: 'step-failed',
         key,
+        at: new Date().toISOString(),
         within: this.replay.within,
         error: storeError(thrown),
       });

@@ -8,6 +8,8 @@ import { restoreError, storeError } from './stored-error.js';
 
 type Outcome = StepEntry | StepFailedEntry;
 
+const now = () => new Date().toISOString();
+
 /** The steps of one execution. One that an earlier execution recorded gives its result or throws its error, and is not taken again. */
 export class Steps {
   private readonly keys = new Set<string>();
@@ -53,7 +55,7 @@ export class Steps {
       await work();
     };
     const { entry, thrown } = await execution.act(
-      () => this.perform({ key }, () => replay.enclose(key, discarding)),
+      () => this.perform({ key, startedAt: now() }, () => replay.enclose(key, discarding)),
       key,
     );
     return entry.type === 'step-failed' ? { thrown } : undefined;
@@ -72,6 +74,7 @@ export class Steps {
     replay.advance();
     if (step.effect) await replay.clearance(key);
     return execution.act(async () => {
+      step.startedAt = now();
       if (step.undo) execution.write({ type: 'step-started', ...step });
       // An effect may rest on a result that was not waited for.
       if (waits) await execution.committed().then(() => execution.leaseHeld());
@@ -92,12 +95,18 @@ export class Steps {
       if (step.undo) (execution.undoableWork ??= []).push(working);
       const value = await working;
       // A step that ends just after its execution is still worth recording.
-      return { entry: execution.write({ type: 'step', ...step, value, unnamed: unnamed() }) };
+      return { entry: execution.write({ type: 'step', ...step, at: now(), value, unnamed: unnamed() }) };
     } catch (thrown) {
       // The end of the execution aborts the task's signal, and that is no failure of the step.
       if (execution.ended) return halt();
       return {
-        entry: execution.write({ type: 'step-failed', ...step, error: storeError(thrown), unnamed: unnamed() }),
+        entry: execution.write({
+          type: 'step-failed',
+          ...step,
+          at: now(),
+          error: storeError(thrown),
+          unnamed: unnamed(),
+        }),
         thrown,
       };
     } finally {

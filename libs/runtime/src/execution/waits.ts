@@ -32,7 +32,7 @@ export class Waits {
     if (recorded) return recorded;
     if (this.execution.ended || this.replay.isPastEnd) return halt();
     this.replay.advance();
-    const entry = this.execution.write({ type: 'wait', key, ...make() });
+    const entry = this.execution.write({ type: 'wait', key, at: new Date().toISOString(), ...make() });
     if (entry.kind !== 'sleep') this.execution.log.audit('wait.began', { kind: entry.kind, until: entry.until });
     return entry;
   }

@@ -81,6 +81,9 @@ export interface ArtifactEntry {
 
 export interface StepIdentity {
   key: string;
+  /** When this try began, and when it ended. Only shown, and unset in older logs. */
+  startedAt?: string;
+  at?: string;
   /** The step or stream in whose work it was taken. A rerun that skips the one does not reach the other. */
   within?: string;
   /** Set if the step can change the world outside the task. */
@@ -135,6 +138,7 @@ export interface WaitEntry {
   type: 'wait';
   key: string;
   kind: WaitingFor['kind'];
+  at?: string;
   until?: string;
   /** Its row in `waits`, for a callback or an approval. */
   id?: string;

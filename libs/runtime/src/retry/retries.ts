@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { SkillDefinition } from '#agent';
+import type { TaskRow } from '#persistence';
 import { A2aError, isTerminal, type Message } from '#protocol';
 import { Directory } from '#registry';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import { retryModeOf, unsafeRetry } from '../delegation/carry-over.js';
+import { keyOf } from '../log/keys.js';
 import { callerOfTask } from '../log/ownership.js';
 import { TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
@@ -43,7 +45,11 @@ export class Retries {
   }
 
   /** Refuses a retry that could repeat an effect of the task's own skill, or of one that it called. */
-  async checkSafe(agent: HostedAgent, skill: SkillDefinition | undefined, earlier: TaskRecord): Promise<void> {
+  async checkSafe(
+    agent: Pick<HostedAgent, 'redoneOnRetry'>,
+    skill: Pick<SkillDefinition, 'id' | 'effects'> | undefined,
+    earlier: TaskRecord,
+  ): Promise<void> {
     if (skill && (skill.effects ?? 'unknown') === 'unknown') {
       throw new A2aError('UnsupportedOperation', unsafeRetry(skill.id, earlier.row));
     }
@@ -69,3 +75,7 @@ export function retryMessage({ row, opening }: TaskRecord, { messageId }: Messag
     metadata: { ...message.metadata, retryOf: row.id, force: force || undefined },
   };
 }
+
+/** The message key of a task's one retry. */
+export const retryKey = ({ owner, actor, agent, id }: TaskRow) =>
+  keyOf(owner, actor || undefined, agent, `retry-${id}`);

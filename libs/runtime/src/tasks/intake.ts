@@ -19,7 +19,7 @@ import { draft, TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from '../queries/request-context.js';
 import { TaskQueries } from '../queries/task-queries.js';
-import { Retries, retryMessage } from '../retry/retries.js';
+import { Retries, retryKey, retryMessage } from '../retry/retries.js';
 import { Leases } from '../scheduling/leases.js';
 import { canRun } from '../scheduling/runnable.js';
 import { Scheduler } from '../scheduling/scheduler.js';
@@ -129,7 +129,7 @@ export class Intake {
       return (await this.open(afresh)) ?? this.repeat(afresh);
     }
     const { row } = earlier;
-    const messageKey = keyOf(row.owner, row.actor || undefined, row.agent, `retry-${row.id}`);
+    const messageKey = retryKey(row);
     const message = retryMessage(earlier, request.message, retry.force);
     const existing = async (): Promise<Accepted | undefined> => {
       const task = await this.tasks.findByMessage(messageKey);

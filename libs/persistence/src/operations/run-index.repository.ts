@@ -1,0 +1,80 @@
+import { Injectable } from '@nestjs/common';
+import type { TaskRow } from '../commit/task-row.js';
+import { Database } from '../database/database.js';
+
+/** A run that the audit log has new rows for. */
+export interface ChangedRun extends Pick<TaskRow, 'id' | 'owner' | 'tenant' | 'subject' | 'skill'> {
+  /** The beginning of its first entry. */
+  opening: string;
+  /** The details of its new rows about routing and calls. */
+  details: string[];
+  /** As indexed so far. */
+  skills: string[];
+}
+
+export interface IndexedRun {
+  id: string;
+  terms: string[];
+  skills: string[];
+}
+
+const AUDIT_ROWS_AT_ONCE = 2000;
+
+/** A first entry may hold whole files, so only its beginning is read. */
+const OPENING = `(SELECT substr(body, 1, 8192) FROM rookery.task_events WHERE task_id = t.id AND seq = 1)`;
+
+/** What runs are searched by. The audit log is its feed of changes, since no row appears late among the sealed ones. */
+@Injectable()
+export class RunIndexRepository {
+  constructor(private readonly database: Database) {}
+
+  /** Takes in the next audit rows, unless another replica is at it. Gives whether more are waiting. */
+  async advance(agent: string, index: (run: ChangedRun) => IndexedRun): Promise<boolean> {
+    const unread = `
+      SELECT audit_id AS after, least(next.id + ${AUDIT_ROWS_AT_ONCE}, seal.last_id) AS until, seal.last_id AS sealed
+      FROM rookery.run_index_cursor c, (SELECT last_id FROM rookery.audit_seals ORDER BY seq DESC LIMIT 1) seal,
+        LATERAL (SELECT min(id) AS id FROM rookery.audit_logs WHERE id > audit_id) next
+      WHERE audit_id < seal.last_id`;
+    if ((await this.database.query(unread)).length === 0) return false;
+    return this.database.dataSource.transaction(async (transaction) => {
+      // A frozen replica must not keep the cursor, or the rows of the runs.
+      await transaction.query(`SET LOCAL idle_in_transaction_session_timeout = '5s'`);
+      const [range] = await transaction.query<Record<'after' | 'until' | 'sealed', string>[]>(
+        `${unread} FOR UPDATE OF c SKIP LOCKED`,
+      );
+      if (!range) return false;
+      const changed = await transaction.query<ChangedRun[]>(
+        `SELECT t.id, t.owner, t.tenant, t.subject, t.skill, coalesce(${OPENING}, '') AS opening, a.details,
+           coalesce((SELECT skills FROM rookery.run_index WHERE id = t.id), '{}') AS skills
+         FROM (
+           SELECT task_id, array_remove(array_agg(CASE WHEN action <> 'task.accepted' THEN detail END ORDER BY id), NULL) AS details
+           FROM rookery.audit_logs
+           WHERE id > $1 AND id <= $2 AND agent = $3
+             AND (action = 'task.accepted' OR split_part(action, '.', 1) IN ('routing', 'call'))
+           GROUP BY task_id
+         ) a, LATERAL (SELECT * FROM rookery.tasks WHERE id = a.task_id OFFSET 0) t`,
+        [range.after, range.until, agent],
+      );
+      await transaction.query(
+        `WITH moved AS (UPDATE rookery.run_index_cursor SET audit_id = $2)
+         INSERT INTO rookery.run_index
+         SELECT r.* FROM (SELECT * FROM json_to_recordset($1) r(id uuid, terms text[], skills text[]) ORDER BY id) r,
+           LATERAL (SELECT FROM rookery.tasks WHERE id = r.id FOR KEY SHARE) stored
+         ON CONFLICT (id) DO UPDATE SET terms = excluded.terms, skills = excluded.skills`,
+        [JSON.stringify(changed.map(index)), range.until],
+      );
+      return range.until !== range.sealed;
+    });
+  }
+
+  /** What tells these runs apart in a list. */
+  async previews(ids: string[]): Promise<Map<string, Pick<ChangedRun, 'opening' | 'skills'>>> {
+    const rows = await this.database.query<Pick<ChangedRun, 'id' | 'opening' | 'skills'>>(
+      `SELECT t.id, coalesce(${OPENING}, '') AS opening,
+         coalesce((SELECT skills FROM rookery.run_index WHERE id = t.id), '{}') AS skills
+       FROM unnest($1::uuid[]) t(id)`,
+      [ids],
+    );
+    return new Map(rows.map((row) => [row.id, row]));
+  }
+}
