@@ -2,7 +2,7 @@
 const LAYERS = [
   ['protocol', 'config'],
   ['api', 'telemetry', 'capacity'],
-  ['persistence'],
+  ['persistence', 'rest-client'],
   ['audit'],
   ['auth'],
   ['agent', 'files'],

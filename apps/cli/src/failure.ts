@@ -1,6 +1,7 @@
 import { CommanderError } from 'commander';
 import { SettingsError } from '#config';
 import { LocalError } from '#local';
+import { RookeryError } from '#rest-client';
 import { printable } from './terminal/output.js';
 
 export const EXIT = {
@@ -24,8 +25,23 @@ export class Failure extends Error {
   }
 }
 
+const ADVICE: Record<number, [advice: string, exitCode: number]> = {
+  401: ['Check ROOKERY_TOKEN, or ROOKERY_CLIENT_ID and ROOKERY_CLIENT_SECRET.', EXIT.refused],
+  403: ['Use a token that has the scope.', EXIT.refused],
+  429: ['Try again in a moment.', EXIT.unreachable],
+  503: ['Try again in a moment, or run `rookery doctor`.', EXIT.unreachable],
+};
+
+/** The client's error with what to do about it. Any other is given back. */
+export function withAdvice(error: unknown): unknown {
+  if (!(error instanceof RookeryError)) return error;
+  const [advice, exitCode] = ADVICE[error.status] ?? ['', error.isTransient ? EXIT.unreachable : EXIT.failed];
+  return new Failure(`${error.message}\n${advice}`.trim(), exitCode);
+}
+
 /** Tells the user what went wrong, and gives the exit code. Only a fault of ours is shown with its stack. */
-export function report(error: unknown): number {
+export function report(thrown: unknown): number {
+  const error = withAdvice(thrown);
   // Commander has already printed its own message.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   const code = expectedExit(error);

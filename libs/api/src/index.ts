@@ -8,6 +8,7 @@ export * from './conversations.js';
 export * from './identity.js';
 export * from './page.js';
 export * from './problem.js';
+export type * from './requests.js';
 export * from './runs.js';
 export * from './schedules.js';
 export * from './tasks.js';

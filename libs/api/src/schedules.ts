@@ -41,5 +41,6 @@ export const scheduleSchema = z
   .meta({ id: 'Schedule' });
 
 export type ScheduleDefinition = z.output<typeof scheduleDefinitionSchema>;
+export type ScheduleRequest = z.input<typeof scheduleDefinitionSchema>;
 export type Firing = z.output<typeof firingSchema>;
 export type Schedule = z.output<typeof scheduleSchema>;

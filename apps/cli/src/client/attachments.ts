@@ -1,8 +1,8 @@
-import { createReadStream } from 'node:fs';
+import { openAsBlob } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { lookup } from 'mime-types';
-import type { Part, UploadedFile } from '#api';
+import type { Part } from '#api';
 import { EXIT, Failure } from '../failure.js';
 import type { Api } from './api.js';
 
@@ -20,11 +20,9 @@ export async function attach(api: Api, paths: string[]): Promise<Part[]> {
       room -= size;
       parts.push({ raw: await readFile(path, 'base64'), ...about });
     } else {
-      const { url } = await api.json<UploadedFile>('POST', '/files', {
-        query: { filename: about.filename },
-        headers: { 'content-type': about.mediaType, 'content-length': String(size) },
-        body: createReadStream(path),
-      });
+      const blob = await openAsBlob(path, { type: about.mediaType });
+      if (blob.size !== size) throw new Failure(`--file: this version of Node cannot read all of ${path}.`, EXIT.usage);
+      const { url } = await api.files.upload(blob, about.filename);
       parts.push({ url, ...about });
     }
   }

@@ -1,6 +1,6 @@
 import type { Environment } from '#config';
 import { EXIT, Failure } from '../failure.js';
-import { jsonOf, send } from './http.js';
+import { send } from './http.js';
 
 /** A token from a deployed network, by OAuth's client credentials grant. */
 export async function requestToken(url: string, env: Environment, scope?: string): Promise<string> {
@@ -16,5 +16,7 @@ export async function requestToken(url: string, env: Environment, scope?: string
     headers: { authorization: `Basic ${btoa(`${encodeURIComponent(id)}:${encodeURIComponent(secret)}`)}` },
     body: new URLSearchParams({ grant_type: 'client_credentials', ...(scope && { scope }) }),
   });
-  return (await jsonOf<{ access_token: string }>(response)).access_token;
+  const grant = (await response.json().catch(() => null)) as { access_token?: string } | null;
+  if (!grant?.access_token) throw new Failure(`${response.url} gave no token. Is that a Rookery network's URL?`);
+  return grant.access_token;
 }

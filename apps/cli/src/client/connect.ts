@@ -1,13 +1,14 @@
 import { issueToken } from '#auth/secrets';
 import { type Environment, httpUrl, readEnvironment } from '#config';
 import { Home } from '#local';
+import { type ClientOptions, RookeryClient } from '#rest-client';
 import { EXIT, Failure } from '../failure.js';
 import type { ConnectionOptions } from '../options.js';
-import { Api } from './api.js';
 import { requestToken } from './client-credentials.js';
+import { fetchFor } from './http.js';
 
 /** The API of the network that the options and the environment name, or else of the local one. */
-export async function connect(options: ConnectionOptions, env = readEnvironment()): Promise<Api> {
+export async function connect(options: ConnectionOptions, env = readEnvironment()): Promise<RookeryClient> {
   const home = Home.find(env);
   const local = await home.network();
   const url = remoteUrl(options, env) ?? local?.url;
@@ -17,12 +18,13 @@ export async function connect(options: ConnectionOptions, env = readEnvironment(
       EXIT.unreachable,
     );
   }
+  const fetch = await fetchFor(url);
+  const client = (token: ClientOptions['token']) => new RookeryClient({ url, token, fetch, retries: 2 });
   const given = env.ROOKERY_TOKEN?.trim();
-  if (given) return new Api(url, async () => checked(given));
+  if (given) return client(async () => checked(given));
   // The local user's token has every scope, so it goes to the local network and nowhere else.
-  if (url === local?.url && !env.ROOKERY_CLIENT_ID)
-    return new Api(url, async () => issueToken(await home.secrets(), {}));
-  return new Api(url, () => requestToken(url, env));
+  if (url === local?.url && !env.ROOKERY_CLIENT_ID) return client(async () => issueToken(await home.secrets(), {}));
+  return client(() => requestToken(url, env));
 }
 
 export function remoteUrl({ url }: ConnectionOptions, env: Environment): string | undefined {

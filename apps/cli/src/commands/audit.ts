@@ -11,7 +11,7 @@ import { print, printList, table } from '../terminal/output.js';
 import { verify } from './audit-verify.js';
 
 type FilterOptions = ConnectionOptions &
-  Partial<Record<'task' | 'trace' | 'action' | 'agent' | 'sub' | 'tenant' | 'since' | 'until', string>>;
+  Partial<Record<'search' | 'task' | 'trace' | 'action' | 'agent' | 'sub' | 'tenant' | 'since' | 'until', string>>;
 
 const FOLLOW_EVERY_MS = 1000;
 
@@ -28,6 +28,7 @@ const COLUMNS = {
 function filtered(name: string): Command {
   return clientCommand(name)
     .option('--task <id>', 'a task, and every task that it delegated to')
+    .option('--search <words>', "words in a row's detail, such as a booking's number")
     .option('--trace <id>', 'one trace')
     .option('--action <action>', 'such as task.failed, or task for all of that kind')
     .option('--agent <name>', 'one agent')
@@ -37,8 +38,8 @@ function filtered(name: string): Command {
     .option('--until <when>', 'the same, and exclusive', parsedBy(moment));
 }
 
-function queryOf({ task, trace, action, agent, sub, tenant, since, until }: FilterOptions): Query {
-  return { taskId: task, traceId: trace, action, agent, subject: sub, tenant, since, until };
+function queryOf({ search, task, trace, action, agent, sub, tenant, since, until }: FilterOptions): Query {
+  return { q: search, taskId: task, traceId: trace, action, agent, subject: sub, tenant, since, until };
 }
 
 const list = filtered('list')

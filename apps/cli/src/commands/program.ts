@@ -11,6 +11,7 @@ import { clients } from './clients.js';
 import { doctor } from './doctor.js';
 import { enrol } from './enrol.js';
 import { erase } from './erase.js';
+import { conversations, runs } from './history.js';
 import { keys } from './keys.js';
 import { migrate } from './migrate.js';
 import { newAgent } from './new.js';
@@ -27,7 +28,7 @@ import { workflows } from './workflows.js';
 /** Every command's file is loaded on each start, so what is heavy (Nest, TypeORM) is imported inside its action. */
 const COMMANDS: Record<string, Command[]> = {
   'Run a network:': [up, serve, newAgent, doctor, secrets, migrate],
-  'Use it:': [ask, chat, agents, tasks, webhooks, workflows, routing, approvals, schedules],
+  'Use it:': [ask, chat, agents, runs, conversations, tasks, webhooks, workflows, routing, approvals, schedules],
   'Control access:': [token, clients, enrol, keys, audit, erase],
 };
 

@@ -1,5 +1,6 @@
-import type { Part, Run, TaskDetail, TaskSummary } from '#api';
+import type { Part, TaskDetail, TaskSummary } from '#api';
 import { count } from '#config';
+import { type RookeryClient, RookeryError } from '#rest-client';
 import { path, type Query } from '../client/api.js';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
@@ -7,11 +8,14 @@ import { clientCommand, type ConnectionOptions, examples, moment, parsedBy } fro
 import { RunFollower } from '../runs/run-follower.js';
 import { followAndReport, type RunOptions, startAndReport } from '../runs/run-report.js';
 import { printList, printResult, table } from '../terminal/output.js';
+import { headline } from './history.js';
 
-type ListOptions = ConnectionOptions & Record<'context' | 'trace', string | undefined> & { limit: number };
+type ListOptions = ConnectionOptions & Record<'context' | 'trace' | 'search', string | undefined> & { limit: number };
 
 const list = clientCommand('list')
   .description('list the tasks of all apps, newest first')
+  .option('--search <words>', "a task's id, or words of a run's request, skills or user")
+  .option('--calls <name>', 'only runs that used this agent or skill')
   .option('--agent <name>', "only this agent's")
   .option('--skill <id>', "only this skill's")
   .option('--state <state>', 'only those in this state, such as failed or input-required')
@@ -20,8 +24,8 @@ const list = clientCommand('list')
   .option('--trace <id>', 'only those of this trace')
   .option('--since <time>', 'only newer ones: a duration such as 2h, a date or an ISO time', parsedBy(moment))
   .option('--limit <count>', 'the most to list', parsedBy(count), 20)
-  .action(async ({ url, json, limit, context, trace, ...filter }: ListOptions) => {
-    const query: Query = { ...filter, contextId: context, traceId: trace, limit: Math.min(limit, 500) };
+  .action(async ({ url, json, limit, context, trace, search, ...filter }: ListOptions) => {
+    const query: Query = { ...filter, q: search, contextId: context, traceId: trace, limit: Math.min(limit, 500) };
     printList(
       await (await connect({ url })).list<TaskSummary>('/tasks', query, limit),
       {
@@ -31,13 +35,14 @@ const list = clientCommand('list')
         skill: (task) => task.skill,
         state: (task) => task.state,
         owner: (task) => task.owner,
+        request: (task) => headline(task.request),
       },
       { json, empty: 'There is no task that matches.' },
     );
   });
 
 const show = clientCommand('show')
-  .description("show a task's messages, calls and artifacts")
+  .description("show a task's messages, steps, calls and artifacts")
   .argument('<id>')
   .action(async (id: string, options: ConnectionOptions) => {
     const task = await (await connect(options)).get<TaskDetail>(path`/tasks/${id}`);
@@ -52,21 +57,41 @@ const watch = clientCommand('watch')
   );
 
 const cancel = clientCommand('cancel')
-  .description('cancel one of your runs, and its steps')
+  .description('cancel one of your runs and its steps, or as an admin or operator any task')
   .argument('<id>')
   .action(async (id: string, options: ConnectionOptions) => {
-    const run = await (await connect(options)).post<Run>(path`/runs/${id}/cancel`);
-    printResult(run, `Canceled ${run.taskId}.`, options);
+    const api = await connect(options);
+    printResult(
+      await ((await isOthers(api, id)) ? api.tasks.cancel(id) : api.runs.cancel(id)),
+      `Canceled ${id}.`,
+      options,
+    );
   });
 
 const retry = clientCommand('retry')
-  .description('start a new run from the unfinished steps of a failed one')
+  .description('start a new run from the unfinished steps of a failed one; as an admin or operator, of anyone’s')
   .argument('<id>')
   .option('--force', 'also repeat a step that may have acted and is not safe to repeat')
   .option('--no-wait', "print the new run's id and leave it running")
-  .action(async (id: string, options: ConnectionOptions & RunOptions & { force?: boolean }) =>
-    startAndReport(await connect(options), path`/runs/${id}/retry`, { force: options.force }, options),
-  );
+  .action(async (id: string, options: ConnectionOptions & RunOptions & { force?: boolean }) => {
+    const [api, body] = [await connect(options), { force: options.force }];
+    if (!(await isOthers(api, id))) return startAndReport(api, path`/runs/${id}/retry`, body, options);
+    const task = await api.tasks.retry(id, body);
+    printResult(task, `${task.id} retries it, as ${task.owner}.`, options);
+  });
+
+/** Whether the task is one that the caller may see, and is not their own run. */
+async function isOthers(api: RookeryClient, id: string): Promise<boolean> {
+  const sees = (read: Promise<unknown>) =>
+    read.then(
+      () => true,
+      (error: unknown) => {
+        if (error instanceof RookeryError && [400, 403, 404].includes(error.status)) return false;
+        throw error;
+      },
+    );
+  return !(await sees(api.runs.get(id))) && sees(api.tasks.get(id));
+}
 
 const undo = clientCommand('undo')
   .description('run again the undos of a task that were given up on')
@@ -89,6 +114,13 @@ function describe({ history = [], calls, artifacts = [], ...task }: TaskDetail):
     ['Created', task.createdAt],
     ['Context', task.contextId],
     ['Trace', task.traceId],
+    ...Object.entries({
+      Root: task.rootId,
+      'Retry of': task.retryOf,
+      'Retried by': task.retriedBy,
+      Error: task.error?.code,
+      Withheld: task.withheld?.join(', '),
+    }).filter(([, value]) => value),
   ]);
   const steps = calls.map(({ id, agent, skill, state, attempts, error }) => [
     id,
@@ -98,10 +130,14 @@ function describe({ history = [], calls, artifacts = [], ...task }: TaskDetail):
     attempts,
     error?.message,
   ]);
+  const recorded = task.steps
+    .filter(({ kind }) => kind !== 'call')
+    .map(({ key, kind, state, startedAt, endedAt, error }) => [key, kind, state, startedAt, endedAt, error?.code]);
   return [
     facts,
     ...history.map(({ role, parts }) => `${role === 'ROLE_USER' ? 'User' : 'Agent'}:\n${textOf(parts)}`),
     ...(steps.length > 0 ? [table([['STEP', 'AGENT', 'SKILL', 'STATE', 'ATTEMPTS', 'ERROR'], ...steps])] : []),
+    ...(recorded.length > 0 ? [table([['KEY', 'KIND', 'STATE', 'STARTED', 'ENDED', 'ERROR'], ...recorded])] : []),
     ...artifacts.map(({ artifactId, parts }) => `Artifact ${artifactId}:\n${textOf(parts)}`),
   ].join('\n\n');
 }

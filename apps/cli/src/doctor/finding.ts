@@ -1,3 +1,5 @@
+import { withAdvice } from '../failure.js';
+
 export interface Finding {
   check: string;
   /** `skipped` means that there was nothing to check. Only `failed` makes the command fail. */
@@ -19,6 +21,9 @@ export async function examine(check: string, verdictOf: () => Promise<Verdict>):
   const overdue = new Promise<Verdict>((resolve) => {
     setTimeout(resolve, CHECK_TIMEOUT_MS, failed(`No answer within ${CHECK_TIMEOUT_MS / 1000} s.`)).unref();
   });
-  const verdict = verdictOf().catch((error: NodeJS.ErrnoException) => failed(error.message || String(error.code)));
+  const verdict = verdictOf().catch((error: unknown) => {
+    const { message, code } = withAdvice(error) as NodeJS.ErrnoException;
+    return failed(message || String(code));
+  });
   return { check, ...(await Promise.race([verdict, overdue])) };
 }

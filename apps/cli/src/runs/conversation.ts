@@ -1,4 +1,3 @@
-import type { Run } from '#api';
 import type { Api } from '../client/api.js';
 import { RunDisplay } from './run-display.js';
 import { RunFollower } from './run-follower.js';
@@ -27,7 +26,7 @@ export class Conversation {
     const { signal } = (this.working = new AbortController());
     this.asking = undefined;
     try {
-      const started = await this.api.post<Run>('/ask', { text, taskId: asking?.taskId, contextId, wait: false });
+      const started = await this.api.ask({ text, taskId: asking?.taskId, contextId, wait: false });
       this.contextId = started.contextId;
       const follower = asking ?? new RunFollower(this.api, started.taskId);
       const display = new RunDisplay({ progress: !this.options.json, streams: !this.options.json });

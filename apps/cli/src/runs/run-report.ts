@@ -1,4 +1,5 @@
 import type { Run } from '#api';
+import { newKey } from '#rest-client';
 import type { Api } from '../client/api.js';
 import { EXIT } from '../failure.js';
 import { print, printJson, remark } from '../terminal/output.js';
@@ -29,7 +30,7 @@ export async function startAndReport(api: Api, path: string, body: object, optio
     // A server that does not answer must not keep the user waiting.
     setTimeout(() => process.exit(EXIT.interrupted), 5000).unref();
   });
-  const started = await api.post<Run>(path, { ...body, wait: false });
+  const started = await api.post<Run>(path, { ...body, wait: false }, { idempotencyKey: newKey() });
   if (options.wait === false) return options.json ? printJson(started) : print(started.taskId);
   await followAndReport(new RunFollower(api, started.taskId), options, interrupt.signal);
 }

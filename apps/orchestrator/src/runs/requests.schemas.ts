@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { AskRequest } from '#api';
 import { bundle } from '#local';
 
 export const runId = z
@@ -38,7 +39,7 @@ export const askSchema = z
     path: ['text'],
     error: 'is required, unless there is `data` or `files`',
   })
-  .meta({ example: { text: bundle.examples.request } });
+  .meta({ example: { text: bundle.examples.request } }) satisfies z.ZodType<unknown, AskRequest>;
 
 export const routeSchema = z
   .strictObject({ text: z.string().regex(/\S/, 'is blank') })

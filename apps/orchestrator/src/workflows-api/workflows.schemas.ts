@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { WorkflowRunRequest } from '#api';
 import { bundle } from '#local';
 import { paging } from '../api/page.js';
 import { filesField, startFields } from '../runs/requests.schemas.js';
@@ -12,4 +13,4 @@ export const versionsQuery = z.object(paging(z.coerce.number().int().min(0).max(
 
 export const startSchema = z
   .strictObject({ input: z.unknown().default({}), files: filesField, ...startFields })
-  .meta({ example: { input: bundle.examples.workflowInput } });
+  .meta({ example: { input: bundle.examples.workflowInput } }) satisfies z.ZodType<unknown, WorkflowRunRequest>;
