@@ -204,7 +204,7 @@ describe('several intents', () => {
     const mended = await retry(again.taskId);
     expect(mended).toMatchObject({ state: 'completed', answer: 'The humidity is 40%\n\nThe sine of 0 is 0' });
     expect((await retry(again.taskId)).taskId).toBe(mended.taskId);
-    expect(mended.steps[1]).toEqual(failed.steps[1]);
+    expect(mended.steps[1]).toEqual({ ...failed.steps[1], inherited: true });
     expect(await api.problem(`runs/${mended.taskId}/retry`, { method: 'POST' })).toMatchObject({ status: 409 });
   });
 
@@ -429,7 +429,7 @@ it('documents every operation, with examples that work in the order shown', asyn
         ...operation,
       })),
     );
-  expect(operations).toHaveLength(9);
+  expect(operations).toHaveLength(10);
   for (const { path, method, description, security, parameters, requestBody } of operations.sort(
     (a, b) => Number(a.method === 'delete') - Number(b.method === 'delete'),
   )) {
