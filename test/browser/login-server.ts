@@ -9,6 +9,8 @@ export const AUDIENCE = 'https://rookery.test';
 export class LoginServer {
   issuer = '';
   refuses = false;
+  /** How often the user has been asked to log in. */
+  logins = 0;
   private readonly server = createServer();
 
   async listen(): Promise<void> {
@@ -19,14 +21,28 @@ export class LoginServer {
     const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' });
     const provider = new Provider(this.issuer, {
       jwks: { keys: [key] },
-      clients: [{ client_id: clientId, token_endpoint_auth_method: 'none', redirect_uris: [redirectUri] }],
+      clients: [
+        {
+          client_id: clientId,
+          token_endpoint_auth_method: 'none',
+          grant_types: ['authorization_code', 'refresh_token'],
+          redirect_uris: [redirectUri],
+          post_logout_redirect_uris: [redirectUri],
+        },
+      ],
       cookies: { keys: [randomUUID()] },
+      issueRefreshToken: () => true,
       pkce: { required: () => true },
       clientBasedCORS: (_context, origin) => origin === new URL(redirectUri).origin,
       findAccount: (_context, sub) => ({ accountId: sub, claims: () => ({ sub }) }),
-      ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
+      ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600, RefreshToken: 600 },
       features: {
         devInteractions: { enabled: false },
+        // The library's own page loads a font from the internet.
+        rpInitiatedLogout: {
+          logoutSource: (context, form) =>
+            void (context.body = `<!doctype html>${form}<button form="op.logoutForm" name="logout" value="yes">Yes, sign me out</button>`),
+        },
         resourceIndicators: {
           useGrantedResource: () => true,
           getResourceServerInfo: (_context, audience) => ({ audience, scope: 'a2a', accessTokenFormat: 'jwt' }),
@@ -34,6 +50,7 @@ export class LoginServer {
       },
     });
     const logIn = async (request: IncomingMessage, response: ServerResponse) => {
+      this.logins++;
       const grant = new provider.Grant({ accountId: 'ada', clientId });
       grant.addOIDCScope('openid');
       grant.addResourceScope(AUDIENCE, 'a2a');

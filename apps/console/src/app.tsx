@@ -2,6 +2,9 @@ import type { ComponentChildren, FunctionComponent } from 'preact';
 import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import { AgentPage } from './agents/agent-page.js';
 import { AgentsPage } from './agents/agents-page.js';
+import { ApprovalsPage } from './approvals/approvals-page.js';
+import { SchedulePage } from './schedules/schedule-page.js';
+import { SchedulesPage } from './schedules/schedules-page.js';
 import { AuditPage } from './audit/audit-page.js';
 import { ChatPage } from './chat/chat-page.js';
 import { href, type Route, route } from './route.js';
@@ -25,7 +28,8 @@ interface Section {
 }
 
 const SECTIONS: Section[] = [
-  { path: 'chat', label: 'Chat', icon: 'M3 4h14v10H8l-4 3v-3H3z', list: ChatPage },
+  { path: 'chat', label: 'Chat', icon: 'M3 4h14v10H8l-4 3v-3H3z', list: ChatPage, one: ChatPage },
+  { path: 'approvals', label: 'Approvals', icon: 'M3 3h14v14H3zM6.500 10l2.500 2.500 4.500-5', list: ApprovalsPage },
   { path: 'agents', label: 'Agents', icon: 'M4 7h12v9H4zM10 7V3M8 11v1M12 11v1', list: AgentsPage, one: AgentPage },
   { path: 'tasks', label: 'Tasks', icon: 'M3 5h9M6 10h11M4 15h7', list: TasksPage, one: TaskPage },
   {
@@ -34,6 +38,13 @@ const SECTIONS: Section[] = [
     icon: 'M2 8h4v4H2zM14 3h4v4h-4zM14 13h4v4h-4zM6 10h4M14 5h-4v10h4',
     list: WorkflowsPage,
     one: WorkflowPage,
+  },
+  {
+    path: 'schedules',
+    label: 'Schedules',
+    icon: 'M10 3a7 7 0 100 14 7 7 0 000-14zM10 6v4l3 2',
+    list: SchedulesPage,
+    one: SchedulePage,
   },
   {
     path: 'audit',
@@ -46,18 +57,18 @@ const SECTIONS: Section[] = [
 const NoSuchPage = () => <Empty title="There is no such page">Pick one from the menu.</Empty>;
 
 export function App() {
-  const { token, user, problem } = useStore(session);
+  const { id, user, problem } = useStore(session);
   const place = useStore(route);
   const main = useRef<HTMLElement>(null);
   const pageKey = `${place.section}/${place.id}`;
   // As after a page load, the keyboard and a screen reader start from the new page's top.
-  useLayoutEffect(() => main.current?.focus(), [pageKey, token]);
-  if (!token) return <SignInPage problem={problem} />;
+  useLayoutEffect(() => main.current?.focus(), [pageKey, id]);
+  if (!id) return <SignInPage problem={problem} />;
 
   const section = SECTIONS.find(({ path }) => path === place.section);
   const Page = (place.id ? section?.one : section?.list) ?? NoSuchPage;
   return (
-    <div class="shell" key={token}>
+    <div class="shell" key={id}>
       <aside>
         <div class="brand">
           <img src="icon.svg" alt="" width="26" height="26" />
@@ -84,7 +95,7 @@ export function App() {
           </div>
         </footer>
       </aside>
-      <main ref={main} tabIndex={-1} key={pageKey}>
+      <main ref={main} tabIndex={0} key={pageKey}>
         <Contained>
           <Page {...place} />
         </Contained>

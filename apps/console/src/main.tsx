@@ -2,7 +2,7 @@ import { render } from 'preact';
 import { App } from './app.js';
 import { readRoute, route } from './route.js';
 import { finishSignIn } from './session/oidc.js';
-import { resumeSession, signOut, takeLinkToken } from './session/session.js';
+import { interrupt, resumeSession, session, signIn, takeLinkToken } from './session/session.js';
 import { applyTheme } from './theme.js';
 
 function arrive(): void {
@@ -12,7 +12,19 @@ function arrive(): void {
 
 applyTheme();
 resumeSession();
-await finishSignIn().catch((error: Error) => signOut(error.message));
+render(
+  <main class="sign-in">
+    <p role="status" class="progress">
+      Signing in
+    </p>
+  </main>,
+  document.body,
+);
+await finishSignIn().then(
+  (token) => token && signIn(token),
+  (error: Error) => interrupt(error.message),
+);
 arrive();
 addEventListener('hashchange', arrive);
+session.subscribe(() => route.set(readRoute()));
 render(<App />, document.body);

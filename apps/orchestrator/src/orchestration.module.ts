@@ -1,5 +1,11 @@
 import { Module } from '@nestjs/common';
-import { ConversationRepository, RunIndexRepository, TaskSearchRepository, UndeliveredRepository, WorkflowRepository } from '#persistence';
+import {
+  ConversationRepository,
+  RunIndexRepository,
+  TaskSearchRepository,
+  UndeliveredRepository,
+  WorkflowRepository,
+} from '#persistence';
 import { Executor } from './executor/executor.js';
 import { EarlierRuns } from './planning/earlier-runs.js';
 import { Planner } from './planning/planner.js';
@@ -21,7 +27,14 @@ import { WorkflowCatalog } from './workflows/workflow-catalog.js';
 
 /** What the orchestrator agent works with, and the REST API onto its runs, workflows and the network's tasks. */
 @Module({
-  controllers: [RunsController, HistoryController, WorkflowsController, TasksController, UndoController, WebhooksController],
+  controllers: [
+    RunsController,
+    HistoryController,
+    WorkflowsController,
+    TasksController,
+    UndoController,
+    WebhooksController,
+  ],
   providers: [
     EarlierRuns,
     Executor,

@@ -14,6 +14,8 @@ export interface StartRequest {
 export interface AskRequest extends StartRequest {
   text?: string;
   data?: unknown;
+  /** Passed on to the agent. */
+  metadata?: Record<string, unknown>;
   /** The run whose question this answers. */
   taskId?: string | null;
   /** Skips routing: `skill`, `agent/skill` or a workflow. */

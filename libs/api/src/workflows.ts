@@ -32,7 +32,9 @@ export const workflowSchema = workflowSummarySchema
           .extend({ undo: z.string().optional().describe('The skill that reverses it.'), needs: z.array(z.string()) }),
       )
       .describe('Its graph.'),
+    takes: z.array(z.string()).describe('Which of `input.text` and `input.files` it reads.'),
     definition: z.unknown().describe('As it was saved, in JSON.'),
+    yaml: z.string().describe('The same in YAML. Comments are not kept.'),
   })
   .meta({ id: 'Workflow' });
 

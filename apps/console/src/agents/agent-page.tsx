@@ -1,8 +1,8 @@
 import type { Agent } from '#api';
-import { api } from '../api/http.js';
+import { rookery } from '../session/session.js';
 import { OutsideLink } from '../content/link.js';
 import { Json } from '../content/parts.js';
-import { go, href, type Route } from '../route.js';
+import { href, type Route } from '../route.js';
 import { always, useAction, useLoad } from '../ui/hooks.js';
 import { Facts, Heading, Section, Table } from '../ui/layout.js';
 import { Badge, Loaded, Problem } from '../ui/states.js';
@@ -11,26 +11,25 @@ import { AgentBadge } from './agents-page.js';
 
 const MOST_EXAMPLES = 3;
 
-export function AgentPage({ id }: Route) {
-  const path = `agents/${id}`;
-  const loading = useLoad((signal) => api<Agent>(path, { signal }), [id], always);
-  const enable = useAction((enabled: boolean) =>
-    api(path, { method: 'PATCH', body: { enabled } }).then(loading.reload),
-  );
+export function AgentPage({ id = '' }: Route) {
+  const loading = useLoad((options) => rookery.agents.get(id, options), [id], always);
+  const enable = useAction((enabled: boolean) => rookery.agents.update(id, { enabled }).then(loading.reload));
   const remove = useAction(async () => {
-    if (!confirm(`Remove ${id} and its stored credentials?`)) return;
-    await api(path, { method: 'DELETE' });
-    go('agents');
+    if (!confirm(`Remove ${id} and its stored credentials?`)) return undefined;
+    await rookery.agents.delete(id);
+    return href('agents');
   });
   return (
     <Loaded from={loading}>
       {(agent) => (
         <>
           <Heading title={agent.name} about={agent.description} badge={<AgentBadge agent={agent} />}>
-            <a class="button" href={href('tasks', { agent: agent.name })}>
+            <a class="button" href={href('tasks', agent.app ? { of: agent.name } : { calls: agent.name })}>
               Its tasks
             </a>
-            <button onClick={() => enable.run(!agent.enabled)}>{agent.enabled ? 'Disable' : 'Enable'}</button>
+            {(id !== 'orchestrator' || !agent.enabled) && (
+              <button onClick={() => enable.run(!agent.enabled)}>{agent.enabled ? 'Disable' : 'Enable'}</button>
+            )}
             {(!agent.app || agent.health === 'down') && (
               <button class="danger" onClick={() => remove.run()}>
                 Remove

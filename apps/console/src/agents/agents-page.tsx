@@ -1,6 +1,6 @@
+import type { Agent } from '#api';
 import { useState } from 'preact/hooks';
-import type { Agent, Page } from '#api';
-import { api } from '../api/http.js';
+import { rookery } from '../session/session.js';
 import { href, type Route } from '../route.js';
 import { Filters } from '../ui/forms.js';
 import { always, useLoad } from '../ui/hooks.js';
@@ -11,7 +11,7 @@ import { RegisterDialog } from './register-dialog.js';
 export const AgentBadge = ({ agent }: { agent: Agent }) => <Badge state={agent.enabled ? agent.health : 'disabled'} />;
 
 export function AgentsPage({ query }: Route) {
-  const agents = useLoad((signal) => api<Page<Agent>>('agents', { query, signal }), [query], always);
+  const agents = useLoad((options) => rookery.agents.list(query, options), [query], always);
   const [isRegistering, setRegistering] = useState(false);
   return (
     <>

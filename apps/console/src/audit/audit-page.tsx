@@ -1,39 +1,40 @@
-import type { AuditEntry, Page } from '#api';
-import { api, request } from '../api/http.js';
+import { useRef } from 'preact/hooks';
+import { save } from '../content/files.js';
 import type { Route } from '../route.js';
-import { type Fields, type Filter, Filters } from '../ui/forms.js';
+import { rookery } from '../session/session.js';
+import { fieldsOf, type Filter, Filters } from '../ui/forms.js';
 import { always, useAction, useLoad } from '../ui/hooks.js';
 import { Heading, Pager } from '../ui/layout.js';
 import { Empty, Loaded, Problem } from '../ui/states.js';
 import { AuditTable } from './audit-table.js';
 
 const FILTERS: Filter[] = [
+  { name: 'q', label: 'Words in the detail' },
   { name: 'action', label: 'Action' },
   { name: 'agent', label: 'Agent' },
   { name: 'subject', label: 'User' },
+  { name: 'tenant', label: 'Tenant' },
   { name: 'taskId', label: 'Task' },
   { name: 'since', label: 'Since (UTC)', type: 'date' },
   { name: 'until', label: 'Before (UTC)', type: 'date' },
 ];
 
 export function AuditPage({ query }: Route) {
-  const log = useLoad(
-    (signal) => api<Page<AuditEntry>>('audit', { query: { ...query, order: 'desc' }, signal }),
-    [query],
-    always,
+  const log = useLoad((options) => rookery.audit.list({ ...query, order: 'desc' }, options), [query], always);
+  const filters = useRef<HTMLFormElement>(null);
+  // What is typed counts, also if it has not been applied yet.
+  const download = useAction(async () =>
+    save(await rookery.audit.export({ ...fieldsOf(filters.current!), format: 'csv' }), 'audit.csv'),
   );
-  const download = useAction(exportCsv);
   return (
     <>
       <Heading title="Audit log" about="Who did what, and through which agents. It holds no message content.">
-        {log.value && (
-          <button aria-busy={download.busy} onClick={() => download.run(query)}>
-            Export as CSV
-          </button>
-        )}
+        <button aria-busy={download.busy} onClick={() => download.run()}>
+          Export as CSV
+        </button>
       </Heading>
       <Problem message={download.error?.message} />
-      <Filters path="audit" filters={FILTERS} query={query} />
+      <Filters path="audit" filters={FILTERS} query={query} formRef={filters} />
       <Loaded from={log}>
         {({ items, nextCursor }) =>
           items.length === 0 ? (
@@ -48,11 +49,4 @@ export function AuditPage({ query }: Route) {
       </Loaded>
     </>
   );
-}
-
-async function exportCsv(query: Fields): Promise<void> {
-  const response = await request('api/v1/audit/export', { query: { ...query, cursor: undefined, format: 'csv' } });
-  const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement('a'), { href, download: 'audit.csv' }).click();
-  URL.revokeObjectURL(href);
 }

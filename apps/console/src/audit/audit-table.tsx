@@ -5,8 +5,8 @@ import { Time } from '../ui/time.js';
 
 export function AuditTable({ entries }: { entries: AuditEntry[] }) {
   return (
-    <Table columns={['Time', 'Action', 'User', 'Agent', 'Detail']}>
-      {entries.map(({ id, at, action, subject, actors, agent, taskId, detail }) => (
+    <Table columns={['Time', 'Action', 'User', 'Tenant', 'Agent', 'Detail']}>
+      {entries.map(({ id, at, action, subject, tenant, actors, agent, taskId, detail }) => (
         <tr key={id} class="entry">
           <td>
             <Time at={at} />
@@ -16,6 +16,7 @@ export function AuditTable({ entries }: { entries: AuditEntry[] }) {
             {subject}
             {actors.length > 0 && <small>through {actors.toReversed().join(', ')}</small>}
           </td>
+          <td>{tenant}</td>
           <td>{agent}</td>
           <td class="detail">{describe(detail)}</td>
         </tr>

@@ -1,81 +1,73 @@
-import type { Part, Routing, Run, RunEvent } from '#api';
-import { api } from '../api/http.js';
-import { followRun } from '../api/run-events.js';
-import { session } from '../session/session.js';
-import { Store } from '../store.js';
+import { useEffect, useState } from 'preact/hooks';
+import type { Artifact, Conversation, ConversationRun, Routing, RunEvent } from '#api';
+import { rookery } from '../session/session.js';
+import { always, type Loading, useLoad } from '../ui/hooks.js';
 
-/** One message of the user's, and what has come back for it. */
-export interface Turn {
-  text: string;
-  files: Part[];
-  taskId?: string;
+/** A change to any run of a conversation brings that run among its most recently updated. */
+const WATCHED_RUNS = 3;
+
+/** The conversation as the server has it. It is read again only when one of its runs has changed. */
+export function useConversation(contextId?: string, cursor?: string): Loading<Conversation | undefined> {
+  return useLoad<(Conversation & { version: string }) | undefined>(
+    async (options, last) => {
+      if (!contextId) return undefined;
+      const { items } = await rookery.runs.list({ contextId, limit: WATCHED_RUNS }, options);
+      const version = items.map(({ taskId, state, updatedAt }) => taskId + state + updatedAt).join();
+      return last?.version === version
+        ? last
+        : { ...(await rookery.conversations.get(contextId, { cursor }, options)), version };
+    },
+    [contextId, cursor],
+    always,
+  );
+}
+
+/** What a run's events tell before it is at rest. */
+export interface Progress {
   routing?: Routing;
-  progress?: string;
-  /** The text that has streamed in, by artifact. */
-  drafts: Record<string, string>;
-  /** Set once the run has ended, has a question or waits for long. */
-  run?: Run;
-  lastEventId?: string;
-  problem?: string;
+  doing?: string;
+  artifacts?: Artifact[];
 }
 
-export const conversation = new Store<Turn[]>([]);
-session.subscribe(() => conversation.set([]));
-
-export const isUnderWay = (turn?: Turn) => turn !== undefined && !turn.run && !turn.problem;
-
-/** Sends a request, or the answer if the last run has a question. */
-export async function say(text: string, files: Part[] = []): Promise<void> {
-  const earlier = conversation.value;
-  const previous = earlier.findLast(({ run }) => run);
-  const asking = previous?.run?.question ? previous : undefined;
-  const turn: Turn = { text, files, drafts: {} };
-  conversation.set([...earlier, turn]);
-  await track(turn, asking?.lastEventId, async () => {
-    const body = { text, files, taskId: asking?.taskId, contextId: previous?.run?.contextId, wait: false };
-    try {
-      return await api<Run>('ask', { body });
-    } catch (error) {
-      // The question may have been settled elsewhere. Then the next message must not go to it too.
-      if (asking) asking.run = await api<Run>(`runs/${asking.taskId}`).catch(() => asking.run);
-      throw error;
+/** Follows a run while it works. If the stream fails, the conversation's own refresh still shows the outcome. */
+export function useProgress(
+  { taskId, state, turns, waitingFor }: ConversationRun,
+  isLast: boolean,
+  onRest: () => void,
+): Progress {
+  const [progress, setProgress] = useState<Progress>({});
+  const isFollowed = isLast && state === 'working';
+  useEffect(() => {
+    if (!isFollowed) return undefined;
+    const stop = new AbortController();
+    async function follow() {
+      let now: Progress = {};
+      for await (const event of rookery.runs.events(taskId, { until: 'wait', signal: stop.signal }))
+        setProgress((now = { ...now, ...changeBy(event, now) }));
+      onRest();
     }
-  });
+    follow().catch(() => {});
+    return () => stop.abort();
+  }, [isFollowed, turns.length, waitingFor === undefined]);
+  return isFollowed ? progress : {};
 }
 
-export async function cancel(turn: Turn): Promise<void> {
-  update(turn, { run: await api<Run>(`runs/${turn.taskId}/cancel`, { method: 'POST' }) });
-}
-
-async function track(turn: Turn, after = '0', start: () => Promise<Run>): Promise<void> {
-  try {
-    const { taskId } = await start();
-    update(turn, { taskId });
-    turn.lastEventId = await followRun(taskId, after, (event) => update(turn, changeBy(event, turn)));
-  } catch (error) {
-    update(turn, { problem: (error as Error).message });
-  }
-}
-
-function update(turn: Turn, change: Partial<Turn>): void {
-  Object.assign(turn, change);
-  conversation.set(conversation.value);
-}
-
-function changeBy(event: RunEvent, { drafts }: Turn): Partial<Turn> {
+function changeBy(event: RunEvent, { artifacts = [] }: Progress): Progress {
   switch (event.type) {
     case 'routing':
       return { routing: event.routing };
     case 'status':
-      return event.text ? { progress: event.text } : {};
+      return event.state === 'working' && event.text ? { doing: event.text } : {};
     case 'step':
-      return event.step.state === 'working' && !event.step.wait ? { progress: `${event.step.agent} is working` } : {};
+      return event.step.state === 'working' && !event.step.wait ? { doing: `${event.step.agent} is working` } : {};
     case 'artifact': {
-      const { artifactId, parts } = event.artifact;
-      const before = event.append ? (drafts[artifactId] ?? '') : '';
-      return { drafts: { ...drafts, [artifactId]: before + parts.map(({ text }) => text ?? '').join('') } };
+      const { artifactId, name, parts } = event.artifact;
+      const before = artifacts.find((one) => one.artifactId === artifactId);
+      const text = [...(event.append && before ? before.parts : []), ...parts].map(({ text = '' }) => text).join('');
+      const artifact = { artifactId, name: name ?? before?.name, parts: [{ text }] };
+      return { artifacts: before ? artifacts.with(artifacts.indexOf(before), artifact) : [...artifacts, artifact] };
     }
     case 'run':
-      return { run: event.run };
+      return {};
   }
 }

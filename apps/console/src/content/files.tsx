@@ -1,19 +1,19 @@
 import { useEffect, useMemo } from 'preact/hooks';
 import type { Part } from '#api';
-import { request } from '../api/http.js';
+import { rookery } from '../session/session.js';
 import { useAction } from '../ui/hooks.js';
+import { Problem } from '../ui/states.js';
 import { OutsideLink } from './link.js';
 
 /** Not SVG, which can hold a script. */
 const PICTURE = /^image\/(png|jpeg|gif|webp|avif)$/;
 const READABLE = /^text\/|json|xml|yaml/;
+const STORED = /\/(api\/v1|agents\/[^/]+)\/files\/[\da-f-]{36}$/;
 const PREVIEW_BYTES = 20_000;
-const STORED = /\/(?:api\/v1|agents\/[^/]+)\/files\/([0-9a-f-]{36})$/;
 
 export function FileView({ part: { raw, url = '', filename, mediaType = '' } }: { part: Part }) {
   if (raw !== undefined) return <Download base64={raw} filename={filename ?? 'file'} mediaType={mediaType} />;
-  const id = STORED.exec(url)?.[1];
-  if (id) return <StoredFile id={id} filename={filename ?? 'file'} />;
+  if (STORED.test(url)) return <StoredFile url={url} filename={filename ?? 'file'} mediaType={mediaType} />;
   return (
     <div class="file">
       <OutsideLink url={url}>{filename ?? url}</OutsideLink>
@@ -21,22 +21,26 @@ export function FileView({ part: { raw, url = '', filename, mediaType = '' } }: 
   );
 }
 
-/** A plain link would carry no token. The token goes only to the console's own orchestrator, whatever the URL's host. */
-function StoredFile({ id, filename }: { id: string; filename: string }) {
-  const download = useAction(async () => {
-    const bytes = await (await request(`api/v1/files/${id}`)).blob();
-    const href = URL.createObjectURL(bytes.slice(0, bytes.size, 'application/octet-stream'));
-    Object.assign(document.createElement('a'), { href, download: filename }).click();
-    URL.revokeObjectURL(href);
-  });
+/** A stored file needs the token, which a link cannot send. */
+function StoredFile({ url, filename, mediaType }: { url: string; filename: string; mediaType: string }) {
+  const download = useAction(async () => save(await rookery.files.download(url), filename));
   return (
     <div class="file">
-      <button aria-busy={download.busy} onClick={() => download.run()}>
-        Download {filename}
-      </button>
-      {download.error && <small role="alert">{download.error.message}</small>}
+      <div class="row">
+        <button class="link" aria-busy={download.busy} onClick={() => download.run()}>
+          {filename}
+        </button>
+        <small>{mediaType}</small>
+      </div>
+      <Problem message={download.error?.message} />
     </div>
   );
+}
+
+export async function save(response: Response, filename: string): Promise<void> {
+  const href = URL.createObjectURL(new Blob([await response.blob()], { type: 'application/octet-stream' }));
+  Object.assign(document.createElement('a'), { href, download: filename }).click();
+  URL.revokeObjectURL(href);
 }
 
 function Download({ base64, filename, mediaType }: { base64: string; filename: string; mediaType: string }) {
@@ -60,7 +64,7 @@ function Download({ base64, filename, mediaType }: { base64: string; filename: s
       {READABLE.test(mediaType) && (
         <details>
           <summary>{bytes.length > PREVIEW_BYTES ? 'Its beginning' : 'Contents'}</summary>
-          <pre>{new TextDecoder().decode(bytes.subarray(0, PREVIEW_BYTES))}</pre>
+          <pre tabIndex={0}>{new TextDecoder().decode(bytes.subarray(0, PREVIEW_BYTES))}</pre>
         </details>
       )}
     </div>
@@ -75,16 +79,4 @@ function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
 function sizeOf(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
   return bytes < 2 ** 20 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
-}
-
-export function filePart(file: File): Promise<Part> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onerror = () => reject(new Error(`${file.name} could not be read`));
-    reader.onload = () => {
-      const url = reader.result as string;
-      resolve({ raw: url.slice(url.lastIndexOf(',') + 1), filename: file.name, mediaType: file.type || undefined });
-    };
-    reader.readAsDataURL(file);
-  });
 }

@@ -1,4 +1,4 @@
-import type { Call, Part } from '#api';
+import type { Call, Part, Run } from '#api';
 import { FileView } from './files.js';
 import { Prose } from './prose.js';
 
@@ -27,4 +27,8 @@ export function Parts({ parts }: { parts: Part[] }) {
 
 export function partsOf({ text, data, files = [] }: Call): Part[] {
   return [...(text ? [{ text }] : []), ...(data === undefined ? [] : [{ data }]), ...files];
+}
+
+export function Outcome({ run: { question, answer, steps } }: { run: Run }) {
+  return <Parts parts={question ?? [{ text: answer }, ...steps.flatMap(({ files }) => files ?? [])]} />;
 }

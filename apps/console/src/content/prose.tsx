@@ -52,7 +52,7 @@ function leafOf(token: Token): ComponentChildren {
       return <OutsideLink url={String(token.attrGet('src'))}>{token.content || 'image'}</OutsideLink>;
     case 'fence':
     case 'code_block':
-      return <pre>{token.content}</pre>;
+      return <pre tabIndex={0}>{token.content}</pre>;
     case 'code_inline':
       return <code>{token.content}</code>;
     default:

@@ -1,5 +1,7 @@
 export const NODE = { width: 176, height: 58 };
 const GAP = { x: 52, y: 16 };
+/** Room beside a single column, for its arrows. */
+export const GUTTER = 44;
 
 export interface Linked {
   id: string;
@@ -50,5 +52,16 @@ export function layOut<Node extends Linked>(nodes: readonly Node[]): Layout<Node
     height: rows * stepY - GAP.y,
     nodes: placed,
     edges: placed.flatMap((to) => needed(to.node).map((need) => ({ from: places.get(need)!, to }))),
+  };
+}
+
+/** The same graph in one column, for where its columns do not fit side by side. */
+export function inOneColumn<Node>({ nodes, edges }: Layout<Node>): Layout<Node> {
+  const moved = new Map(nodes.map((placed, row) => [placed, { ...placed, x: GUTTER, y: row * (NODE.height + GAP.y) }]));
+  return {
+    width: GUTTER + NODE.width,
+    height: nodes.length * (NODE.height + GAP.y) - GAP.y,
+    nodes: [...moved.values()],
+    edges: edges.map(({ from, to }) => ({ from: moved.get(from)!, to: moved.get(to)! })),
   };
 }

@@ -2,7 +2,7 @@ import { Field, submitting } from '../ui/forms.js';
 import { useAction, useLoad } from '../ui/hooks.js';
 import { Problem } from '../ui/states.js';
 import { beginSignIn, configuredProvider } from './oidc.js';
-import { signIn } from './session.js';
+import { signInWith } from './session.js';
 
 export function SignInPage({ problem }: { problem?: string }) {
   const provider = useLoad(configuredProvider, []).value;
@@ -18,7 +18,7 @@ export function SignInPage({ problem }: { problem?: string }) {
             Continue with {new URL(provider.issuer).host}
           </button>
         )}
-        <form class="stack" onSubmit={submitting(({ token = '' }) => signIn(token))}>
+        <form class="stack" onSubmit={submitting(({ token = '' }) => signInWith(token))}>
           <Field
             label="Access token"
             hint={

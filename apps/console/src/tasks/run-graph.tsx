@@ -13,7 +13,7 @@ import { attemptNote, attemptState } from './timeline.js';
 /** No step has an empty id. */
 const ROOT = '';
 
-export function RunGraph({ story: { task, run, work } }: { story: TaskStory }) {
+export function RunGraph({ story: { task, run, work, seesAll } }: { story: TaskStory }) {
   const [selected, select] = useState<string>();
   const root = { id: ROOT, needs: [], title: task.agent, caption: task.state.replace('-', ' '), state: task.state };
   const nodeOf = ({ key, step, needs, depth }: Work): GraphNode => ({
@@ -32,12 +32,13 @@ export function RunGraph({ story: { task, run, work } }: { story: TaskStory }) {
         selected={selected}
         onSelect={(id) => select(id === selected ? undefined : id)}
       />
-      {step && <StepDetail step={step} />}
+      {step && <StepDetail step={step} linksChildren={seesAll} />}
     </>
   );
 }
 
-function remarkOn({ state, attemptLog, wait, undo }: Call): string {
+function remarkOn({ state, attemptLog, wait, undo, inherited }: Call): string {
+  if (inherited && !undo) return 'from the earlier run';
   if (undo) return undo.state === 'completed' ? 'undone' : `undo ${undo.state}`;
   if (wait && state !== 'pending' && state !== 'skipped' && !isTerminal(state)) return 'waiting';
   if (state !== 'completed') return state.replace('-', ' ');
@@ -45,7 +46,7 @@ function remarkOn({ state, attemptLog, wait, undo }: Call): string {
   return attemptLog.length > 1 ? `${attemptLog.length} attempts` : 'completed';
 }
 
-function StepDetail({ step }: { step: Call }) {
+function StepDetail({ step, linksChildren }: { step: Call; linksChildren: boolean }) {
   return (
     <div class="stack" role="region" aria-label="Selected step">
       <div class="row">
@@ -62,7 +63,7 @@ function StepDetail({ step }: { step: Call }) {
             return (
               <tr key={index}>
                 <td>
-                  {taskId ? <a href={href(`tasks/${taskId}`)}>{name}</a> : name}
+                  {taskId && linksChildren ? <a href={href(`tasks/${taskId}`)}>{name}</a> : name}
                   <small>{attemptNote(attempt, index)}</small>
                 </td>
                 <td>{version}</td>

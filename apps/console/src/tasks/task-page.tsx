@@ -1,13 +1,13 @@
 import type { Artifact, Part, Run } from '#api';
 import { isTerminal } from '#protocol/states';
-import { api } from '../api/http.js';
 import { AuditTable } from '../audit/audit-table.js';
-import { Outcome } from '../chat/turn-view.js';
-import { Json, Parts, partsOf } from '../content/parts.js';
+import { AnswerControls } from '../content/question.js';
+import { StepsTable } from './steps-table.js';
+import { useTaskActions } from './task-actions.js';
+import { Json, Outcome, Parts, partsOf } from '../content/parts.js';
 import { RoutingReasons } from '../content/routing-reasons.js';
-import { go, href, type Route } from '../route.js';
-import { Field, submitting } from '../ui/forms.js';
-import { useAction, useLoad } from '../ui/hooks.js';
+import { href, linkTo, type Route } from '../route.js';
+import { useLoad } from '../ui/hooks.js';
 import { Facts, Heading, Section } from '../ui/layout.js';
 import { Badge, Loaded, Problem } from '../ui/states.js';
 import { duration, Time } from '../ui/time.js';
@@ -23,9 +23,9 @@ interface Props {
 
 export function TaskPage({ id = '' }: Route) {
   const loading = useLoad(
-    (signal) => loadStory(id, signal),
+    (options) => loadStory(id, options),
     [id],
-    (story) => !story || !isTerminal(story.task.state),
+    (story) => !story || !isTerminal(story.task.state) || (story.run ?? story.task).undo === 'running',
   );
   return <Loaded from={loading}>{(story) => <Story id={id} story={story} reload={loading.reload} />}</Loaded>;
 }
@@ -34,45 +34,47 @@ function Story({ id, story, reload }: Props) {
   const { task, run, work, audit, isOwn } = story;
   const endedAt = isTerminal(task.state) ? task.updatedAt : undefined;
   const artifacts = task.artifacts ?? artifactsOf(run);
-  const cancel = useAction(() => api(`runs/${id}/cancel`, { method: 'POST' }).finally(reload));
-  const retry = useAction(async () =>
-    go(`tasks/${(await api<Run>(`runs/${id}/retry`, { body: { wait: false } })).taskId}`),
-  );
+  const { buttons, problem } = useTaskActions(id, story, reload);
+  const { error, undo, retryOf, retriedBy } = run ?? task;
+  const withheld = isOwn ? undefined : task.withheld;
+  const link = (target: string | undefined, text: string) => target && <a href={linkTo('tasks', target)}>{text}</a>;
   const title = run ? `Run${run.workflow ? ` of ${run.workflow.name}` : ''}` : `${task.agent}/${task.skill}`;
   return (
     <>
       <Heading
         title={title}
-        about={task.history?.[0]?.parts[0]?.text?.slice(0, 200)}
+        about={(run?.request ?? task.history?.[0]?.parts[0]?.text)?.slice(0, 500)}
         badge={<Badge state={task.state} />}
       >
-        {isOwn && !endedAt && (
-          <button class="danger" onClick={() => cancel.run()}>
-            Cancel the run
-          </button>
-        )}
-        {isOwn && task.state === 'failed' && !run?.undo && (
-          <button onClick={() => retry.run()}>Retry unfinished steps</button>
-        )}
+        {buttons}
       </Heading>
-      <Problem message={(cancel.error ?? retry.error)?.message} />
+      <Problem message={problem} />
+      {withheld && (
+        <p class="notice">
+          Only admins of the tenant {task.tenant} see its content. Withheld: {withheld.join(', ')}.
+        </p>
+      )}
       <Facts
         of={{
           Started: <Time at={task.createdAt} />,
           Took: duration(task.createdAt, endedAt),
           User: task.owner,
           'Called by': task.actor,
+          'Part of': task.actor && link(task.rootId, 'its run'),
+          Conversation: isOwn && <a href={linkTo('chat', run!.contextId)}>open in the chat</a>,
+          Error: error?.code,
           Task: id,
-          Trace: <a href={href('tasks', { traceId: task.traceId })}>{task.traceId}</a>,
+          Trace: <a href={href('tasks', { q: task.traceId })}>{task.traceId}</a>,
           'Waiting for': run?.waitingFor?.map(({ kind, key }) => `${kind} “${key}”`).join(', '),
-          Undo: run?.undo,
-          Retries: run?.retryOf && <a href={href(`tasks/${run.retryOf}`)}>an earlier run</a>,
+          Undo: undo,
+          Retries: link(retryOf, 'an earlier task'),
+          'Retried by': link(retriedBy, 'a later task'),
         }}
       />
       {run?.question && (
         <Section title="Question">
           <Outcome run={run} />
-          {isOwn && <AnswerForm key={run.updatedAt} id={id} reload={reload} />}
+          {isOwn && <AnswerControls run={run} inWords onAnswered={reload} />}
         </Section>
       )}
       {work.length > 0 && (
@@ -91,6 +93,11 @@ function Story({ id, story, reload }: Props) {
           <Json label="Output" value={run.output} />
         </Section>
       )}
+      {task.steps?.length ? (
+        <Section title="Steps">
+          <StepsTable steps={task.steps} />
+        </Section>
+      ) : null}
       {run?.routing && (
         <Section title="Routing">
           <RoutingReasons routing={run.routing} />
@@ -135,21 +142,4 @@ function artifactsOf(run?: Run): Artifact[] {
   return (run?.steps ?? [])
     .map((step) => ({ artifactId: step.id, parts: partsOf(step) }))
     .filter(({ parts }) => parts.length > 0);
-}
-
-function AnswerForm({ id, reload }: Omit<Props, 'story'>) {
-  const { run, error } = useAction((text?: string) =>
-    api('ask', { body: { text, taskId: id, wait: false } }).then(reload),
-  );
-  return (
-    <form class="stack" onSubmit={submitting(({ text }) => run(text))}>
-      <Field label="Your answer">
-        <input name="text" required autocomplete="off" />
-      </Field>
-      <Problem message={error?.message} />
-      <div>
-        <button class="primary">Answer</button>
-      </div>
-    </form>
-  );
 }

@@ -1,5 +1,6 @@
 import type { AuditEntry, Call, Page, Run, Step, TaskDetail, TaskSummary } from '#api';
-import { api, ApiError, ifVisible } from '../api/http.js';
+import { RookeryError } from '#rest-client';
+import { ifVisible, rookery } from '../session/session.js';
 
 const MOST_CHILDREN_READ = 25;
 
@@ -16,43 +17,50 @@ export interface Work {
 export interface TaskStory {
   task: Pick<TaskSummary, 'agent' | 'state' | 'traceId' | 'createdAt' | 'updatedAt'> & Partial<TaskDetail>;
   run?: Run;
-  /** Only the user who began a run can answer, cancel or retry it. */
+  /** Only the user who began a run can answer it. */
   isOwn: boolean;
+  /** Whether the user may open any task, and not only their own runs. */
+  seesAll: boolean;
   work: Work[];
   audit?: Page<AuditEntry>;
 }
 
-export async function loadStory(id: string, signal: AbortSignal): Promise<TaskStory> {
+export async function loadStory(id: string, options: { signal: AbortSignal }): Promise<TaskStory> {
   const [own, detail] = await Promise.all([
-    ifVisible<Run>(`runs/${id}`, { signal }),
-    ifVisible<TaskDetail>(`tasks/${id}`, { signal }),
+    ifVisible('runs', () => rookery.runs.get(id, options)),
+    ifVisible('tasks', () => rookery.tasks.get(id, options)),
   ]);
   const task = detail ?? (own && { ...own, steps: undefined, agent: 'orchestrator' });
-  if (!task) throw new ApiError(404, 'There is no such task, or it is not yours to see.');
+  if (!task) throw new RookeryError('There is no such task, or it is not yours to see.', 404);
   const run = own ?? detail?.run;
   const [audit, trace] = await Promise.all([
-    ifVisible<Page<AuditEntry>>('audit', { query: { taskId: id, limit: 200 }, signal }),
-    detail && api<Page<TaskSummary>>('tasks', { query: { traceId: task.traceId, limit: 500 }, signal }),
+    ifVisible('audit', () => rookery.audit.list({ taskId: id, limit: 200 }, options)),
+    detail && rookery.tasks.list({ traceId: task.traceId, limit: 500 }, options),
   ]);
-  const calls = await peerCalls(id, trace?.items ?? [], signal);
+  const calls = await peerCalls(id, trace?.items ?? [], options);
   // The two were read at different moments, and the page must not contradict itself.
   const { state, updatedAt } = run ?? task;
   return {
     task: { ...task, state, updatedAt },
     run,
     isOwn: own !== undefined,
+    seesAll: detail !== undefined,
     work: workOf(run?.steps ?? detail?.calls ?? [], calls),
     audit,
   };
 }
 
 /** The calls of the trace's other tasks, by task. Only agents that called someone are read. */
-async function peerCalls(id: string, trace: TaskSummary[], signal: AbortSignal): Promise<Map<string, Call[]>> {
+async function peerCalls(
+  id: string,
+  trace: TaskSummary[],
+  options: { signal: AbortSignal },
+): Promise<Map<string, Call[]>> {
   const actors = new Set(trace.map(({ actor }) => actor));
   const callers = trace
     .filter((task) => task.id !== id && task.actor && actors.has(task.agent))
     .slice(-MOST_CHILDREN_READ);
-  const details = await Promise.all(callers.map((task) => api<TaskDetail>(`tasks/${task.id}`, { signal })));
+  const details = await Promise.all(callers.map((task) => rookery.tasks.get(task.id, options)));
   return new Map(details.map((detail) => [detail.id, detail.calls]));
 }
 

@@ -1,65 +1,64 @@
-import type { Page, Part, TaskSummary } from '#api';
+import { useRef, useState } from 'preact/hooks';
+import type { Agent } from '#api';
 import { isTerminal, STATE_NAMES } from '#protocol/states';
-import { api, ApiError, request } from '../api/http.js';
-import { href, type Route } from '../route.js';
-import { type Fields, type Filter, Filters } from '../ui/forms.js';
+import type { Fields } from '../drafts.js';
+import { href, linkTo, type Route } from '../route.js';
+import { rookery } from '../session/session.js';
+import { fieldsOf, type Filter, Filters } from '../ui/forms.js';
 import { always, useLoad } from '../ui/hooks.js';
 import { Heading, Pager, Table } from '../ui/layout.js';
 import { Badge, Empty, Loaded } from '../ui/states.js';
 import { duration, Time } from '../ui/time.js';
+import { type BulkAction, BulkDialog } from './bulk-dialog.js';
+import { EVERY_AGENT, findTasks, type Row } from './task-list.js';
 
-const STATE: Filter = { name: 'state', label: 'State', options: STATE_NAMES };
-const FILTERS: Filter[] = [
-  STATE,
-  { name: 'agent', label: 'Agent' },
-  { name: 'skill', label: 'Skill' },
-  { name: 'owner', label: 'User' },
-  { name: 'traceId', label: 'Trace' },
-  { name: 'since', label: 'Since (UTC)', type: 'date' },
-];
-
-const LIVE = (
-  <span class="badge" data-state="healthy">
-    live
-  </span>
-);
-const NONE = (
-  <Empty title="No tasks found">
-    Change the filters, or <a href={href('chat')}>ask something</a>. New tasks appear by themselves.
-  </Empty>
-);
+function filtersFor(agents: Agent[], isEveryones: boolean): Filter[] {
+  const targets = agents.flatMap(({ name, skills }) => [name, ...skills.map(({ id }) => `${name}/${id}`)]);
+  const shared: Filter[] = [
+    { name: 'q', label: 'Id, words, skill or user' },
+    { name: 'state', label: 'State', options: STATE_NAMES.filter((state) => isEveryones || state !== 'submitted') },
+    { name: 'calls', label: 'Routed to', options: targets },
+  ];
+  const hosted = agents.filter(({ app, name }) => app && name !== 'orchestrator').map(({ name }) => name);
+  const everyones: Filter[] = [
+    { name: 'of', label: 'Tasks of', any: 'the orchestrator', options: [EVERY_AGENT, ...hosted] },
+    { name: 'since', label: 'Since (UTC)', type: 'date' },
+  ];
+  return isEveryones ? [...shared, ...everyones] : shared;
+}
 
 export function TasksPage({ query }: Route) {
-  const tasks = useLoad((signal) => api<Page<TaskSummary>>('tasks', { query, signal }), [query], always);
-  if (tasks.error instanceof ApiError && tasks.error.status === 403) return <OwnRuns query={query} />;
+  const tasks = useLoad((options) => findTasks(query, options), [query], always);
+  const agents =
+    useLoad((options) => rookery.list<Agent>('/agents', { limit: 500 }, Infinity, options), []).value ?? [];
+  const isEveryones = tasks.value?.isEveryones ?? true;
+  const filters = useRef<HTMLFormElement>(null);
+  const [bulk, setBulk] = useState<{ action: BulkAction; filter: Fields }>();
+  const begin = (action: BulkAction) => setBulk({ action, filter: fieldsOf(filters.current!) });
   return (
     <>
-      <Heading title="Tasks" about="The tasks of every agent, newest first." badge={!tasks.error && LIVE} />
-      <Filters path="tasks" filters={FILTERS} query={query} />
+      <Heading
+        title="Tasks"
+        about={isEveryones ? 'Everyone’s runs, newest first, or the tasks of any agent.' : 'Your own runs.'}
+      >
+        <button onClick={() => begin('Retry')}>Retry all…</button>
+        <button class="danger" onClick={() => begin('Cancel')}>
+          Cancel all…
+        </button>
+      </Heading>
+      {bulk && <BulkDialog {...bulk} onClose={() => setBulk(undefined)} />}
+      <Filters path="tasks" filters={filtersFor(agents, isEveryones)} query={query} formRef={filters} />
       <Loaded from={tasks}>
         {({ items, nextCursor }) =>
           items.length === 0 ? (
-            NONE
+            <Empty title="No tasks found">
+              Change the filters, or <a href={href('chat')}>ask something</a>. New tasks appear by themselves.
+            </Empty>
           ) : (
             <>
-              <Table columns={['Task', 'State', 'User', 'Called by', 'Started', 'Took']}>
-                {items.map(({ id, agent, skill, state, owner, actor, createdAt, updatedAt }) => (
-                  <tr key={id}>
-                    <td>
-                      <a href={href(`tasks/${id}`)}>
-                        {agent}/{skill}
-                      </a>
-                    </td>
-                    <td>
-                      <Badge state={state} />
-                    </td>
-                    <td>{owner}</td>
-                    <td>{actor}</td>
-                    <td>
-                      <Time at={createdAt} />
-                    </td>
-                    <td>{duration(createdAt, isTerminal(state) ? updatedAt : undefined)}</td>
-                  </tr>
+              <Table columns={['Task', 'State', 'User', 'Started', 'Took']}>
+                {items.map((task) => (
+                  <TaskRow key={task.id} task={task} />
                 ))}
               </Table>
               <Pager path="tasks" query={query} next={nextCursor} />
@@ -71,53 +70,27 @@ export function TasksPage({ query }: Route) {
   );
 }
 
-interface OwnTasks {
-  tasks: { id: string; status: { state: string; timestamp: string }; history?: { parts: Part[] }[] }[];
-  nextPageToken: string;
-}
-
-/** Without `admin`, a user has the orchestrator's A2A ListTasks, which gives their own. */
-function OwnRuns({ query }: { query: Fields }) {
-  const status = query.state && `TASK_STATE_${query.state.toUpperCase().replace('-', '_')}`;
-  const load = async (signal: AbortSignal) => {
-    const options = {
-      query: { status, pageToken: query.cursor, pageSize: 20 },
-      headers: { 'a2a-version': '1.0' },
-      signal,
-    };
-    return (await (await request('agents/orchestrator/tasks', options)).json()) as OwnTasks;
-  };
-  const runs = useLoad(load, [query], always);
+function TaskRow({ task }: { task: Row }) {
+  const { id, agent, skill, request, skills, state, owner = 'you', actor, createdAt, updatedAt } = task;
+  const what = skills ? skills.join(', ') : `${agent}/${skill}`;
   return (
-    <>
-      <Heading title="Tasks" about="Your own runs. The admin scope shows everyone’s." badge={!runs.error && LIVE} />
-      <Filters path="tasks" filters={[STATE]} query={query} />
-      <Loaded from={runs}>
-        {({ tasks, nextPageToken }) =>
-          tasks.length === 0 ? (
-            NONE
-          ) : (
-            <>
-              <Table columns={['Request', 'State', 'Updated']}>
-                {tasks.map(({ id, status: { state, timestamp }, history }) => (
-                  <tr key={id}>
-                    <td>
-                      <a href={href(`tasks/${id}`)}>{history?.[0]?.parts[0]?.text?.slice(0, 120) || id}</a>
-                    </td>
-                    <td>
-                      <Badge state={state.replace('TASK_STATE_', '').replace('_', '-').toLowerCase()} />
-                    </td>
-                    <td>
-                      <Time at={timestamp} />
-                    </td>
-                  </tr>
-                ))}
-              </Table>
-              <Pager path="tasks" query={query} next={nextPageToken || null} />
-            </>
-          )
-        }
-      </Loaded>
-    </>
+    <tr>
+      <td>
+        <a href={linkTo('tasks', id)} class="request" dir="auto">
+          {request || what || 'A run'}
+        </a>
+        <small>
+          {[request && what, actor && `called by ${actor}`, `…${id.slice(-8)}`].filter(Boolean).join(' · ')}
+        </small>
+      </td>
+      <td>
+        <Badge state={state} />
+      </td>
+      <td>{owner}</td>
+      <td>
+        <Time at={createdAt} />
+      </td>
+      <td class="figure">{duration(createdAt, isTerminal(state) ? updatedAt : undefined)}</td>
+    </tr>
   );
 }

@@ -14,7 +14,9 @@ export const attemptState = ({ failure }: Attempt, step: Call) => (failure ? 'fa
 export function Timeline({ work, from, to }: { work: Work[]; from: string; to?: string }) {
   const [start, end] = [msOf(from), msOf(to)];
   const percent = (at?: string) => Math.min(100, Math.max(0, (100 * (msOf(at) - start)) / (end - start || 1)));
-  const rows = work.flatMap((one) => one.step.attemptLog.map((attempt, index) => ({ ...one, attempt, index })));
+  const rows = work
+    .filter(({ step }) => !step.inherited)
+    .flatMap((one) => one.step.attemptLog.map((attempt, index) => ({ ...one, attempt, index })));
   return (
     <ol class="timeline">
       {rows.slice(0, MOST_ROWS).map(({ key, step, depth, attempt, index }) => {

@@ -1,10 +1,9 @@
-import type { ComponentChildren, TargetedEvent } from 'preact';
+import type { ComponentChildren, Ref, TargetedEvent } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Fields } from '../drafts.js';
 import { go } from '../route.js';
 
-export type Fields = Record<string, string>;
-
-function fieldsOf(form: HTMLFormElement): Fields {
+export function fieldsOf(form: HTMLFormElement): Fields {
   const entries = [...new FormData(form)];
   return Object.fromEntries(
     entries.flatMap(([name, value]) => (typeof value === 'string' ? [[name, value.trim()]] : [])),
@@ -43,19 +42,31 @@ export interface Filter {
   label: string;
   type?: 'date';
   options?: readonly string[];
+  /** What choosing no option means. */
+  any?: string;
 }
 
 /** Filters live in the address, so a filtered list can be linked to, and Back undoes one. */
-export function Filters({ path, filters, query }: { path: string; filters: Filter[]; query: Fields }) {
+export function Filters({
+  path,
+  filters,
+  query,
+  formRef,
+}: {
+  path: string;
+  filters: Filter[];
+  query: Fields;
+  formRef?: Ref<HTMLFormElement>;
+}) {
   const apply = submitting((fields) => go(path, fields));
   return (
-    <form class="filters" role="search" onSubmit={apply} onChange={apply}>
-      {filters.map(({ name, label, type, options }) => (
+    <form ref={formRef} class="filters" role="search" onSubmit={apply} onChange={apply}>
+      {filters.map(({ name, label, type, options, any = 'any' }) => (
         <Field key={name} label={label}>
           {options ? (
             <select name={name} value={query[name] ?? ''}>
-              <option value="">any</option>
-              {options.map((option) => (
+              <option value="">{any}</option>
+              {[...new Set([...options, ...(query[name] ? [query[name]] : [])])].map((option) => (
                 <option key={option}>{option}</option>
               ))}
             </select>
@@ -72,6 +83,10 @@ export function Filters({ path, filters, query }: { path: string; filters: Filte
 /** Follows the address without losing what is being typed when the list refreshes. */
 function FilterInput({ name, type, applied }: { name: string; type?: 'date'; applied: string }) {
   const input = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => void (input.current!.value = applied), [applied]);
+  useLayoutEffect(() => {
+    const { current } = input;
+    // A date that is half typed has no value, and writing one would wipe its other parts.
+    if (current!.value.trim() !== applied && !(type && current === document.activeElement)) current!.value = applied;
+  }, [applied]);
   return type ? <input ref={input} name={name} type="date" /> : <input ref={input} name={name} autocomplete="off" />;
 }

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { href } from '../route.js';
-import type { Fields } from './forms.js';
+import type { Fields } from '../drafts.js';
 
 interface HeadingProps {
   title: string;
@@ -53,8 +53,10 @@ export function Facts({ of }: { of: Record<string, ComponentChildren> }) {
 }
 
 export function Table({ columns, children }: { columns: string[]; children: ComponentChildren }) {
+  // On a phone, each row is a card, and the styles put its column's name before each cell.
+  const labels = Object.fromEntries(columns.map((column, index) => [`--column-${index + 1}`, JSON.stringify(column)]));
   return (
-    <div class="table">
+    <div class="table" style={labels}>
       <table>
         <thead>
           <tr>
@@ -89,20 +91,28 @@ export function Pager({ path, query, next }: { path: string; query: Fields; next
   );
 }
 
-/** The browser's own modal, which holds the focus, and closes on Escape. */
+/** The browser's own modal, which holds the focus, and closes on Escape unless it is `busy`. */
 export function Dialog({
   title,
+  busy,
   onClose,
   children,
 }: {
   title: string;
+  busy?: boolean;
   onClose: () => void;
   children: ComponentChildren;
 }) {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current?.showModal(), []);
   return (
-    <dialog ref={dialog} class="card" aria-label={title} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      class="card"
+      aria-label={title}
+      onClose={onClose}
+      onCancel={(event) => busy && event.preventDefault()}
+    >
       <div class="stack">
         <h2>{title}</h2>
         {children}

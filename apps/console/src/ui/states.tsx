@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { ApiError } from '../api/http.js';
+import { statusOf } from '../session/session.js';
 import type { Loading } from './hooks.js';
 
 export function Problem({ message, retry }: { message?: string; retry?: () => void }) {
@@ -30,7 +30,7 @@ export function Loaded<Value>({
   children: (value: Value) => ComponentChildren;
 }) {
   const { value, error, reload } = from;
-  const status = error instanceof ApiError ? error.status : undefined;
+  const status = statusOf(error);
   if (status === 403) return <Empty title="Your token does not allow this">{error?.message}</Empty>;
   if (status === 404) return <Empty title="Not found">{error?.message}</Empty>;
   return (

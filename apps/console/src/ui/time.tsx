@@ -4,6 +4,7 @@ const MOMENT = new Intl.DateTimeFormat(undefined, {
   hour: '2-digit',
   minute: '2-digit',
   second: '2-digit',
+  timeZoneName: 'short',
   hourCycle: 'h23',
 });
 

@@ -1,98 +1,107 @@
-import { useState } from 'preact/hooks';
-import type { Run, Workflow } from '#api';
-import { api } from '../api/http.js';
-import { Json } from '../content/parts.js';
-import { Graph } from '../graph/graph.js';
-import { go, type Route } from '../route.js';
-import { Field, type Fields, submitting } from '../ui/forms.js';
+import type { Workflow } from '#api';
+import { useAttachments } from '../content/attachments.js';
+import { type InputField, InputFields, valuesOf } from '../content/input-fields.js';
+import { sendOnce, useForm } from '../drafts.js';
+import { linkTo, type Route } from '../route.js';
+import { rookery } from '../session/session.js';
+import { submitting } from '../ui/forms.js';
 import { useAction, useLoad } from '../ui/hooks.js';
-import { Heading, Section } from '../ui/layout.js';
+import { Heading, Section, Table } from '../ui/layout.js';
 import { Badge, Loaded, Problem } from '../ui/states.js';
-import { versionOf } from './workflows-page.js';
+import { Time } from '../ui/time.js';
+import { WorkflowEditor } from './workflow-editor.js';
+import { versionOf, WorkflowGraph } from './workflow-graph.js';
 
-type WorkflowInput = Workflow['inputs'][number];
-
-export function WorkflowPage({ id }: Route) {
-  const loading = useLoad((signal) => api<Workflow>(`workflows/${id}`, { signal }), [id]);
-  const [selected, select] = useState<string>();
+export function WorkflowPage({ id = '', query: { version = '', edit } }: Route) {
+  const loading = useLoad(async () => {
+    const [current, versions] = await Promise.all([rookery.workflows.get(id), rookery.workflows.versions(id)]);
+    return {
+      current,
+      versions: versions.items,
+      shown: version ? await rookery.workflows.version(id, Number(version)) : current,
+    };
+  }, [id, version, edit]);
   return (
     <Loaded from={loading}>
-      {(workflow) => {
-        const nodes = workflow.steps.map(({ id, skill, undo, needs }) => ({
-          id,
-          needs,
-          title: id,
-          caption: undo ? `${skill} · undo: ${undo}` : skill,
-        }));
-        const { steps } = workflow.definition as { steps: { id: string }[] };
-        return (
+      {({ current, versions, shown }) =>
+        edit ? (
+          <WorkflowEditor from={shown} current={current.version} />
+        ) : (
           <>
-            <Heading title={workflow.name} about={workflow.description} badge={<Badge state={versionOf(workflow)} />} />
+            <Heading title={id} about={shown.description} badge={<Badge state={versionOf(shown)} />}>
+              {shown !== current && (
+                <a class="button" href={linkTo('workflows', id)}>
+                  Current version
+                </a>
+              )}
+              <a class="button" href={linkTo('workflows', id, { version, edit: 'true' })}>
+                {shown === current ? 'Edit' : 'Edit from this version'}
+              </a>
+            </Heading>
             <Section title="Graph">
-              <Graph nodes={nodes} selected={selected} onSelect={select} />
-              <Json label={`The step ${selected}`} value={steps.find((step) => step.id === selected)} open />
-              <Json label="Definition" value={workflow.definition} />
+              <WorkflowGraph workflow={shown} />
+              <details open={shown !== current}>
+                <summary>Definition</summary>
+                <pre tabIndex={0}>{shown.yaml}</pre>
+              </details>
             </Section>
-            <Section title="Run it">
-              <RunForm workflow={workflow} />
-            </Section>
+            {shown === current && (
+              <Section title="Run it">
+                <RunForm workflow={current} />
+              </Section>
+            )}
+            {versions.length > 0 && (
+              <Section title="Versions">
+                <Table columns={['Version', 'Saved by', 'Saved']}>
+                  {versions.map((one) => (
+                    <tr key={one.version}>
+                      <td>
+                        <a
+                          href={linkTo('workflows', id, {
+                            version: one.version === current.version ? '' : `${one.version}`,
+                          })}
+                        >
+                          {versionOf(one)}
+                        </a>
+                      </td>
+                      <td>{one.savedBy}</td>
+                      <td>{one.savedAt && <Time at={one.savedAt} />}</td>
+                    </tr>
+                  ))}
+                </Table>
+              </Section>
+            )}
           </>
-        );
-      }}
+        )
+      }
     </Loaded>
   );
 }
 
-function RunForm({ workflow: { name, inputs } }: { workflow: Workflow }) {
-  const { run, busy, error } = useAction(async (fields: Fields) => {
-    const given = inputs.filter((input) => fields[input.name]);
-    const input = Object.fromEntries(given.map((one) => [one.name, valueOf(one, fields[one.name]!)]));
-    go(`tasks/${(await api<Run>(`workflows/${name}/runs`, { body: { input, wait: false } })).taskId}`);
+function RunForm({ workflow: { name, inputs: declared, takes } }: { workflow: Workflow }) {
+  const inputs: InputField[] = declared.map((input) => ({ ...input, required: input.default === undefined }));
+  if (takes.includes('text') && !inputs.some((input) => input.name === 'text'))
+    inputs.push({ name: 'text', type: 'string', required: false });
+  const draft = `run.${name}`;
+  const [form, attachments] = [useForm(draft), useAttachments(draft)];
+  const start = useAction(async () => {
+    const request = { input: valuesOf(inputs, form.fields), files: attachments.files, wait: false };
+    const { taskId } = await sendOnce(draft, request, request, (...sent) => rookery.workflows.run(name, ...sent));
+    form.clear();
+    attachments.remove(request.files);
+    return linkTo('tasks', taskId);
   });
   return (
-    <form class="stack narrow" onSubmit={submitting(run)}>
-      {inputs.map((input) => (
-        <Field key={input.name} label={input.name} hint={input.description}>
-          <Control input={input} />
-        </Field>
-      ))}
-      {inputs.length === 0 && <p class="muted">It takes no input.</p>}
-      <Problem message={error?.message} />
+    <form class="stack narrow" onSubmit={submitting(() => start.run())}>
+      <InputFields inputs={inputs} form={form} />
+      {takes.includes('files') && <div class="row">{attachments.controls}</div>}
+      {inputs.length + takes.length === 0 && <p class="muted">It takes no input.</p>}
+      <Problem message={start.error?.message} />
       <div>
-        <button class="primary" aria-busy={busy}>
+        <button class="primary" disabled={attachments.isBusy} aria-busy={start.busy}>
           Run
         </button>
       </div>
     </form>
   );
-}
-
-function Control({ input: { name, type, default: fallback } }: { input: WorkflowInput }) {
-  const shown = typeof fallback === 'string' ? fallback : JSON.stringify(fallback);
-  const shared = { name, required: fallback === undefined, placeholder: shown };
-  if (type === 'number') return <input {...shared} type="number" step="any" />;
-  if (type === 'array' || type === 'object')
-    return <textarea {...shared} rows={3} placeholder={shown ?? `A JSON ${type}`} />;
-  if (type !== 'boolean') return <input {...shared} autocomplete="off" />;
-  return (
-    <select name={name} required={shared.required}>
-      <option value="">{shown && `${shown} (default)`}</option>
-      <option>true</option>
-      <option>false</option>
-    </select>
-  );
-}
-
-/** A field with no declared type is JSON if it reads as JSON, and otherwise text. */
-function valueOf({ name, type }: WorkflowInput, text: string): unknown {
-  if (type === 'string') return text;
-  if (type === 'number') return Number(text);
-  // As a number, a long id would silently lose its last digits.
-  if (type === undefined && /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text))) return text;
-  try {
-    return JSON.parse(text);
-  } catch (cause) {
-    if (type === undefined) return text;
-    throw new Error(`${name} is not valid JSON: ${(cause as SyntaxError).message}`, { cause });
-  }
 }

@@ -1,23 +1,28 @@
-import type { Page, WorkflowSummary } from '#api';
-import { api } from '../api/http.js';
+import { rookery } from '../session/session.js';
+import { WorkflowEditor } from './workflow-editor.js';
+import { versionOf } from './workflow-graph.js';
 import { href, type Route } from '../route.js';
 import { useLoad } from '../ui/hooks.js';
 import { Heading, Pager, Table } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
 
-export const versionOf = ({ version }: WorkflowSummary) => (version === 0 ? 'shipped' : `version ${version}`);
-
 export function WorkflowsPage({ query }: Route) {
-  const workflows = useLoad((signal) => api<Page<WorkflowSummary>>('workflows', { query, signal }), [query]);
+  return query.new ? <WorkflowEditor /> : <WorkflowList query={query} />;
+}
+
+function WorkflowList({ query }: Pick<Route, 'query'>) {
+  const workflows = useLoad((options) => rookery.workflows.list(query, options), [query]);
   return (
     <>
-      <Heading title="Workflows" about="Steps across several agents, which run durably and can be asked for by name." />
+      <Heading title="Workflows" about="Steps across several agents, which run durably and can be asked for by name.">
+        <a class="button primary" href={href('workflows', { new: 'true' })}>
+          New workflow
+        </a>
+      </Heading>
       <Loaded from={workflows}>
         {({ items, nextCursor }) =>
           items.length === 0 ? (
-            <Empty title="No workflows yet">
-              See <code>npx rookery workflows --help</code> for how to save one.
-            </Empty>
+            <Empty title="No workflows yet">Write one here, or save a file with the command line.</Empty>
           ) : (
             <>
               <Table columns={['Workflow', 'Version', 'Saved by']}>

@@ -6,6 +6,7 @@ import {
   NotFoundException,
 } from '@nestjs/common';
 import type { Agent } from '#api';
+import { ORCHESTRATOR } from '../names.js';
 import { AuditLog } from '#audit';
 import { type Caller, hasScope, SecretBox } from '#auth';
 import type { Credentials } from '#client';
@@ -52,6 +53,8 @@ export class AgentsService {
   async update(caller: Caller, name: string, changes: AgentChanges): Promise<Agent> {
     const { url, endpoint, binding, streaming, cardKey, credentials, timeout: timeoutMs, ...policy } = changes;
     const known = await this.administered(caller, name);
+    if (name === ORCHESTRATOR && policy.enabled === false)
+      throw new ConflictException('The orchestrator cannot be disabled, since every request passes through it');
     const connection = { url, endpoint, binding, streaming, cardKey, credentials };
     const reconnects = Object.values(connection).some((value) => value !== undefined);
     const reading = reconnects ? await this.reconnect(known, connection) : undefined;

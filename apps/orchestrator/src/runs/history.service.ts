@@ -35,7 +35,11 @@ export class HistoryService {
   ) {}
 
   async runs(caller: Caller, query: RunsQuery): Promise<Page<RunSummary>> {
-    const { items, nextCursor } = pageOf(await this.database.readFor(caller, () => this.find(caller, query)), query.limit, updateCursorOf);
+    const { items, nextCursor } = pageOf(
+      await this.database.readFor(caller, () => this.find(caller, query)),
+      query.limit,
+      updateCursorOf,
+    );
     const previews = await this.index.previews(items.map(({ id }) => id));
     const summaryOf = ({
       id,
@@ -58,7 +62,9 @@ export class HistoryService {
   }
 
   async conversations(caller: Caller, { limit, cursor }: ConversationsQuery): Promise<Page<ConversationSummary>> {
-    const found = await this.database.readFor(caller, () => this.contexts.latest(visibilityOf(ORCHESTRATOR, caller), limit + 1, cursor));
+    const found = await this.database.readFor(caller, () =>
+      this.contexts.latest(visibilityOf(ORCHESTRATOR, caller), limit + 1, cursor),
+    );
     const { items, nextCursor } = pageOf(found, limit, updateCursorOf);
     const previews = await this.index.previews(items.map(({ firstId }) => firstId));
     const summaryOf = ({ contextId, firstId, skill, state, updatedAt }: (typeof items)[number]) => ({
@@ -76,14 +82,16 @@ export class HistoryService {
     { limit, cursor }: ConversationQuery,
   ): Promise<Conversation> {
     const visibility = visibilityOf(ORCHESTRATOR, caller);
-    const read = (order: 'ASC' | 'DESC', most: number, before?: string) => this.database.readFor(caller, () => this.contexts.tasks(visibility, contextId, { order, limit: most, before }));
+    const read = (order: 'ASC' | 'DESC', most: number, before?: string) =>
+      this.database.readFor(caller, () => this.contexts.tasks(visibility, contextId, { order, limit: most, before }));
     const [[first], latest] = await Promise.all([read('ASC', 1), read('DESC', limit + 1, cursor)]);
     if (!first) throw new NotFoundException('Conversation not found');
     let bytes = 0;
     const fitting = latest.filter(({ size }) => (bytes += size) - size < PAGE_BYTES).length;
     const { items, nextCursor } = pageOf(latest, Math.min(limit, fitting), ({ id }) => id);
     const runs: ConversationRun[] = [];
-    for (const task of items.reverse()) runs.push(conversationRun(await this.taskLog.load(task, task.seq, memory?.loading)));
+    for (const task of items.reverse())
+      runs.push(conversationRun(await this.taskLog.load(task, task.seq, memory?.loading)));
     const title = titleOf((await this.index.previews([first.id])).get(first.id)!, first.skill);
     return { contextId, title, runs, nextCursor };
   }

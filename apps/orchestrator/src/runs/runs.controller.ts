@@ -1,5 +1,5 @@
 import { applyDecorators, Body, Get, Param, Post, Query, Res } from '@nestjs/common';
-import { ApiHeader, ApiProduces } from '@nestjs/swagger';
+import { ApiExtension, ApiHeader, ApiProduces } from '@nestjs/swagger';
 import type { z } from 'zod';
 import { type HttpResponse, lastEventId, sendEvents } from '#a2a';
 import { type Routing, routingSchema, type Run, runFrameSchema, runSchema } from '#api';
@@ -34,11 +34,12 @@ export class RunsController {
   ) {}
 
   @Post('ask')
+  @ApiExtension('x-leading', true)
   @Idempotent()
   @Operation({
-    summary: 'Ask',
+    summary: 'Ask, or answer a question',
     description:
-      'Routes a request and runs it, or with `taskId` answers a question. The status is 200 whatever the state of the run.',
+      'Routes a request and runs it. If the run comes back `input-required`, its `answer` is a question: send `{ "taskId": "…", "text": "…" }` with the run\'s `taskId`. To follow up, send its `contextId`. The status is 200 whatever the state of the run.',
     response: runSchema,
   })
   ask(@ApiContext() context: RequestContext, @Body({ schema: askSchema }) ask: Ask): Promise<Run> {

@@ -12,7 +12,10 @@ export const IDEMPOTENCY_KEY = 'Idempotency-Key';
 /** Translates the REST API's requests into messages to the orchestrator, and its tasks into runs. */
 @Injectable()
 export class RunsService {
-  constructor(private readonly tasks: TaskService, private readonly interventions: Interventions) {}
+  constructor(
+    private readonly tasks: TaskService,
+    private readonly interventions: Interventions,
+  ) {}
 
   async ask(context: RequestContext, ask: Ask): Promise<Run> {
     const { text, data, files = [], skill, agent, taskId, contextId, metadata, wait } = ask;

@@ -67,7 +67,12 @@ export class TasksService {
   async retry(caller: Caller, memory: RequestContext['memory'], id: string, force: boolean): Promise<TaskSummary> {
     const task = await this.find(caller, id);
     await this.record('retry.requested', caller, task, { force });
-    return summaryView(await this.find(caller, await this.interventions.retry(await this.taskLog.load(task, task.seq, memory?.loading), force)));
+    return summaryView(
+      await this.find(
+        caller,
+        await this.interventions.retry(await this.taskLog.load(task, task.seq, memory?.loading), force),
+      ),
+    );
   }
 
   private async find(caller: Caller, id: string): Promise<FoundTask> {

@@ -1,3 +1,4 @@
+import { stringify } from 'yaml';
 import type { Workflow, WorkflowSummary, WorkflowVersion } from '#api';
 import { inputFieldsOf } from '../workflows/definition/workflow.js';
 import type { SavedWorkflow } from '../workflows/saved-workflow.js';
@@ -22,6 +23,8 @@ export function workflowView(saved: SavedWorkflow): Workflow {
     ...summaryView(saved),
     inputs: inputFieldsOf(saved.workflow).map(([name, field]) => ({ name, ...field })),
     steps: steps.map(({ id, target, wait, undo, needs }) => ({ id, skill: target, wait, undo: undo?.skill, needs })),
+    takes: saved.workflow.takes,
     definition: saved.definition,
+    yaml: stringify(saved.definition, { lineWidth: 0, aliasDuplicateObjects: false }),
   };
 }

@@ -4,6 +4,19 @@ import { publicUrl, Settings } from '#config';
 import { AgentCatalog } from '#runtime';
 import { documentAgents } from '../bindings/openapi.js';
 
+/** Nest's page has no option for its head, but puts the styles there as they are. */
+const PHONE_STYLES = `</style><meta name="viewport" content="width=device-width, initial-scale=1"><style>
+  .swagger-ui .opblock-summary-path { max-width: 100%; overflow-wrap: anywhere; }
+  .swagger-ui .table-container, .swagger-ui .responses-inner { overflow-x: auto; }`;
+
+/** Swagger UI shows the listed tags first: here, those of operations that are marked `x-leading`. */
+function leadingTags({ paths }: OpenAPIObject): OpenAPIObject['tags'] {
+  const operations = Object.values(paths).flatMap((item) => Object.values(item) as { tags?: string[] }[]);
+  return operations
+    .flatMap((operation) => ('x-leading' in operation ? (operation.tags ?? []) : []))
+    .map((name) => ({ name }));
+}
+
 /** Swagger UI at `/docs`, and its document, which is built when it is first asked for. */
 export function serveApiDocs(nest: INestApplication, name: string): void {
   const describe = (): OpenAPIObject => {
@@ -18,6 +31,7 @@ export function serveApiDocs(nest: INestApplication, name: string): void {
       .addBearerAuth()
       .build();
     const document = SwaggerModule.createDocument(nest, base);
+    document.tags = leadingTags(document);
     documentAgents(nest, document);
     return document;
   };
@@ -25,6 +39,8 @@ export function serveApiDocs(nest: INestApplication, name: string): void {
     jsonDocumentUrl: 'openapi.json',
     raw: ['json'],
     customSiteTitle: `Rookery: ${name}`,
-    swaggerOptions: { persistAuthorization: true, validatorUrl: null },
+    customCss: PHONE_STYLES,
+    // A token is kept only while the page is open.
+    swaggerOptions: { persistAuthorization: false, validatorUrl: null },
   });
 }

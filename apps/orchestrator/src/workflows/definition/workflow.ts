@@ -10,6 +10,8 @@ export interface Workflow extends Pick<Definition, 'description' | 'tags' | 'exa
   steps: Step[];
   /** The fields of `input` that its expressions read without allowing for their absence. */
   reads: string[];
+  /** Which of a request's `text` and `files` its expressions read. */
+  takes: string[];
   output?: Template;
   answer?: Template;
 }
@@ -95,7 +97,17 @@ class Compilation {
     if (this.flaws.length > 0) throw new InvalidWorkflow(this.flaws);
     const reads = [...this.reads].filter((field) => !this.guarded.has(field) && !REQUEST_FIELDS.includes(field));
     const ordered = this.graph.order.flatMap((place) => steps[place] ?? []);
-    return { description, tags, examples, inputs, steps: ordered, reads, output, answer };
+    return {
+      description,
+      tags,
+      examples,
+      inputs,
+      steps: ordered,
+      reads,
+      takes: REQUEST_FIELDS.filter((field) => this.reads.has(field)),
+      output,
+      answer,
+    };
   }
 
   private step(step: StepDefinition, place: number): Step {
