@@ -5,7 +5,7 @@ import { Lab } from './lab.js';
 import type { Report, Scenario, Target } from './scenario.js';
 
 const FIRST = ['echo', 'latency'];
-const LONG = ['files', 'stored', 'sleepers', 'soak'];
+const LONG = ['files', 'stored', 'search', 'sleepers', 'soak'];
 const files = readdirSync(new URL('scenarios', import.meta.url)).filter((file) => file.endsWith('.js'));
 const all = [...new Set([...FIRST, ...files.map((file) => file.slice(0, -'.js'.length)).sort()])];
 
