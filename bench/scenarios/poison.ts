@@ -1,4 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { randomUUID } from 'node:crypto';
+import { rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { eventually } from '#testing';
 import type { Lab } from '../lab.js';
@@ -28,17 +31,17 @@ async function measure({ network, effort }: Lab, replicaCount: number) {
   const token = await network.token({ sub: 'b', tenant: 'b' });
   const limit = pLimit(32);
   const ms = effort.smoke ? WORK_MS / 3 : WORK_MS;
+  // No neighbour finishes before the poison task has started.
+  const gate = join(tmpdir(), `rookery-bench-${randomUUID()}`);
   const send = (n: number) => {
     const { url } = replicas[n % replicaCount]!;
-    return network.send('neighbours', { ms }, { skill: 'work', url, token, returnImmediately: true });
+    return network.send('neighbours', { ms, gate }, { skill: 'work', url, token, returnImmediately: true });
   };
   await Promise.all(Array.from({ length: neighbours }, (_, n) => limit(send, n)));
   const poison = { skill: 'poison', url: replicas[0]!.url, returnImmediately: true };
   await network.send('neighbours', { how: 'kill', ms: 100 }, poison);
   const startedAt = performance.now();
-  await sleep(100);
-  const unfinishedAtCrash = neighbours - ((await statesOf(network))['work completed'] ?? 0);
-
+  writeFileSync(gate, '');
   const states = await eventually(
     async () => {
       const now = await statesOf(network);
@@ -48,6 +51,7 @@ async function measure({ network, effort }: Lab, replicaCount: number) {
   );
   const seconds = (performance.now() - startedAt) / 1000;
   const restarts = await supervisor.stop();
+  rmSync(gate);
   if (states['poison failed'] !== 1) throw new Error('The poison task did not fail');
-  return { unfinishedAtCrash, neighboursFailed: neighbours - (states['work completed'] ?? 0), restarts, seconds };
+  return { neighboursFailed: neighbours - (states['work completed'] ?? 0), restarts, seconds };
 }

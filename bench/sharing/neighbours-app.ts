@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, defineApp, Skill, type TaskContext } from 'rookery';
 import { z } from 'zod';
 
-const Work = z.object({ ms: z.int() });
+/** With `gate`, the time counts from when that file exists. */
+const Work = z.object({ ms: z.int(), gate: z.string().optional() });
 type Work = z.infer<typeof Work>;
 
 const ENDINGS = {
@@ -19,6 +21,7 @@ const Poison = Work.extend({ how: z.enum(['throw', 'exit', 'kill']) });
 class NeighboursAgent {
   @Skill({ id: 'work', description: 'Takes some time, and may be resumed', input: Work, effects: 'none' })
   async work(task: TaskContext<Work>): Promise<string> {
+    while (task.input.gate && !existsSync(task.input.gate)) await sleep(500);
     return sleep(task.input.ms, 'done');
   }
 
