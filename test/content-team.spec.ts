@@ -190,6 +190,16 @@ describe('editor', () => {
     expect(data).toMatchObject({ article: GOOD, approved: true, feedback: [expect.stringContaining('not checked')] });
   });
 
+  it('edits an attached text, and says that it cannot read any other file', async () => {
+    const ask = (bytes: Buffer, rest: object) =>
+      network.json('/api/v1/ask', { body: { files: [{ raw: bytes.toString('base64'), filename: 'draft' }], ...rest } });
+    const asked = await ask(Buffer.from([0xff, 0xd8, 0]), { text: 'Please proofread this draft' });
+    expect(asked).toMatchObject({ state: 'input-required', answer: expect.stringContaining('one small text file') });
+    expect(await ask(Buffer.from(GOOD), { taskId: asked.taskId })).toMatchObject({
+      answer: expect.stringContaining(GOOD),
+    });
+  });
+
   it('does not approve what cannot be mended', async () => {
     const { text, data } = await network.send('editor', '请润色：潮汐是月亮引起的。');
     expect(data).toMatchObject({ approved: false, article: '潮汐是月亮引起的。' });

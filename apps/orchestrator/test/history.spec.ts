@@ -98,6 +98,11 @@ describe('conversations', () => {
   });
 });
 
+it('refuses to disable the orchestrator', async () => {
+  const response = await network.fetch('/api/v1/agents/orchestrator', { method: 'PATCH', body: { enabled: false } });
+  expect(response.status).toBe(409);
+});
+
 describe('search', () => {
   it('finds a run by id, words, skill or user, for those who may read them, until it is erased', async () => {
     const { taskId, traceId } = await as('Ada', 'ask', { skill: 'note', text: 'Buy Marzipan 去上海 \0' });
@@ -207,7 +212,10 @@ describe("an operator, with another user's task", () => {
     const stepsOf = async () => (await as('admin', `tasks/${taskId}`)).steps;
     await expect
       .poll(stepsOf)
-      .toMatchObject([{ kind: 'callback', state: 'waiting' }, { value: expect.stringMatching(/callbacks\/…$/) }]);
+      .toMatchObject([
+        { kind: 'callback', state: 'waiting' },
+        { value: expect.stringMatching(/callbacks\/\[secret\]$/) },
+      ]);
     expect(await as('operator', `tasks/${taskId}/cancel`, {})).toMatchObject({ state: 'canceled' });
     await expect
       .poll(stepsOf, { timeout: 15_000 })

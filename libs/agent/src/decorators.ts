@@ -97,6 +97,8 @@ export interface Reading<Input> {
   now: Date;
   /** Where "today" is read: the `TIME_ZONE` setting. */
   timeZone: string;
+  /** What came with the text. If the skill declares `inputModes`, its parser also gets a message of files alone. */
+  files?: Content['files'];
   /** For a skill that `remembers`: what it last gave this caller in this conversation. */
   previous?: Content;
 }

@@ -31,3 +31,4 @@ export { isUndoKey } from './execution/undos.js';
 export type { ReplayEntry, StoredError } from './log/entries.js';
 export { ownerOf, visibilityOf } from './log/ownership.js';
 export { Interventions } from './tasks/interventions.js';
+export { redacted } from './log/redaction.js';

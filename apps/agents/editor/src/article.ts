@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+import type { Content } from 'rookery';
 import { splitRequest } from '#samples/dialogue';
 
 const VERB = String.raw`(?:\b(?:edit|review|proofread|polish|check|improve)\b|审[校核阅]?|校对|润色|修改|检查|编辑|改改)`;
@@ -12,4 +14,12 @@ const ADDRESSES_EDITOR = new RegExp(
 export function articleIn(message: string): string | undefined {
   const { request, material } = splitRequest(message, 1);
   return ONLY_A_REQUEST.test(request) && ADDRESSES_EDITOR.test(request) ? material : message;
+}
+
+/** The text of an attached draft. Undefined unless there is one file, which came inline and is UTF-8 text. */
+export function textIn([file, ...others]: Content['files']): string | undefined {
+  const bytes = Buffer.from(file?.raw ?? '', 'base64');
+  return others.length === 0 && isUtf8(bytes) && !bytes.includes(0)
+    ? new TextDecoder().decode(bytes).trim()
+    : undefined;
 }

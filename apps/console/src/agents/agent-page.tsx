@@ -24,7 +24,7 @@ export function AgentPage({ id = '' }: Route) {
       {(agent) => (
         <>
           <Heading title={agent.name} about={agent.description} badge={<AgentBadge agent={agent} />}>
-            <a class="button" href={href('tasks', agent.app ? { of: agent.name } : { calls: agent.name })}>
+            <a class="button" href={href('tasks', agent.app ? { agent: agent.name } : { calls: agent.name })}>
               Its tasks
             </a>
             {(id !== 'orchestrator' || !agent.enabled) && (

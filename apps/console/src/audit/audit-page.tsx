@@ -1,7 +1,7 @@
 import { useRef } from 'preact/hooks';
 import { save } from '../content/files.js';
 import type { Route } from '../route.js';
-import { rookery } from '../session/session.js';
+import { rookery, statusOf } from '../session/session.js';
 import { fieldsOf, type Filter, Filters } from '../ui/forms.js';
 import { always, useAction, useLoad } from '../ui/hooks.js';
 import { Heading, Pager } from '../ui/layout.js';
@@ -26,6 +26,13 @@ export function AuditPage({ query }: Route) {
   const download = useAction(async () =>
     save(await rookery.audit.export({ ...fieldsOf(filters.current!), format: 'csv' }), 'audit.csv'),
   );
+  if (statusOf(log.error) === 403)
+    return (
+      <>
+        <Heading title="Audit log" />
+        <Loaded from={log}>{() => null}</Loaded>
+      </>
+    );
   return (
     <>
       <Heading title="Audit log" about="Who did what, and through which agents. It holds no message content.">

@@ -25,9 +25,11 @@ export function AuditTable({ entries }: { entries: AuditEntry[] }) {
   );
 }
 
-function describe(detail: unknown): string {
-  const fields = Object.entries(detail ?? {});
-  return fields
-    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
-    .join(' · ');
+function describe(value: unknown, separator = ' · '): string {
+  if (Array.isArray(value)) return value.map((item) => describe(item, ', ')).join('; ');
+  if (typeof value === 'number') return String(Number(value.toFixed(4)));
+  if (typeof value !== 'object') return typeof value === 'string' ? value : JSON.stringify(value);
+  return Object.entries(value ?? {})
+    .map(([name, field]) => `${name}: ${describe(field, ', ')}`)
+    .join(separator);
 }

@@ -6,7 +6,7 @@ import { rookery } from '../session/session.js';
 import { useAction, useLoad } from '../ui/hooks.js';
 import { Dialog } from '../ui/layout.js';
 import { Loaded } from '../ui/states.js';
-import { findTasks, type Row } from './task-list.js';
+import { findTasks, type Row, type TaskList } from './task-list.js';
 
 const MOST_AT_ONCE = 1000;
 
@@ -21,36 +21,37 @@ export const BULK_ACTIONS = {
 
 export type BulkAction = keyof typeof BULK_ACTIONS;
 
-async function findAll(action: BulkAction, filter: Fields) {
+interface Props {
+  action: BulkAction;
+  filter: Fields;
+  isEveryones: boolean;
+  onClose: () => void;
+}
+
+async function findAll({ action, filter, isEveryones }: Props): Promise<Row[]> {
   const { states, fits } = BULK_ACTIONS[action];
   const tasks = new Map<string, Row>();
-  let isEveryones = false;
-  for (const state of filter.state ? [filter.state] : states) {
-    for (let cursor: string | null | undefined; cursor !== null && tasks.size < MOST_AT_ONCE;) {
-      // To its owner, a run in the queue is at work.
-      const page = await findTasks({
-        ...filter,
-        state: state === 'submitted' && !(await findTasks(filter)).isEveryones ? 'working' : state,
-        ...(cursor && { cursor }),
-      });
+  for (const state of filter.state ? [filter.state] : states.filter((one) => isEveryones || one !== 'submitted')) {
+    for (let cursor: string | null = ''; cursor !== null && tasks.size < MOST_AT_ONCE;) {
+      const page: TaskList = await findTasks({ ...filter, state, cursor });
       for (const task of page.items.filter(fits)) tasks.set(task.id, task);
-      ({ nextCursor: cursor, isEveryones } = page);
+      cursor = page.nextCursor;
     }
   }
-  return { tasks: [...tasks.values()], isEveryones };
+  return [...tasks.values()];
 }
 
 /** Acts on the tasks that were counted for the user, and on none that came since. */
-export function BulkDialog({ action, filter, onClose }: { action: BulkAction; filter: Fields; onClose: () => void }) {
-  const found = useLoad(() => findAll(action, filter), []);
+export function BulkDialog(props: Props) {
+  const { action, isEveryones, onClose } = props;
+  const found = useLoad(() => findAll(props), []);
   const [results, setResults] = useState<{ id: string; problem?: string }[]>([]);
   const isOpen = useRef(true);
   useEffect(() => () => void (isOpen.current = false), []);
   const apply = useAction(async () => {
-    const { tasks, isEveryones } = found.value!;
     const api = isEveryones ? rookery.tasks : rookery.runs;
     const retry = (id: string) => (isEveryones ? rookery.tasks.retry(id) : rookery.runs.retry(id, { wait: false }));
-    for (const { id } of tasks) {
+    for (const { id } of found.value!) {
       if (!isOpen.current) return;
       const problem = await (action === 'Cancel' ? api.cancel(id) : retry(id)).then(
         () => undefined,
@@ -64,7 +65,7 @@ export function BulkDialog({ action, filter, onClose }: { action: BulkAction; fi
   return (
     <Dialog title={`${action} all that the filters find`} onClose={onClose}>
       <Loaded from={found}>
-        {({ tasks: { length } }) => (
+        {({ length }) => (
           <>
             <p role="status">
               {hasBegun
@@ -84,7 +85,7 @@ export function BulkDialog({ action, filter, onClose }: { action: BulkAction; fi
         <button class="end" onClick={onClose}>
           {apply.busy ? 'Stop' : 'Close'}
         </button>
-        <button class="primary" disabled={hasBegun || !found.value?.tasks.length} onClick={() => apply.run()}>
+        <button class="primary" disabled={hasBegun || !found.value?.length} onClick={() => apply.run()}>
           {action} them
         </button>
       </div>

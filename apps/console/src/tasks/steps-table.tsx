@@ -1,4 +1,4 @@
-import type { TaskStep } from '#api';
+import type { Call, TaskStep } from '#api';
 import { Json } from '../content/parts.js';
 import { Table } from '../ui/layout.js';
 import { Badge } from '../ui/states.js';
@@ -9,7 +9,8 @@ const MOST_ROWS = 500;
 export const tokensOf = (usage?: TaskStep['usage']) =>
   usage && `${usage.inputTokens.toLocaleString()} in, ${usage.outputTokens.toLocaleString()} out`;
 
-export function StepsTable({ steps }: { steps: TaskStep[] }) {
+export function StepsTable({ steps, calls = [] }: { steps: TaskStep[]; calls?: Call[] }) {
+  const targets = new Map(calls.map(({ id, agent, skill }) => [id, agent ? `${agent}/${skill}` : skill]));
   return (
     <>
       <Table columns={['Step', 'Kind', 'State', 'Started', 'Took']}>
@@ -18,9 +19,15 @@ export function StepsTable({ steps }: { steps: TaskStep[] }) {
           .map(({ key, kind, state, inherited, tries, startedAt, endedAt, until, usage, error, value }) => (
             <tr key={key}>
               <td>
-                {key}
+                {key.replace(/:$/, '')}
                 <small>
-                  {[inherited && 'from the earlier task', tries > 1 && `${tries} tries`, error?.code, error?.message]
+                  {[
+                    targets.get(key),
+                    inherited && 'from the earlier task',
+                    tries > 1 && `${tries} tries`,
+                    error?.code,
+                    error?.message,
+                  ]
                     .filter(Boolean)
                     .join(' · ')}
                 </small>

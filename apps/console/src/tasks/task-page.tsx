@@ -51,7 +51,7 @@ function Story({ id, story, reload }: Props) {
       <Problem message={problem} />
       {withheld && (
         <p class="notice">
-          Only admins of the tenant {task.tenant} see its content. Withheld: {withheld.join(', ')}.
+          Only admins of the tenant “{task.tenant}” see its content. Withheld: {withheld.join(', ')}.
         </p>
       )}
       <Facts
@@ -95,7 +95,7 @@ function Story({ id, story, reload }: Props) {
       )}
       {task.steps?.length ? (
         <Section title="Steps">
-          <StepsTable steps={task.steps} />
+          <StepsTable steps={task.steps} calls={task.calls} />
         </Section>
       ) : null}
       {run?.routing && (

@@ -12,7 +12,7 @@ import { duration, Time } from '../ui/time.js';
 import { type BulkAction, BulkDialog } from './bulk-dialog.js';
 import { EVERY_AGENT, findTasks, type Row } from './task-list.js';
 
-function filtersFor(agents: Agent[], isEveryones: boolean): Filter[] {
+function filtersFor(agents: Agent[], isEveryones: boolean, rows: Row[], query: Fields): Filter[] {
   const targets = agents.flatMap(({ name, skills }) => [name, ...skills.map(({ id }) => `${name}/${id}`)]);
   const shared: Filter[] = [
     { name: 'q', label: 'Id, words, skill or user' },
@@ -20,8 +20,11 @@ function filtersFor(agents: Agent[], isEveryones: boolean): Filter[] {
     { name: 'calls', label: 'Routed to', options: targets },
   ];
   const hosted = agents.filter(({ app, name }) => app && name !== 'orchestrator').map(({ name }) => name);
+  const skills = agents.find(({ name }) => name === query.agent)?.skills.map(({ id }) => id);
   const everyones: Filter[] = [
-    { name: 'of', label: 'Tasks of', any: 'the orchestrator', options: [EVERY_AGENT, ...hosted] },
+    { name: 'agent', label: 'Tasks of', any: 'the orchestrator', options: [EVERY_AGENT, ...hosted] },
+    ...(skills ? [{ name: 'skill', label: 'Skill', options: skills }] : []),
+    { name: 'owner', label: 'User', options: rows.flatMap(({ owner }) => owner ?? []).sort() },
     { name: 'since', label: 'Since (UTC)', type: 'date' },
   ];
   return isEveryones ? [...shared, ...everyones] : shared;
@@ -34,20 +37,27 @@ export function TasksPage({ query }: Route) {
   const isEveryones = tasks.value?.isEveryones ?? true;
   const filters = useRef<HTMLFormElement>(null);
   const [bulk, setBulk] = useState<{ action: BulkAction; filter: Fields }>();
-  const begin = (action: BulkAction) => setBulk({ action, filter: fieldsOf(filters.current!) });
+  const begin = (action: BulkAction) => setBulk({ action, filter: { ...query, ...fieldsOf(filters.current!) } });
   return (
     <>
       <Heading
         title="Tasks"
         about={isEveryones ? 'Everyone’s runs, newest first, or the tasks of any agent.' : 'Your own runs.'}
       >
-        <button onClick={() => begin('Retry')}>Retry all…</button>
-        <button class="danger" onClick={() => begin('Cancel')}>
+        <button disabled={!tasks.value} onClick={() => begin('Retry')}>
+          Retry all…
+        </button>
+        <button class="danger" disabled={!tasks.value} onClick={() => begin('Cancel')}>
           Cancel all…
         </button>
       </Heading>
-      {bulk && <BulkDialog {...bulk} onClose={() => setBulk(undefined)} />}
-      <Filters path="tasks" filters={filtersFor(agents, isEveryones)} query={query} formRef={filters} />
+      {bulk && <BulkDialog {...bulk} isEveryones={isEveryones} onClose={() => setBulk(undefined)} />}
+      <Filters
+        path="tasks"
+        filters={filtersFor(agents, isEveryones, tasks.value?.items ?? [], query)}
+        query={query}
+        formRef={filters}
+      />
       <Loaded from={tasks}>
         {({ items, nextCursor }) =>
           items.length === 0 ? (

@@ -52,7 +52,7 @@ export function Loaded<Value>({
 export function Badge({ state }: { state: string }) {
   return (
     <span class="badge" data-state={state}>
-      {state.replace('-', ' ')}
+      {state === 'auth-required' ? 'needs authorizing' : state.replace('-', ' ')}
     </span>
   );
 }

@@ -90,8 +90,3 @@ function errorOf({ classes, value }: StoredError): TaskStep['error'] {
   const { message = JSON.stringify(value) ?? '', details } = (classes && thrown.safeParse(value).data) ?? {};
   return { code: details?.code ?? classes?.[0] ?? 'error', message };
 }
-
-/** The callbacks' secrets. A step may have returned a callback's URL, or sent it in a call. */
-export function secretsOf({ replayEntries }: TaskRecord): string[] {
-  return replayEntries.flatMap((entry) => (entry.type === 'wait' && entry.token ? [entry.token] : []));
-}

@@ -2,11 +2,11 @@ import { Content, failureIn, joinChunks } from '#agent';
 import type { Call, Run, TaskDetail, TaskSummary } from '#api';
 import type { FoundTask } from '#persistence';
 import { isTerminal } from '#protocol';
-import { type TaskRecord, undoStateOf } from '#runtime';
+import { redacted, type TaskRecord, undoStateOf } from '#runtime';
 import { ORCHESTRATOR } from '../names.js';
 import { runView } from '../runs/run-view.js';
 import { callView } from '../runs/step-views.js';
-import { secretsOf, taskSteps } from './task-steps.js';
+import { taskSteps } from './task-steps.js';
 
 export function summaryView(task: FoundTask): TaskSummary {
   const { id, agent, skill, tenant, subject, actor, contextId, traceId } = task;
@@ -41,11 +41,9 @@ export function detailView(task: FoundTask, record: TaskRecord, retriedBy?: stri
     artifacts: artifacts.map((artifact) => ({ ...artifact, parts: joinChunks(artifact.parts) })),
     run: task.agent === ORCHESTRATOR ? { ...runView(record), retriedBy } : undefined,
   };
-  const secrets = secretsOf(record);
-  if (secrets.length === 0) return detail;
-  return JSON.parse(
-    secrets.reduce((json, secret) => json.replaceAll(secret, '…'), JSON.stringify(detail)),
-  ) as TaskDetail;
+  // A step may have returned a callback's URL, or sent it in a call.
+  const waits = record.replayEntries.some(({ type }) => type === 'wait');
+  return waits ? (JSON.parse(redacted(record, JSON.stringify(detail))) as TaskDetail) : detail;
 }
 
 const WITHHELD = ['messages', 'artifacts', 'results', 'error messages', 'routing reasons'];

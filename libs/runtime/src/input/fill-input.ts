@@ -3,7 +3,7 @@ import type { Answer } from '#agent';
 
 export type Fields = Record<string, unknown>;
 
-type Said = Pick<Answer, 'text' | 'data' | 'receivedAt'>;
+type Said = Pick<Answer, 'text' | 'data' | 'receivedAt'> & Partial<Pick<Answer, 'files'>>;
 
 /** How far the filling has come. */
 export interface Progress {
@@ -13,11 +13,14 @@ export interface Progress {
   /** How many questions have been answered. */
   round: number;
   receivedAt: Date;
+  files?: Answer['files'];
 }
 
 /** An input to fill, with its owner's ways of reading words and of asking. Skills and workflows each have one. */
 export interface InputForm {
   schema: z.ZodObject;
+  /** Whether a message that has files and no words is read too. */
+  readsFiles?: boolean;
   /** Gives all the fields as they stand after these words, and a question if the words are ambiguous. */
   read(text: string, progress: Progress, data?: Fields): Promise<{ fields: Fields; clarification?: string }>;
   /** `mistakes` are the values that were given and refused. */
@@ -45,13 +48,14 @@ export async function fillInput(form: InputForm, first: Said): Promise<FilledInp
       missing: missingFrom(schema, known),
       round,
       receivedAt: message.receivedAt,
+      files: message.files,
     });
     const text = message.text.trim();
     const data = dataIn(message.data, text, progress().missing);
     let clarification: string | undefined;
 
     known = { ...known, ...data };
-    if (text && !(data && schema.safeParse(known).success)) {
+    if ((text || (form.readsFiles && message.files?.length)) && !(data && schema.safeParse(known).success)) {
       fromWords = true;
       ({ fields: known, clarification } = await form.read(text, progress(), data));
     }

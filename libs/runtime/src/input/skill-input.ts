@@ -30,11 +30,19 @@ export async function gatherInput(
 ): Promise<GatheredInput> {
   const schema = skill.input as z.ZodObject;
   const byModel: Fields = {};
-  const readingOf = ({ known, round, receivedAt }: Progress): Reading<Fields> => {
-    return { known, missing: missingFrom(schema, known), answering: round > 0, ...sources.setting, now: receivedAt };
+  const readingOf = ({ known, round, receivedAt, files }: Progress): Reading<Fields> => {
+    return {
+      known,
+      missing: missingFrom(schema, known),
+      answering: round > 0,
+      ...sources.setting,
+      now: receivedAt,
+      files,
+    };
   };
   const form: InputForm = {
     schema,
+    readsFiles: skill.parse !== undefined && skill.inputModes !== undefined,
     async read(text, progress, data) {
       const parsed = skill.parse?.(text, readingOf(progress) as Reading<unknown>);
       const known = { ...progress.known, ...(parsed instanceof Clarification ? parsed.understood : parsed), ...data };
