@@ -42,7 +42,7 @@ describe('the chat', () => {
     await inspect(page, 'chat-streaming');
     await page.reload();
     await button(page, 'Cancel').click();
-    await expect.poll(textOf(reply(page))).toMatch(/Once upon a midnight[^]*canceled/);
+    await expect.poll(textOf(reply(page))).toMatch(/recite[^]*Once upon a midnight[^]*canceled/);
   });
 
   it("shows an agent's markup and files as text", async () => {

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import type { Route } from 'playwright-core';
 import { describe, expect, it } from 'vitest';
 import { inspect, loseReplies } from './browser.js';
 import { button, home, network, office, region, signedIn, start, textOf } from './fixture.js';
@@ -40,7 +41,12 @@ describe('the other pages', () => {
     await page.getByLabel('URL').fill(foreign.url);
     expect(await page.getByLabel('Effects').inputValue()).toBe('unknown');
     await page.getByLabel('Effects').selectOption('none');
-    await page.getByRole('button', { name: 'Register', exact: true }).click();
+    const held = new Promise<Route>((resolve) => void page.route('**/api/v1/agents', resolve, { times: 1 }));
+    await button(page, 'Register').click();
+    const registration = await held;
+    await page.keyboard.press('Escape');
+    expect(await page.getByRole('dialog').getByRole('button', { name: 'Close' }).isDisabled()).toBe(true);
+    await registration.continue();
     await expect.poll(textOf(region(page, 'shout'))).toContain('Writes a text in capitals');
     await inspect(page, 'agent');
 
@@ -52,6 +58,10 @@ describe('the other pages', () => {
     await expect.poll(textOf(region(page, 'Timeline'))).toMatch(/shouter\/shout[^]*parrot\/repeat fallback/);
     await page.locator('.node', { hasText: 'fallback' }).click();
     await inspect(page, 'run-fallback');
+
+    await page.goto(`${home}#/agents/shouter`);
+    await page.getByRole('link', { name: 'Its tasks' }).click();
+    await expect.poll(textOf(page.getByRole('table'))).toContain('shouter/shout');
   });
 
   it('write a workflow, with its mistakes at their lines, and keep its versions', async () => {
@@ -129,6 +139,22 @@ describe('the other pages', () => {
     const admin = await signedIn('tasks');
     await admin.getByRole('link', { name: 'Pay the glazier' }).first().waitFor();
     await inspect(admin, 'tasks');
+  });
+
+  it('keep a row under the pointer while it is pressed, though a new one arrives', async () => {
+    const token = await network.token({ sub: 'wen' });
+    const { taskId } = await start(token, 'repeat', 'First');
+    const page = await signedIn('tasks', token);
+    await page.getByRole('link', { name: 'First' }).hover();
+    await page.mouse.down();
+    const refreshed = page.waitForResponse(async (response) => (await response.text()).includes('Second'));
+    await start(token, 'repeat', 'Second');
+    await refreshed;
+    await page.mouse.up();
+    await expect.poll(() => page.url()).toContain(taskId);
+    await page.locator('.node', { hasText: 'repeat' }).click();
+    await expect.poll(textOf(page.locator('.heading'))).toContain('First');
+    expect(await region(page, 'Selected step').getByRole('link').count()).toBe(0);
   });
 
   it('decide an approval, also when the reply is lost, and leave the next where it was', async () => {

@@ -5,6 +5,8 @@ import { Store, useStore } from './store.js';
 const PREFIX = 'rookery.draft.';
 const open = new Map<string, Store<unknown>>();
 
+const askBeforeLeaving = (event: Event) => event.preventDefault();
+
 /** What a user has typed and not yet sent. It outlives the page, a reload and a new sign-in, in this tab. */
 export function draftOf<Value>(name: string): Store<Value | undefined> {
   if (!open.has(name)) {
@@ -12,8 +14,13 @@ export function draftOf<Value>(name: string): Store<Value | undefined> {
     draft.subscribe(() => {
       // After a sign-out, what was still under way must leave nothing for the next user.
       if (open.get(name) !== draft) return;
-      if (draft.value === undefined) sessionStorage.removeItem(PREFIX + name);
-      else sessionStorage.setItem(PREFIX + name, JSON.stringify(draft.value));
+      sessionStorage.removeItem(PREFIX + name);
+      try {
+        if (draft.value !== undefined) sessionStorage.setItem(PREFIX + name, JSON.stringify(draft.value));
+      } catch {
+        // The storage is full. The draft is still in memory, so the browser is to ask before it leaves the page.
+        addEventListener('beforeunload', askBeforeLeaving);
+      }
     });
     open.set(name, draft);
   }

@@ -29,11 +29,13 @@ export function Composer({ contextId, conversation, agents, suggested, reload }:
   const asking = last?.question && last;
 
   /** Keeps whatever has been typed since. */
-  function takeOut(sent: string, destination: string) {
+  function takeOut({ text: sent = '', files = [] }: AskRequest, destination: string) {
     const now = draftOf<Fields>(name).value?.text ?? text;
     form.clear();
     draftOf<Fields>(destination).set({ agent, text: now.startsWith(sent) ? now.slice(sent.length) : now });
-    attachments.remove(attachments.files);
+    attachments.remove(
+      attachments.files.filter(({ url, raw }) => files.some((file) => file.url === url && file.raw === raw)),
+    );
   }
 
   // Until the conversation is known, it is not known whether the message would answer a question.
@@ -45,7 +47,7 @@ export function Composer({ contextId, conversation, agents, suggested, reload }:
     const request: AskRequest = { text, files, contextId, ...target, wait: false };
     const typed = [text.trim(), files.map(({ filename, url, raw }) => [filename, url, raw?.length])];
     const run = await sendOnce(name, typed, request, (...sent) => rookery.ask(...sent)).finally(reload);
-    takeOut(text, `chat.${run.contextId}`);
+    takeOut(request, `chat.${run.contextId}`);
     return contextId ? undefined : linkTo('chat', run.contextId);
   });
 
@@ -57,7 +59,7 @@ export function Composer({ contextId, conversation, agents, suggested, reload }:
   useEffect(() => {
     if (!hasArrived) return;
     settled.current = send.error;
-    takeOut(sent.value?.request.text ?? '', name);
+    takeOut(sent.value?.request ?? {}, name);
     sent.set(undefined);
   }, [hasArrived]);
 

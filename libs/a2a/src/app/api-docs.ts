@@ -4,8 +4,9 @@ import { publicUrl, Settings } from '#config';
 import { AgentCatalog } from '#runtime';
 import { documentAgents } from '../bindings/openapi.js';
 
-/** Nest's page has no option for its head, but puts the styles there as they are. */
-const PHONE_STYLES = `</style><meta name="viewport" content="width=device-width, initial-scale=1"><style>
+/** Nest's page has no option for its head, but puts the title there as it is. */
+const VIEWPORT = '</title><meta name="viewport" content="width=device-width, initial-scale=1"><title>';
+const PHONE_STYLES = `
   .swagger-ui .opblock-summary-path { max-width: 100%; overflow-wrap: anywhere; }
   .swagger-ui .table-container, .swagger-ui .responses-inner { overflow-x: auto; }`;
 
@@ -38,7 +39,7 @@ export function serveApiDocs(nest: INestApplication, name: string): void {
   SwaggerModule.setup('docs', nest, describe, {
     jsonDocumentUrl: 'openapi.json',
     raw: ['json'],
-    customSiteTitle: `Rookery: ${name}`,
+    customSiteTitle: `Rookery: ${name}${VIEWPORT}`,
     customCss: PHONE_STYLES,
     // A token is kept only while the page is open.
     swaggerOptions: { persistAuthorization: false, validatorUrl: null },

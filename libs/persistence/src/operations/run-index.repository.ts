@@ -50,7 +50,7 @@ export class RunIndexRepository {
            SELECT task_id, array_remove(array_agg(CASE WHEN action <> 'task.accepted' THEN detail END ORDER BY id), NULL) AS details
            FROM rookery.audit_logs
            WHERE id > $1 AND id <= $2 AND agent = $3
-             AND (action = 'task.accepted' OR split_part(action, '.', 1) IN ('routing', 'call'))
+             AND action IN ('task.accepted', 'routing.decided', 'routing.clarified', 'call.started')
            GROUP BY task_id
          ) a, LATERAL (SELECT * FROM rookery.tasks WHERE id = a.task_id OFFSET 0) t`,
         [range.after, range.until, agent],
