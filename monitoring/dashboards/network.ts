@@ -40,13 +40,4 @@ export const network = dashboard('network', 'network', {
     }),
     graph('Open breakers', 'short', { '{{app}}': 'sum by (app) (rookery_breakers_open)' }),
   ],
-  Models: [
-    graph('Tokens', 'ops', { '{{model}} {{type}}': rate('rookery_model_tokens_total', 'model, type') }),
-    graph('Requests', 'ops', {
-      '{{model}} {{outcome}}': rate('rookery_model_duration_seconds_count', 'model, outcome'),
-    }),
-    graph('Duration, 95th percentile', 's', {
-      '{{model}} {{operation}}': quantile(0.95, 'rookery_model_duration_seconds_bucket', 'model, operation'),
-    }),
-  ],
 });

@@ -52,6 +52,11 @@ export const PERMISSIONS: Record<string, Needs> = {
 
   'GET /api/v1/approvals': [],
   'POST /api/v1/approvals/:id': [],
+  'GET /api/v1/usage': ADMIN,
+  'GET /api/v1/budgets': ADMIN,
+  'GET /api/v1/budgets/:name': ADMIN,
+  'PUT /api/v1/budgets/:name': ADMIN,
+  'DELETE /api/v1/budgets/:name': ADMIN,
   'GET /api/v1/schedules': [...USER, 'admin'],
   'GET /api/v1/schedules/:name': [...USER, 'admin'],
   'PUT /api/v1/schedules/:name': USER,

@@ -53,6 +53,9 @@ async function load(webhook: string): Promise<void> {
     network.ask('zzz qqq'),
     network.send('desk', script({ fail: 'No luck' }), { skill: 'insist' }),
     network.send('desk', 'What is so?', { skill: 'consult' }),
+    network
+      .token({ sub: 'capped', scope: 'a2a' })
+      .then((token) => network.send('desk', 'What is so?', { skill: 'consult', token })),
     network.send('probe', script({ ask: 'Which?' })),
     network.call('echo', 'SendMessage', { message: messageOf({}), configuration }),
     network.fetch('/api/v1/agents', { token: 'expired' }),
@@ -69,7 +72,13 @@ beforeAll(async () => {
 
   const env = { LEASE: '2s', HEALTH_CHECK_INTERVAL: '1s', PUSH_ALLOW_HOSTS: receiver, LOG_LEVEL: 'silent' };
   const apps = [orchestrator, desk, probe, echo];
-  network = await startNetwork({ apps, env, appEnv: { desk: model.env }, databaseUrl: postgres.url });
+  network = await startNetwork({
+    apps,
+    env,
+    appEnv: { desk: { ...model.env, MODEL_PRICES: '{"scripted":{"input":1,"output":2}}' } },
+    databaseUrl: postgres.url,
+  });
+  await network.json('/api/v1/budgets/none', { method: 'PUT', body: { tokens: 0, per: 'day', subject: 'capped' } });
   const doomed = await network.spawnReplica(probe, { MAX_CONCURRENT_RUNS: '5' });
   const replicas = apps.map(({ name }) => ({ app: name, url: network.app(name).url }));
   prometheus = await startPrometheus([...replicas, { app: 'probe', url: doomed.url }]);

@@ -195,7 +195,9 @@ describe.concurrent('a client', () => {
     const { code, stdout } = await run(folder, ['doctor'], { env });
     expect(code).toBe(1);
     expect(stdout.match(/^.*(failed|warning).*$/gm)).toEqual([
-      expect.stringMatching(/^chat model .*could not be reached/),
+      ...['chat model', 'model schema', 'model tools', 'model stream'].map((check) =>
+        expect.stringMatching(`^${check} .*could not be reached.*ECONNREFUSED`),
+      ),
     ]);
     expect(stdout).toMatch(/^agents +ok +4 healthy$/m);
   });

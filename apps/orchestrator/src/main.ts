@@ -11,6 +11,7 @@ import { OrchestrationModule } from './orchestration.module.js';
 import { OrchestratorAgent } from './orchestrator.agent.js';
 import { RegistryModule } from './registry/registry.module.js';
 import { SchedulesModule } from './schedules/schedules.module.js';
+import { UsageModule } from './usage/usage.module.js';
 
 export default defineApp({
   name: ORCHESTRATOR,
@@ -22,6 +23,7 @@ export default defineApp({
     OrchestrationModule,
     ApprovalsModule,
     SchedulesModule,
+    UsageModule,
     RegistryModule,
     FilesApiModule,
     McpModule,

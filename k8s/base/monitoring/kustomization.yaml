@@ -7,7 +7,14 @@ configMapGenerator:
   - { name: jaeger, files: [jaeger.yaml] }
   - { name: grafana, envs: [grafana.env] }
   - name: grafana-dashboards
-    files: [dashboards/network.json, dashboards/agent.json, dashboards/runtime.json, dashboards/tasks.json]
+    files:
+      [
+        dashboards/network.json,
+        dashboards/agent.json,
+        dashboards/runtime.json,
+        dashboards/tasks.json,
+        dashboards/models.json,
+      ]
   - { name: grafana-provider, files: [provisioning/dashboards/provider.yaml] }
   - { name: grafana-datasources, files: [provisioning/datasources/datasources.yaml] }
   - name: grafana-alerting

@@ -10,13 +10,14 @@ import { AppIdentity, AuthModule } from '#auth';
 import { PeerClient } from '#client';
 import { type Environment, loadSettings, readEnvironment, Settings } from '#config';
 import { FilesModule } from '#files';
-import { ChatModel, ModelModule } from '#model';
+import { ChatModel, Meters, ModelModule } from '#model';
 import { BacklogRepository, Database } from '#persistence';
 import {
   AgentCatalog,
   CallbackAddresses,
   FieldExtractor,
   FileAddresses,
+  ModelAccounts,
   PeerConnector,
   RuntimeModule,
   SkillMatcher,
@@ -88,6 +89,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
     { provide: CallbackAddresses, useExisting: AgentAddresses },
     { provide: FileAddresses, useExisting: AgentAddresses },
     { provide: FieldExtractor, useExisting: ChatModel },
+    { provide: ModelAccounts, useExisting: Meters },
     { provide: SkillMatcher, useClass: ClassifierMatcher },
     BacklogRepository,
     CallMetrics,
@@ -106,6 +108,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
     FileAddresses,
     LocalAgents,
     Metrics,
+    ModelAccounts,
     PeerConnector,
     PeersModule,
     Settings,

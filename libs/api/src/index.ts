@@ -13,4 +13,5 @@ export * from './runs.js';
 export * from './schedules.js';
 export * from './tasks.js';
 export * from './webhooks.js';
+export * from './usage.js';
 export * from './workflows.js';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { STATE_NAMES } from '#protocol/states';
+import { tokensSchema } from './usage.js';
 
 export const taskState = z.enum(STATE_NAMES);
 const runState = taskState.exclude(['submitted']);
@@ -141,6 +142,7 @@ export const runSchema = z
       .optional()
       .describe('What the agent sent beside them, such as a schema or choices.'),
     waitingFor: z.array(waitingForSchema).optional().describe('What the run waits for, however deep in its calls.'),
+    usage: tokensSchema.optional().describe('What models have used for it, over all of its children.'),
     undo: z.enum(['running', 'done', 'failed']).optional().describe("How far the undoing of a run's steps has come."),
     steps: z.array(stepSchema),
     routing: routingSchema.optional(),

@@ -36,7 +36,8 @@ export class SettingsError extends Error {
 }
 
 export function loadSettings(environment: Environment): Settings {
-  return parse(settingsSchema, environment);
+  const { https_proxy: HTTPS_PROXY, http_proxy: HTTP_PROXY, no_proxy: NO_PROXY } = environment;
+  return parse(settingsSchema, { HTTPS_PROXY, HTTP_PROXY, NO_PROXY, ...environment });
 }
 
 /**

@@ -1,7 +1,12 @@
 import { Global, Module } from '@nestjs/common';
-import { ChatModel } from './chat-model.js';
-import { EmbeddingModel } from './embedding-model.js';
+import { SpendingRepository } from '#persistence';
+import { ChatModel } from './chat/chat-model.js';
+import { EmbeddingModel } from './embeddings/embedding-model.js';
+import { Meters } from './usage/meters.js';
 
 @Global()
-@Module({ providers: [ChatModel, EmbeddingModel], exports: [ChatModel, EmbeddingModel] })
+@Module({
+  providers: [ChatModel, EmbeddingModel, Meters, SpendingRepository],
+  exports: [ChatModel, EmbeddingModel, Meters],
+})
 export class ModelModule {}

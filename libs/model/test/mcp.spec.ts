@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { listen } from '../../../test/support/listen.js';
-import { type McpAddress, McpConnection } from '../src/mcp-connection.js';
+import { type McpAddress, McpConnection } from '../src/tools/mcp-connection.js';
 import { recordingTask } from './recording-task.js';
 
 const WIKI = fileURLToPath(new URL('wiki-server.js', import.meta.url));

@@ -4,11 +4,7 @@ import { type ModelReply, type ScriptedModel, startScriptedModel } from 'rookery
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { type Environment, loadSettings } from '#config';
-import { streamWithoutThinking } from '../src/answers.js';
-import { ChatModel } from '../src/chat-model.js';
-import { EmbeddingModel } from '../src/embedding-model.js';
-import { ModelError } from '../src/model-error.js';
-import { agentTool, functionTool } from '../src/tools.js';
+import { agentTool, ChatModel, EmbeddingModel, functionTool, ModelError } from '#model';
 import { recordingTask } from './recording-task.js';
 
 let server: ScriptedModel;
@@ -112,16 +108,29 @@ describe('a stream', () => {
     await expect(collect(model.stream({ ...prompt, timeoutMs: 200 }))).rejects.toThrow('within 0.2 s');
   });
 
-  it('drops thoughts wherever the pieces are cut', async () => {
-    const text = '\n<think>a < b</think>\n\n<b>Yes</b> <think> stays';
-    async function* cutAt(cuts: number[]) {
-      for (const [index, start] of [0, ...cuts].entries()) yield text.slice(start, cuts[index]);
-    }
-    const property = fc.asyncProperty(fc.array(fc.nat(text.length), { maxLength: 30 }), async (cuts) => {
-      const pieces = await collect(streamWithoutThinking(cutAt(cuts.sort((a, b) => a - b))));
-      expect(pieces.join('')).toBe('<b>Yes</b> <think> stays');
-    });
-    await fc.assert(property, { seed: 1 });
+  it.each(['\n<think>a < b</think>\n\n', 'So a < b.\n</think>\n\n', 'a < b</think>'])(
+    'drops the thoughts %j wherever the pieces are cut',
+    async (thoughts) => {
+      const text = `${thoughts}<b>Yes</b> <think> stays`;
+      const fresh = new ChatModel(settings(server.env));
+      const property = fc.asyncProperty(fc.array(fc.nat(text.length), { maxLength: 30 }), async (cuts) => {
+        cuts.sort((a, b) => a - b);
+        server.chat = () => ({ chunks: [0, ...cuts].map((start, index) => text.slice(start, cuts[index])) });
+        expect((await collect(fresh.stream(prompt))).join('')).toBe('<b>Yes</b> <think> stays');
+      });
+      await fc.assert(property, { seed: 1, numRuns: 20 });
+      expect(await fresh.text(prompt)).toBe('<b>Yes</b> <think> stays');
+    },
+  );
+
+  it.each(['The tag `</think>` ends them.', 'Write <think>this</think> first.'])('keeps the text %j', async (text) => {
+    server.chat = () => text;
+    expect((await collect(new ChatModel(settings(server.env)).stream(prompt))).join('')).toBe(text);
+  });
+
+  it('throws when the server ends it for a reason of its own', async () => {
+    server.chat = () => ({ chunks: ['Half an'], finish: 'insufficient_system_resource' });
+    await expect(collect(model.stream(prompt))).rejects.toMatchObject({ reason: 'insufficient_system_resource' });
   });
 });
 
@@ -165,7 +174,11 @@ describe('tools', () => {
     server.chat = ({ toolResults: [result] }) => (result ? `It is ${result}` : callDouble);
     const task = recordingTask();
     const outcome = await model.useTools(task, 'loop', { ...prompt, tools });
-    expect(outcome).toEqual({ text: 'It is 42', uses: [{ tool: 'double', text: '42', data: 42 }] });
+    expect(outcome).toEqual({
+      text: 'It is 42',
+      uses: [{ tool: 'double', text: '42', data: 42 }],
+      usage: { inputTokens: 20, outputTokens: 10 },
+    });
     expect(await model.useTools(task, 'loop', { ...prompt, tools })).toEqual(outcome);
     expect([server.requests.length, double.mock.calls.length]).toEqual([2, 1]);
   });

@@ -11,5 +11,6 @@ export { PeriodicJob } from './periodic-job.js';
 export { migrations } from './schema.js';
 export * from './schedules/index.js';
 export * from './tasks/index.js';
+export * from './usage/index.js';
 export * from './workflows/index.js';
 export { Refreshed } from './refreshed.js';

@@ -32,3 +32,4 @@ export type { ReplayEntry, StoredError } from './log/entries.js';
 export { ownerOf, visibilityOf } from './log/ownership.js';
 export { Interventions } from './tasks/interventions.js';
 export { redacted } from './log/redaction.js';
+export { ModelAccounts } from './skills/model-accounts.js';

@@ -70,7 +70,7 @@ const scheduling = [
   Timers,
 ];
 
-/** Accepts, stores and runs tasks. The app around it provides `PeerConnector`, `CallbackAddresses`, `FileAddresses`, `SkillMatcher` and `FieldExtractor`. */
+/** Accepts, stores and runs tasks. The app around it provides `PeerConnector`, `CallbackAddresses`, `FileAddresses`, `SkillMatcher`, `ModelAccounts` and `FieldExtractor`. */
 @Global()
 @Module({
   imports: [DiscoveryModule],

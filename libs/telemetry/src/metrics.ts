@@ -73,6 +73,8 @@ export class Metrics {
   ]);
 
   readonly tokens = this.counter('model_tokens', 'Tokens, as the model server counts them.', ['model', 'type']);
+  readonly modelCost = this.counter('model_cost', 'What tokens cost, by MODEL_PRICES.', ['model']);
+  readonly budgetRefusals = this.counter('budget_refusals', 'Calls of a model that a budget stopped.', ['agent']);
   readonly modelDuration = this.seconds('model', 'Requests to a model server.', ['model', 'operation', 'outcome']);
 
   readonly databaseUp = this.gauge('database_up', 'Whether PostgreSQL answered this scrape.', []);

@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import { crc32 } from 'node:zlib';
 
 interface ChatBody extends Record<string, unknown> {
-  messages: { role: string; content: string | null }[];
+  messages: { role: string; content: string | { text?: string }[] | null }[];
   stream?: boolean;
   tools?: { function: { name: string } }[];
   response_format?: { json_schema?: { schema: { properties?: object } } };
@@ -30,7 +30,8 @@ export type ModelReply =
   | { calls: { name: string; arguments: object | string }[] }
   /** A `finish` of `null` ends a stream without finishing the answer. */
   | { chunks: Iterable<string> | AsyncIterable<string>; finish?: string | null }
-  | { status: number };
+  /** With `retryAfter`, in seconds, the client tries again. */
+  | { status: number; message?: string; retryAfter?: number };
 
 export interface ModelScript {
   /** The default answers 503. One that never settles is a model that hangs. */
@@ -89,7 +90,12 @@ async function serve(model: ScriptedModel, request: IncomingMessage, response: S
 }
 
 function viewOf(body: ChatBody, headers: IncomingHttpHeaders): ModelRequest {
-  const said = (role: string) => body.messages.flatMap((each) => (each.role === role ? (each.content ?? '') : []));
+  const said = (role: string) =>
+    body.messages
+      .filter((each) => each.role === role)
+      .map(({ content }) =>
+        Array.isArray(content) ? content.flatMap(({ text }) => text ?? []).join('\n') : (content ?? ''),
+      );
   return {
     instructions: said('system').join('\n'),
     input: said('user').join('\n'),
@@ -104,14 +110,22 @@ function viewOf(body: ChatBody, headers: IncomingHttpHeaders): ModelRequest {
 async function answer(response: ServerResponse, reply: ModelReply, streamed = false): Promise<void> {
   if (typeof reply === 'string') return answer(response, { chunks: reply.split(/(?<=[\s，。])/) }, streamed);
   if ('json' in reply) return answer(response, JSON.stringify(reply.json), streamed);
-  if ('status' in reply) return send(response, reply.status, { error: { message: 'A scripted failure' } });
+  if ('status' in reply) {
+    const { status, message = 'A scripted failure', retryAfter } = reply;
+    return send(response, status, { error: { message } }, retryAfter);
+  }
   if ('calls' in reply) {
     const calls = reply.calls.map(({ name, arguments: given }, index) => ({
       id: `call_${index}`,
       type: 'function',
       function: { name, arguments: typeof given === 'string' ? given : JSON.stringify(given) },
     }));
-    return sendMessage(response, { content: null, tool_calls: calls }, 'tool_calls');
+    if (!streamed) return sendMessage(response, { content: null, tool_calls: calls }, 'tool_calls');
+    return sendStream(
+      response,
+      calls.map((call, index) => ({ tool_calls: [{ index, ...call }] })),
+      'tool_calls',
+    );
   }
 
   const { chunks, finish = 'stop' } = reply;
@@ -120,12 +134,23 @@ async function answer(response: ServerResponse, reply: ModelReply, streamed = fa
     for await (const chunk of chunks) content += chunk;
     return sendMessage(response, { content }, finish);
   }
+  async function* deltas() {
+    for await (const content of chunks) yield { content };
+  }
+  return sendStream(response, deltas(), finish);
+}
+
+async function sendStream(
+  response: ServerResponse,
+  deltas: Iterable<object> | AsyncIterable<object>,
+  finish: string | null,
+): Promise<void> {
   const event = (choice: object) =>
     response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }] })}\n\n`);
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  for await (const content of chunks) {
+  for await (const delta of deltas) {
     if (response.destroyed) return;
-    event({ delta: { content }, finish_reason: null });
+    event({ delta, finish_reason: null });
   }
   if (finish) event({ delta: {}, finish_reason: finish });
   if (finish) response.write(`data: ${JSON.stringify({ choices: [], usage: USAGE })}\n\n`);
@@ -139,9 +164,11 @@ function sendMessage(response: ServerResponse, message: object, finish: string |
   });
 }
 
-function send(response: ServerResponse, status: number, body: object): void {
+function send(response: ServerResponse, status: number, body: object, retryAfter?: number): void {
   // Without `x-should-retry`, a client would wait and ask again, and a scripted outage would slow its test.
-  response.writeHead(status, { 'content-type': 'application/json', 'x-should-retry': 'false' });
+  const retry: Record<string, string> =
+    retryAfter === undefined ? { 'x-should-retry': 'false' } : { 'retry-after': String(retryAfter) };
+  response.writeHead(status, { 'content-type': 'application/json', ...retry });
   response.end(JSON.stringify(body));
 }
 

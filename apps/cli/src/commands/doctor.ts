@@ -24,8 +24,7 @@ export const doctor = clientCommand('doctor')
   });
 
 async function examineHere(env: Environment): Promise<Finding[]> {
-  const { checkChatModel, checkDatabase, checkEmbeddings, checkKeys, checkSettings } =
-    await import('../doctor/local-checks.js');
+  const { checkDatabase, checkKeys, checkSettings } = await import('../doctor/local-checks.js');
   const home = Home.find(env);
   const databaseUrl = env.DATABASE_URL?.trim() || (await home.network())?.databaseUrl;
   const settings = () => localSettings(env, databaseUrl);
@@ -34,10 +33,9 @@ async function examineHere(env: Environment): Promise<Finding[]> {
   const others = await Promise.all([
     examine('database', async () => (databaseUrl ? checkDatabase(settings()) : skipped('`rookery up` starts one.'))),
     examine('keys', () => checkKeys(settings(), home)),
-    examine('chat model', () => checkChatModel(settings())),
-    examine('embeddings', () => checkEmbeddings(settings())),
+    import('../doctor/model-checks.js').then(({ examineModels }) => examineModels(settings())),
   ]);
-  return [validity, ...others];
+  return [validity, ...others.flat()];
 }
 
 /** Each check needs the one before it to have passed. */

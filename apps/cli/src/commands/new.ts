@@ -27,8 +27,10 @@ export const newAgent = new Command('new')
       "In Rookery's own repository, a bare name creates an app in apps/agents.",
   )
   .argument('<name>', 'lower-case letters, digits and hyphens; or a path that ends in such a name')
+  .option('--llm', 'make its skill a tool loop of the chat model')
   .addHelpText('after', examples('new greeter', 'new ../agents/order-status'))
-  .action(async (given: string) => {
+  .action(async (given: string, { llm }: { llm?: boolean }) => {
+    const template = llm ? 'llm' : 'agent';
     const name = basename(resolve(given));
     requireUsable(name);
     const isApp = given === name && isRookeryCheckout('.');
@@ -36,11 +38,12 @@ export const newAgent = new Command('new')
     if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length > 0)) {
       throw new Failure(`${folder} already exists. Choose another name, or move it away.`);
     }
-    if (isApp) await createMonorepoApp(folder, name);
-    else await createProject(resolve(folder), name, Home.find(readEnvironment()));
+    if (isApp) await createMonorepoApp(folder, name, template);
+    else await createProject(resolve(folder), name, Home.find(readEnvironment()), template);
 
     const steps = isApp ? [`npx nest start ${name} --watch`] : [`cd ${folder}`, 'npm install', 'npm run dev'];
     print(`Created ${folder}. Beside a running \`rookery up\`:\n\n  ${steps.join('\n  ')}\n`);
+    if (llm) print('It needs a model: set MODEL_PROVIDER or MODEL_BASE_URL, MODEL_NAME and MODEL_API_KEY in .env.\n');
     print(`Then:\n\n  npx rookery ask "Ask ${name} to greet Ada"`);
   });
 

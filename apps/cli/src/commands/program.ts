@@ -6,6 +6,7 @@ import { agents } from './agents.js';
 import { approvals } from './approvals.js';
 import { ask } from './ask.js';
 import { audit } from './audit.js';
+import { budgets } from './budgets.js';
 import { chat } from './chat.js';
 import { clients } from './clients.js';
 import { doctor } from './doctor.js';
@@ -22,6 +23,7 @@ import { serve } from './serve.js';
 import { tasks } from './tasks.js';
 import { token } from './token.js';
 import { up } from './up.js';
+import { usage } from './usage.js';
 import { webhooks } from './webhooks.js';
 import { workflows } from './workflows.js';
 
@@ -29,7 +31,7 @@ import { workflows } from './workflows.js';
 const COMMANDS: Record<string, Command[]> = {
   'Run a network:': [up, serve, newAgent, doctor, secrets, migrate],
   'Use it:': [ask, chat, agents, runs, conversations, tasks, webhooks, workflows, routing, approvals, schedules],
-  'Control access:': [token, clients, enrol, keys, audit, erase],
+  'Control access:': [token, clients, enrol, keys, audit, erase, usage, budgets],
 };
 
 export function createProgram(): Command {

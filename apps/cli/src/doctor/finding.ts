@@ -17,9 +17,13 @@ export const failed = (detail: string): Verdict => ({ status: 'failed', detail }
 export const CHECK_TIMEOUT_MS = 15_000;
 
 /** A check that throws or hangs has failed, and does not keep the others from reporting. */
-export async function examine(check: string, verdictOf: () => Promise<Verdict>): Promise<Finding> {
+export async function examine(
+  check: string,
+  verdictOf: () => Promise<Verdict>,
+  timeoutMs = CHECK_TIMEOUT_MS,
+): Promise<Finding> {
   const overdue = new Promise<Verdict>((resolve) => {
-    setTimeout(resolve, CHECK_TIMEOUT_MS, failed(`No answer within ${CHECK_TIMEOUT_MS / 1000} s.`)).unref();
+    setTimeout(resolve, timeoutMs, failed(`No answer within ${timeoutMs / 1000} s.`)).unref();
   });
   const verdict = verdictOf().catch((error: unknown) => {
     const { message, code } = withAdvice(error) as NodeJS.ErrnoException;

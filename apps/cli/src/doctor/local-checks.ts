@@ -3,9 +3,8 @@ import pg from 'pg';
 import { providerProblems } from '#auth';
 import { type Settings, SettingsError } from '#config';
 import type { Home } from '#local';
-import { ChatModel, EmbeddingModel } from '#model';
 import { migrations } from '#persistence';
-import { CHECK_TIMEOUT_MS, failed, ok, skipped, type Verdict, warning } from './finding.js';
+import { failed, ok, type Verdict, warning } from './finding.js';
 
 export function checkSettings(settings: Settings): Verdict {
   const problems = providerProblems(settings);
@@ -40,18 +39,4 @@ export async function checkKeys({ AUTH_ROOT_KEY, AUTH_APP_KEY }: Settings, home:
   await home.secrets();
   const isExposed = (statSync(home.secretsFile).mode & 0o077) !== 0;
   return isExposed ? warning(`Others can read ${home.secretsFile}. Give it mode 600.`) : ok(home.secretsFile);
-}
-
-export async function checkChatModel(settings: Settings): Promise<Verdict> {
-  const model = new ChatModel(settings);
-  if (!model.available) return skipped('None is set. It is optional: see MODEL_BASE_URL.');
-  await model.text({ instructions: 'Answer with one word.', input: 'Ready?', timeoutMs: CHECK_TIMEOUT_MS });
-  return ok(`${settings.MODEL_NAME} answers`);
-}
-
-export async function checkEmbeddings(settings: Settings): Promise<Verdict> {
-  const model = new EmbeddingModel(settings);
-  if (!model.available) return skipped('None is set. It is optional: see EMBEDDING_BASE_URL.');
-  const [vector] = await model.embed(['Ready?']);
-  return ok(`${settings.EMBEDDING_MODEL} gives ${vector?.length} dimensions`);
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { appendFile, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { copyTemplate, readJson, writeJson } from './templates.js';
+import { type AgentTemplate, copyTemplate, readJson, writeJson } from './templates.js';
 
 const WORKSPACE_FILE = 'nest-cli.json';
 
@@ -10,8 +10,8 @@ export function isRookeryCheckout(folder: string): boolean {
 }
 
 /** One more app in Rookery's own repository, at `root` under the working folder. */
-export async function createMonorepoApp(root: string, name: string): Promise<void> {
-  await copyTemplate('agent', root, name);
+export async function createMonorepoApp(root: string, name: string, template: AgentTemplate): Promise<void> {
+  await copyTemplate(template, root, name);
   await writeFile(
     join(root, 'tsconfig.app.json'),
     '{ "extends": "../../../tsconfig.project.json", "include": ["src/main.ts"] }\n',

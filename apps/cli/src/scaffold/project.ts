@@ -4,15 +4,15 @@ import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { type Home, packageRoot } from '#local';
-import { copyTemplate, readJson, writeJson } from './templates.js';
+import { type AgentTemplate, copyTemplate, readJson, writeJson } from './templates.js';
 
 type Versions = Record<string, string>;
 
 const TOOLS = ['@types/node', 'typescript', 'vitest'];
 
 /** A project of its own, which depends on the very Rookery that made it. */
-export async function createProject(folder: string, name: string, home: Home): Promise<void> {
-  await copyTemplate('agent', folder, name);
+export async function createProject(folder: string, name: string, home: Home, template: AgentTemplate): Promise<void> {
+  await copyTemplate(template, folder, name);
   await copyTemplate('project', folder, name);
   const own = await readJson<Record<'engines' | 'peerDependencies' | 'devDependencies', Versions>>(
     join(packageRoot, 'package.json'),

@@ -2,11 +2,13 @@ import { mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { packageRoot } from '#local';
 
+export type AgentTemplate = 'agent' | 'llm';
+
 /**
  * Copies a template under the app's name. The templates are a working agent called `sample-name`, so they are linted and
  * tested like any other code. `dot.` stands for a leading dot, because npm leaves a `.gitignore` out of a package.
  */
-export async function copyTemplate(template: 'agent' | 'project', folder: string, name: string): Promise<void> {
+export async function copyTemplate(template: AgentTemplate | 'project', folder: string, name: string): Promise<void> {
   const spellings: Record<string, string> = {
     'sample-name': name,
     sample_name: name.replaceAll('-', '_'),

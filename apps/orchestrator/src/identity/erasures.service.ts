@@ -4,7 +4,14 @@ import type { Erasure } from '#api';
 import { AuditLog } from '#audit';
 import type { Caller } from '#auth';
 import { FileSweep } from '#files';
-import { Database, type ErasedUser, ErasureRepository, ScheduleRepository, TombstoneRepository } from '#persistence';
+import {
+  Database,
+  type ErasedUser,
+  ErasureRepository,
+  ScheduleRepository,
+  TombstoneRepository,
+  UsageRepository,
+} from '#persistence';
 import { A2aError } from '#protocol';
 import { TaskService } from '#runtime';
 import type { ErasureRequest } from './erasures.schemas.js';
@@ -20,6 +27,7 @@ export class ErasuresService {
     private readonly erasures: ErasureRepository,
     private readonly tombstones: TombstoneRepository,
     private readonly schedules: ScheduleRepository,
+    private readonly usage: UsageRepository,
     private readonly tasks: TaskService,
     private readonly files: FileSweep,
     private readonly audit: AuditLog,
@@ -40,6 +48,7 @@ export class ErasuresService {
     if (user && tasks.remaining === 0) await this.files.erase(user);
     const erasure = await this.database.dataSource.transaction(async (transaction) => {
       const deleted = user ? await this.erasures.deleteAgentRows(user, transaction) : 0;
+      if (issuers[0] !== undefined) await this.usage.forgetUser({ tenant, issuer: issuers[0], subject }, transaction);
       const rows = schedules + deleted + (await this.erasures.forgetAuthor(tenant, subject, transaction));
       // Also when nothing was found: the row shows that the request was carried out.
       const detail = { issuer, subject, rows, remaining: tasks.remaining };

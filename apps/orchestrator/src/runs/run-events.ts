@@ -1,5 +1,5 @@
 import { Content } from '#agent';
-import type { RunEvent } from '#api';
+import type { Run, RunEvent } from '#api';
 import { isTerminal, stateOf, type TaskStatus } from '#protocol';
 import {
   asksCaller,
@@ -7,6 +7,7 @@ import {
   type EventStream,
   type RequestContext,
   statusOf,
+  type TaskRecord,
   type TaskService,
   waitingFor,
   waitsLong,
@@ -23,6 +24,7 @@ export async function runEvents(
   id: string,
   after = 0,
   untilWait = false,
+  view: (record: TaskRecord) => Run | Promise<Run> = runView,
 ): Promise<EventStream<RunEvent>> {
   const isLast = (status: TaskStatus) =>
     isTerminal(stateOf(status.state)) || asksCaller(status) || (untilWait && waitsLong(status));
@@ -40,7 +42,7 @@ export async function runEvents(
         // A question before the head has been answered since.
         if (seq >= head && entry.type === 'status' && isLast(statusOf(entry))) {
           const record = await tasks.read(context, id);
-          if (record.statusSeq === seq) return yield { id: seq, event: { type: 'run', run: runView(record) } };
+          if (record.statusSeq === seq) return yield { id: seq, event: { type: 'run', run: await view(record) } };
           context.memory?.unloaded();
         }
         const event = eventOf(entry);

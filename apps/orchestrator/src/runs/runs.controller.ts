@@ -5,9 +5,11 @@ import { type HttpResponse, lastEventId, sendEvents } from '#a2a';
 import { type Routing, routingSchema, type Run, runFrameSchema, runSchema } from '#api';
 import { RequireScopes } from '#auth';
 import { Settings } from '#config';
+import { Meters } from '#model';
 import { type RequestContext, TaskService } from '#runtime';
 import { ApiController, Operation } from '../api/operation.js';
 import { problemOf } from '../api/problem.js';
+import { ORCHESTRATOR } from '../names.js';
 import { RequestRouter } from '../planning/request-router.js';
 import { ApiContext } from './api-context.js';
 import { type Ask, askSchema, followSchema, type Retry, retrySchema, routeSchema, runId } from './requests.schemas.js';
@@ -29,6 +31,7 @@ export class RunsController {
   constructor(
     private readonly runs: RunsService,
     private readonly router: RequestRouter,
+    private readonly meters: Meters,
     private readonly tasks: TaskService,
     private readonly settings: Settings,
   ) {}
@@ -56,7 +59,7 @@ export class RunsController {
     @ApiContext() { caller }: RequestContext,
     @Body({ schema: routeSchema }) { text }: z.infer<typeof routeSchema>,
   ): Promise<Routing> {
-    const routing = await this.router.route({ caller }, text);
+    const routing = await this.meters.chargingUser(caller, ORCHESTRATOR, () => this.router.route({ caller }, text));
     const likeliest = routing.questions.flatMap(({ options }) => options.slice(0, 1));
     return { ...routing, selected: [...routing.selected, ...likeliest] };
   }
@@ -87,6 +90,7 @@ export class RunsController {
       id,
       lastEventId(context.header('last-event-id')),
       until === 'wait',
+      (record) => this.runs.view(record),
     );
     await sendEvents(
       response,

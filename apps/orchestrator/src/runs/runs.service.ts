@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { ConflictException, Injectable, UnprocessableEntityException } from '@nestjs/common';
 import type { Run } from '#api';
 import { A2aError, type Message, type Part } from '#protocol';
-import { Interventions, passedOn, type RequestContext, TaskService } from '#runtime';
+import { Interventions, passedOn, type RequestContext, type TaskRecord, TaskService } from '#runtime';
 import { invalidRequest } from '../api/validation.pipe.js';
+import { UsageService } from '../usage/usage.service.js';
 import type { Ask, Retry } from './requests.schemas.js';
 import { runView } from './run-view.js';
 
@@ -15,6 +16,7 @@ export class RunsService {
   constructor(
     private readonly tasks: TaskService,
     private readonly interventions: Interventions,
+    private readonly usage: UsageService,
   ) {}
 
   async ask(context: RequestContext, ask: Ask): Promise<Run> {
@@ -43,7 +45,7 @@ export class RunsService {
 
   async get(context: RequestContext, id: string): Promise<Run> {
     const record = await this.tasks.read(context, id);
-    return { ...runView(record), retriedBy: await this.interventions.retriedBy(record) };
+    return { ...(await this.view(record)), retriedBy: await this.interventions.retriedBy(record) };
   }
 
   async cancel(context: RequestContext, id: string): Promise<Run> {
@@ -59,8 +61,14 @@ export class RunsService {
     return this.submit(context, { messageId: randomUUID(), role: 'ROLE_USER', parts: [{ text: '' }], metadata }, wait);
   }
 
+  async view(record: TaskRecord): Promise<Run> {
+    const run = runView(record);
+    run.usage = await this.usage.ofRun(record.row);
+    return run;
+  }
+
   private async submit(context: RequestContext, message: Message, wait: boolean): Promise<Run> {
-    return runView(await this.tasks.submit(context, { message, configuration: { returnImmediately: !wait } }));
+    return this.view(await this.tasks.submit(context, { message, configuration: { returnImmediately: !wait } }));
   }
 }
 

@@ -246,7 +246,7 @@ tests:
           - exp_labels: { model: a, severity: warning }
             exp_annotations:
               summary: More than a quarter of the requests to a fail.
-              dashboard: /d/rookery-network
+              dashboard: /d/rookery-models
               runbook: docs/observability.md#rookerymodelfailing
 
   - name: late timers fire, and punctual ones do not
@@ -312,3 +312,18 @@ tests:
               summary: The event loop of a is being blocked (crunch).
               dashboard: /d/rookery-runtime
               runbook: docs/observability.md#rookeryeventloopblocked
+
+  - name: a budget's first refusal fires, and an old one does not
+    interval: 1m
+    input_series:
+      - { series: 'rookery_budget_refusals_total{agent="a"}', values: 1+0x30 }
+    alert_rule_test:
+      - alertname: RookeryBudgetExceeded
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { agent: a, severity: warning }
+            exp_annotations:
+              summary: A budget is stopping the model calls of a.
+              dashboard: /d/rookery-models
+              runbook: docs/observability.md#rookerybudgetexceeded
+      - { alertname: RookeryBudgetExceeded, eval_time: 25m, exp_alerts: [] }

@@ -167,5 +167,17 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: More than a quarter of the requests to {{ $labels.model }} fail.
-          dashboard: /d/rookery-network
+          dashboard: /d/rookery-models
           runbook: docs/observability.md#rookerymodelfailing
+
+      - alert: RookeryBudgetExceeded
+        expr: |
+          sum by (agent) (
+            (rookery_budget_refusals_total unless rookery_budget_refusals_total offset 10m)
+              or increase(rookery_budget_refusals_total[10m])
+          ) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A budget is stopping the model calls of {{ $labels.agent }}.
+          dashboard: /d/rookery-models
+          runbook: docs/observability.md#rookerybudgetexceeded

@@ -34,6 +34,7 @@ export class PushDelivery {
     this.dispatcher = guardedDispatcher({
       allowHosts: settings.PUSH_ALLOW_HOSTS,
       allowPublic: settings.PUSH_ALLOW_PUBLIC,
+      proxies: settings,
       connectTimeoutMs: settings.CONNECT_TIMEOUT,
     });
   }

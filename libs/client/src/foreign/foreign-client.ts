@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Agent, type Dispatcher } from 'undici';
+import type { Dispatcher } from 'undici';
 import { clientTls, SecretBox } from '#auth';
 import { memoryBudgetOf } from '#capacity';
 import { hostOf, portOf, Settings } from '#config';
@@ -11,6 +11,7 @@ import { guardedDispatcher, isListed, isPublicAddress } from '../transport/addre
 import { Forbidden, httpFailure, Unauthenticated, Unsupported } from '../transport/failures.js';
 import { type Send, sendRequest } from '../transport/http-request.js';
 import { HttpTransport, JSON_RPC, REST } from '../transport/http-transport.js';
+import { outboundDispatcher } from '../transport/proxy-tunnel.js';
 import type { Transport } from '../transport/transport.js';
 import { readDocument } from './answers.js';
 import { Authorizer, type Credentials } from './credentials.js';
@@ -40,10 +41,15 @@ export class ForeignClient implements OnApplicationShutdown {
     private readonly settings: Settings,
     private readonly secrets: SecretBox,
   ) {
-    this.open = new Agent({ connect: { timeout: settings.CONNECT_TIMEOUT, ca: clientTls(settings).ca } });
+    this.open = outboundDispatcher({
+      proxies: settings,
+      connectTimeoutMs: settings.CONNECT_TIMEOUT,
+      ca: clientTls(settings).ca,
+    });
     this.guarded = guardedDispatcher({
       allowHosts: settings.PUSH_ALLOW_HOSTS,
       allowPublic: settings.PUSH_ALLOW_PUBLIC,
+      proxies: settings,
       connectTimeoutMs: settings.CONNECT_TIMEOUT,
     });
   }

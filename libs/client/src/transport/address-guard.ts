@@ -2,13 +2,15 @@ import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { Agent, buildConnector, type Dispatcher } from 'undici';
-import { portOf } from '#config';
+import { portOf, type ProxySettings } from '#config';
+import { outboundConnector } from './proxy-tunnel.js';
 
 export interface AddressPolicy {
   /** `host` or `host:port` entries that may be reached whatever their address. */
   allowHosts: readonly string[];
   allowPublic: boolean;
   connectTimeoutMs: number;
+  proxies?: ProxySettings;
 }
 
 export class AddressRefused extends Error {
@@ -33,9 +35,15 @@ export function isListed(allowHosts: readonly string[], hostname: string, port: 
  * A dispatcher for URLs that a caller supplied. It judges the address that the socket connects to, so a name cannot
  * pass a check and then resolve elsewhere. Its `request` follows no redirect; give `fetch` `redirect: 'error'`.
  */
-export function guardedDispatcher({ allowHosts, allowPublic, connectTimeoutMs }: AddressPolicy): Dispatcher {
-  const toListed = buildConnector({ timeout: connectTimeoutMs });
-  const toPublic = buildConnector({ timeout: connectTimeoutMs, lookup: lookupPublic });
+export function guardedDispatcher({ allowHosts, allowPublic, ...outbound }: AddressPolicy): Dispatcher {
+  const toListed = outboundConnector(outbound);
+  const toPublic = outboundConnector(outbound, {
+    direct: buildConnector({ timeout: outbound.connectTimeoutMs, lookup: lookupPublic }),
+    address: (hostname) =>
+      new Promise((resolve, reject) =>
+        lookupPublic(hostname, {}, (error, address) => (error ? reject(error) : resolve(address as string))),
+      ),
+  });
   return new Agent({
     connect(target, callback) {
       const { hostname } = target;

@@ -1,7 +1,18 @@
 import { z } from 'zod';
-import { count, duration, httpUrl } from './values.js';
+import { count, duration, httpUrl, list } from './values.js';
+
+/** Other programs take these variables without a scheme too. */
+const proxyUrl = z
+  .string()
+  .transform((text) => (text.includes('://') ? text : `http://${text}`))
+  .pipe(z.url('expected the URL of a proxy'));
 
 export const network = {
+  HTTPS_PROXY: proxyUrl.optional().describe('A proxy for `https` requests to models, foreign agents and webhooks.'),
+  HTTP_PROXY: proxyUrl.optional().describe('The same for `http` requests.'),
+  NO_PROXY: list
+    .optional()
+    .describe('Hosts, domains and address ranges that are reached directly, as loopback always is.'),
   HEARTBEAT_INTERVAL: duration.prefault('5s').describe('How often an app renews its registration.'),
   HEALTH_CHECK_INTERVAL: duration.prefault('5s').describe('How often the orchestrator checks each instance.'),
   INSTANCE_EXPIRY: duration

@@ -11,6 +11,7 @@ import { TASK_FUNCTIONS } from '../commit/sql-functions.js';
 import { EMPTY_WRITE } from '../commit/task-row.js';
 import { entities, migrations } from '../schema.js';
 import { DatabaseUnavailable, isUnavailable } from '../unavailable.js';
+import { RESERVE_BUDGET, SETTLE_USAGE } from '../usage/spending.sql.js';
 import { migrate } from './migrate.js';
 import { NotificationListener } from './notification-listener.js';
 
@@ -71,7 +72,9 @@ export class Database {
     const migrator = new DataSource({ ...options, migrations, extra: { ...connection, query_timeout: undefined } });
     const dataSource = new DataSource({ ...options, entities, extra: connection });
     try {
-      await migrate(await migrator.initialize(), TASK_FUNCTIONS).finally(() => migrator.destroy());
+      await migrate(await migrator.initialize(), [...TASK_FUNCTIONS, RESERVE_BUDGET, SETTLE_USAGE]).finally(() =>
+        migrator.destroy(),
+      );
       await dataSource.initialize();
     } catch (error) {
       throw isUnavailable(error) ? new DatabaseUnavailable(error) : error;

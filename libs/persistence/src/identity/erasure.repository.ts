@@ -32,7 +32,7 @@ export class ErasureRepository {
 
   /** An agent's rows outlast the tasks that made them, so they are searched too. */
   async issuersOf(tenant: string, subject: string): Promise<string[]> {
-    const tables = ['rookery.tasks', 'rookery.files', ...(await this.agentTables())];
+    const tables = ['rookery.tasks', 'rookery.files', 'rookery.model_usage', ...(await this.agentTables())];
     const rows = tables.map((table) => `SELECT issuer FROM ${table} WHERE tenant = $1 AND subject = $2`);
     const sql = `SELECT DISTINCT issuer FROM (${rows.join(' UNION ALL ')}) theirs ORDER BY issuer`;
     return (await this.database.query<{ issuer: string }>(sql, [tenant, subject])).map(({ issuer }) => issuer);

@@ -48,11 +48,13 @@ import type { TaskQueries } from '../queries/task-queries.js';
 import { asTask } from './current-task.js';
 import type { KeyLimits } from './key-limits.js';
 import { type FileServices, SkillFiles } from './skill-files.js';
+import type { ModelAccounts } from './model-accounts.js';
 
 export interface SkillServices {
   delegator: Delegator;
   queries: TaskQueries;
   extractor: FieldExtractor;
+  accounts: ModelAccounts;
   timeZone: string;
   replayPatienceMs: number;
   waits: WaitRepository;
@@ -132,6 +134,17 @@ export class SkillContext implements TaskContext<unknown> {
   }
   get files(): SkillFiles {
     return (this.knownFiles ??= new SkillFiles(this, this.execution, this.replay, this.services.files));
+  }
+  get meter(): object {
+    const { record, fence } = this.execution;
+    const { id, rootId, tenant, issuer, subject, agent } = record.row;
+    return this.services.accounts.meterFor({
+      tenant,
+      issuer,
+      subject,
+      agent,
+      task: { id, runId: rootId ?? id, fence },
+    });
   }
   get signal(): AbortSignal {
     return this.execution.signal;

@@ -22,6 +22,7 @@ import { waitingFor } from '../log/waiting-for.js';
 import { TaskQueries } from '../queries/task-queries.js';
 import { inheritanceOf } from '../retry/inheritance.js';
 import { KeyLimits } from './key-limits.js';
+import { ModelAccounts } from './model-accounts.js';
 import { SkillContext, type SkillServices } from './skill-context.js';
 import { FileServices } from './skill-files.js';
 import { undoSteps } from './undoing.js';
@@ -55,6 +56,7 @@ export class SkillRunner {
     delegator: Delegator,
     queries: TaskQueries,
     extractor: FieldExtractor,
+    accounts: ModelAccounts,
     waits: WaitRepository,
     addresses: CallbackAddresses,
     files: FileServices,
@@ -64,6 +66,7 @@ export class SkillRunner {
       delegator,
       queries,
       extractor,
+      accounts,
       waits,
       addresses,
       files,
@@ -93,7 +96,7 @@ export class SkillRunner {
       execution.watchDeadline();
       if (execution.ended) return;
       context = new SkillContext(execution, agent, skill, this.services, slot);
-      execution.end(await context.perform());
+      execution.end(await this.services.accounts.charging(context, () => context!.perform()));
     };
     execution.trace.activate(perform).catch((error: unknown) => execution.fail(error));
 
@@ -126,7 +129,8 @@ export class SkillRunner {
     const startedAt = new Date().toISOString();
     this.events.emit('undoStarted', execution);
     try {
-      const undone = execution.trace.activate(() => undoSteps(execution, context));
+      const undoAll = () => execution.trace.activate(() => undoSteps(execution, context));
+      const undone = context ? this.services.accounts.charging(context, undoAll) : undoAll();
       return await Promise.race([undone, execution.ending.then(() => 0)]);
     } finally {
       clearTimeout(limit);

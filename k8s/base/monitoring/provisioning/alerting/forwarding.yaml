@@ -434,7 +434,31 @@ groups:
           severity: warning
         annotations:
           summary: More than a quarter of the requests to {{ $labels.model }} fail.
-          dashboard: /d/rookery-network
+          dashboard: /d/rookery-models
           runbook: docs/observability.md#rookerymodelfailing
+        notification_settings:
+          receiver: rookery
+      - uid: RookeryBudgetExceeded
+        title: RookeryBudgetExceeded
+        condition: A
+        data:
+          - refId: A
+            datasourceUid: rookery-metrics
+            relativeTimeRange:
+              from: 60
+              to: 0
+            model:
+              refId: A
+              expr: max without (alertname, alertstate) (ALERTS{alertname="RookeryBudgetExceeded", alertstate="firing"})
+              instant: true
+        for: 0s
+        noDataState: OK
+        execErrState: Error
+        labels:
+          severity: warning
+        annotations:
+          summary: A budget is stopping the model calls of {{ $labels.agent }}.
+          dashboard: /d/rookery-models
+          runbook: docs/observability.md#rookerybudgetexceeded
         notification_settings:
           receiver: rookery

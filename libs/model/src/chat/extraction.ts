@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type JsonSchema, jsonSchemaOf } from './answers.js';
+import { type JsonSchema, jsonSchemaOf } from '../contract/json-schema.js';
 import type { Prompt } from './prompt.js';
 
 export interface Extraction {

@@ -1,6 +1,6 @@
 import type { CallToolResult, Client, Transport } from '@modelcontextprotocol/client';
 import { Logger } from '@nestjs/common';
-import { observeTool } from './observation.js';
+import { observeTool } from '../calls/observation.js';
 import type { Tool, ToolResult } from './tools.js';
 
 /** A program to talk to over stdio, or a Streamable HTTP endpoint: an entry of the usual `mcpServers` file. */

@@ -1,0 +1,58 @@
+import { InvalidArgumentError, Option } from 'commander';
+import type { Budget } from '#api';
+import { path } from '../client/api.js';
+import { connect } from '../client/connect.js';
+import { CommandGroup } from '../command-group.js';
+import { clientCommand, type ConnectionOptions, examples } from '../options.js';
+import { printList, printResult } from '../terminal/output.js';
+
+const named = (name: string, description: string) =>
+  clientCommand(name).description(description).argument('<name>', "the budget's name");
+
+const limitOf = ({ tokens, cost, per }: Budget) => `${cost ?? `${tokens} tokens`} a ${per}`;
+
+function amount(text: string): number {
+  if (!/^\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError('Expected a number, such as 100000 or 2.50.');
+  return Number(text);
+}
+
+const list = clientCommand('list')
+  .description('list the budgets')
+  .action(async (options: ConnectionOptions) => {
+    printList(
+      await (await connect(options)).list<Budget>('/budgets'),
+      {
+        name: (budget) => budget.name,
+        limit: limitOf,
+        spent: (budget) => budget.spent?.toString(),
+        subject: (budget) => budget.subject,
+        agent: (budget) => budget.agent,
+      },
+      options,
+    );
+  });
+
+const save = named('save', 'create or replace a budget')
+  .addOption(new Option('--tokens <count>', 'input and output together').argParser(amount).conflicts('cost'))
+  .option('--cost <amount>', 'in the currency of MODEL_PRICES', amount)
+  .requiredOption('--per <period>', 'run, day or month')
+  .option('--subject <subject>', "cover only this user's calls")
+  .option('--agent <name>', "cover only this agent's calls")
+  .action(async (name: string, options: ConnectionOptions & Budget) => {
+    const { tokens, cost, per, subject, agent } = options;
+    const body = { tokens, cost, per, subject, agent };
+    const budget = await (await connect(options)).json<Budget>('PUT', path`/budgets/${name}`, { body });
+    printResult(budget, `${name} allows ${limitOf(budget)}.`, options);
+  });
+
+const remove = named('delete', 'delete a budget').action(async (name: string, options: ConnectionOptions) => {
+  await (await connect(options)).request('DELETE', path`/budgets/${name}`);
+  printResult({ name, deleted: true }, `Deleted ${name}.`, options);
+});
+
+export const budgets = new CommandGroup('budgets', [list, save, remove])
+  .summary('cap what models may use')
+  .addHelpText(
+    'after',
+    examples('budgets save daily --tokens 1000000 --per day', 'budgets save each-run --cost 0.50 --per run'),
+  );
