@@ -133,6 +133,7 @@ it('200 parallel calls on two replicas, with crashes, stay within a budget and u
   expect(crashes.filter(Boolean)).toHaveLength(2);
   expect(used).toBeLessThanOrEqual(BUDGET);
   expect(used).toBeGreaterThanOrEqual(BUDGET * 0.9);
+  expect(used).toBeGreaterThanOrEqual(15 * replies.filter(({ state }) => state === 'completed').length);
   // An answer that was on its way when the replica died is cut off too.
   expect(billed - cutOff - used).toBeGreaterThanOrEqual(0);
   expect(billed - used).toBeLessThanOrEqual(15 * (served[0] + served[1]));

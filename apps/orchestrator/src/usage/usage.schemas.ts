@@ -6,7 +6,10 @@ const label = z
   .max(256)
   .regex(/^[^\p{Cc}\p{Cs}]+$/u, 'expected text without control characters');
 
-export const budgetName = z.string().regex(/^\w[\w.-]{0,63}$/, 'expected up to 64 letters, digits, dots and hyphens');
+export const budgetName = z
+  .string()
+  .regex(/^\w[\w.-]{0,63}$/, 'expected up to 64 letters, digits, dots and hyphens')
+  .meta({ description: "A budget's name, which is unique in its tenant.", example: 'daily' });
 
 const scope = {
   per: z.enum(['run', 'day', 'month']),
@@ -21,11 +24,11 @@ export const newBudgetSchema = z
     ...scope,
   })
   .refine(({ tokens, cost }) => (tokens === undefined) !== (cost === undefined), 'give either tokens or cost')
-  .meta({ examples: [{ tokens: 1_000_000, per: 'day' }] });
+  .meta({ example: { tokens: 1_000_000, per: 'day' } });
 
-export const budgetsQuery = z.object(paging(budgetName));
+export const budgetsQuery = z.strictObject(paging(budgetName));
 
-export const usageQuery = z.object({
+export const usageQuery = z.strictObject({
   by: z.enum(['model', 'agent', 'subject', 'run', 'task', 'day']).default('model').describe('What to group by.'),
   since: blankless(moment),
   until: blankless(moment),
