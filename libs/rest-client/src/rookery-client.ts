@@ -80,6 +80,18 @@ export class RookeryClient extends Transport {
     delete: this.deleter('/schedules'),
   };
 
+  readonly budgets = {
+    list: this.lister<Api.Budget>('/budgets'),
+    get: this.getter<Api.Budget>('/budgets'),
+    save: (name: string, body: Omit<Api.Budget, 'name' | 'spent'>) =>
+      this.json<Api.Budget>('PUT', path`/budgets/${name}`, { body }),
+    delete: this.deleter('/budgets'),
+  };
+
+  readonly usage = (
+    filter?: Filter<'by' | 'since' | 'until' | 'subject' | 'agent' | 'model' | 'runId' | 'taskId' | 'tenant'>,
+  ) => this.get<Api.UsageReport>('/usage', filter);
+
   /** A definition is an object, or the text of a YAML or JSON file. */
   readonly workflows = {
     list: this.lister<Api.WorkflowSummary>('/workflows'),

@@ -10,6 +10,8 @@ const modelAnswer = z.object({
   usage: z.object({ inputTokens: tokens, outputTokens: tokens }),
 });
 const thrown = z.object({
+  /** A model's error has what the vendor said. */
+  reason: z.string().optional().catch(undefined),
   message: z.string().catch(''),
   details: z.object({ code: z.string() }).optional().catch(undefined),
 });
@@ -87,6 +89,6 @@ function changeBy(entry: Exclude<ReplayEntry, { type: 'caught' }>, step: TaskSte
 }
 
 function errorOf({ classes, value }: StoredError): TaskStep['error'] {
-  const { message = JSON.stringify(value) ?? '', details } = (classes && thrown.safeParse(value).data) ?? {};
-  return { code: details?.code ?? classes?.[0] ?? 'error', message };
+  const { message = JSON.stringify(value) ?? '', details, reason } = (classes && thrown.safeParse(value).data) ?? {};
+  return { code: details?.code ?? classes?.[0] ?? 'error', message: reason ? `${message}: ${reason}` : message };
 }
