@@ -1,7 +1,9 @@
 import type { Browser, Page } from 'playwright-core';
 import { Agent, defineApp, reply as withData, Skill, type TaskContext, TaskFailure } from 'rookery';
-import { startNetwork, type TestNetwork } from 'rookery/testing';
+import { ChatModel, functionTool } from 'rookery/model';
+import { type ScriptedModel, startNetwork, startScriptedModel, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll } from 'vitest';
+import { z } from 'zod';
 import calculator from '../../apps/agents/calculator/src/main.js';
 import cosine from '../../apps/agents/cosine/src/main.js';
 import sine from '../../apps/agents/sine/src/main.js';
@@ -55,6 +57,17 @@ class Office {
   }
 }
 
+@Agent({ name: 'guide', description: 'Advises travellers' })
+class Guide {
+  constructor(private readonly model: ChatModel) {}
+
+  @Skill({ id: 'advise', description: 'Advises on a fare', effects: 'none' })
+  async advise(task: TaskContext) {
+    const fare = functionTool({ name: 'fare', description: 'A fare', input: z.object({}), run: () => 12 });
+    return (await this.model.useTools(task, 'plan', { instructions: 'Advise.', input: task.text, tools: [fare] })).text;
+  }
+}
+
 const WEEKEND = {
   description: 'Plans a day out in two cities, and adds up the fares',
   inputs: { day: { type: 'string', description: 'Such as tomorrow' }, fare: { type: 'number', default: 553 } },
@@ -69,10 +82,14 @@ const WEEKEND = {
 export const login = new LoginServer();
 export let network: TestNetwork;
 let browser: Browser;
+let model: ScriptedModel;
 export let home: string;
 
 beforeAll(async () => {
   await login.listen();
+  model = await startScriptedModel({
+    chat: ({ toolResults }) => (toolResults.length > 0 ? 'It costs 12' : { calls: [{ name: 'fare', arguments: {} }] }),
+  });
   const oidc = {
     AUTH_ISSUER: login.issuer,
     AUTH_AUDIENCE: AUDIENCE,
@@ -81,14 +98,17 @@ beforeAll(async () => {
     CONSOLE_AUTH_PARAMS: `resource=${AUDIENCE}`,
   };
   const apps = [orchestrator, calculator, cosine, sine, ticket, trip, weather, defineApp({ agents: [Parrot, Office] })];
-  [network, browser] = await Promise.all([startNetwork({ apps, appEnv: { orchestrator: oidc } }), launchBrowser()]);
+  [network, browser] = await Promise.all([
+    startNetwork({ apps: [...apps, defineApp({ agents: [Guide] })], appEnv: { orchestrator: oidc, guide: model.env } }),
+    launchBrowser(),
+  ]);
   home = `${network.url}/console/`;
   login.admit('console', home);
   await network.json('/api/v1/workflows/weekend', { method: 'PUT', body: WEEKEND });
 });
 
 afterAll(async () => {
-  await Promise.all([browser.close(), network.close()]);
+  await Promise.all([browser.close(), network.close(), model.close()]);
   login.close();
 });
 

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import type { Route } from 'playwright-core';
 import { describe, expect, it } from 'vitest';
+import { startForeignAgent } from '../../apps/orchestrator/test/registry/foreign-agent.js';
 import { inspect, loseReplies } from './browser.js';
 import { button, home, network, office, region, signedIn, start, textOf } from './fixture.js';
-import { startForeignAgent } from '../../apps/orchestrator/test/registry/foreign-agent.js';
 
 describe('the other pages', () => {
   it('run a workflow from its form, and show the calls that its agents made', async () => {
@@ -155,6 +155,30 @@ describe('the other pages', () => {
     await page.locator('.node', { hasText: 'repeat' }).click();
     await expect.poll(textOf(page.locator('.heading'))).toContain('First');
     expect(await region(page, 'Selected step').getByRole('link').count()).toBe(0);
+  });
+
+  it("show a task's model turns and tool calls, and its tenant's usage against a budget", async () => {
+    const token = await network.token({ sub: 'cfo', scope: 'a2a admin', tenant: 'travel' });
+    const page = await signedIn('usage', token);
+    await page.getByText('There is no budget').waitFor();
+    await inspect(page, 'usage-empty');
+    const { taskId } = await start(token, 'advise', 'How much is it?');
+    await page.getByLabel('Name').fill('daily');
+    await page.getByLabel('Amount').fill('5000');
+    await loseReplies(page, 'PUT', 'budgets/daily');
+    await button(page, 'Save').click();
+    await expect.poll(textOf(region(page, 'Budgets'))).toMatch(/5,000 tokens a day\s+30/);
+    await page.reload();
+    await expect.poll(textOf(region(page, 'Used'))).toMatch(/scripted\s+2\s+20\s+10/);
+    await inspect(page, 'usage');
+    await (await signedIn('usage')).getByText('There is no budget').waitFor();
+
+    await page.goto(`${home}#/tasks/${taskId}`);
+    await page.getByText('20 in, 10 out').waitFor();
+    await page.locator('.node', { hasText: 'advise' }).click();
+    await page.getByRole('link', { name: 'guide/advise' }).click();
+    await expect.poll(textOf(region(page, 'Steps'))).toMatch(/model\s+tokens: 10 in, 5 out[^]*fare[^]*tool[^]*model/);
+    await inspect(page, 'task-model');
   });
 
   it('decide an approval, also when the reply is lost, and leave the next where it was', async () => {

@@ -102,6 +102,7 @@ describe('signing in', () => {
       chat: 'Message',
       approvals: 'Comment (optional)',
       'workflows/weekend': 'day',
+      usage: 'Name',
       'workflows?new=true': 'Name',
       'schedules?new=true': 'Cron expression',
       [`tasks/${taskId}`]: 'Your answer',

@@ -3,11 +3,11 @@ import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import { AgentPage } from './agents/agent-page.js';
 import { AgentsPage } from './agents/agents-page.js';
 import { ApprovalsPage } from './approvals/approvals-page.js';
-import { SchedulePage } from './schedules/schedule-page.js';
-import { SchedulesPage } from './schedules/schedules-page.js';
 import { AuditPage } from './audit/audit-page.js';
 import { ChatPage } from './chat/chat-page.js';
-import { href, type Route, route } from './route.js';
+import { href, route, type Route } from './route.js';
+import { SchedulePage } from './schedules/schedule-page.js';
+import { SchedulesPage } from './schedules/schedules-page.js';
 import { session, signOut } from './session/session.js';
 import { SignInPage } from './session/sign-in-page.js';
 import { useStore } from './store.js';
@@ -15,6 +15,7 @@ import { TaskPage } from './tasks/task-page.js';
 import { TasksPage } from './tasks/tasks-page.js';
 import { ThemeSelect } from './theme.js';
 import { Empty, Problem } from './ui/states.js';
+import { UsagePage } from './usage/usage-page.js';
 import { WorkflowPage } from './workflows/workflow-page.js';
 import { WorkflowsPage } from './workflows/workflows-page.js';
 
@@ -46,6 +47,7 @@ const SECTIONS: Section[] = [
     list: SchedulesPage,
     one: SchedulePage,
   },
+  { path: 'usage', label: 'Usage', icon: 'M4 16v-5M10 16V4M16 16V8', list: UsagePage },
   {
     path: 'audit',
     label: 'Audit log',

@@ -37,6 +37,7 @@ const taskStepSchema = z.object({
   key: z.string(),
   kind: z.enum(['step', 'model', 'tool', 'call', 'question', 'sleep', 'callback', 'approval', 'undo']),
   state: z.enum(['working', 'waiting', 'completed', 'expired', 'failed', 'canceled', 'rejected']),
+  tool: z.string().optional().describe('The tool that a model called.'),
   within: z.string().optional().describe('The step in whose work it was taken.'),
   inherited: z.boolean().optional().describe('Set if an earlier task did it, which this one retries.'),
   tries: z.int(),

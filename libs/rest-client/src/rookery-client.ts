@@ -90,7 +90,8 @@ export class RookeryClient extends Transport {
 
   readonly usage = (
     filter?: Filter<'by' | 'since' | 'until' | 'subject' | 'agent' | 'model' | 'runId' | 'taskId' | 'tenant'>,
-  ) => this.get<Api.UsageReport>('/usage', filter);
+    options?: CallOptions,
+  ) => this.get<Api.UsageReport>('/usage', filter, options);
 
   /** A definition is an object, or the text of a YAML or JSON file. */
   readonly workflows = {

@@ -3,14 +3,14 @@ import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { lookup } from 'mime-types';
 import type { Part } from '#api';
+import type { RookeryClient } from '#rest-client';
 import { EXIT, Failure } from '../failure.js';
-import type { Api } from './api.js';
 
 /** Every skill can read an inline file, so files go inline while they fit well within a request. */
 const INLINE_BYTES = 8 * 1024 * 1024;
 
 /** Local files as parts of a request. The large ones are uploaded. */
-export async function attach(api: Api, paths: string[]): Promise<Part[]> {
+export async function attach(api: RookeryClient, paths: string[]): Promise<Part[]> {
   const files = await Promise.all(paths.map(async (path) => ({ path, size: await sizeOf(path) })));
   const parts: Part[] = [];
   let room = INLINE_BYTES;

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import type { Agent } from '#api';
 import { list as listOf } from '#config';
-import { path } from '../client/api.js';
+import { path } from '#rest-client';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples, parsedBy } from '../options.js';

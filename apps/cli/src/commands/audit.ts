@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
 import type { AuditEntry, Page } from '#api';
 import { count } from '#config';
-import type { Api, Query } from '../client/api.js';
+import type { Query, RookeryClient } from '#rest-client';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples, moment, parsedBy } from '../options.js';
@@ -55,7 +55,12 @@ const list = filtered('list')
     else printList(entries, COLUMNS, options);
   });
 
-async function follow(api: Api, query: Query, first: AuditEntry[], { json }: ConnectionOptions): Promise<never> {
+async function follow(
+  api: RookeryClient,
+  query: Query,
+  first: AuditEntry[],
+  { json }: ConnectionOptions,
+): Promise<never> {
   const cells = (entry: AuditEntry) => Object.values(COLUMNS).map((cellOf) => cellOf(entry));
   let cursor: string | undefined;
   for (let entries = first; ;) {

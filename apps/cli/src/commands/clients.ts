@@ -1,6 +1,6 @@
 import type { Client, CreatedClient } from '#api';
 import { splitScopes } from '#auth/secrets';
-import { path } from '../client/api.js';
+import { path } from '#rest-client';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';

@@ -1,5 +1,5 @@
 import type { Key } from '#api';
-import { path } from '../client/api.js';
+import { path } from '#rest-client';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';

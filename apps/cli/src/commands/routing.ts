@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import type { Agent, Routing, WorkflowSummary } from '#api';
-import type { Api } from '../client/api.js';
+import type { RookeryClient } from '#rest-client';
 import { connect } from '../client/connect.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
 import type { LabelledRequest } from '../routing/labelled-requests.js';
@@ -46,7 +46,7 @@ export const routing = new Command('routing')
   .addHelpText('after', examples('routing eval requests.csv'));
 
 /** A misspelt label would otherwise pass for the router's mistake. */
-async function remarkOnUnknownSkills(api: Api, requests: readonly LabelledRequest[]): Promise<void> {
+async function remarkOnUnknownSkills(api: RookeryClient, requests: readonly LabelledRequest[]): Promise<void> {
   const [agents, workflows] = await Promise.all([api.list<Agent>('/agents'), api.list<WorkflowSummary>('/workflows')]);
   const known = [
     ...agents.flatMap(({ name, skills }) => skills.map(({ id }) => ({ agent: name, skill: id }))),

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Schedule, ScheduleDefinition } from '#api';
-import { path } from '../client/api.js';
+import { path } from '#rest-client';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';

@@ -1,7 +1,6 @@
 import type { Part, TaskDetail, TaskSummary } from '#api';
 import { count } from '#config';
-import { type RookeryClient, RookeryError } from '#rest-client';
-import { path, type Query } from '../client/api.js';
+import { path, type Query, type RookeryClient, RookeryError } from '#rest-client';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples, moment, parsedBy } from '../options.js';

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { parse } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import type { Workflow, WorkflowSummary } from '#api';
-import { path } from '../client/api.js';
+import { path } from '#rest-client';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { EXIT, Failure } from '../failure.js';

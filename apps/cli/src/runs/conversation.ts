@@ -1,4 +1,4 @@
-import type { Api } from '../client/api.js';
+import type { RookeryClient } from '#rest-client';
 import { RunDisplay } from './run-display.js';
 import { RunFollower } from './run-follower.js';
 
@@ -8,7 +8,7 @@ export class Conversation {
   private working?: AbortController;
 
   constructor(
-    private readonly api: Api,
+    private readonly api: RookeryClient,
     private readonly options: { context?: string; json?: boolean },
     private contextId = options.context,
   ) {}

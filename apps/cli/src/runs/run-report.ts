@@ -1,6 +1,5 @@
 import type { Run } from '#api';
-import { newKey } from '#rest-client';
-import type { Api } from '../client/api.js';
+import { newKey, type RookeryClient } from '#rest-client';
 import { EXIT } from '../failure.js';
 import { print, printJson, remark } from '../terminal/output.js';
 import { RunDisplay } from './run-display.js';
@@ -23,7 +22,12 @@ const EXIT_BY_STATE: Record<Run['state'], number> = {
 };
 
 /** Starts a run and reports its outcome. Ctrl-C cancels it, even while the request that starts it is under way. */
-export async function startAndReport(api: Api, path: string, body: object, options: RunOptions): Promise<void> {
+export async function startAndReport(
+  api: RookeryClient,
+  path: string,
+  body: object,
+  options: RunOptions,
+): Promise<void> {
   const interrupt = new AbortController();
   process.on('SIGINT', () => {
     interrupt.abort();

@@ -16,13 +16,13 @@ export function StepsTable({ steps, calls = [] }: { steps: TaskStep[]; calls?: C
       <Table columns={['Step', 'Kind', 'State', 'Started', 'Took']}>
         {steps
           .slice(0, MOST_ROWS)
-          .map(({ key, kind, state, inherited, tries, startedAt, endedAt, until, usage, error, value }) => (
+          .map(({ key, kind, tool, state, inherited, tries, startedAt, endedAt, until, usage, error, value }) => (
             <tr key={key}>
               <td>
                 {key.replace(/:$/, '')}
                 <small>
                   {[
-                    targets.get(key),
+                    tool ?? targets.get(key),
                     inherited && 'from the earlier task',
                     tries > 1 && `${tries} tries`,
                     error?.code,

@@ -1,10 +1,8 @@
 import type { Artifact, Part, Run } from '#api';
 import { isTerminal } from '#protocol/states';
 import { AuditTable } from '../audit/audit-table.js';
-import { AnswerControls } from '../content/question.js';
-import { StepsTable } from './steps-table.js';
-import { useTaskActions } from './task-actions.js';
 import { Json, Outcome, Parts, partsOf } from '../content/parts.js';
+import { AnswerControls } from '../content/question.js';
 import { RoutingReasons } from '../content/routing-reasons.js';
 import { href, linkTo, type Route } from '../route.js';
 import { useLoad } from '../ui/hooks.js';
@@ -12,6 +10,8 @@ import { Facts, Heading, Section } from '../ui/layout.js';
 import { Badge, Loaded, Problem } from '../ui/states.js';
 import { duration, Time } from '../ui/time.js';
 import { RunGraph } from './run-graph.js';
+import { StepsTable, tokensOf } from './steps-table.js';
+import { useTaskActions } from './task-actions.js';
 import { loadStory, type TaskStory } from './task-story.js';
 import { Timeline } from './timeline.js';
 
@@ -63,6 +63,7 @@ function Story({ id, story, reload }: Props) {
           'Part of': task.actor && link(task.rootId, 'its run'),
           Conversation: isOwn && <a href={linkTo('chat', run!.contextId)}>open in the chat</a>,
           Error: error?.code,
+          Tokens: story.usage?.inputTokens ? tokensOf(story.usage) : undefined,
           Task: id,
           Trace: <a href={href('tasks', { q: task.traceId })}>{task.traceId}</a>,
           'Waiting for': run?.waitingFor?.map(({ kind, key }) => `${kind} “${key}”`).join(', '),

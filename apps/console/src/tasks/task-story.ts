@@ -22,6 +22,7 @@ export interface TaskStory {
   /** Whether the user may open any task, and not only their own runs. */
   seesAll: boolean;
   work: Work[];
+  usage?: Run['usage'];
   audit?: Page<AuditEntry>;
 }
 
@@ -33,7 +34,8 @@ export async function loadStory(id: string, options: { signal: AbortSignal }): P
   const task = detail ?? (own && { ...own, steps: undefined, agent: 'orchestrator' });
   if (!task) throw new RookeryError('There is no such task, or it is not yours to see.', 404);
   const run = own ?? detail?.run;
-  const [audit, trace] = await Promise.all([
+  const [used, audit, trace] = await Promise.all([
+    detail && !own ? rookery.usage({ [run ? 'runId' : 'taskId']: id, tenant: detail.tenant }, options) : undefined,
     ifVisible('audit', () => rookery.audit.list({ taskId: id, limit: 200 }, options)),
     detail && rookery.tasks.list({ traceId: task.traceId, limit: 500 }, options),
   ]);
@@ -46,6 +48,7 @@ export async function loadStory(id: string, options: { signal: AbortSignal }): P
     isOwn: own !== undefined,
     seesAll: detail !== undefined,
     work: workOf(run?.steps ?? detail?.calls ?? [], calls),
+    usage: used?.calls ? used : run?.usage,
     audit,
   };
 }

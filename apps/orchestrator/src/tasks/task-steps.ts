@@ -6,7 +6,7 @@ import { isUndoKey, type ReplayEntry, type StoredError, type TaskRecord } from '
 const tokens = z.object({ total: z.int().default(0) }).transform(({ total }) => total);
 /** A model's turn is a step whose result is the model's answer. */
 const modelAnswer = z.object({
-  content: z.array(z.unknown()),
+  content: z.array(z.object({ type: z.string(), toolName: z.string().optional() })),
   usage: z.object({ inputTokens: tokens, outputTokens: tokens }),
 });
 const thrown = z.object({
@@ -22,7 +22,7 @@ export function taskSteps({ replayEntries, inherited, state }: TaskRecord): Task
   replayEntries.forEach((entry, position) => {
     if (entry.type === 'caught') return;
     const key = entry.type === 'call' ? entry.call.key : entry.key;
-    const step = steps.get(key) ?? { key, kind: kindOf(key, steps), state: 'working', tries: 0 };
+    const step = steps.get(key) ?? { key, ...kindOf(key, steps), state: 'working', tries: 0 };
     const isInherited = position < (inherited?.entries.length ?? 0);
     steps.set(key, { ...step, ...changeBy(entry, step), inherited: isInherited || undefined });
   });
@@ -33,9 +33,14 @@ export function taskSteps({ replayEntries, inherited, state }: TaskRecord): Task
 }
 
 /** A tool call's key is that of the model's turn, and its place there. */
-function kindOf(key: string, earlier: Map<string, TaskStep>): TaskStep['kind'] {
-  if (isUndoKey(key)) return 'undo';
-  return earlier.get(/^(.*)\/\d+$/.exec(key)?.[1] ?? key)?.kind === 'model' ? 'tool' : 'step';
+function kindOf(key: string, earlier: Map<string, TaskStep>): Pick<TaskStep, 'kind' | 'tool'> {
+  if (isUndoKey(key)) return { kind: 'undo' };
+  const [, turn = key, place] = /^(.*)\/(\d+)$/.exec(key) ?? [];
+  const calls = modelAnswer
+    .safeParse(earlier.get(turn)?.value)
+    .data?.content.filter(({ type }) => type === 'tool-call');
+  const tool = calls?.[Number(place) - 1]?.toolName;
+  return tool === undefined ? { kind: 'step' } : { kind: 'tool', tool };
 }
 
 /** Fields are picked one by one, since a wait's entry also holds the secret of its callback. */

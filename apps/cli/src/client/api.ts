@@ -1,1 +1,0 @@
-export { path, type Query, RookeryClient as Api } from '#rest-client';
