@@ -7,6 +7,7 @@ import { type Ranked, textsOf } from './contract/skill.js';
 import { questionAbout } from './questions.js';
 import type { IntentMatch } from './request/reading.js';
 import { INQUIRES } from './request/wording.js';
+import { byRecipient } from './self-routing.js';
 
 export type Decision = Pick<Routing, 'selected' | 'questions'>;
 
@@ -48,7 +49,7 @@ export function decide(
 ): Decision {
   const selected: Intent[] = [];
   const questions: Question[] = [];
-  intents.forEach((detected, at) => {
+  byRecipient(intents).forEach((detected, at) => {
     const { match, rivals, text, carried, doubtful } = detected;
     const options = [match, ...rivals.slice(0, 2).filter(({ confidence }) => confidence >= TOSS_UP * match.confidence)];
     // A foreign agent reads the words itself, and the user is already talking to it.

@@ -7,6 +7,7 @@ import { type Decision, isSure, merelyInquires, SURE } from './decision.js';
 import { questionAbout } from './questions.js';
 import { hasMoreClauses } from './request/clauses.js';
 import type { IntentMatch } from './request/reading.js';
+import { isSameRecipient } from './self-routing.js';
 import type { Verdict } from './stages/chat-stage.js';
 import { StageError } from './stages/stage.js';
 
@@ -25,7 +26,7 @@ export function decideByModel(request: string, intents: readonly IntentMatch[], 
   if (confidence < GUESS) throw new StageError('was unsure');
 
   const offers = steps.map(({ skill, text, needs }, at) => {
-    const once = stepsFor(verdict, skill) === 1;
+    const once = steps.filter((step) => isSameRecipient(step.skill, skill)).length === 1;
     const detected = once ? intents.find(({ match }) => match.skill === skill) : undefined;
     // The user's own words are safer than a retelling, so a model's text serves only where it divides the request anew.
     const keepsWords =

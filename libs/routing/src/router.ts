@@ -10,6 +10,7 @@ import { inConversation, skillsOf } from './request/follow-up.js';
 import { readIntents } from './request/intents.js';
 import type { Reading } from './request/reading.js';
 import { unservedIn } from './request/unserved.js';
+import { amidConversation } from './small-talk/amid-conversation.js';
 import { SmallTalkRecognizer } from './small-talk/recognizer.js';
 import type { Embedder } from './stages/card-vectors.js';
 import { type Chat, ChatStage } from './stages/chat-stage.js';
@@ -64,7 +65,8 @@ export class Router {
     const byWords = new Map(Array.from(texts, (part) => [part, classifier.classify(part)]));
 
     const wholeByWords = byWords.get(whole)!;
-    const smallTalk = await this.smallTalk.recognize(text, skills, wholeByWords.best !== undefined);
+    const chatter = await this.smallTalk.recognize(text, skills, wholeByWords.best !== undefined);
+    const smallTalk = chatter && previous ? amidConversation(chatter, text, skillsOf(previous, skills)) : chatter;
     if (smallTalk) {
       const candidates = candidatesOf(wholeByWords, skills).map((match) => choiceOf(match, 'classifier'));
       return { ...nothing, candidates, smallTalk };

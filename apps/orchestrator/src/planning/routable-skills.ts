@@ -54,7 +54,8 @@ export class RoutableSkills {
 
 /** An app whose card says nothing of confirming is on a version that does not, so the router asks for it. */
 function offerOf(skill: DirectorySkill): Offer {
-  if (!skill.enrolled) return skill;
+  // Only a Rookery agent, whose card has `confirm`, reads the skill that a message names.
+  if (!skill.enrolled) return { ...skill, routesItself: skill.confirm === undefined };
   if (skill.confirm === undefined) return { ...skill, confirmedBy: 'router' };
   return { ...skill, confirmedBy: skill.confirm ? 'agent' : 'skill' };
 }

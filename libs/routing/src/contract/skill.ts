@@ -14,6 +14,8 @@ export interface RoutableSkill {
    * so that the router asks only when it doubts the match.
    */
   readonly confirmedBy?: 'agent' | 'skill' | 'router';
+  /** Whether its agent is not bound by the skill that a message names. A2A has no way to name one. */
+  readonly routesItself?: boolean;
   /** Whether it keeps no conversation, as a workflow does not. A remark on its answer would only run it again. */
   readonly singleTurn?: boolean;
   readonly agentDescription?: string;
