@@ -74,6 +74,19 @@ describe.each(['1.0', '0.3'] as const)('a %s peer', (version) => {
     });
   });
 
+  it.each([
+    ['failed', undefined],
+    ['completed', [write.message('request', ['Go'], 'user')]],
+  ])('has %s when a poll finds no answer, and the history %j', async (state, history) => {
+    const { run } = await join(
+      version,
+      ({ operation, result }) =>
+        result(operation === 'get' ? write.task('completed', { history }) : write.taskEvent(write.task('submitted'))),
+      { streaming: false },
+    );
+    expect(await run()).toMatchObject({ state, ...(state === 'failed' && { error: { code: 'lost' } }) });
+  });
+
   it('has whole sentences kept apart', async () => {
     const said = ['Let me look.', 'It is noon.'].map((text) =>
       write.statusEvent('working', write.message(text, [text])),

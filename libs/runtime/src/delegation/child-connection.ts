@@ -159,7 +159,7 @@ export class ChildConnection {
     this.answering = answering;
     let message = answering ? plan.answer!.message : child.taskId ? undefined : plan.opening;
     if (message && !plan.peer.enrolled) message = await this.withLinks(message);
-    if (!message) child.reattach(this.failures > 0);
+    if (!message) child.reattach();
     const events = message ? session.send(message, answering ? child.status : undefined) : session.watch(child.taskId!);
 
     for await (const event of events) {
@@ -187,7 +187,7 @@ export class ChildConnection {
 
   private outcome(): Outcome {
     if (!this.child.mayBeCut) return { child: this.child };
-    const message = `${this.plan.peer.agent} completed, but its answer may be cut: it sent pieces while no stream was open, and did not keep them`;
+    const message = `${this.plan.peer.agent} completed, but its answer may be cut or missing: it keeps no copy of what it said while no stream was open`;
     return { failure: { code: 'lost', message } };
   }
 

@@ -36,7 +36,6 @@ export class Child {
   private readonly unfinished = new Set<string>();
   private readonly gapped = new Set<string>();
   private afterGap = false;
-  private interrupted = false;
 
   constructor({ foreign = false } = {}) {
     if (foreign) this.working = new WorkingMessages();
@@ -76,9 +75,7 @@ export class Child {
   get mayBeCut(): boolean {
     if (!this.working || this.state !== 'completed') return false;
     if (this.gapped.size > 0) return true;
-    if (this.hasArtifacts || hasContent(this.status.message?.parts) || !this.working.gapped) return false;
-    // A child that was only polled, and never seen to speak, may well have nothing to say.
-    return this.interrupted || this.working.parts.length > 0;
+    return this.working.gapped && !this.hasArtifacts && !hasContent(this.status.message?.parts);
   }
 
   get hasArtifacts(): boolean {
@@ -114,9 +111,8 @@ export class Child {
   }
 
   /** Says that the next event is a new look at the task, and that others may have gone by since the last. */
-  reattach(afterFailure: boolean): void {
+  reattach(): void {
     this.afterGap = true;
-    this.interrupted ||= afterFailure;
   }
 
   apply(event: StreamResponse): void {
