@@ -1,5 +1,6 @@
 import { startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import type { Run } from '#api';
 import calculator from '../apps/agents/calculator/src/main.js';
 import sine from '../apps/agents/sine/src/main.js';
 import tangent from '../apps/agents/tangent/src/main.js';
@@ -30,4 +31,16 @@ it.each([
   ['What can the calculator do?', 'I add, subtract'],
 ])('answers %s', async (text, answer) => {
   expect((await network.ask(text)).answer).toMatch(answer);
+});
+
+it.each([
+  ['sine of 0.5', 'No, I meant 30 degrees', 'The sine of 30° is 0.5'],
+  ['0.5的正弦', '不对，我是说30度', '0.5'],
+  ['weather in Wuhan', 'Why? Please explain', 'Wuhan, '],
+  ['weather in Wuhan', 'That is wrong', 'Wuhan, '],
+  ['weather in Wuhan', 'today', 'Wuhan, '],
+])('after %s, answers %s', async (first, text, answer) => {
+  const ask = (body: object) => network.json<Run>('/api/v1/ask', { body });
+  const { contextId } = await ask({ text: first });
+  expect(await ask({ text, contextId })).toMatchObject({ state: 'completed', answer: expect.stringContaining(answer) });
 });

@@ -146,7 +146,7 @@ describe('travel', () => {
     });
   });
 
-  it('is rejected with suggestions for a hotel, but fails for a train that has gone', async () => {
+  it("is rejected with suggestions for a hotel, and with its agent's reason for a train that has gone", async () => {
     expect(await network.ask('Book a hotel')).toMatchObject({
       state: 'rejected',
       steps: [{ agent: 'ticket', state: 'rejected' }],
@@ -154,7 +154,7 @@ describe('travel', () => {
       suggestions: expect.arrayContaining([expect.objectContaining({ skill: 'book_ticket' })]),
     });
     expect(await network.ask('Book a train from Beijing to Wuhan on 2020-01-01')).toMatchObject({
-      state: 'failed',
+      state: 'rejected',
       error: { code: 'past_date' },
     });
   });

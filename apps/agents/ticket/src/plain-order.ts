@@ -27,14 +27,24 @@ const PLAIN = new RegExp(
 /** Plain words that add up to something else. */
 const NOT_PLAIN = /business (?!trip)|\b(?:me and|and me|am i)\b|\bby ,|来回|回来|(?:张.*){2}/;
 const ORDERS = /\b(?:book|reserv|buy|purchase|get|order|need|want|like|ticket|seat)|[订定买票要想]/;
+/** "My ticket" is a thing, and no order for one. */
+const OWNED = /\bmy (?:train )?\w+/g;
 const SPEAKS_OF_SELF = /\b(?:i|my)\b|我/;
 
 /** Whether the normalized text asks for nothing but one seat, so that it can be booked with no question. */
 export function isPlainOrder(said: string, { answering }: { answering: boolean }): boolean {
   const rest = withoutCities(withoutDays(answering ? said.replace(/^let's say /, '') : said));
   // "I am going to Wuhan by train" orders nothing.
-  if (!answering && SPEAKS_OF_SELF.test(rest) && !ORDERS.test(rest)) return false;
-  return !NOT_PLAIN.test(rest) && isBlank(rest.replace(PLAIN, ''));
+  if (!answering && SPEAKS_OF_SELF.test(rest) && !ORDERS.test(rest.replace(OWNED, ''))) return false;
+  return !NOT_PLAIN.test(rest) && !isAboutThePast(rest) && isBlank(rest.replace(PLAIN, ''));
+}
+
+/** Thanks or an apology that has an object is for something already done: "thanks for booking…", 谢谢你帮我订…. */
+function isAboutThePast(text: string): boolean {
+  return [...text.matchAll(new RegExp(COURTESY, 'g'))].some(({ 0: phrase, index }) => {
+    const next = text.slice(index + phrase.length);
+    return phrase.includes('谢') ? /^\p{sc=Han}/u.test(next) : !phrase.endsWith('please') && /^ for\b/.test(next);
+  });
 }
 
 /** A question of its own about the weather or a sum, which sets no condition on the order beside it. */

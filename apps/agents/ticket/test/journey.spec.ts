@@ -98,6 +98,11 @@ describe('reading a journey', () => {
     'How are you going from Beijing to Shanghai tomorrow?',
     '明天坐火车从北京到上海麻烦吗',
     'Book G7 from Beijing to Shanghai tomorrow',
+    'Thanks for booking Beijing to Shanghai tomorrow',
+    'Thank you so much for the ticket from Beijing to Shanghai tomorrow',
+    'Sorry for booking Beijing to Shanghai tomorrow',
+    'My ticket from Beijing to Shanghai tomorrow',
+    '谢谢你帮我订明天北京到上海的票',
   ])('wants a confirmation for %s', (text) => {
     expect(read(text)).toEqual({ ...journey, ...(text.includes('下午') && { time: 'afternoon' }), confirm: true });
   });

@@ -52,6 +52,8 @@ const CIRCUMSTANCES = [
  */
 export const FRAMING = [
   COURTESY,
+  // A correction: "No, I meant 30°"
+  '^(?:no|不[对是]?)(?= ?,)',
   '(?:sanity|double|spot)[ -]?check(?:ing)?|by (?:any )?chance|out of (?:curiosity|interest)|off the top of (?:your|my) head',
   "(?:can't|cannot|don't|do not|never) (?:remember|recall|know|work out|figure out)|not sure|no idea|any (?:idea|chance)",
   'to (?:know|see|check|find|work|figure|calculate|compute|solve|ask|tell|help|confirm|verify|be sure|make sure|hand)',

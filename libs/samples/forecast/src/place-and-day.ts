@@ -14,6 +14,9 @@ export type PlaceAndDay = z.infer<typeof PlaceAndDay>;
 /** The `date` of a request whose day has been asked for. Today is no longer its default. */
 export const DAY_ASKED = '';
 
+/** A remark on the last answer, whose words are no place's name: "Why?", "That is wrong". */
+const REMARKS = /^(?:why|how(?! about))\b|\b(?:that|this|it)(?: is| was|'s)\b|为什么/;
+
 const WHICH_DAY = {
   en: 'Which day is that for? Please say "today", or give a date as YYYY-MM-DD.',
   zh: '请问是哪一天？请回答“今天”，或给出日期（年-月-日）。',
@@ -31,8 +34,10 @@ export function readPlaceAndDay(
 ): Partial<PlaceAndDay> | Clarification<PlaceAndDay> {
   const { language, answering, known } = reading;
   const clauses = [own, shared, foreign];
-  const bare =
-    !own && !foreign && (answering ? !known.location && known.date !== DAY_ASKED : Boolean(earlier.location));
+  const mayBeName = answering
+    ? !known.location && known.date !== DAY_ASKED
+    : Boolean(earlier.location) && !REMARKS.test(shared);
+  const bare = !own && !foreign && mayBeName;
   const end = /出发地|\b(?:origin|departure)\b/.test(own) ? 'from' : 'to';
   const mentions = clauses.map((text) => findPlaces(text, { bare }));
   // Beside a place that is sure, a name that speaks of a time is no other place: "in summer", 那情人节呢.
