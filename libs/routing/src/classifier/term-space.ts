@@ -21,6 +21,14 @@ export interface WordEvidence {
 const NEIGHBOURS = 48;
 const NAME_BOOST = 1.15;
 
+const chainOf = (length: number) => ({
+  earlier: new Uint32Array(length),
+  rows: new Uint8Array(length),
+  values: new Float32Array(length),
+});
+/** Working space for `similarities`, which is synchronous, so that all term spaces can share it. */
+let chain = chainOf(0);
+
 /** The index as one set of cards sees it. Cards outside the set have no influence on any result. */
 export class TermSpace {
   /** Each term's squared weight; 0 for one that no card of the set has. */
@@ -28,14 +36,15 @@ export class TermSpace {
   /** One over each passage's length; 0 for a passage outside the set. */
   private readonly scales: Float32Array;
   private readonly owners: (IndexedCard | undefined)[];
-  private readonly scratch: Float32Array;
+  /** Each term's latest occurrence in `chain`; 0 for none. */
+  private readonly lastSeen: Uint32Array;
 
   constructor(
     private readonly index: CardIndex,
     private readonly cards: ReadonlySet<IndexedCard>,
   ) {
     this.weights = this.weighTerms();
-    this.scratch = new Float32Array(this.weights.length);
+    this.lastSeen = new Uint32Array(this.weights.length);
     this.scales = new Float32Array(index.passages.length);
     this.owners = Array.from({ length: index.passages.length });
     for (const card of cards) {
@@ -105,25 +114,36 @@ export class TermSpace {
     return { cosines, subject, subjectWeight };
   }
 
+  /** Each term's occurrences are chained, so that a pair of passages costs only the terms that they share. */
   private similarities(passages: readonly Passage[]): Float32Array {
-    const { scratch, weights, scales } = this;
+    const { lastSeen, weights, scales } = this;
     const size = passages.length;
     const matrix = new Float32Array(size * size);
-    // Each pair costs the length of its shorter passage.
-    const longestFirst = [...passages.keys()].sort((a, b) => passages[b]!.terms.length - passages[a]!.terms.length);
-    longestFirst.forEach((row, rank) => {
+    const dots = new Float64Array(size);
+    const capacity = passages.reduce((sum, { terms }) => sum + terms.length, 1);
+    if (chain.rows.length < capacity) chain = chainOf(2 * capacity);
+    const { earlier, rows, values } = chain;
+    let occurrence = 1;
+    for (let row = 0; row < size; row++) {
       const { id, terms, counts } = passages[row]!;
-      for (let at = 0; at < terms.length; at++) scratch[terms[at]!] = weights[terms[at]!]! * counts[at]! * scales[id]!;
-      matrix[row * size + row] = 1;
-      for (let later = rank + 1; later < size; later++) {
-        const column = longestFirst[later]!;
-        const other = passages[column]!;
-        let dot = 0;
-        for (let at = 0; at < other.terms.length; at++) dot += scratch[other.terms[at]!]! * other.counts[at]!;
-        matrix[row * size + column] = matrix[column * size + row] = kernel(dot * scales[other.id]!);
+      for (let at = 0; at < terms.length; at++, occurrence++) {
+        const term = terms[at]!;
+        const value = counts[at]! * scales[id]!;
+        const weighted = value * weights[term]!;
+        for (let other = lastSeen[term]!; other; other = earlier[other]!)
+          dots[rows[other]!]! += weighted * values[other]!;
+        earlier[occurrence] = lastSeen[term]!;
+        rows[occurrence] = row;
+        values[occurrence] = value;
+        lastSeen[term] = occurrence;
       }
-      for (let at = 0; at < terms.length; at++) scratch[terms[at]!] = 0;
-    });
+      for (let column = 0; column < row; column++) {
+        matrix[row * size + column] = matrix[column * size + row] = kernel(dots[column]!);
+      }
+      matrix[row * size + row] = 1;
+      dots.fill(0);
+    }
+    for (const { terms } of passages) for (let at = 0; at < terms.length; at++) lastSeen[terms[at]!] = 0;
     return matrix;
   }
 
