@@ -86,7 +86,7 @@ it("answers probes while every read is busy, and serves another tenant's read be
   const [first, rest] = [gate(), gate()];
   const userA = { tenant: 'a', subject: 'ada' };
   const backlog = times(1002, (nth) => reads.run(userA, () => (nth < 2 ? first : rest).opened));
-  onTestFinished(() => void rest.open());
+  onTestFinished(() => rest.open());
   await expect(network.getTask('probe', ofA.taskId!, a)).rejects.toThrow(/503.*Too many of your reads/);
   expect((await network.fetch('/health/ready')).status).toBe(200);
 
@@ -140,7 +140,7 @@ it("checks a shared agent's health while 1,000 instances of a tenant's hang", as
   );
   await eventually(() => requestsTo('stuck').length >= 180);
   const before = requestsTo('shared').length;
-  await eventually(() => requestsTo('shared').length >= before + 2);
+  await eventually(() => expect(requestsTo('shared').length).toBeGreaterThanOrEqual(before + 2));
   await network.database.query(`DELETE FROM rookery.agent_instances WHERE agent = 'stuck'`);
 });
 

@@ -33,7 +33,8 @@ beforeAll(async () => {
   [a, b] = [await caller('a'), await caller('b')];
 });
 afterAll(() => network.close());
-afterEach(() => eventually(() => expect(charged()).toBe(0)));
+const expectNothingCharged = () => expect(charged()).toBe(0);
+afterEach(() => eventually(expectNothingCharged));
 
 const SEND = '/agents/probe/message:send';
 const headers = { 'a2a-version': '1.0' };

@@ -51,5 +51,5 @@ it('runs every task once through a read-only spell longer than a lease, and is n
   );
   held.open();
   for (const id of ids) await reaches(network, 'till', id, 'completed');
-  expect(runs.toSorted()).toEqual(ids.toSorted());
+  expect([runs.length, new Set(runs)]).toEqual([ids.length, new Set(ids)]);
 });

@@ -34,7 +34,7 @@ beforeAll(async () => {
 beforeEach(() => void (effects = []));
 afterAll(() => network.close());
 
-const act = (task, name, work = () => {}) => task.step(name, async () => (effects.push(name), work()));
+const act = (task, name, work: () => unknown = () => {}) => task.step(name, async () => (effects.push(name), work()));
 const fail = (error) => () => Promise.reject(error);
 const start = (skill) => ((script = skill), network.send('clerk', 'go', { skill: 'work' }));
 const answer = ({ taskId }, skill = script) => ((script = skill), network.send('clerk', 'yes', { taskId }));

@@ -10,12 +10,13 @@ import { startForeignAgent, taskIn } from '../support/foreign-agent.js';
 import { archive, sha256 } from './archive.js';
 import { digestOf, MIB, newUser, storeSuite } from './store.suite.js';
 
-describe('in PostgreSQL', () =>
+describe('in PostgreSQL', () => {
   storeSuite({
     env: () => ({}),
     chunksOf: async ({ database }, contents) =>
       (await database.query('SELECT n FROM rookery.file_chunks WHERE content = ANY ($1)', [contents])).length,
-  }));
+  });
+});
 
 describe('a file', () => {
   let network: TestNetwork;
@@ -144,7 +145,7 @@ describe('a file', () => {
     const place = { content: randomUUID(), store: '' };
     await new FileRepository(network.database).begin(place, { ...user, issuer: 'any' }, 0);
     await network.addReplica(archive);
-    await eventually(async () => (await user.contents()).length === 0);
+    await eventually(async () => expect(await user.contents()).toEqual([]));
   });
 });
 

@@ -7,12 +7,13 @@ import { newUser, storeSuite } from './store.suite.js';
 const seaweed = await startSeaweedFs();
 afterAll(() => seaweed.close());
 
-describe('in SeaweedFS', () =>
+describe('in SeaweedFS', () => {
   storeSuite({
     env: () => seaweed.env,
     chunksOf: async (_network, contents) =>
       (await seaweed.keys()).filter((key) => contents.some((content) => key.startsWith(`files/${content}/`))).length,
-  }));
+  });
+});
 
 it('serves the files from before FILES_URL was set, and gives 503 while the store refuses', async () => {
   const network = await startNetwork({ apps: [orchestrator], env: { LOG_LEVEL: 'silent' } });

@@ -39,7 +39,7 @@ export async function newUser(network: TestNetwork, tenant: string = randomUUID(
       return upload;
     },
     get: (url: string, headers = {}) => fetch(url, { headers: { authorization, ...headers } }),
-    async contents() {
+    contents: async () => {
       const sql = 'SELECT content FROM rookery.files WHERE subject = $1';
       return (await network.database.query<{ content: string }>(sql, [subject])).map(({ content }) => content);
     },

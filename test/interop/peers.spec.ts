@@ -45,13 +45,10 @@ describe.each(['1.0', '0.3'] as const)('a %s peer', (version) => {
         const agent = await join(version, answer);
         const run = await agent.run();
         const about = JSON.stringify({ delivery, error: run.error });
-        if (isRecoverable || run.state === 'completed') {
-          expect.soft([run.state, run.answer], about).toEqual(['completed', delivery.tokens.join('')]);
-        } else {
-          expect
-            .soft([run.state, run.error?.code], about)
-            .toEqual(['failed', expect.stringMatching(/^(lost|broken)$/)]);
-        }
+        const isAnswered = isRecoverable || run.state === 'completed';
+        const answered = { state: 'completed', answer: delivery.tokens.join('') };
+        const failed = { state: 'failed', error: { code: expect.stringMatching(/^(lost|broken)$/) } };
+        expect.soft(run, about).toMatchObject(isAnswered ? answered : failed);
         await network.fetch(`/api/v1/agents/${agent.name}`, { method: 'DELETE' });
       }
     };

@@ -177,8 +177,8 @@ describe('every HTTP route of every app', () => {
     const tokens = { ...refused, "an app's own": appToken };
     expect(await statusesOf(tokens, (token) => overHttp(route, token))).toEqual(all(tokens, 401));
     const unscoped = await overHttp(route, await without(scopes));
-    if (scopes.length === 0) expect(unscoped).toSatisfy(isAdmitted);
-    else expect(unscoped).toEqual({ status: 403, text: expect.stringContaining(scopes[0] as string) });
+    const isRefused = ({ status, text }) => status === 403 && text.includes(scopes[0]);
+    expect(unscoped).toSatisfy(scopes.length === 0 ? isAdmitted : isRefused);
     for (const scope of scopes) {
       expect(await overHttp(route, await network.token({ sub: 'cy', tenant: 'initech', scope }))).toSatisfy(isAdmitted);
     }

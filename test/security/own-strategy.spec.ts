@@ -41,9 +41,9 @@ it("serves the user of an app's own strategy on every binding, and delegates for
 
   const sends = A2A_CALLS.filter(({ name }) => /SendMessage|message[/:]send/.test(name));
   expect(sends.map(({ name }) => name)).toContain('gRPC 1.0 SendMessage');
-  for (const { make } of sends) {
+  for (const send of sends) {
     const attempt = { url: `${url}/agents/shop`, grpc, skill: 'buy' };
-    expect((await make({ ...attempt, token })).text).toContain('booked for ann through shop');
-    expect((await make(attempt)).status).toBe(401);
+    expect((await send.make({ ...attempt, token })).text).toContain('booked for ann through shop');
+    expect((await send.make(attempt)).status).toBe(401);
   }
 });

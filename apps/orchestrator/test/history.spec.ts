@@ -45,8 +45,7 @@ class Clerk {
 
 let network: TestNetwork;
 const tokens: Record<string, string> = {};
-const as = (who: string, path: string, body?: object) =>
-  network.json<any>(`/api/v1/${path}`, { token: tokens[who], body });
+const as = (who: string, path: string, body?: object) => network.json(`/api/v1/${path}`, { token: tokens[who], body });
 const statusAs = async (who: string, path: string, body?: object) =>
   (await network.fetch(`/api/v1/${path}`, { token: tokens[who], body })).status;
 const found = async (who: string, path: string) => (await as(who, path)).items.map((item) => item.taskId ?? item.id);

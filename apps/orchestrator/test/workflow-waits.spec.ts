@@ -33,7 +33,7 @@ const save = (steps, more = {}, name = `w${++made}`) =>
 const run = async (steps, more?) =>
   api.run(`workflows/${(await save(steps, more)).name}/runs`, { body: { input: { amount: 400 } } });
 const act = (id, more = {}) => ({ id, skill: 'act', input: id, ...more });
-const becomes = ({ taskId }, expected) =>
+const expectToBecome = ({ taskId }, expected) =>
   eventually(async () => {
     const now = await api.run(`runs/${taskId}`);
     expect(now).toMatchObject(expected);
@@ -68,15 +68,18 @@ describe('an approval step', () => {
   it('fails when it is denied, and is asked again by a retry', async () => {
     const started = await run(steps());
     await decide(started, 'denied');
-    const failed = await becomes(started, { state: 'failed', error: { code: 'approval_denied', step: 'boss' } });
+    const failed = await expectToBecome(started, { state: 'failed', error: { code: 'approval_denied', step: 'boss' } });
     expect(statesOf(failed)).toEqual({ boss: 'failed', nap: 'skipped', pay: 'skipped' });
     const retried = await api.run(`runs/${started.taskId}/retry`, { body: {} });
     await decide(retried, 'approved');
-    await becomes(retried, { state: 'completed' });
+    await expectToBecome(retried, { state: 'completed' });
   });
 
   it('fails when it expires', async () => {
-    await becomes(await run(steps({ timeout: '200ms' })), { state: 'failed', error: { code: 'approval_expired' } });
+    await expectToBecome(await run(steps({ timeout: '200ms' })), {
+      state: 'failed',
+      error: { code: 'approval_expired' },
+    });
   });
 });
 
@@ -90,7 +93,7 @@ describe('a callback step', () => {
     const started = await run(steps('1h'), { output: '${steps}' });
     const [url] = done;
     await fetch(url, { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{"paid":true}' });
-    const ended = await becomes(started, { state: 'completed', output: { settled: { data: { paid: true } } } });
+    const ended = await expectToBecome(started, { state: 'completed', output: { settled: { data: { paid: true } } } });
     const views = [
       started,
       ended,
@@ -101,7 +104,7 @@ describe('a callback step', () => {
   });
 
   it('fails when nothing comes in time', async () => {
-    await becomes(await run(steps('200ms')), { state: 'failed', error: { code: 'callback_expired' } });
+    await expectToBecome(await run(steps('200ms')), { state: 'failed', error: { code: 'callback_expired' } });
   });
 });
 
@@ -112,7 +115,7 @@ it('undoes the steps of a failed run in reverse, each with its own result', asyn
     act('pay', { needs: 'hold', forEach: ['a', 'bb'], input: '${item}', undo: undo('pay') }),
     act('fail', { needs: 'pay', undo: undo('fail') }),
   ]);
-  const { steps } = await becomes(failed, { state: 'failed', undo: 'done' });
+  const { steps } = await expectToBecome(failed, { state: 'failed', undo: 'done' });
   expect(done.slice(3)).toEqual(['undo pay 2', 'undo pay 1', 'undo hold 4']);
   expect(steps.map(({ undo }) => undo?.state)).toEqual(['completed', 'completed', 'completed', undefined]);
 });
@@ -124,7 +127,7 @@ it('gives no place among the parallel steps to a child that waits, and undoes th
   ]);
   expect([started.waitingFor.length, done.toSorted()]).toEqual([5, naps]);
   await api.run(`runs/${started.taskId}/cancel`, { method: 'POST' });
-  await becomes(started, { undo: 'done' });
+  await expectToBecome(started, { undo: 'done' });
   expect(done.slice(5).toSorted()).toEqual(naps.map((nap) => `undo ${nap}`));
 });
 

@@ -61,14 +61,14 @@ describe.each(['fastify', 'express'] as const)("an app's own passport strategy, 
   });
 
   it('lets in nobody else, and does not apply to another app in the process', async () => {
-    const answers = await Promise.all([
-      app.get('/me'),
-      app.get('/me', await session('ann', ['a2a'], generateSecret())),
-      app.get('/me', await session('banned')),
-      neighbour.get('/me', await session('ann')),
-      app.get('/me', await session('ann', [])),
-      app.get('/me', await session(undefined)),
-    ]);
+    const answers = [
+      await app.get('/me'),
+      await app.get('/me', await session('ann', ['a2a'], generateSecret())),
+      await app.get('/me', await session('banned')),
+      await neighbour.get('/me', await session('ann')),
+      await app.get('/me', await session('ann', [])),
+      await app.get('/me', await session(undefined)),
+    ];
     expect(answers.map(({ status }) => status)).toEqual([401, 401, 401, 401, 403, 500]);
   });
 });

@@ -73,7 +73,7 @@ it('keeps the writes of a locked row out of later batches, and commits them once
   const [locked, free] = [opening(), opening()];
   const commit = ({ id }) => database.commits.commit(append(id));
   await Promise.all([locked, free].map((write) => database.commits.commit(write)));
-  let pending;
+  let pending: Promise<unknown> | undefined;
   await replicas[1].dataSource.transaction(async (manager) => {
     await manager.query('SELECT FROM rookery.tasks WHERE id = $1 FOR UPDATE', [locked.id]);
     await expect(commit(locked)).rejects.toThrow(/locks the task's row/);

@@ -31,7 +31,7 @@ afterAll(() => network.close());
 
 /** The first request is served, and its answer is lost. */
 const losingOnce = () =>
-  vi.fn(fetch).mockImplementationOnce(async (...request) => {
+  vi.fn<typeof fetch>(fetch).mockImplementationOnce(async (...request) => {
     await (await fetch(...request)).text();
     throw new TypeError('fetch failed');
   });
@@ -59,7 +59,7 @@ it('takes a deletion whose answer was lost as done, and gives each mistake its l
 });
 
 it('renews a refused token once for all the requests that it failed', async () => {
-  const source = vi.fn((refused) => (refused ? token : 'stale'));
+  const source = vi.fn<(refused?: string) => string>((refused) => (refused ? token : 'stale'));
   const client = new RookeryClient({ url: network.url, token: source });
   await Promise.all([client.runs.list(), client.conversations.list(), client.agents.list()]);
   expect(source.mock.calls).toEqual([[undefined], ['stale']]);
@@ -70,7 +70,7 @@ it('renews a refused token once for all the requests that it failed', async () =
 
 it('resumes a stream that breaks within an event, and gives each event once', async () => {
   const breaking = vi
-    .fn(fetch)
+    .fn<typeof fetch>(fetch)
     .mockImplementationOnce(fetch)
     .mockImplementationOnce(async (...request) => {
       const response = await fetch(...request);

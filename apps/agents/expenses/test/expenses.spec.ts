@@ -17,7 +17,7 @@ afterAll(() => network.close());
 
 const claim = (data) =>
   network.json('/api/v1/ask', { token: ada, body: { skill: 'claim_expense', data: { amount: 40, ...data } } });
-const becomes = ({ taskId }, run) =>
+const expectToBecome = ({ taskId }, run) =>
   eventually(async () => expect(await network.json(`/api/v1/runs/${taskId}`, { token: ada })).toMatchObject(run));
 
 /** As a director, whom the claim reaches only once it has been escalated. */
@@ -33,13 +33,16 @@ async function decide(purpose, body) {
 it.concurrent('escalates a claim that no manager decides on, and pays it', async () => {
   const run = await claim({ purpose: 'a taxi' });
   await decide('a taxi', { approve: true });
-  await becomes(run, { state: 'completed', answer: expect.stringMatching(/^Paid 40 as PAY-\w+, approved by grace/) });
+  await expectToBecome(run, {
+    state: 'completed',
+    answer: expect.stringMatching(/^Paid 40 as PAY-\w+, approved by grace/),
+  });
 });
 
 it.concurrent('says who denied a claim, and why', async () => {
   const run = await claim({ purpose: 'a yacht' });
   await decide('a yacht', { approve: false, comment: 'Too big' });
-  await becomes(run, { answer: 'grace denied the claim: Too big' });
+  await expectToBecome(run, { answer: 'grace denied the claim: Too big' });
 });
 
 it.concurrent('reverses the payment if booking it fails', async () => {
@@ -47,6 +50,6 @@ it.concurrent('reverses the payment if booking it fails', async () => {
   const [pay, reverse] = [vi.spyOn(provider, 'pay'), vi.spyOn(provider, 'reverse')];
   const run = await claim({ purpose: 'lunch', amount: 9, account: 'old' });
   await decide('lunch', { approve: true });
-  await becomes(run, { state: 'failed', error: { code: 'account_closed' } });
+  await expectToBecome(run, { state: 'failed', error: { code: 'account_closed' } });
   await eventually(() => expect(reverse.mock.calls).toEqual([[pay.mock.calls.find(([amount]) => amount === 9)[1]]]));
 });
