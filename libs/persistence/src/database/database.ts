@@ -11,7 +11,7 @@ import { TASK_FUNCTIONS } from '../commit/sql-functions.js';
 import { EMPTY_WRITE } from '../commit/task-row.js';
 import { entities, migrations } from '../schema.js';
 import { DatabaseUnavailable, isUnavailable } from '../unavailable.js';
-import { RESERVE_BUDGET, SETTLE_USAGE } from '../usage/spending.sql.js';
+import { RESERVE_BUDGET, SETTLE_USAGE } from '../spending/spending.sql.js';
 import { migrate } from './migrate.js';
 import { NotificationListener } from './notification-listener.js';
 

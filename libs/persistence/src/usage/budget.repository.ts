@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { Database } from '../database/database.js';
-import { lockTenant, periodOf, spentIn } from './budget-clauses.js';
+import { lockTenant, periodOf, spentIn } from '../spending/budget-clauses.js';
 
 export interface BudgetRow {
   name: string;

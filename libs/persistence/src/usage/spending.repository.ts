@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
-import { RESERVE_BUDGET, SETTLE_USAGE } from './spending.sql.js';
+import { RESERVE_BUDGET, SETTLE_USAGE } from '../spending/spending.sql.js';
 
 /** Whom a call of a model is charged to. */
 export interface Payer {
