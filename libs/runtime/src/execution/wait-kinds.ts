@@ -11,6 +11,7 @@ import {
 } from '#agent';
 import { keyOf } from '../log/keys.js';
 import type { TaskRecord } from '../log/task-record.js';
+import { postSchemaOf } from './callback-schema.js';
 import type { Waits } from './waits.js';
 
 const MOST_SHOWN_BYTES = 64 * 1024;
@@ -48,13 +49,13 @@ export async function callback<Payload>(
   });
   await waits.publish(entry, {
     key,
-    body: schema ? z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }) : {},
+    body: schema ? postSchemaOf(schema) : {},
   });
 
   const wait = async (): Promise<Payload | undefined> => {
     const { event } = await waits.resolution(entry);
     if (!event || !schema) return structuredClone(event?.value) as Payload | undefined;
-    // A refinement has no JSON Schema, so the POST was not checked against it.
+    // The POST was checked only against what JSON Schema can state.
     const { data, error } = schema.safeParse(event.value);
     if (error)
       throw new TaskFailure(`The callback "${key}" was sent data that does not fit: ${z.prettifyError(error)}`, {
