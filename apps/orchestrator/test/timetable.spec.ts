@@ -24,6 +24,21 @@ it.each([
   ],
   ['that time, asked from the repeated hour', '30 1 * * *', 'America/New_York', '11-07T06:10', '11-08T06:30'],
   ['a skipped time in Europe', '30 2 * * *', 'Europe/Berlin', '03-27T00:00', '03-27T01:30 03-28T01:30 03-29T00:30'],
+  [
+    'each of several skipped times',
+    '*/20 2 * * *',
+    'Europe/Paris',
+    '03-27T12:00',
+    '03-28T01:00 03-28T01:20 03-28T01:40 03-29T00:00',
+  ],
+  [
+    'each of them, west of UTC',
+    '0,30 2,4 * * *',
+    'America/New_York',
+    '03-14T00:00',
+    '03-14T07:00 03-14T07:30 03-14T08:00 03-14T08:30 03-15T06:00',
+  ],
+  ['each of them, at UTC', '0,30 1 * * *', 'Europe/London', '03-28T00:00', '03-28T01:00 03-28T01:30 03-29T00:00'],
   ['a skipped midnight', '0 0 * * *', 'America/Santiago', '09-04T00:00', '09-04T04:00 09-05T04:00 09-06T03:00'],
   [
     'every half hour, forward',
