@@ -1,8 +1,9 @@
 import { Agent, defineApp, Skill, TaskFailure } from 'rookery';
 import orchestrator from 'rookery/orchestrator';
 import { eventually, startNetwork } from 'rookery/testing';
-import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import { LeaseRepository } from '#persistence';
+import { Directory, PeerError } from '#registry';
 import { gate } from './support/gate.js';
 import { errorCodeOf } from './support/states.js';
 
@@ -18,6 +19,12 @@ class Booker {
   @Skill({ id: 'do', description: 'Does what its text says', effects: 'keyed' })
   act(task) {
     return task.step('do', () => (effects.push(task.text), task.text));
+  }
+
+  @Skill({ id: 'do_slowly', description: 'Does so after a while', effects: 'keyed' })
+  async actSlowly(task) {
+    await task.sleep('nap', task.text === 'hold' ? '1h' : '1200ms');
+    return this.act(task);
   }
 }
 
@@ -120,6 +127,40 @@ it('gives up on an undo that keeps failing, runs the others, and tries it again 
   expect(await network.app('booker').nest.get(LeaseRepository).undoAgain(taskId)).toBe(true);
   await undone(taskId);
   expect(effects.slice(3)).toEqual(['released']);
+});
+
+it('counts an undo that never ends as a failed try', async () => {
+  const stall = () => (effects.push('undo pay') === 2 ? gate().opened : undefined);
+  const { taskId } = await start((task) => act(task, 'pay', undefined, stall).then(fail));
+  await undone(taskId);
+  const failures = `SELECT body FROM rookery.task_events WHERE task_id = $1 AND type = 'step-failed'`;
+  expect(await network.database.query(failures, [taskId])).toEqual([
+    { body: expect.stringContaining('ran out of time') },
+  ]);
+});
+
+it('undoes a call only once its child could be canceled', async () => {
+  const skill = (task) => task.call('do_slowly', 'hold', { undo: () => effects.push('release') });
+  const { taskId } = await start(skill, { returnImmediately: true });
+  await eventually(async () => (await rowOf(taskId)).lease_until === null);
+  const down = () => (effects.push('unreachable'), Promise.reject(new PeerError('unreachable', 'It is down')));
+  const locate = vi.spyOn(network.app('booker').nest.get(Directory), 'locate');
+  locate.mockImplementationOnce(down).mockImplementationOnce(down);
+  await network.call('booker', 'CancelTask', { id: taskId });
+  await undone(taskId);
+  locate.mockRestore();
+  expect(effects).toEqual(['unreachable', 'unreachable', 'release']);
+});
+
+it('lets the call of an undo finish when its owner is being erased', async () => {
+  const skill = async (task) => {
+    await act(task, 'pay', undefined, () => task.call('do_slowly', 'refund'));
+    await task.sleep('nap', '1h');
+  };
+  const { taskId } = await start(skill, { returnImmediately: true, token: await network.token({ sub: 'leaver' }) });
+  await eventually(async () => (await rowOf(taskId)).lease_until === null);
+  await eventually(() => network.json('/api/v1/erasures', { body: { subject: 'leaver' } }));
+  expect([effects, await rowOf(taskId)]).toEqual([['pay', 'refund'], undefined]);
 });
 
 it('refuses an undo that a replay could not reach', async () => {

@@ -39,10 +39,10 @@ export class ErasuresService {
     const issuers = request.issuer ? [request.issuer] : await this.erasures.issuersOf(tenant, subject);
     if (issuers.length > 1)
       throw new ConflictException(`Name the issuer: ${issuers.join(' and ')} each have that user`);
-    // Schedules go first, or one could start another task.
-    const schedules = await this.schedules.deleteOf({ tenant, issuer: request.issuer, subject });
     const [issuer] = issuers;
     const user = issuer === undefined ? undefined : { tenant, issuer, subject };
+    // Schedules go first, or one could start another task.
+    const schedules = user ? await this.schedules.deleteOf(user) : 0;
     // Tasks go first, or one that still runs could write another row.
     const tasks = user ? await this.eraseTasks(caller, user) : { erased: 0, remaining: 0 };
     if (user && tasks.remaining === 0) await this.files.erase(user);

@@ -12,6 +12,7 @@ export interface ErasedUser {
 
 const OF_USER = 'tenant = $1 AND issuer = $2 AND subject = $3';
 const FINISHED = `state IN ${ENDED}`;
+const ANY_UNDOING = `EXISTS (SELECT FROM rookery.tasks WHERE ${OF_USER} AND ${FINISHED} AND undo = 'pending')`;
 
 const ERASABLE = 'Rookery deletes the rows of a user who is erased.';
 
@@ -32,14 +33,22 @@ export class ErasureRepository {
 
   /** An agent's rows outlast the tasks that made them, so they are searched too. */
   async issuersOf(tenant: string, subject: string): Promise<string[]> {
-    const tables = ['rookery.tasks', 'rookery.files', 'rookery.model_usage', ...(await this.agentTables())];
+    const tables = [
+      'rookery.tasks',
+      'rookery.files',
+      'rookery.model_usage',
+      'rookery.schedules',
+      ...(await this.agentTables()),
+    ];
     const rows = tables.map((table) => `SELECT issuer FROM ${table} WHERE tenant = $1 AND subject = $2`);
     const sql = `SELECT DISTINCT issuer FROM (${rows.join(' UNION ALL ')}) theirs ORDER BY issuer`;
     return (await this.database.query<{ issuer: string }>(sql, [tenant, subject])).map(({ issuer }) => issuer);
   }
 
+  /** While a task is being undone, delegated tasks are left out: its undos may be among them. */
   unfinished({ tenant, issuer, subject }: ErasedUser): Promise<{ id: string; agent: string }[]> {
-    const sql = `SELECT id, agent FROM rookery.tasks WHERE ${OF_USER} AND NOT ${FINISHED} ORDER BY id`;
+    const sql = `SELECT id, agent FROM rookery.tasks
+      WHERE ${OF_USER} AND NOT ${FINISHED} AND (actor = '' OR NOT ${ANY_UNDOING}) ORDER BY id`;
     return this.database.query(sql, [tenant, issuer, subject]);
   }
 
@@ -48,13 +57,16 @@ export class ErasureRepository {
     return (await this.database.query<{ count: number }>(sql, [tenant, issuer, subject]))[0]?.count ?? 0;
   }
 
-  /** Deletes the next tasks after the id `after`, with their logs and webhooks, and gives their ids in order. */
+  /**
+   * Deletes the next tasks after the id `after`, with their logs and webhooks, and gives their ids in order. None goes
+   * while one is being undone: an undo may carry on a child, or write rows that the user's tombstone would refuse.
+   */
   async deleteFinished(user: ErasedUser, after: string | undefined, limit: number, transaction: EntityManager) {
     const rows = await transaction.query<{ id: string }[]>(
       `WITH theirs AS (
          SELECT ARRAY(
            SELECT id FROM rookery.tasks
-           WHERE ${OF_USER} AND ${FINISHED} AND lease_until IS NULL AND ($4::uuid IS NULL OR id > $4)
+           WHERE ${OF_USER} AND ${FINISHED} AND lease_until IS NULL AND NOT ${ANY_UNDOING} AND ($4::uuid IS NULL OR id > $4)
            ORDER BY id LIMIT $5 FOR UPDATE
          ) AS ids
        ),

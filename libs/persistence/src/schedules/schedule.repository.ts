@@ -79,9 +79,8 @@ export class ScheduleRepository {
   }
 
   /** Gives how many there were. */
-  async deleteOf({ tenant, issuer, subject }: { tenant: string; issuer?: string; subject: string }): Promise<number> {
-    const sql =
-      'DELETE FROM rookery.schedules WHERE tenant = $1 AND subject = $2 AND issuer = coalesce($3, issuer) RETURNING id';
+  async deleteOf({ tenant, issuer, subject }: Pick<ScheduleRow, 'tenant' | 'issuer' | 'subject'>): Promise<number> {
+    const sql = 'DELETE FROM rookery.schedules WHERE tenant = $1 AND subject = $2 AND issuer = $3 RETURNING id';
     return (await this.database.query(sql, [tenant, subject, issuer])).length;
   }
 

@@ -30,16 +30,22 @@ export class Undos {
     if (this.awaited?.key === key) this.awaited.resolve(undo);
   }
 
-  /** @throws TaskFailure if the replay does not reach that step in time. */
-  async find(key: string, patienceMs: number): Promise<Undo> {
-    let timer: NodeJS.Timeout | undefined;
-    const reached = (resolve: (undo: Undo) => void, reject: (error: Error) => void): void => {
-      this.awaited = { key, resolve };
-      timer = setTimeout(
-        () => reject(new TaskFailure(`The skill no longer has an undo for "${key}"`, { code: 'code_changed' })),
-        patienceMs,
-      );
-    };
-    return this.given.get(key) ?? new Promise(reached).finally(() => clearTimeout(timer));
+  /** @throws TaskFailure if the replay does not reach that step in time, or the undo does not end in time. */
+  async run(key: string, limits: { replayPatienceMs: number; undoTimeoutMs: number }): Promise<void> {
+    const undo =
+      this.given.get(key) ??
+      (await within(
+        limits.replayPatienceMs,
+        new Promise<Undo>((resolve) => (this.awaited = { key, resolve })),
+        new TaskFailure(`The skill no longer has an undo for "${key}"`, { code: 'code_changed' }),
+      ));
+    const tooSlow = new TaskFailure(`The undo of "${key}" ran out of time`, { code: 'deadline_exceeded' });
+    await within(limits.undoTimeoutMs, undo(), tooSlow);
   }
+}
+
+function within<Result>(limitMs: number, work: Result | Promise<Result>, failure: TaskFailure): Promise<Result> {
+  let timer: NodeJS.Timeout;
+  const limit = new Promise<never>((_, reject) => (timer = setTimeout(reject, limitMs, failure).unref()));
+  return Promise.race([work, limit]).finally(() => clearTimeout(timer));
 }

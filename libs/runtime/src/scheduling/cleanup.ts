@@ -39,13 +39,14 @@ export class Cleanup {
     const task = await this.tasks.find(record.row.id);
     if (task?.fence !== fence || !isTerminal(task.state)) return false;
 
-    const settling = async (): Promise<number> => {
+    const delay = await this.orphans.cancel(record, task, calls);
+    const needsUndo = task.undo === 'pending';
+    if (needsUndo) {
       const limit = sleep(SETTLING_LEASES * this.settings.LEASE, undefined, { ref: false });
       await Promise.race([Promise.allSettled(undoableWork), limit]);
-      return 0;
-    };
-    await this.run(record, task, calls, settling);
-    return task.undo === 'pending';
+    }
+    await this.leases.release(task, needsUndo ? 0 : delay);
+    return needsUndo;
   }
 
   /** `undo` gives the time after which the undoing should go on, unless it is through. */
@@ -55,8 +56,16 @@ export class Cleanup {
     calls: CallRecord[],
     undo: () => Promise<number | undefined>,
   ): Promise<void> {
-    const delays = [await this.orphans.cancel(record, task, calls), task.undo === 'pending' ? await undo() : undefined];
-    const pending = delays.filter((delay) => delay !== undefined);
+    const cancel = (hasUndo: boolean) =>
+      this.orphans.cancel(
+        record,
+        task,
+        calls.filter((call) => Boolean(call.undo) === hasUndo),
+      );
+    const [undoableDelay, otherDelay] = await Promise.all([cancel(true), cancel(false)]);
+    // A child that could not be canceled may still act, and would do so after its undo.
+    const undoDelay = undoableDelay ?? (task.undo === 'pending' ? await undo() : undefined);
+    const pending = [undoDelay, otherDelay].filter((delay) => delay !== undefined);
     await this.leases.release(task, pending.length > 0 ? Math.min(...pending) : undefined);
   }
 }

@@ -57,6 +57,7 @@ export interface SkillServices {
   accounts: ModelAccounts;
   timeZone: string;
   replayPatienceMs: number;
+  undoTimeoutMs: number;
   waits: WaitRepository;
   addresses: CallbackAddresses;
   files: FileServices;
@@ -266,7 +267,7 @@ export class SkillContext implements TaskContext<unknown> {
 
   /** Takes one try at the undo of a step or call, and gives what it threw, if anything. */
   undo(key: string): Promise<{ thrown: unknown } | undefined> {
-    const undo = async () => (await this.undos.find(key, this.services.replayPatienceMs))();
+    const undo = () => this.undos.run(key, this.services);
     return this.steps.undo(undoKey(key), () => this.span('undo', { 'rookery.step': key }, undo));
   }
 

@@ -73,6 +73,7 @@ export class SkillRunner {
       limits,
       timeZone: settings.TIME_ZONE,
       replayPatienceMs: settings.LEASE / 2,
+      undoTimeoutMs: Math.min(settings.TASK_TIMEOUT, LONGEST_TIMER_MS),
     };
   }
 
@@ -125,7 +126,6 @@ export class SkillRunner {
   async undo(execution: Execution, skill: SkillDefinition | undefined, slot: Slot): Promise<number | undefined> {
     const agent = this.catalog.find(execution.record.row.agent)!;
     const context = skill && new SkillContext(execution, agent, skill, this.services, slot);
-    const limit = setTimeout(() => execution.end('handover'), Math.min(this.settings.TASK_TIMEOUT, LONGEST_TIMER_MS));
     const startedAt = new Date().toISOString();
     this.events.emit('undoStarted', execution);
     try {
@@ -133,7 +133,6 @@ export class SkillRunner {
       const undone = context ? this.services.accounts.charging(context, undoAll) : undoAll();
       return await Promise.race([undone, execution.ending.then(() => 0)]);
     } finally {
-      clearTimeout(limit);
       execution.end('lost');
       await context?.calls?.detach();
       this.events.emit('undoEnded', execution, startedAt);
