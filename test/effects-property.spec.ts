@@ -5,7 +5,7 @@ import orchestrator from '../apps/orchestrator/src/main.js';
 import { examples } from './effects/examples.js';
 import { interpreterApp } from './effects/interpreter.js';
 import { print, programs, statementsIn } from './effects/programs.js';
-import { interceptCommits, Trial } from './effects/trial.js';
+import { interceptCommits, Trial, UndoTrial } from './effects/trial.js';
 
 // For a longer search: PROPERTY_SEED=7 PROPERTY_RUNS=500 npx vitest run test/effects-property.spec.ts
 const seed = Number(process.env.PROPERTY_SEED ?? 1);
@@ -22,25 +22,33 @@ describe('a skill that is interrupted at any commit by a crash, an answer or a r
   afterAll(() => network.close());
 
   /** Runs the program once to count its commits, and then once for each interruption, side by side. */
-  async function faultsOf(program) {
-    const plain = new Trial(network, token, program);
+  async function faultsOf(program, Kind) {
+    const plain = new Kind(network, token, program);
     await plain.run();
     expect(plain.commits).toBeGreaterThan(0);
     const interruptions = statementsIn(program).map(({ id }) => ({ asksBefore: id }));
     for (let n = 1; n <= plain.commits; n++)
       interruptions.push({ crashBefore: n }, { crashAfter: n }, { cancelBefore: n });
-    const interrupted = interruptions.map((interruption) => new Trial(network, token, program, interruption));
+    const interrupted = interruptions.map((interruption) => new Kind(network, token, program, interruption));
     await Promise.all(interrupted.map((trial) => trial.run()));
     return [plain, ...interrupted].flatMap(({ interruption, witness }) =>
       witness.faults.slice(0, 1).map((fault) => `${JSON.stringify(interruption)}: ${fault}`),
     );
   }
 
-  it('runs no effect under two keys, and takes no other branch', { timeout: numRuns * 10_000 }, async () => {
+  function check(Kind, options) {
     const holds = async (program) => {
-      expect({ [print(program)]: await faultsOf(program) }).toEqual({ [print(program)]: [] });
+      expect({ [print(program)]: await faultsOf(program, Kind) }).toEqual({ [print(program)]: [] });
     };
     // Programs are small, and a fault that needs a certain timing would mislead the shrinker.
-    await fc.assert(fc.asyncProperty(programs, holds), { seed, numRuns, examples, unbiased: true, endOnFailure: true });
-  });
+    return fc.assert(fc.asyncProperty(programs, holds), { seed, unbiased: true, endOnFailure: true, ...options });
+  }
+
+  it('runs no effect under two keys, and takes no other branch', { timeout: numRuns * 10_000 }, () =>
+    check(Trial, { numRuns, examples }),
+  );
+
+  it('has each effect undone, unless it completes', { timeout: numRuns * 10_000 }, () =>
+    check(UndoTrial, { numRuns: Math.ceil(numRuns / 4) }),
+  );
 });

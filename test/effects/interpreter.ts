@@ -19,7 +19,7 @@ const ERRORS = { declined: Declined, outage: Outage };
 /** The codes with which those errors fail a task. */
 export const PLANNED_CODES = ['declined', 'internal'];
 
-/** The trials under way, by the context that their tasks share. Each has a `witness`, and perhaps `asksBefore`. */
+/** The trials under way, by the context that their tasks share. Each has a `witness`, and perhaps `asksBefore` and a `ledger`. */
 export const trials = new Map();
 
 /** Runs statements in one task. Each method takes the trail so far (see `Witness`) and returns a longer one. */
@@ -28,6 +28,7 @@ class Interpreter {
     private readonly task,
     private readonly witness,
     private readonly asksBefore,
+    private readonly ledger?,
   ) {}
 
   async block(statements, trail) {
@@ -41,13 +42,15 @@ class Interpreter {
   async step({ id, fails, throws, tries, ms }, trail) {
     const work = async (key) => {
       const times = this.witness.effect(id, key, trail);
+      this.ledger?.note(this.task.id, id, 'done', key);
       if (ms > 0) await sleep(ms);
       if (fails === 'always' || (fails === 'once' && times === 1)) throw new ERRORS[throws](id);
       return `result ${times}`;
     };
+    const undo = this.ledger && ((_, key) => this.ledger.note(this.task.id, id, 'undone', key));
     for (let tried = 1; ; tried++) {
       try {
-        return this.witness.outcome(id, await this.task.step(id, work), trail);
+        return this.witness.outcome(id, await this.task.step(id, work, { undo }), trail);
       } catch (error) {
         if (!(error instanceof ERRORS[throws]) || error.message !== new ERRORS[throws](error.at).message)
           this.witness.faults.push(`${id} threw ${String(error)}, which is not its own error`);
@@ -63,7 +66,8 @@ class Interpreter {
   }
 
   nested({ id, body }, trail) {
-    return this.task.step(id, () => this.block(body, trail));
+    // A step within another cannot have an undo.
+    return this.task.step(id, () => new Interpreter(this.task, this.witness, this.asksBefore).block(body, trail));
   }
 
   async call({ id, body }, trail) {
@@ -117,9 +121,9 @@ class Interpreter {
 class InterpreterAgent {
   @Skill({ id: 'interpret', description: 'Runs the statements that it is sent', effects: 'keyed' })
   async interpret(task) {
-    const { witness, asksBefore } = trials.get(task.contextId);
+    const { witness, asksBefore, ledger } = trials.get(task.contextId);
     const { statements, trail } = task.content.data;
-    return { trail: await new Interpreter(task, witness, asksBefore).block(statements, trail) };
+    return { trail: await new Interpreter(task, witness, asksBefore, ledger).block(statements, trail) };
   }
 }
 

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { isTerminal, stateOf } from 'rookery';
-import { Reply } from 'rookery/testing';
+import { eventually, Reply } from 'rookery/testing';
 import { TaskLog } from '../../libs/runtime/src/log/task-log.js';
 import { PLANNED_CODES, trials } from './interpreter.js';
+import { Ledger } from './ledger.js';
 import { statementsIn } from './programs.js';
 import { Witness } from './witness.js';
 
@@ -29,10 +30,11 @@ export class Trial {
   witness = new Witness();
   commits = 0;
   asksBefore;
-  private readonly contextId = randomUUID();
+  ledger?;
+  protected readonly contextId = randomUUID();
 
   constructor(
-    private readonly network,
+    protected readonly network,
     private readonly token,
     private readonly program,
     readonly interruption = {},
@@ -61,6 +63,8 @@ export class Trial {
       const code = reply.task.status.message?.metadata?.error?.code;
       const isPlanned = state === 'canceled' ? this.interruption.cancelBefore : PLANNED_CODES.includes(code);
       if (!isPlanned) return void witness.faults.push(`The task ended ${state}, with ${code}: ${statusText}`);
+      // A task that was undone cannot be retried.
+      if (this.ledger) return;
       if (retries-- === 0) {
         if (failing('always') === 0) witness.faults.push(`No retry got past "${statusText}"`);
         return;
@@ -116,5 +120,21 @@ export class Trial {
 
   private call(method, params) {
     return this.network.call(AGENT, method, params, { token: this.token });
+  }
+}
+
+/** A trial whose steps have undos. It goes on until each of its tasks has ended and been undone. */
+export class UndoTrial extends Trial {
+  override ledger = new Ledger();
+
+  override async run() {
+    await super.run();
+    const sql = 'SELECT id, state, undo, lease_until FROM rookery.tasks WHERE context_id = $1';
+    const settled = async () => {
+      const tasks = await this.network.database.query(sql, [this.contextId]);
+      return tasks.every(({ state, lease_until }) => isTerminal(state) && lease_until === null) && tasks;
+    };
+    const tasks = await eventually(settled, { everyMs: 100, timeoutMs: 30_000 });
+    this.witness.faults.push(...tasks.flatMap((task) => this.ledger.faultsOf(task)));
   }
 }
