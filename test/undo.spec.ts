@@ -43,6 +43,14 @@ const rowOf = async (id) =>
   (await network.database.query('SELECT undo, lease_until FROM rookery.tasks WHERE id = $1', [id]))[0];
 const undone = (id, undo = 'done') =>
   eventually(async () => expect(await rowOf(id)).toEqual({ undo, lease_until: null }));
+/** Each pause between tries is cut short. */
+const givenUp = (id) =>
+  eventually(async () => {
+    await network.database.query(
+      'UPDATE rookery.tasks SET lease_until = now() WHERE worker IS NULL AND lease_until > now()',
+    );
+    expect(await rowOf(id)).toEqual({ undo: 'failed', lease_until: null });
+  });
 
 it('undoes the steps of a failed task in reverse, the one that threw too, and refuses a retry', async () => {
   const { taskId } = await start((task) => act(task, 'pay').then(() => act(task, 'book', fail)));
@@ -115,13 +123,7 @@ it('gives up on an undo that keeps failing, runs the others, and tries it again 
   let broken = true;
   const release = () => (broken ? fail() : effects.push('released'));
   const { taskId } = await start((task) => act(task, 'pay').then(() => act(task, 'book', fail, release)));
-  // Each pause is cut short.
-  await eventually(async () => {
-    await network.database.query(
-      'UPDATE rookery.tasks SET lease_until = now() WHERE worker IS NULL AND lease_until > now()',
-    );
-    expect(await rowOf(taskId)).toEqual({ undo: 'failed', lease_until: null });
-  });
+  await givenUp(taskId);
   expect(effects).toEqual(['pay', 'book', 'undo pay: pay receipt']);
   broken = false;
   expect(await network.app('booker').nest.get(LeaseRepository).undoAgain(taskId)).toBe(true);
@@ -161,6 +163,24 @@ it('lets the call of an undo finish when its owner is being erased', async () =>
   await eventually(async () => (await rowOf(taskId)).lease_until === null);
   await eventually(() => network.json('/api/v1/erasures', { body: { subject: 'leaver' } }));
   expect([effects, await rowOf(taskId)]).toEqual([['pay', 'refund'], undefined]);
+});
+
+it("does not count an undo as done by another undo's step of the same key", async () => {
+  const pay = (task, name) =>
+    act(task, name, undefined, () => task.step('refund', () => effects.push(`refund ${name}`)));
+  const { taskId } = await start((task) =>
+    pay(task, 'ann')
+      .then(() => pay(task, 'bob'))
+      .then(fail),
+  );
+  await givenUp(taskId);
+  expect(effects).toEqual(['ann', 'bob', 'refund bob']);
+});
+
+it('refuses a step that would pass for the undo of another', async () => {
+  const ended = await start((task) => act(task, 'pay').then(() => act(task, 'undo:pay')));
+  await undone(ended.taskId);
+  expect([errorCodeOf(ended), effects]).toEqual(['duplicate_step', ['pay', 'undo pay: pay receipt']]);
 });
 
 it('refuses an undo that a replay could not reach', async () => {

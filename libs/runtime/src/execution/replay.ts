@@ -88,6 +88,13 @@ export class Replay {
       Recorded<StepEntry | StepFailedEntry> | undefined;
   }
 
+  /** Whether a step or call with this key was recorded within another step. An undoing skips the undos that are done. */
+  isRecordedElsewhere(key: string): boolean {
+    const step = this.outcomes.get(`step ${key}`)?.[0]?.entry as StepEntry | StepFailedEntry | undefined;
+    const recorded = step ?? this.call(key)?.entry.call;
+    return recorded !== undefined && recorded.within !== this.within;
+  }
+
   call(key: string): Recorded<CallEntry> | undefined {
     return this.outcomes.get(`call ${key}`)?.[0] as Recorded<CallEntry> | undefined;
   }

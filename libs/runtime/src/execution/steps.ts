@@ -5,6 +5,7 @@ import { type Execution, halt } from './execution.js';
 import { afterMicrotasks } from './outcome-order.js';
 import type { Replay } from './replay.js';
 import { restoreError, storeError } from './stored-error.js';
+import { isUndoKey } from './undos.js';
 
 type Outcome = StepEntry | StepFailedEntry;
 
@@ -23,7 +24,11 @@ export class Steps {
   ) {}
 
   claim(key: string): void {
-    if (this.keys.has(key)) throw new TaskFailure(`Two steps have the key "${key}"`, { code: 'duplicate_step' });
+    const { replay } = this;
+    if (this.keys.has(key) || (replay.isInUndo && replay.isRecordedElsewhere(key)))
+      throw new TaskFailure(`Two steps have the key "${key}"`, { code: 'duplicate_step' });
+    if (isUndoKey(key) && !replay.isInUndo)
+      throw new TaskFailure(`The key "${key}" is kept for the undo of a step`, { code: 'duplicate_step' });
     this.keys.add(key);
   }
 
