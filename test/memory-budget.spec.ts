@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
+import { Readable } from 'node:stream';
 import { SendMessageRequest } from '@a2a-js/sdk';
 import { A2AService } from '@a2a-js/sdk/server/grpc';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import type { Run } from '#api';
 import { memoryBudgetOf } from '#capacity';
+import { FileWriter } from '#files';
 import { TaskMemory } from '#runtime';
 import { eventually, startNetwork, type TestNetwork } from '#testing';
 import probe from '../apps/agents/probe/src/main.js';
@@ -64,20 +66,51 @@ async function stored(chunks: number): Promise<string> {
 
 describe('a request that the budget has no room for', () => {
   it.each([SEND, '/agents/probe', '/api/v1/ask', '/mcp'])(
-    'gets a 503 from %s before it sends its body',
+    'is refused by %s before it sends its body: for now, or for good if it can never fit',
     async (path) => {
-      const declared = { 'content-type': 'application/json', 'content-length': 10 * MiB };
-      const response = await open(path, declared, 'POST', path.startsWith('/agents') ? url : network.url);
-      expect([response.statusCode, response.headers['retry-after']]).toEqual([503, '1']);
-      response.destroy();
+      const refusalOf = async (bytes: number) => {
+        const declared = { 'content-type': 'application/json', 'content-length': bytes };
+        const response = await open(path, declared, 'POST', path.startsWith('/agents') ? url : network.url);
+        response.destroy();
+        return [response.statusCode, response.headers['retry-after']];
+      };
+      const held = budget.tryReserve({ tenant: 'a', subject: 'ada' }, 16 * MiB)!;
+      expect(await refusalOf(2 * MiB).finally(() => held.release())).toEqual([503, '1']);
+      expect(await refusalOf(10 * MiB)).toEqual([413, undefined]);
     },
   );
 
-  it('gets it too when it declares no length', async () => {
+  it('is refused a file upload too, while a skill that stores a file waits', async () => {
+    const held = fillForA();
+    held.shrinkTo(held.amount - MiB / 2);
+    const upload = () =>
+      fetch(`${network.url}/api/v1/files`, {
+        method: 'POST',
+        body: 'x',
+        headers: { authorization: `Bearer ${a.token}` },
+      });
+    expect((await upload()).status).toBe(503);
+
+    const overdraft = budget.open({ tenant: 'a', subject: 'bob' });
+    overdraft.tryOverdraw(16 * MiB, 'file');
+    const [owner, { signal }] = [{ tenant: 'a', issuer: 'any', subject: 'ada' }, new AbortController()];
+    const { refusals } = budget;
+    const source = Readable.from(['x']);
+    const task = { id: randomUUID(), signal, fileIdOf: () => randomUUID() };
+    const stored = network.app('probe').nest.get(FileWriter).write(source, { owner, baseUrl: url, task });
+    await eventually(() => budget.refusals > refusals + 1);
+    expect(source.readableDidRead).toBe(false);
+    overdraft.release();
+    expect((await stored).size).toBe(1);
+    held.release();
+    expect((await upload()).status).toBe(201);
+  });
+
+  it('is refused when it declares no length', async () => {
     const sent = request(url + SEND, { method: 'POST', headers: { ...headers, authorization: `Bearer ${a.token}` } });
     sent.on('error', () => {}).write(Buffer.alloc(5 * MiB));
     const [response] = (await once(sent, 'response')) as [IncomingMessage];
-    expect(response.statusCode).toBe(503);
+    expect(response.statusCode).toBe(413);
     sent.destroy();
   });
 
@@ -86,7 +119,7 @@ describe('a request that the budget has no room for', () => {
       ...a,
       body: { data: Array.from({ length: 200_000 }, () => ({})) },
     });
-    expect([response.status, await response.text()]).toEqual([503, expect.stringContaining('MEMORY_LIMIT')]);
+    expect([response.status, await response.text()]).toEqual([413, expect.stringContaining('MEMORY_LIMIT')]);
   });
 
   it('is refused over gRPC before its token is read, and a smaller one is served', async () => {
@@ -99,7 +132,7 @@ describe('a request that the budget has no room for', () => {
         { authorization: `Bearer ${token}` },
         requestSerialize(SendMessageRequest.fromJSON(messageOf('x'.repeat(bytes)))),
       );
-    await expect(send(15 * MiB, 'none')).rejects.toThrow('"grpc-status":"14"');
+    await expect(send(15 * MiB, 'none')).rejects.toThrow('"grpc-status":"8"');
     expect((await send(MiB, a.token)).length).toBeGreaterThan(MiB);
   });
 
@@ -122,7 +155,32 @@ describe('a large task', () => {
   it('finishes although it outgrows the budget, and is then listed, while a read of it is refused with the reason', async () => {
     const id = await stored(24);
     expect(await network.call('probe', 'ListTasks', { pageSize: 1 }, a)).toMatchObject({ tasks: [{ id }] });
-    await expect(network.getTask('probe', id, a)).rejects.toThrow(/503.*MEMORY_LIMIT/);
+    await expect(network.getTask('probe', id, a)).rejects.toThrow(/413.*MEMORY_LIMIT/);
+  });
+
+  it.each([
+    ['its owner', (id: string) => network.call('probe', 'CancelTask', { id }, a), 'artifact'],
+    ['its owner', (id: string) => network.call('probe', 'CancelTask', { id }, a), 'status'],
+    ['an operator', (id: string) => network.json(`/api/v1/tasks/${id}/cancel`, { ...a, body: {} }), 'artifact'],
+  ])('that cannot be read is canceled by %s (%#)', async (_who, cancel, type) => {
+    const id = (await network.send('probe', { script: { ask: 'Ready?' } }, a)).taskId!;
+    const parts = [{ text: 'x'.repeat(24 * MiB) }];
+    const message = { messageId: 'm', role: 'ROLE_AGENT', parts };
+    const entry = {
+      type,
+      at: new Date(),
+      state: 'input-required',
+      ...(type === 'status' ? { message } : { artifact: { artifactId: 'a', parts } }),
+    };
+    await network.database.query(
+      `WITH grown AS (UPDATE rookery.tasks SET seq = seq + 1, size = size + length($3) WHERE id = $1 RETURNING id, seq)
+       INSERT INTO rookery.${type === 'artifact' ? 'artifacts' : 'task_events (task_id, seq, type, body)'} SELECT id, seq, $2, $3 FROM grown`,
+      [id, type, JSON.stringify(entry)],
+    );
+    await expect(network.getTask('probe', id, a)).rejects.toThrow(/413/);
+    expect(JSON.stringify(await cancel(id))).toMatch(/"state":"(TASK_STATE_CANCELED|canceled)"/);
+    const settled = `SELECT FROM rookery.tasks WHERE id = $1 AND state = 'canceled' AND lease_until IS NULL`;
+    await eventually(async () => (await network.database.query(settled, [id])).length > 0);
   });
 
   it('keeps others out while a client does not read it, until that client is cut off', async () => {

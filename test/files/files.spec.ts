@@ -22,7 +22,7 @@ describe('a file', () => {
   let network: TestNetwork;
   let outsider: Awaited<ReturnType<typeof startForeignAgent>>;
   beforeAll(async () => {
-    const env = { MAX_FILE_TRANSFERS: '4' };
+    const env = { MAX_FILE_TRANSFERS: '20' };
     network = await startNetwork({ apps: [orchestrator, archive], env });
     outsider = await startForeignAgent('outsider', ({ result }) => result({ task: taskIn('COMPLETED') }), {
       streaming: false,
@@ -133,8 +133,8 @@ describe('a file', () => {
 
   it("is transferred while another user's transfers are refused", async () => {
     const [greedy, other] = [await newUser(network), await newUser(network)];
-    const open = [greedy.begin(Buffer.alloc(1)), greedy.begin(Buffer.alloc(1))];
-    await eventually(async () => (await greedy.contents()).length === 2);
+    const open = Array.from({ length: 19 }, () => greedy.begin(Buffer.alloc(1)));
+    await eventually(async () => (await greedy.contents()).length === open.length);
     expect((await greedy.post('more')).status).toBe(503);
     expect(await digestOf(await other.get((await other.upload('mine')).url))).toBe(sha256(Buffer.from('mine')));
     for (const upload of open) upload.destroy();

@@ -1,14 +1,10 @@
 import { LRUCache } from 'lru-cache';
+import { Holdings } from './holdings.js';
 
 /** Whose work something is. A caller and a task's row are both one. */
 export interface Party {
   readonly tenant: string;
   readonly subject: string;
-}
-
-interface TenantAccount {
-  held: number;
-  readonly users: Map<string, number>;
 }
 
 /** For each unit that a tenant holds, it must leave this much free. So must each of its users. */
@@ -31,7 +27,7 @@ export class FairShare {
   /** By kind of work, the one reservation that may grow past the capacity. */
   readonly overdrafts = new Map<string, Reservation>();
 
-  private readonly tenants = new Map<string, TenantAccount>();
+  private readonly holdings = new Holdings();
   private readonly demands = new LRUCache<string, { party: Party; amount: number }>({
     max: MOST_DEMANDS,
     ttl: DEMAND_MS,
@@ -81,6 +77,11 @@ export class FairShare {
     return this.capacity - taken - amount >= Math.floor((ofTenant + ofUser) * LEFT_FREE) + this.owedBy(party);
   }
 
+  /** Whether a reservation of `held` could grow by `amount` if there were no other. If not, asking again is no use. */
+  fitsAlone(held: number, amount: number): boolean {
+    return this.capacity - held - amount >= Math.floor(2 * held * LEFT_FREE);
+  }
+
   /** Negative if `a` holds less than `b`: as a tenant, or within one tenant as a user. */
   compare(a: Party, b: Party): number {
     return a.tenant === b.tenant
@@ -97,21 +98,15 @@ export class FairShare {
   book({ tenant, subject }: Party, amount: number, overdrawn: number): void {
     this.used += amount - overdrawn;
     this.overdrawn += overdrawn;
-    let account = this.tenants.get(tenant);
-    if (!account) this.tenants.set(tenant, (account = { held: 0, users: new Map() }));
-    account.held += amount;
-    const ofUser = (account.users.get(subject) ?? 0) + amount;
-    if (ofUser > 0) account.users.set(subject, ofUser);
-    else account.users.delete(subject);
-    if (account.held === 0) this.tenants.delete(tenant);
+    this.holdings.add(tenant, subject, amount);
   }
 
   private heldByTenant({ tenant }: Party): number {
-    return this.tenants.get(tenant)?.held ?? 0;
+    return this.holdings.ofTenant(tenant);
   }
 
   private heldByUser({ tenant, subject }: Party): number {
-    return this.tenants.get(tenant)?.users.get(subject) ?? 0;
+    return this.holdings.ofUser(tenant, subject);
   }
 
   /** The largest demand of a party that would still hold no more than this one if it were met. */

@@ -1,4 +1,4 @@
-import { unavailable } from '#protocol';
+import { A2aError, unavailable } from '#protocol';
 import type { FairShare, Party, Reservation } from './fair-share.js';
 
 /** Its socket, headers and promises. */
@@ -13,11 +13,16 @@ const LARGEST_PIECE = 1 / 16;
 const LARGE = 1024 * 1024;
 
 const NO_MEMORY = unavailable('This replica has no memory to spare; try again shortly');
-const NEVER_ENOUGH = unavailable('This takes more memory than the MEMORY_LIMIT of this replica allows');
+const NEVER_ENOUGH = new A2aError('TooLarge', 'This takes more memory than the MEMORY_LIMIT of this replica allows');
+
+/** Why a request that holds `held` did not get `amount` more: for now, or for good. */
+export function refusalOf(budget: FairShare, held: number, amount: number): A2aError {
+  return budget.fitsAlone(held, amount) ? NO_MEMORY : NEVER_ENOUGH;
+}
 
 /**
  * What one request takes of the memory budget, from before its body is read until its answer has been sent. What
- * charges it throws a 503 if there is no room.
+ * charges it throws a 503 if there is no room, and a 413 if there never can be.
  */
 export class RequestMemory {
   private readonly reservation: Reservation;
@@ -68,6 +73,11 @@ export class RequestMemory {
     this.loaded += weight;
   };
 
+  /** Whether a log of this weight could be loaded if the process had no other work. */
+  couldLoad(weight: number): boolean {
+    return this.reservation.share.fitsAlone(this.reservation.amount, this.costOf(weight));
+  }
+
   /** The answer has this weight, and cannot be refused: its work is done. */
   answering(weight: number): void {
     if (weight <= this.loaded) return;
@@ -75,7 +85,7 @@ export class RequestMemory {
     this.loaded = weight;
   }
 
-  /** What was loaded has been sent or dropped, and the request goes on as a stream. */
+  /** What was loaded has been sent or dropped, and the request goes on. */
   unloaded(): void {
     this.reservation.shrinkTo(REQUEST_WEIGHT + this.forBody);
     this.loaded = 0;
@@ -90,6 +100,6 @@ export class RequestMemory {
   private grow(amount: number): void {
     const { reservation } = this;
     if (amount === 0 || reservation.tryGrow(amount)) return;
-    throw reservation.amount + amount > reservation.share.capacity ? NEVER_ENOUGH : NO_MEMORY;
+    throw refusalOf(reservation.share, reservation.amount, amount);
   }
 }

@@ -15,6 +15,16 @@ describe('a fair share', () => {
     expect(fill(new FairShare(capacity), user('a')).length).toBeGreaterThanOrEqual(capacity * 0.9);
   });
 
+  it('says that an amount fits alone exactly when a lone user gets it', () => {
+    fc.assert(
+      fc.property(fc.nat(1000), fc.nat(1000), (held, amount) => {
+        const share = new FairShare(1000);
+        expect(share.tryReserve(user('a'), held)!.tryGrow(amount)).toBe(share.fitsAlone(held, amount));
+      }),
+      { seed: 1, examples: [[950, 1]] },
+    );
+  });
+
   it('leaves room for another user, and however many users a tenant has, for another tenant', () => {
     const share = new FairShare(1000);
     fill(share, user('a'));

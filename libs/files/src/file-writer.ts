@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { memoryBudgetOf, overdrawWhenPossible } from '#capacity';
 import { Settings } from '#config';
 import { type FileContent, type FileOwner, FileRepository, type FileRow } from '#persistence';
 import { inChunks } from './chunks.js';
@@ -16,7 +17,7 @@ export interface NewFile {
   /** The file's URL, up to `/files`. */
   baseUrl: string;
   /** The task that makes the file. Each try that gives the same id ends with the same file. */
-  task?: { id: string; fileIdOf(sha256: string): string };
+  task?: { id: string; signal: AbortSignal; fileIdOf(sha256: string): string };
   /** Runs each write to the database, and may repeat it. */
   attempt?: <Value>(write: () => Promise<Value>) => Promise<Value>;
 }
@@ -24,6 +25,8 @@ export interface NewFile {
 /** A writer that has been silent for this many leases is taken for dead. */
 const SILENT_LEASES = 6;
 const CHARGE_EVERY_BYTES = 4 * 1024 * 1024;
+/** A chunk is held in its buffer, and once more on its way to the store. */
+const CHUNK_COPIES = 2;
 const FILENAME = /^[^\p{Cc}\p{Surrogate}]{1,255}$/u;
 const MEDIA_TYPE = /^(?=.{3,255}$)[\w!#$&^.+-]+\/[\w!#$&^.+-]+( *;[\x20-\x7e]*)?$/;
 
@@ -37,10 +40,26 @@ export class FileWriter {
     private readonly settings: Settings,
   ) {}
 
+  /** Without memory for a chunk, an upload is refused, and a task waits. */
   async write(source: AsyncIterable<unknown>, file: NewFile): Promise<FileRow> {
-    const { owner, task, filename = null, mediaType = null, declaredSize = 0, attempt = (write) => write() } = file;
+    const { owner, task, declaredSize = 0 } = file;
     checkNames(file);
     this.checkSize(declaredSize);
+    const cost = CHUNK_COPIES * (await this.stores.named(this.stores.current)).chunkBytes;
+    const memory = memoryBudgetOf(this.settings).open(owner);
+    try {
+      if (task) await overdrawWhenPossible(memory, cost, 'file', () => !task.signal.aborted);
+      else if (!memory.tryGrow(cost))
+        throw new FileRefusal('files_unavailable', 'This replica has no memory to spare; try again shortly');
+      task?.signal.throwIfAborted();
+      return await this.store(source, file);
+    } finally {
+      memory.release();
+    }
+  }
+
+  private async store(source: AsyncIterable<unknown>, file: NewFile): Promise<FileRow> {
+    const { owner, task, filename = null, mediaType = null, declaredSize = 0, attempt = (write) => write() } = file;
     await attempt(() => this.checkRoom(owner.tenant, declaredSize));
 
     const place = { content: randomUUID(), store: this.stores.current };

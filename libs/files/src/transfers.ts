@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
+import { FairShare } from '#capacity';
 import { Settings } from '#config';
 import type { FileOwner } from '#persistence';
 import { FileRefusal } from './refusal.js';
@@ -7,25 +8,20 @@ import { FileRefusal } from './refusal.js';
 /** Bounds the uploads and downloads of one replica, and with them the chunks that it holds in memory. */
 @Injectable()
 export class Transfers {
-  private readonly open = new Set<{ owner: FileOwner }>();
+  private readonly places: FairShare;
 
-  constructor(private readonly settings: Settings) {}
+  constructor(private readonly settings: Settings) {
+    this.places = new FairShare(settings.MAX_FILE_TRANSFERS);
+  }
 
-  /** A user gets a place while holding fewer than are free, and a tenant four times that, so some are left for others. */
   async run<Result>(owner: FileOwner, response: ServerResponse, transfer: () => Promise<Result>): Promise<Result> {
-    const free = this.settings.MAX_FILE_TRANSFERS - this.open.size;
-    const ofTenant = [...this.open].map((other) => other.owner).filter(({ tenant }) => tenant === owner.tenant);
-    const ofUser = ofTenant.filter(({ issuer, subject }) => issuer === owner.issuer && subject === owner.subject);
-    if (ofUser.length >= free || ofTenant.length >= 4 * free)
-      throw new FileRefusal('files_unavailable', 'Too many files are being transferred; try again shortly');
-
-    const place = { owner };
-    this.open.add(place);
+    const place = this.places.tryReserve(owner);
+    if (!place) throw new FileRefusal('files_unavailable', 'Too many files are being transferred; try again shortly');
     response.setTimeout(this.settings.STREAM_STALL_TIMEOUT, () => response.destroy());
     try {
       return await transfer();
     } finally {
-      this.open.delete(place);
+      place.release();
     }
   }
 }

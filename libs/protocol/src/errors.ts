@@ -12,6 +12,7 @@ export type A2aErrorKind =
   // Those that each binding expresses in its own terms.
   | 'InvalidParams'
   | 'PermissionDenied'
+  | 'TooLarge'
   | 'Unavailable';
 
 type Issue = { path: PropertyKey[]; message: string };

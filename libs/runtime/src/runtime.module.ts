@@ -34,6 +34,7 @@ import { KeyLimits } from './skills/key-limits.js';
 import { FileServices } from './skills/skill-files.js';
 import { SkillRunner } from './skills/skill-runner.js';
 import { Callbacks } from './tasks/callbacks.js';
+import { Cancellations } from './tasks/cancellations.js';
 import { Intake } from './tasks/intake.js';
 import { Interventions } from './tasks/interventions.js';
 import { TaskService } from './tasks/task.service.js';
@@ -78,6 +79,7 @@ const scheduling = [
     ...exported,
     FileServices,
     ...scheduling,
+    Cancellations,
     Intake,
     Cleanup,
     Orphans,

@@ -49,8 +49,7 @@ export class RunsService {
   }
 
   async cancel(context: RequestContext, id: string): Promise<Run> {
-    await this.tasks.cancel(context, { id });
-    return this.get(context, id);
+    return runView(await this.tasks.cancel(context, { id }));
   }
 
   async retry(context: RequestContext, id: string, { force, wait }: Retry): Promise<Run> {

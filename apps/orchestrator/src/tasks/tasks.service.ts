@@ -60,7 +60,7 @@ export class TasksService {
     const task = await this.find(caller, id);
     if (isTerminal(task.state)) throw new ConflictException(`The task is already ${task.state}`);
     await this.record('cancel.requested', caller, task);
-    await this.interventions.cancel(await this.taskLog.load(task, task.seq, memory?.loading));
+    await this.interventions.cancel(task, memory);
     return summaryView(await this.find(caller, id));
   }
 

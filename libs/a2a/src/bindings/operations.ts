@@ -65,7 +65,7 @@ export class Operations {
       SendStreamingMessage: (context, params) => tasks.stream(context, params, prepare(context)),
       GetTask: (context, params) => tasks.get(context, parseParams(schemas.getTask, params)),
       ListTasks: (context, params) => tasks.list(context, parseParams(schemas.listTasks, params)),
-      CancelTask: (context, params) => tasks.cancel(context, parseParams(schemas.task, params)),
+      CancelTask: async (context, params) => (await tasks.cancel(context, parseParams(schemas.task, params))).toTask(),
       SubscribeToTask: (context, params) =>
         tasks.subscribe(context, {
           ...parseParams(schemas.task, params),

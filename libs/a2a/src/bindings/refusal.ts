@@ -11,7 +11,6 @@ type Kind =
   | 'MethodNotFound'
   | 'AgentNotFound'
   | 'NotJson'
-  | 'TooLarge'
   | 'Unauthenticated'
   | 'RateLimited'
   | 'Internal';

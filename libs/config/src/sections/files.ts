@@ -12,7 +12,7 @@ export const files = {
     .describe('`s3://BUCKET/PREFIX`, the same for every app. Unset, [files](files.md) are in PostgreSQL.'),
   MAX_FILE_BYTES: count.default(10 * GIB).describe('The largest stored file.'),
   MAX_TENANT_FILE_BYTES: count.default(100 * GIB).describe("The most that one tenant's stored files may hold."),
-  MAX_FILE_TRANSFERS: count.default(64).describe('Uploads and downloads at once per replica. One user gets half.'),
+  MAX_FILE_TRANSFERS: count.default(64).describe('Uploads and downloads at once per replica.'),
   RETAIN_UNUSED_FILES: duration.prefault('1d').describe('An upload that no task has used is deleted after this long.'),
   FILE_LINK_LIFETIME: duration.prefault('15m').describe("How long a foreign agent's link to a file works."),
   AWS_REGION: z.string().optional().describe("The bucket's region."),

@@ -16,7 +16,7 @@ import {
 } from '#persistence';
 import { isAtRest, isTerminal, isWaiting, type Task, taskNotFound, toJson } from '#protocol';
 import { withEffects } from './effects-summary.js';
-import type { Entry, StatusEntry, TurnEntry } from './entries.js';
+import { type Entry, ENTRY_FORMATS, type StatusEntry, type TurnEntry } from './entries.js';
 import { Feed } from './feed.js';
 import { RuntimeEvents } from './runtime-events.js';
 import { decode, type LoggedEntry, TaskRecord } from './task-record.js';
@@ -52,6 +52,8 @@ export type Charge = (weight: number) => void;
 
 /** A log that is larger is read in pages of this size, so that its text is never held whole beside its entries. */
 const PAGE_BYTES = 4 * 1024 * 1024;
+
+const ALL_BUT_ARTIFACTS = (Object.keys(ENTRY_FORMATS) as Entry['type'][]).filter((type) => type !== 'artifact');
 
 /** The one way to write a task's log, and to read it as a record. Subscribers hear of a write once it is committed. */
 @Injectable()
@@ -134,7 +136,18 @@ export class TaskLog {
 
   /** The task as it stood at `until`. */
   async load(task: StoredTask, until = task.seq, charge?: Charge): Promise<TaskRecord> {
-    return this.catchUp(new TaskRecord(task), task, until, charge, (read) => this.database.reads.run(task, read));
+    return this.advance(new TaskRecord(task), task, until, charge);
+  }
+
+  /** Brings a record that `load` gave up to `until`. */
+  advance(record: TaskRecord, task: StoredTask, until: number, charge?: Charge): Promise<TaskRecord> {
+    return this.catchUp(record, task, until, charge, (read) => this.database.reads.run(task, read));
+  }
+
+  async loadWithoutArtifacts(task: StoredTask, charge: Charge): Promise<TaskRecord> {
+    const [record] = await this.loadOnly([task], ALL_BUT_ARTIFACTS, charge);
+    if (!record) throw taskNotFound();
+    return record;
   }
 
   /** Like `load`, for the one caller who will take the task on to its next turn. */

@@ -1,3 +1,4 @@
+import { Holdings } from '#capacity';
 import type { TaskRow } from '#persistence';
 
 export type User = Pick<TaskRow, 'tenant' | 'owner'>;
@@ -5,30 +6,29 @@ export type User = Pick<TaskRow, 'tenant' | 'owner'>;
 /** How far past the limit, as a multiple of it, borrowing may go. Users stop short, which leaves room for other tenants. */
 const CEILING = { tenants: 2, users: 1.75 };
 
-/** How much of one limited thing each tenant, and each of its users, holds. */
+/**
+ * Shares out slots or places in the queue. Unlike a `FairShare` it keeps nothing free, since its limit is soft: whoever
+ * is short of an equal share borrows past it.
+ */
 export class Shares {
-  total = 0;
-  private readonly tenants = new Map<string, { held: number; users: Map<string, number> }>();
+  private readonly holdings = new Holdings();
 
   constructor(readonly limit: number) {}
 
+  get total(): number {
+    return this.holdings.total;
+  }
+
   ofTenant(tenant: string): number {
-    return this.tenants.get(tenant)?.held ?? 0;
+    return this.holdings.ofTenant(tenant);
   }
 
   ofUser({ tenant, owner }: User): number {
-    return this.tenants.get(tenant)?.users.get(owner) ?? 0;
+    return this.holdings.ofUser(tenant, owner);
   }
 
-  add({ tenant: name, owner }: User, count: number): void {
-    const tenant = this.tenants.get(name) ?? { held: 0, users: new Map<string, number>() };
-    const held = (tenant.users.get(owner) ?? 0) + count;
-    this.total += count;
-    tenant.held += count;
-    if (held > 0) tenant.users.set(owner, held);
-    else tenant.users.delete(owner);
-    if (tenant.held > 0) this.tenants.set(name, tenant);
-    else this.tenants.delete(name);
+  add({ tenant, owner }: User, count: number): void {
+    this.holdings.add(tenant, owner, count);
   }
 
   /**
@@ -37,9 +37,9 @@ export class Shares {
    * `used`, so the next to come finds some too.
    */
   mayBorrow(user: User, used = this.total): boolean {
-    const tenant = this.tenants.get(user.tenant);
+    const tenant = this.holdings.tenants.get(user.tenant);
     if (!tenant) return used < CEILING.tenants * this.limit;
-    const share = this.limit / this.tenants.size;
+    const share = this.limit / this.holdings.tenants.size;
     if (tenant.held < Math.min(share, CEILING.tenants * this.limit - used)) return true;
     const held = this.ofUser(user);
     const users = tenant.users.size + Number(held === 0);

@@ -86,7 +86,11 @@ export class SkillFiles implements TaskFiles {
       mediaType,
       baseUrl: services.addresses.filesBaseOf(row.agent),
       // An execution that died before it recorded the file has stored it under this same id.
-      task: { id: row.id, fileIdOf: (digest) => keyOf(row.owner, keyScope, digest, filename, mediaType) },
+      task: {
+        id: row.id,
+        signal: execution.signal,
+        fileIdOf: (digest) => keyOf(row.owner, keyScope, digest, filename, mediaType),
+      },
       attempt: (write) => throughOutage(execution, write),
     });
     return { url, size, sha256 };

@@ -29,8 +29,12 @@ export class Interventions {
     private readonly scheduler: Scheduler,
   ) {}
 
-  async cancel(record: TaskRecord): Promise<void> {
-    await this.service.cancel(asOwner(record), { id: record.row.id });
+  async cancel(
+    { id, agent, tenant, issuer, subject, actor }: TaskRow,
+    memory: RequestContext['memory'],
+  ): Promise<void> {
+    const caller = { tenant, issuer, subject, scopes: [], actors: actor ? [actor] : [] };
+    await this.service.cancel({ agent, caller, memory, binding: 'api', header: () => undefined }, { id });
   }
 
   /** Gives the id of the task's one retry. */

@@ -20,15 +20,13 @@ import {
 } from '#protocol';
 import { Feed } from '../log/feed.js';
 import type { Follower } from '../log/follower.js';
-import { RuntimeEvents } from '../log/runtime-events.js';
-import { statusEntry } from '../log/status.js';
-import { draft, TaskLog } from '../log/task-log.js';
+import { TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
 import { waitsLong } from '../log/waiting-for.js';
 import type { RequestContext } from '../queries/request-context.js';
 import { TaskQueries } from '../queries/task-queries.js';
-import { Leases } from '../scheduling/leases.js';
 import { Scheduler } from '../scheduling/scheduler.js';
+import { Cancellations } from './cancellations.js';
 import { type Accepted, Intake } from './intake.js';
 import { streamOf, streamOfOne, type TaskStream } from './task-stream.js';
 
@@ -51,8 +49,7 @@ export class TaskService {
     private readonly taskLog: TaskLog,
     private readonly feed: Feed,
     private readonly scheduler: Scheduler,
-    private readonly leases: Leases,
-    private readonly events: RuntimeEvents,
+    private readonly cancellations: Cancellations,
     private readonly signers: Signers,
     private readonly settings: Settings,
   ) {
@@ -118,28 +115,8 @@ export class TaskService {
     return this.queries.list(context, request);
   }
 
-  async cancel(context: RequestContext, { id }: { id: string }): Promise<Task> {
-    const task = await this.locate(context, id);
-    const running = this.leases.executionOf(task.id)?.record;
-    // Charged first, so that a refusal means that nothing was done. A cancel frees what a running task is charged.
-    if (running) context.memory?.answering(running.weight);
-    else context.memory?.loading(task.size);
-    const logged = await this.taskLog.append(task, {
-      drafts: [draft(await this.taskLog.withEffects(task, statusEntry(task, 'canceled')))],
-      actors: context.caller.actors,
-      audit: [{ action: 'task.canceled', detail: JSON.stringify({ binding: context.binding }) }],
-    });
-    if (!logged) {
-      const { state } = await this.locate(context, id);
-      throw new A2aError('TaskNotCancelable', `The task is already ${state}`);
-    }
-    const execution = this.leases.executionOf(task.id);
-    execution?.end('lost');
-    // A waiting task has no execution to cancel its children and undo its steps, so some replica must claim it.
-    if (!execution) this.scheduler.announce(task.agent);
-    const record = await this.taskLog.load(task, logged[0]!.seq);
-    this.events.emit('canceled', record);
-    return record.toTask();
+  cancel(context: RequestContext, { id }: { id: string }): Promise<TaskRecord> {
+    return this.cancellations.cancel(context, id);
   }
 
   locate(context: RequestContext, id: string): Promise<StoredTask> {

@@ -1,7 +1,8 @@
 import type { ServerHttp2Stream } from 'node:http2';
 import { type Metadata, ServerInterceptingCall, type ServerInterceptor, status } from '@grpc/grpc-js';
-import { memoryBudgetOf } from '#capacity';
+import { memoryBudgetOf, refusalOf } from '#capacity';
 import type { Settings } from '#config';
+import { Refusal } from '../refusal.js';
 import { toMetadata } from './status.js';
 
 /** A message begins with a flag that says whether it is compressed, and its length. */
@@ -26,8 +27,8 @@ export function chargeMessages(settings: Settings): ServerInterceptor {
       const sender = { tenant: 'rookery:grpc', subject: String(metadata.get('authorization')[0]) };
       const memory = budget.tryReserve(sender, bytes * COPIES);
       if (memory) return void stream.once('close', () => memory.release());
-      const details = 'This replica has no memory to spare; try again shortly';
-      call.sendStatus({ code: status.UNAVAILABLE, details, metadata: toMetadata({ 'retry-after': '1' }) });
+      const { codes, message, headers } = Refusal.of(refusalOf(budget, 0, bytes * COPIES));
+      call.sendStatus({ code: status[codes.grpc], details: message, metadata: toMetadata(headers) });
       // The rest of the message is dropped as it comes.
       stream.removeAllListeners('data').resume();
     });

@@ -9,6 +9,8 @@ import { headerOf, type HttpRequest } from './messages.js';
 /** A media type that none of the app's body parsers takes. */
 export const UNREAD = 'application/vnd.rookery.unread';
 const DECLARED_TYPE = 'rookery-content-type';
+/** Whatever so short a body weighs, every request is charged about as much. */
+const UNWEIGHED_LENGTH = 512;
 
 /**
  * Hides a body from the app's parsers. They have their own size limit, reject `__proto__` keys, word errors in their
@@ -39,7 +41,7 @@ export async function readJson(request: HttpRequest, memory: RequestMemory, sett
   const text = body.toString().replace(/^\uFEFF/, '');
   // One level past the limit, inside JSON-RPC's envelope.
   const pruned = pruneJson(text, settings.MAX_JSON_DEPTH + 2, new ObjectBudget(settings.MAX_JSON_OBJECTS));
-  memory.parsing(weighJson(pruned));
+  if (pruned.length > UNWEIGHED_LENGTH) memory.parsing(weighJson(pruned));
   try {
     return JSON.parse(pruned);
   } catch (error) {
