@@ -194,11 +194,11 @@ describe.concurrent('a client', () => {
     const env = { MODEL_BASE_URL: `http://127.0.0.1:${(await freePorts(1))[0]}/v1` };
     const { code, stdout } = await run(folder, ['doctor'], { env });
     expect(code).toBe(1);
-    expect(stdout.match(/^.*(failed|warning).*$/gm)).toEqual([
-      ...['chat model', 'model schema', 'model tools', 'model stream'].map((check) =>
+    expect(stdout.match(/^.*(failed|warning).*$/gm)).toEqual(
+      ['chat model', 'model schema', 'model tools', 'model stream'].map((check) =>
         expect.stringMatching(`^${check} .*could not be reached.*ECONNREFUSED`),
       ),
-    ]);
+    );
     expect(stdout).toMatch(/^agents +ok +4 healthy$/m);
   });
 });
