@@ -1,20 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Answer, type CallOptions, type CallResult, Content, type Output, partsOf, TaskFailure } from '#agent';
-import { isWaiting, type Message, type Metadata, type Part, type StreamResponse, type WaitingState } from '#protocol';
+import { type CallOptions, type CallResult, TaskFailure } from '#agent';
+import { isWaiting, type Metadata, type Part, type StreamResponse } from '#protocol';
 import type { Peer } from '#registry';
-import type { Hold } from '../execution/suspension.js';
 import type { Attempt, AttemptFailure, CallRecord } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
-import { retryIn } from '../log/retry-request.js';
 import { attemptTraceparent } from './attempt-traceparent.js';
+import { isForced, openingOf, pendingAnswerOf } from './call-messages.js';
 import { resultOf } from './call-result.js';
 import { type Lineage, lineageAfter, retryModeOf, unsafeRetry } from './carry-over.js';
-import { ChildConnection, type ConnectionPlan, type Outcome } from './child-connection.js';
-import { ChildHold, holdOn } from './child-hold.js';
+import { ChildConnection, type Outcome } from './child-connection.js';
+import { ChildHold } from './child-hold.js';
+import { ChildQuestions } from './child-questions.js';
 import type { Child } from './child.js';
 import type { Delegator } from './delegator.js';
 import type { Parent } from './parent.js';
-import { passedOn } from './passed-on.js';
 import { backoffMs, mayHaveStarted, nextAfter, type Policy } from './policy.js';
 import { relay } from './relay.js';
 import { isAt, passOver, Targets } from './targets.js';
@@ -31,14 +30,12 @@ const LONGEST_RETRY_AFTER_MS = 10 * 60_000;
  */
 export class Call {
   private readonly targets: Targets;
+  private readonly questions: ChildQuestions;
   private peer?: Peer;
   private retryAfterMs?: number;
   private connection?: { leave(): void; done: Promise<unknown> };
   private troubledSince?: number;
   private lateSave?: NodeJS.Timeout;
-  private restlessChild?: Hold;
-  /** The child's question that was open when it was looked at again. */
-  private unanswered?: string;
 
   constructor(
     readonly record: CallRecord,
@@ -51,24 +48,16 @@ export class Call {
     private readonly isReplayable: () => boolean,
   ) {
     this.targets = new Targets(record.skill, options, parent.execution.caller, delegator.directory);
+    this.questions = new ChildQuestions(record, options, parent, () => this.save());
   }
 
   async result(): Promise<CallResult> {
     const { record } = this;
-    // `onQuestion` is not called again for a question that it has answered.
-    for (let turn = 1; turn <= record.answered; turn++) this.parent.replay.guard.passWithin(this.keyOfQuestion(turn));
-    // Such a child may have gone on without its answer, so it is looked at again.
-    if (
-      isWaiting(record.state) &&
-      record.restless &&
-      !this.parent.replay.answer(this.keyOfQuestion(record.answered + 1))
-    ) {
-      [record.state, this.unanswered] = ['working', record.questionKey];
-    }
+    this.questions.takeUp();
     while (record.state === 'working' || isWaiting(record.state)) {
       try {
         if (record.state === 'working') await this.parent.execution.act(() => this.advance(), record.key);
-        else await this.takeAnswer(record.state);
+        else await this.questions.answer(record.state);
       } catch (error) {
         if (!(error instanceof TaskFailure)) throw error;
         this.end('failed', error.details.code, error.message);
@@ -106,17 +95,13 @@ export class Call {
   private async resume(earlier: Attempt): Promise<void> {
     const peer = await this.targets.recorded(earlier).catch(passOver);
     const mode = retryModeOf(earlier, peer);
-    if (mode === 'unsafe' && !this.isForced)
+    if (mode === 'unsafe' && !isForced(this.parent))
       throw new TaskFailure(unsafeRetry(this.record.key, earlier), { code: 'unsafe_retry' });
     if (mode !== 'anew' && peer?.enrolled) return this.begin(peer, lineageAfter(earlier));
     const target = await this.targets.first();
     this.record.resumes = undefined;
     // The earlier child has the id that a first attempt would get.
     return this.begin(target, { messageId: keyOf(this.parent.execution.id, this.record.key, 0) });
-  }
-
-  private get isForced(): boolean {
-    return retryIn(this.parent.execution.record.opening.message)?.force ?? false;
   }
 
   private async recover(peer: Peer, last: Attempt, failure: AttemptFailure): Promise<void> {
@@ -209,8 +194,8 @@ export class Call {
         parent: execution.record,
         peer,
         attempt,
-        opening: this.openingFor(peer, attempt),
-        answer: this.answerFor(attempt),
+        opening: openingOf(this.parent, peer, attempt, this.input, this.options.metadata),
+        answer: pendingAnswerOf(this.record, attempt),
         deadline: Math.min(execution.deadline, Date.now() + timeoutMs),
         traceparent: attemptTraceparent(execution.record, this.record.key, this.record.attempts.length - 1),
         reattaches: (failures, silentMs) => {
@@ -255,13 +240,7 @@ export class Call {
     this.connection = undefined;
     record.answer = record.answerMetadata = undefined;
     if ('child' in outcome && isWaiting(outcome.child.state)) {
-      const { state, said, questionKey, questionMetadata, done } = outcome.child;
-      // A late answer to a question that the child gave up on must not count for its next.
-      if (this.unanswered !== undefined && this.unanswered !== questionKey) record.answered++;
-      this.unanswered = undefined;
-      const restless = outcome.child.waitingFor.length > 0 || undefined;
-      Object.assign(record, { state, parts: said, questionKey, questionMetadata, done, restless });
-      this.restlessChild = restless && holdOn(attempt, outcome.child, []);
+      this.questions.note(attempt, outcome.child);
       return this.save();
     }
     attempt.endedAt = new Date().toISOString();
@@ -280,47 +259,6 @@ export class Call {
   private end(state: CallRecord['state'], code: string, message: string): void {
     Object.assign(this.record, { state, parts: undefined, error: { code, message } });
     this.save();
-  }
-
-  private async takeAnswer(state: WaitingState): Promise<void> {
-    const { record } = this;
-    const turn = record.answered + 1;
-    const key = this.keyOfQuestion(turn);
-    const question = new Content(record.parts ?? []);
-    const ask = (asked: Output): Promise<Answer> =>
-      this.parent.task.ask(asked, { key, state, metadata: asked === question ? record.questionMetadata : undefined });
-    const { onQuestion = ask } = this.options;
-    const lift = this.restlessChild && this.parent.suspension.hold(this.restlessChild);
-    const answer = await this.parent.replay.enclose(key, async () => onQuestion(question, { turn, ask })).finally(lift);
-    Object.assign(record, { state: 'working', parts: undefined, answered: turn, answer: partsOf(answer) });
-    record.questionMetadata = undefined;
-    record.answerMetadata =
-      answer instanceof Content ? passedOn((answer as Partial<Answer>).message?.metadata) : undefined;
-    this.save();
-    await this.parent.execution.committed();
-  }
-
-  private keyOfQuestion(turn: number): string {
-    return `${this.record.key}?${turn}`;
-  }
-
-  private answerFor({ messageId, taskId, contextId }: Attempt): ConnectionPlan['answer'] {
-    const { answered, answer: parts, answerMetadata: metadata, questionKey, restless } = this.record;
-    return (
-      parts && {
-        message: { messageId: keyOf(messageId, answered), role: 'ROLE_USER', taskId, contextId, parts, metadata },
-        questionKey,
-        restless,
-      }
-    );
-  }
-
-  private openingFor(peer: Peer, { messageId, contextId, retryOf }: Attempt): Message {
-    const { task } = this.parent;
-    const metadata: Metadata = { ...this.options.metadata, skill: peer.skill };
-    if (retryOf) Object.assign(metadata, { retryOf, force: this.isForced });
-    if (task.language !== 'en' && !this.input.some(({ text }) => text !== undefined)) metadata.language = task.language;
-    return { messageId, role: 'ROLE_USER', contextId, parts: this.input, metadata };
   }
 
   private policy(peer: Peer, hasFallback: boolean, troubledMs: number): Policy {

@@ -12,8 +12,6 @@ import {
   Content,
   type Duration,
   type Jsonified,
-  type Language,
-  languageOf,
   type Output,
   partsOf,
   type SkillDefinition,
@@ -21,17 +19,13 @@ import {
   type TaskContext,
   TaskFailure,
 } from '#agent';
-import type { Caller } from '#auth';
-import type { WaitRepository } from '#persistence';
-import type { Message, Metadata, Part, Task } from '#protocol';
+import type { Metadata, Part } from '#protocol';
 import { inSpan, type Span, type SpanAttributes } from '#telemetry';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import { Calls } from '../delegation/calls.js';
-import type { Delegator } from '../delegation/delegator.js';
 import { Artifacts } from '../execution/artifacts.js';
-import type { CallbackAddresses } from '../execution/callback-addresses.js';
 import { type Execution, halt } from '../execution/execution.js';
-import { answerOf, Questions } from '../execution/questions.js';
+import { Questions } from '../execution/questions.js';
 import { Replay } from '../execution/replay.js';
 import { retrying } from '../execution/step-retry.js';
 import { Steps } from '../execution/steps.js';
@@ -39,36 +33,19 @@ import { type Slot, Suspension } from '../execution/suspension.js';
 import { undoKey, Undos } from '../execution/undos.js';
 import { approval, callback, sleep } from '../execution/wait-kinds.js';
 import { Waits } from '../execution/waits.js';
-import type { FieldExtractor } from '../input/field-extractor.js';
 import { needsPreparing, prepare } from '../input/preparation.js';
 import type { StatusEntry } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
 import { statusEntry } from '../log/status.js';
-import type { TaskQueries } from '../queries/task-queries.js';
 import { asTask } from './current-task.js';
-import type { KeyLimits } from './key-limits.js';
-import { type FileServices, SkillFiles } from './skill-files.js';
-import type { ModelAccounts } from './model-accounts.js';
-
-export interface SkillServices {
-  delegator: Delegator;
-  queries: TaskQueries;
-  extractor: FieldExtractor;
-  accounts: ModelAccounts;
-  timeZone: string;
-  replayPatienceMs: number;
-  undoTimeoutMs: number;
-  waits: WaitRepository;
-  addresses: CallbackAddresses;
-  files: FileServices;
-  limits: KeyLimits;
-}
+import { SkillFiles } from './skill-files.js';
+import type { SkillServices } from './skill-services.js';
+import { TaskReader } from './task-reader.js';
 
 /** The `TaskContext` of one execution. Whatever an earlier execution recorded is given back instead of being done again. */
-export class SkillContext implements TaskContext<unknown> {
+export class SkillContext extends TaskReader implements TaskContext<unknown> {
   input: unknown;
   inferred: readonly string[] = [];
-  readonly content: Answer;
   /** Made by the first call. */
   calls?: Calls;
 
@@ -85,13 +62,13 @@ export class SkillContext implements TaskContext<unknown> {
   private readonly reported = new Map<string, number>();
 
   constructor(
-    private readonly execution: Execution,
+    execution: Execution,
     private readonly agent: HostedAgent,
     private readonly skill: SkillDefinition,
-    private readonly services: SkillServices,
+    services: SkillServices,
     slot: Slot,
   ) {
-    this.content = answerOf(execution.record.opening);
+    super(execution, services);
     this.replay = new Replay(execution, services.replayPatienceMs);
     this.artifacts = new Artifacts(execution, this.replay);
     this.steps = new Steps(execution, this.replay, this.artifacts, skill.effects !== 'none');
@@ -106,61 +83,8 @@ export class SkillContext implements TaskContext<unknown> {
     }
   }
 
-  get id(): string {
-    return this.execution.id;
-  }
-  get contextId(): string {
-    return this.execution.record.row.contextId;
-  }
-  get traceId(): string {
-    return this.execution.record.row.traceId;
-  }
-  get caller(): Caller {
-    return this.execution.caller;
-  }
-  get message(): Message {
-    return this.content.message;
-  }
-  get text(): string {
-    return this.content.text;
-  }
-  get receivedAt(): Date {
-    return this.content.receivedAt;
-  }
-  get extensions(): readonly string[] {
-    return this.execution.record.turn.origin.extensions ?? [];
-  }
-  get timeZone(): string {
-    return this.services.timeZone;
-  }
   get files(): SkillFiles {
     return (this.knownFiles ??= new SkillFiles(this, this.execution, this.replay, this.services.files));
-  }
-  get meter(): object {
-    const { record, fence } = this.execution;
-    const { id, rootId, tenant, issuer, subject, agent } = record.row;
-    return this.services.accounts.meterFor({
-      tenant,
-      issuer,
-      subject,
-      agent,
-      task: { id, runId: rootId ?? id, fence },
-    });
-  }
-  get signal(): AbortSignal {
-    return this.execution.signal;
-  }
-
-  /** Data may show no language, so a delegating agent passes its own along. */
-  get language(): Language {
-    const stated = this.message.metadata?.language;
-    if (stated === 'en' || stated === 'zh') return stated;
-    return languageOf(
-      this.text ||
-        Object.values(this.content.data ?? {})
-          .filter((value) => typeof value === 'string')
-          .join(' '),
-    );
   }
 
   /** Runs the skill, and gives the status with which it completed. */
@@ -261,10 +185,6 @@ export class SkillContext implements TaskContext<unknown> {
     return this.wait(key, 'an approval', () => approval(this.waits, this.execution.record, key, options));
   }
 
-  keepAwake<Result>(work: () => Promise<Result>): Promise<Result> {
-    return this.execution.act(work);
-  }
-
   /** Takes one try at the undo of a step or call, and gives what it threw, if anything. */
   undo(key: string): Promise<{ thrown: unknown } | undefined> {
     const undo = () => this.undos.run(key, this.services);
@@ -297,16 +217,6 @@ export class SkillContext implements TaskContext<unknown> {
     this.closing = partsOf(message);
   }
 
-  async conversation(limit = 20, { uninterrupted = false } = {}): Promise<Task[]> {
-    if (!this.message.contextId) return [];
-    return this.read(() => this.services.queries.earlier(this.execution.record, this.caller, limit, { uninterrupted }));
-  }
-
-  references(): Promise<Task[]> {
-    const ids = this.execution.record.turns.flatMap(({ message }) => message.referenceTaskIds ?? []);
-    return this.read(() => this.services.queries.referenced(this.execution.record, this.caller, ids));
-  }
-
   audit(action: string, detail?: Metadata): void {
     if (!this.replay.isPastEnd) this.execution.log.audit(action, detail);
   }
@@ -330,19 +240,6 @@ export class SkillContext implements TaskContext<unknown> {
       return wait();
     };
     return awaitableLater(checked());
-  }
-
-  private read<Value>(query: () => Promise<Value>): Promise<Value> {
-    return this.keepAwake(() => this.execution.throughOutage(query));
-  }
-
-  private async previousResult(): Promise<Content | undefined> {
-    const { row, opening } = this.execution.record;
-    if (!opening.message.contextId) return undefined;
-    const [task] = await this.read(() =>
-      this.services.queries.earlier(this.execution.record, this.caller, 1, { skill: row.skill, state: 'completed' }),
-    );
-    return task && new Content(task.artifacts?.flatMap(({ parts }) => parts) ?? []);
   }
 }
 

@@ -23,7 +23,8 @@ import { TaskQueries } from '../queries/task-queries.js';
 import { inheritanceOf } from '../retry/inheritance.js';
 import { KeyLimits } from './key-limits.js';
 import { ModelAccounts } from './model-accounts.js';
-import { SkillContext, type SkillServices } from './skill-context.js';
+import { SkillContext } from './skill-context.js';
+import type { SkillServices } from './skill-services.js';
 import { FileServices } from './skill-files.js';
 import { undoSteps } from './undoing.js';
 
