@@ -23,4 +23,5 @@ export { applyBrowserPolicy } from './transport/browser-policy.js';
 export { clientTls, serverTls } from './transport/tls.js';
 export { applyEnrolments, enrolApp, isEnrolled } from './trust/declared-enrolments.js';
 export { certify, type Enrolment, enrolmentSchema, isCertified } from './trust/enrolment.js';
+export { OidcProvider } from './trust/oidc-provider.js';
 export { TrustStore } from './trust/trust-store.js';

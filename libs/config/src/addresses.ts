@@ -12,6 +12,11 @@ export function publicUrl(settings: Settings): string {
   return settings.PUBLIC_URL ?? internalUrl(settings);
 }
 
+/** The MCP endpoint, by the name that OAuth clients are told to ask a token for. */
+export function mcpResource(settings: Settings): string {
+  return `${publicUrl(settings)}/mcp`;
+}
+
 export function joinHostPort(host: string, port: number | string): string {
   return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }

@@ -11,7 +11,8 @@ import { printList } from '../terminal/output.js';
 export const doctor = clientCommand('doctor')
   .summary('check the settings, database, keys, models and agents')
   .description(
-    'Checks the settings, the database, the keys, the models and the agents. With --url, what the API shows.',
+    'Checks the settings, the database, the keys, the models and the agents. With --url, what the API shows. ' +
+      'With ROOKERY_TOKEN, why that token is refused.',
   )
   .addHelpText('after', examples('doctor', 'doctor --url https://agents.example.com --json'))
   .action(async (options: ConnectionOptions) => {
@@ -47,7 +48,7 @@ async function examineNetwork(options: ConnectionOptions, env: Environment): Pro
     token: checkToken,
     agents: checkAgents,
   })) {
-    const finding = await examine(name, async () => check(await api));
+    const finding = await examine(name, async () => check(await api, env));
     findings.push(finding);
     if (finding.status === 'failed') break;
   }

@@ -12,8 +12,8 @@ import {
 } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Public, RequireScopes } from '#auth';
-import { publicUrl, Settings } from '#config';
+import { OidcProvider, Public, RequireScopes } from '#auth';
+import { mcpResource, publicUrl, Settings } from '#config';
 import type { RequestContext } from '#runtime';
 import { ApiContext } from '../runs/api-context.js';
 import { SESSION_HEADER, ToolCalls } from './tool-calls.js';
@@ -26,6 +26,7 @@ export class McpController {
   constructor(
     private readonly toolbox: Toolbox,
     private readonly calls: ToolCalls,
+    private readonly provider: OidcProvider,
     private readonly settings: Settings,
   ) {}
 
@@ -49,14 +50,14 @@ export class McpController {
   /** RFC 9728: where an MCP client sends its user to sign in. */
   @Get('.well-known/oauth-protected-resource/mcp')
   @Public()
-  resourceMetadata() {
-    const { AUTH_ISSUER } = this.settings;
+  async resourceMetadata() {
+    const { AUTH_ISSUER, AUTH_SCOPE_PREFIX = '' } = this.settings;
     if (!AUTH_ISSUER)
       throw new NotFoundException('This network has no OIDC provider. Send a token from `rookery token`.');
     return {
-      resource: `${publicUrl(this.settings)}/mcp`,
-      authorization_servers: [AUTH_ISSUER],
-      scopes_supported: ['a2a'],
+      resource: mcpResource(this.settings),
+      authorization_servers: [await this.provider.issuer()],
+      scopes_supported: [`${AUTH_SCOPE_PREFIX}a2a`],
     };
   }
 
@@ -72,7 +73,7 @@ export class McpController {
     const gone = new AbortController();
     finished(reply.raw, () => gone.abort());
     const own = Object.entries(headers).filter(([name]) => name === 'accept' || name.startsWith('mcp-'));
-    return new Request(`${publicUrl(this.settings)}/mcp`, {
+    return new Request(mcpResource(this.settings), {
       method,
       headers: [
         ...own.map(([name, value]): [string, string] => [name, String(value)]),

@@ -1,5 +1,5 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
-import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit, ServiceUnavailableException } from '@nestjs/common';
 import { z } from 'zod';
 import { Settings } from '#config';
 import { Refreshed } from '#persistence';
@@ -45,6 +45,13 @@ export class OidcProvider implements OnModuleInit, OnApplicationShutdown {
   /** Auth0's issuer ends in a slash and Keycloak's does not, so the setting may be written either way. */
   isNamedBy(issuer: unknown): boolean {
     return typeof issuer === 'string' && issuer.replace(/\/$/, '') === this.settings.AUTH_ISSUER;
+  }
+
+  /** The issuer as the provider spells it, which clients compare exactly. */
+  async issuer(): Promise<string> {
+    if (!this.keys.current) await this.keys.refresh();
+    if (!this.keys.current) throw new ServiceUnavailableException('The OIDC provider cannot be reached');
+    return this.keys.current.issuer;
   }
 
   private async discover(): Promise<Published> {

@@ -7,6 +7,11 @@ const secrets = list.pipe(z.array(secret).min(1));
 export const identity = {
   AUTH_ISSUER: httpUrl.optional().describe('Also trust this OIDC provider, found by discovery.'),
   AUTH_AUDIENCE: list.optional().describe("The audience, or audiences, that the provider's tokens must name."),
+  AUTH_AUDIENCE_CLAIM: z.string().default('aud').describe("The provider's claim that holds the audience."),
+  AUTH_SCOPE_PREFIX: z
+    .string()
+    .optional()
+    .describe('What the provider puts before the name of a scope, such as `rookery/`.'),
   AUTH_SCOPE_CLAIMS: list.prefault('scope scp').describe("The provider's claims that hold scopes. Dots nest."),
   AUTH_SUBJECT_CLAIM: z.string().default('sub').describe("The provider's claim that names the user."),
   AUTH_TENANT_CLAIM: z
