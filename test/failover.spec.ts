@@ -1,80 +1,87 @@
-import { eventually, type RequestOptions, type Run, startNetwork, type TestNetwork } from 'rookery/testing';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import probe from '../apps/agents/probe/src/main.js';
-import orchestrator from '../apps/orchestrator/src/main.js';
-import { startForeignAgent, taskIn } from './support/foreign-agent.js';
-import { script, times } from './support/streams.js';
+import { connect, createServer, type Socket } from 'node:net';
+import pg from 'pg';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { loadSettings, serverUrls } from '#config';
+import { Database, isUnavailable, poolConfig } from '#persistence';
+import { eventually } from '#testing';
+import { ReplicatedPostgres } from '../bench/chaos/replicated-postgres.js';
+import { listen } from './support/listen.js';
 
-const env = { LEASE: '1s', HEALTH_CHECK_INTERVAL: '500ms', CONNECT_TIMEOUT: '2s', LOG_LEVEL: 'silent' };
+let postgres: ReplicatedPostgres;
 
-let network: TestNetwork;
-beforeAll(async () => (network = await startNetwork({ apps: [orchestrator], env })));
-afterAll(() => network.close());
+beforeAll(async () => {
+  postgres = await ReplicatedPostgres.start();
+  await postgres.addStandby();
+});
+afterAll(() => postgres.drop());
 
-const api = <Answer = Run>(path: string, options?: RequestOptions) => network.json<Answer>(`/api/v1/${path}`, options);
-const isServed = (count: number) =>
-  eventually(async () => {
-    const { instances } = await api<{ instances: { health: string }[] }>('agents/probe');
-    expect(instances.filter(({ health }) => health === 'healthy')).toHaveLength(count);
+async function open(DATABASE_URL) {
+  const database = await Database.open(loadSettings({ DATABASE_URL }));
+  onTestFinished(() => database.close());
+  return database;
+}
+
+/** One address for whichever server is the primary. After `vanish`, the connections so far hang and are never closed. */
+async function movingAddress() {
+  const sockets: Socket[] = [];
+  const server = createServer((app) => {
+    const database = connect(postgres.primary.port, '127.0.0.1');
+    for (const socket of [app, database]) sockets.push(socket.on('error', () => {}));
+    app.pipe(database).pipe(app);
   });
-
-describe('an agent that is lost under load', () => {
-  /** Ten callers ask without a pause. The fault comes after 20 answers, and they go on for 30 more. */
-  async function runsAround(fault: () => void) {
-    const runs: Run[] = [];
-    await times(10, async () => {
-      while (runs.length < 50) {
-        const run = await api('ask', { body: { skill: 'probe/probe', data: script({ chunks: 3, everyMs: 20 }) } });
-        if (runs.push(run) === 20) fault();
-      }
-    });
-    return runs;
-  }
-  const outcomesOf = (runs: Run[]) => new Set(runs.map(({ state, answer }) => `${state}: ${answer}`));
-
-  it('fails no request while another instance lives, or else its fallback', async () => {
-    const spawn = () => network.spawnReplica(probe);
-    const [frozen, killed, last] = await Promise.all([spawn(), spawn(), spawn()]);
-    await isServed(3);
-    const whole = 'completed: 1,2,3,';
-    expect(outcomesOf(await runsAround(() => frozen.signal('SIGSTOP')))).toEqual(new Set([whole]));
-    expect(outcomesOf(await runsAround(() => killed.signal('SIGKILL')))).toEqual(new Set([whole]));
-    await frozen.stop('SIGKILL');
-
-    const task = taskIn('COMPLETED', { text: 'spare' });
-    const spare = await startForeignAgent('spare', ({ event }) => event({ task }), { skill: 'probe' });
-    onTestFinished(spare.close);
-    await api('agents', { body: { url: spare.url, fallbackFor: 'probe' } });
-    expect(outcomesOf(await runsAround(() => last.signal('SIGKILL')))).toEqual(new Set([whole, 'completed: spare']));
+  const url = new URL(postgres.primary.url);
+  url.port = String((await listen(server)).port);
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
   });
+  return { url: url.href, vanish: () => sockets.forEach((socket) => socket.unpipe()) };
+}
+
+it('reads a list of servers as libpq does', () => {
+  expect(serverUrls('postgres://u:a,b@one:1,[::1]:2,three/db?options=a,b@c')).toEqual(
+    ['one:1', '[::1]:2', 'three'].map((host) => `postgres://u:a,b@${host}/db?options=a,b@c`),
+  );
+  expect(serverUrls('postgres:///db?host=/run/postgresql')).toEqual(['postgres:///db?host=/run/postgresql']);
 });
 
-describe('two orchestrators', () => {
-  it('share workflows and runs, and one finishes what the other began, with no child made twice', async () => {
-    const [{ url: probeUrl }, doomed] = await Promise.all([
-      network.addReplica(probe),
-      network.spawnReplica(orchestrator),
-    ]);
-    const { url } = doomed;
-    const steps = [
-      { id: 'count', skill: 'probe/probe', input: script({ chunks: 10, everyMs: 100 }) },
-      { id: 'ask', needs: 'count', skill: 'probe/probe', input: script({ ask: 'Go on?' }) },
-    ];
-    await api('workflows/relay', { method: 'PUT', body: { steps, output: '${steps.count.text}${steps.ask.text}' } });
-    const body = { input: {}, contextId: 'relay', wait: false };
-    const started = await times(10, () => api('workflows/relay/runs', { url, body }));
-    const children = async () =>
-      (await network.call<{ tasks: unknown[] }>('probe', 'ListTasks', { contextId: 'relay' }, { url: probeUrl })).tasks;
-    await eventually(async () => (await children()).length > 0);
-    await doomed.stop('SIGKILL');
+it('passes over a standby, and says so if there is nothing else', async () => {
+  const [primary, standby] = [postgres.primary, postgres.standby!].map(({ url }) => new URL(url).host);
+  const pool = new pg.Pool(
+    poolConfig(loadSettings({ DATABASE_URL: postgres.primary.url.replace(primary!, `${standby},${primary}`) })),
+  );
+  onTestFinished(() => pool.end());
+  expect((await pool.query('SELECT inet_server_port() AS port')).rows).toEqual([{ port: postgres.primary.port }]);
+  await expect(open(postgres.standby!.url)).rejects.toThrow('the server is a standby');
+  await expect(open(postgres.standby!.url.replace(standby!, `${standby},${standby}`))).rejects.toThrow(
+    `no primary was found (${standby}: the server is a standby; `,
+  );
+});
 
-    for (const { taskId } of started) {
-      await eventually(async () => expect((await api(`runs/${taskId}`)).state).toBe('input-required'));
-      expect(await network.ask('yes', { taskId })).toMatchObject({
-        state: 'completed',
-        output: '1,2,3,4,5,6,7,8,9,10,yes',
-      });
-    }
-    expect(await children()).toHaveLength(20);
-  });
+it('follows a promotion, by a list of servers and by an address that moves', async () => {
+  const address = await movingAddress();
+  const [listed, moving] = [await open(postgres.url), await open(address.url)];
+  expect([listed.migrated > 0, moving.migrated]).toEqual([true, 0]);
+  const heard = new Set<string>();
+  listed.listen('news', (news) => heard.add(`listed ${news}`));
+  moving.listen('news', (news) => heard.add(`moving ${news}`));
+  const bothHear = (news) =>
+    eventually(async () => {
+      await listed.notify('news', news);
+      return heard.has(`listed ${news}`) && heard.has(`moving ${news}`);
+    });
+  await bothHear('before');
+  await moving.query('CREATE TABLE acknowledged AS SELECT 1 AS n');
+
+  address.vanish();
+  const hanging = moving.query('SELECT 1').catch((error) => error);
+  await postgres.failOver();
+
+  await bothHear('after');
+  const error = await hanging;
+  expect([error.message, isUnavailable(error)]).toEqual(['Connection terminated unexpectedly', true]);
+  for (const database of [listed, moving]) {
+    await database.ping();
+    expect(await database.query('SELECT n FROM acknowledged')).toEqual([{ n: 1 }]);
+  }
 });

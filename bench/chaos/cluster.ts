@@ -1,17 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { App } from 'rookery';
-import {
-  type AppProcess,
-  eventually,
-  startNetwork,
-  startTestPostgres,
-  type TestNetwork,
-  type TestPostgres,
-} from 'rookery/testing';
+import { type AppProcess, eventually, startNetwork, type TestNetwork } from 'rookery/testing';
 import { builtAppEntry } from '#local';
+import { ReplicatedPostgres } from './replicated-postgres.js';
 import { VERSIONS } from './shop-app.js';
 
 export const LEASE_MS = 2000;
@@ -51,18 +46,20 @@ export class Cluster {
   hasBadRelease = false;
   /** The apps that said they were ready while they could not write. */
   readonly readyWhileReadOnly: string[] = [];
+  /** For each failover, how long after the promotion every replica was serving again. */
+  readonly failoverMs: number[] = [];
   readonly folder = mkdtempSync(join(tmpdir(), 'rookery-chaos-'));
   readonly ledgerFile = join(this.folder, 'ledger');
   readonly turnsFile = join(this.folder, 'turns');
   private readonly effectsFile = join(this.folder, 'effects');
 
   private constructor(
-    readonly postgres: TestPostgres,
+    readonly postgres: ReplicatedPostgres,
     readonly network: TestNetwork,
   ) {}
 
   static async start({ withoutRetryKeys = false }): Promise<Cluster> {
-    const postgres = await startTestPostgres();
+    const postgres = await ReplicatedPostgres.start();
     const cluster = new Cluster(postgres, await startNetwork({ apps: [], env: SETTINGS, databaseUrl: postgres.url }));
     try {
       await cluster.spawnAll(withoutRetryKeys);
@@ -92,6 +89,28 @@ export class Cluster {
       await replica.start();
       this.upgradedShopUrl ??= replica.url;
     }
+  }
+
+  /** Resolves once every replica has been ready, and each of the probe's has completed a new task. */
+  async serving(): Promise<void> {
+    const patience = { timeoutMs: 60_000 };
+    const isReady = async ({ url }: AppProcess): Promise<boolean> => {
+      const response = await fetch(`${url}/health/ready`);
+      await response.body?.cancel();
+      return response.ok;
+    };
+    const completesTask = async ({ url }: AppProcess): Promise<boolean> => {
+      const message = { messageId: randomUUID(), role: 'ROLE_USER', parts: [{ text: 'echo' }] };
+      const body = { jsonrpc: '2.0', id: 1, method: 'SendMessage', params: { message } };
+      const response = await this.network.fetch('/agents/probe', { url, body, headers: { 'a2a-version': '1.0' } });
+      return (await response.text()).includes('TASK_STATE_COMPLETED');
+    };
+    await Promise.all([
+      ...Object.values(this.replicas)
+        .flat()
+        .map((replica) => eventually(() => isReady(replica), patience)),
+      ...this.replicas.probe.map((replica) => eventually(() => completesTask(replica), patience)),
+    ]);
   }
 
   /** Turns retention on for the top tasks of runs too, which lets their children go. */

@@ -29,9 +29,19 @@ const FAULTS = {
   },
 
   async 'PostgreSQL restart'({ postgres }, _, random) {
-    await postgres.stop(random.pick(['fast', 'immediate'] as const));
+    await postgres.primary.stop(random.pick(['fast', 'immediate'] as const));
     await sleep(random.between(0, LEASE_MS * 1.5));
-    await postgres.start();
+    await postgres.primary.start();
+  },
+
+  async failover(cluster, _, random) {
+    await cluster.postgres.addStandby();
+    await cluster.serving();
+    await sleep(random.between(LEASE_MS / 2, LEASE_MS));
+    await cluster.postgres.failOver();
+    const promotedAt = performance.now();
+    await cluster.serving();
+    cluster.failoverMs.push(Math.round(performance.now() - promotedAt));
   },
 
   async 'read-only database'(cluster, _, random) {
@@ -75,6 +85,7 @@ const FIRST: [FaultName, AppName][] = [
   ['kill -9', 'orchestrator'],
   ['kill -9', 'ledger'],
   ['PostgreSQL restart', 'probe'],
+  ['failover', 'probe'],
   ['deploy', 'shop'],
   ['read-only database', 'probe'],
   ['bad deploy and rollback', 'shop'],
@@ -87,6 +98,7 @@ const MIX: FaultName[] = [
   'SIGSTOP',
   'rolling restart',
   'PostgreSQL restart',
+  'failover',
   'read-only database',
   'bad deploy and rollback',
 ];

@@ -61,7 +61,11 @@ try {
   ]);
 
   await operator.rest('/schedules/tick', { paused: true }, { method: 'PATCH' });
-  const found = { ...(await check(cluster, operator, sightings)), ...(await checkWaits(cluster, sightings)) };
+  const found = {
+    ...(await check(cluster, operator, sightings)),
+    ...(await checkWaits(cluster, sightings)),
+    'failovers that took over 10 s': cluster.failoverMs.filter((ms) => ms > 10_000).map((ms) => `${ms} ms`),
+  };
   const waits = await countWaits(cluster);
   const [totals] = await cluster.network.database.query<object>(`
     SELECT (SELECT count(*)::integer FROM rookery.audit_logs WHERE action = 'task.accepted') AS "tasks, children included",
@@ -81,6 +85,7 @@ try {
     ...waits,
     'effects, by business key': cluster.effects().size,
     ...faults,
+    'longest from a promotion to service, in ms': Math.max(0, ...cluster.failoverMs),
     ...Object.fromEntries(violations.map(([rule, cases]) => [rule, cases.length])),
   });
   for (const [rule, cases] of violations) for (const example of cases.slice(0, 3)) console.log(`${rule}: ${example}`);

@@ -1,8 +1,14 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, openSync, closeSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { eventually, freePorts, startNetwork, type TestNetwork } from 'rookery/testing';
+import { createTestDatabase, eventually, freePorts, startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import type { Environment } from '#config';
-import { LocalNetwork } from '#local';
+import { LocalNetwork, packageRoot } from '#local';
+import { migrations } from '#persistence';
 import { createProgram } from '../../apps/cli/src/commands/program.js';
 import { report } from '../../apps/cli/src/failure.js';
 import orchestrator from '../../apps/orchestrator/src/main.js';
@@ -69,6 +75,34 @@ it('enrols an app with one command, whose output lets it register and delegate',
   } finally {
     await app.close();
   }
+});
+
+it('does not succeed in leaving an empty file for an app that is enrolled', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'rookery-enrol-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const file = join(folder, 'app.env');
+  const enrolInto = async (flags, ...options) => {
+    const output = openSync(file, flags);
+    const args = [join(packageRoot, 'dist/apps/cli/src/main.js'), 'enrol', 'crm', '--agents', 'crm', ...options];
+    const [code] = await once(
+      spawn(process.execPath, args, { cwd: folder, env: operator, stdio: ['ignore', output, 'ignore'] }),
+      'exit',
+    );
+    closeSync(output);
+    return [code, readFileSync(file, 'utf8').match(/AUTH_APP_KEY/g)?.length ?? 0];
+  };
+  await rookery('enrol crm --agents crm');
+  expect(await enrolInto('w')).toEqual([2, 0]);
+  expect(await enrolInto('w', '--new-key')).toEqual([0, 1]);
+  expect(await enrolInto('a')).toEqual([0, 1]);
+});
+
+it('says how many migrations it ran', async () => {
+  const database = await createTestDatabase();
+  onTestFinished(() => database.drop());
+  const migrate = async () => (await rookery('migrate', { DATABASE_URL: database.url })).stdout;
+  expect(await migrate()).toContain(`Migrations run now: ${migrations.length}.`);
+  expect(await migrate()).toContain('Migrations run now: 0.');
 });
 
 it("keeps a narrowed grant when an app's key rotates", async () => {

@@ -5,9 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client, credentials } from '@grpc/grpc-js';
 import { BasicConstraintsExtension, SubjectAlternativeNameExtension, X509CertificateGenerator } from '@peculiar/x509';
-import { eventually, startNetwork, startTestPostgres, type TestNetwork } from 'rookery/testing';
+import pg from 'pg';
+import { startNetwork, startTestPostgres, type TestNetwork, type TestPostgres } from 'rookery/testing';
 import { Agent, type buildConnector, request } from 'undici';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { loadSettings } from '#config';
 import { LocalNetwork } from '#local';
 import { Database } from '#persistence';
@@ -139,32 +140,76 @@ it('refuses at once a local network whose apps could not trust each other', asyn
   await expect(LocalNetwork.open(network.secrets, env)).rejects.toThrow('needs TLS_CA_FILE');
 });
 
-it('reaches PostgreSQL over TLS, and only one whose certificate it trusts', async () => {
-  const postgres = await startTestPostgres();
-  onTestFinished(() => postgres.drop());
-  const open = (query = '') =>
-    Database.open(loadSettings({ DATABASE_URL: postgres.url.replace('127.0.0.1', 'localhost') + query }));
-  const trusting = (name: string) => open(`?sslmode=verify-full&sslrootcert=${join(folder, `${name}.ca`)}`);
-
-  const plain = await open();
-  // The server may run as another user, who must own the key. So it writes the files itself.
-  for (const [file, pem] of Object.entries({ 'server.crt': ours.cert, 'server.key': ours.key })) {
-    await plain.query(
-      `COPY (SELECT regexp_split_to_table('${pem.toString()}', '\n')) TO PROGRAM 'umask 077; cat > ${file}'`,
-    );
-  }
-  await plain.query('ALTER SYSTEM SET ssl = on');
-  await plain.query('SELECT pg_reload_conf()');
-  await plain.close();
-
-  const secure = await eventually(() => trusting('ours'));
+describe('PostgreSQL with a private authority', () => {
+  let postgres: TestPostgres;
+  const url = (query, host = 'localhost') => `${postgres.url.replace('127.0.0.1', host)}?${query}`;
+  const open = async (...address: [string, string?]) => Database.open(loadSettings({ DATABASE_URL: url(...address) }));
+  const [ourAuthority, theirAuthority] = [join(folder, 'ours.ca'), join(folder, 'theirs.ca')];
   const encrypted = 'SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()';
-  expect([await secure.query(encrypted), (await secure.reserved.query(encrypted)).rows]).toEqual([
-    [{ ssl: true }],
-    [{ ssl: true }],
-  ]);
-  await secure.close();
-  await expect(trusting('theirs')).rejects.toThrow(/certificate/);
+  /** Reaches 127.0.0.1, by a name that is not in the certificate. */
+  const unnamed = '127.1';
+
+  beforeAll(async () => {
+    postgres = await startTestPostgres();
+    await expect(open('sslmode=verify-full')).rejects.toThrow('Turn on `ssl` at the server');
+    const plain = await open('');
+    const files = {
+      'server.crt': ours.cert,
+      'server.key': ours.key,
+      'pg_hba.conf': 'hostssl all all all scram-sha-256',
+    };
+    // The server may run as another user, who must own the key. So it writes the files itself.
+    for (const [file, text] of Object.entries(files)) {
+      await plain.query(
+        `COPY (SELECT regexp_split_to_table('${text.toString()}', '\n')) TO PROGRAM 'umask 077; cat > ${file}'`,
+      );
+    }
+    await plain.query('ALTER SYSTEM SET ssl = on');
+    await plain.close();
+    await postgres.stop();
+    await postgres.start();
+  });
+  afterEach(() => void vi.unstubAllEnvs());
+  afterAll(() => postgres.drop());
+
+  it.each([
+    [`sslmode=verify-full&sslrootcert=${ourAuthority}`, 'localhost'],
+    [`sslrootcert=${ourAuthority}`, '127.0.0.1'],
+    ['sslrootcert=system', 'localhost'],
+    [`sslmode=verify-ca&uselibpqcompat=true&sslrootcert=${ourAuthority}`, unnamed],
+  ])('is reached over TLS (%#)', async (query, host) => {
+    vi.stubEnv('SSL_CERT_FILE', ourAuthority);
+    const secure = await open(query, host);
+    onTestFinished(() => secure.close());
+    expect([...(await secure.query(encrypted)), ...(await secure.reserved.query(encrypted)).rows]).toEqual([
+      { ssl: true },
+      { ssl: true },
+    ]);
+  });
+
+  it.each([
+    ['add sslmode=verify-full', '', 'localhost'],
+    ['Add sslrootcert=FILE', 'sslmode=verify-full', 'localhost'],
+    ['Add sslrootcert=FILE', 'sslmode=require', 'localhost'],
+    ['Add sslrootcert=FILE', 'sslrootcert=system', 'localhost'],
+    ['Add sslrootcert=FILE', `sslrootcert=${theirAuthority}`, 'localhost'],
+    ['Use a host that the certificate names', `sslmode=verify-ca&sslrootcert=${ourAuthority}`, unnamed],
+    ['needs sslmode=verify-full', 'sslmode=no-verify&sslrootcert=system', 'localhost'],
+    ['cannot be read (ENOENT)', `sslrootcert=${join(folder, 'missing')}`, 'localhost'],
+    ['holds no PEM certificate', `sslrootcert=${join(folder, 'ours.key')}`, 'localhost'],
+  ])('is refused, with "%s" (%#)', (fix, query, host) => expect(open(query, host)).rejects.toThrow(fix));
+
+  it('serves an app, and the role that Grafana uses as the docs create it', async () => {
+    const databaseUrl = url(`sslmode=verify-full&sslrootcert=${ourAuthority}`);
+    const own = await startNetwork({ apps: [desk], databaseUrl });
+    onTestFinished(() => own.close());
+    const page = readFileSync(new URL('../../docs/observability.md', import.meta.url), 'utf8');
+    await own.database.query(/```sql\n(CREATE ROLE[^`]+)```/.exec(page)![1]!.replace('…', 'secret'));
+    const monitor = await new pg.Client(databaseUrl.replace(/\/\/.*@/, '//rookery_monitor:secret@')).connect();
+    onTestFinished(() => monitor.end());
+    const { rows } = await monitor.query(`SELECT (${encrypted}), count(*)::integer FROM rookery.task_overview`);
+    expect(rows).toEqual([{ ssl: true, count: 0 }]);
+  });
 });
 
 describe('a browser', () => {

@@ -47,7 +47,7 @@ export {
   TaskRejection,
 } from '#agent';
 export { defineSettings, setting, Settings } from '#config';
-export { eraseWithUser, migrate } from '#persistence';
+export { eraseWithUser, migrate, poolConfig } from '#persistence';
 export { Metrics, type Span, type SpanAttributes } from '#telemetry';
 
 // Serving them, as an app of their own or inside an existing one.

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, fstatSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { App } from '#a2a';
 import type { EnrolledApp } from '#api';
@@ -53,6 +53,10 @@ const add = clientCommand('add')
     }
     const kept = earlier?.revokedAt === null ? earlier.keys : [];
     const key = kept.length === 0 || options.newKey ? await keyFor(name, options) : undefined;
+    if (!key && !options.json && printsToEmptyFile()) {
+      const problem = `${name} is enrolled already, and its key cannot be shown again, so the file would be empty.`;
+      throw new Failure(`${problem} Add --new-key for another key, or --json to change only its grant.`, EXIT.usage);
+    }
     const keys = [...(key ? [publicKeyOf(key)] : []), ...kept].slice(0, options.dropOldKeys ? 1 : undefined);
     const { scope: scopes = earlier?.scopes, tenant: tenants = earlier?.tenants } = options;
     const body = { keys, agents, calls, scopes, tenants };
@@ -61,12 +65,18 @@ const add = clientCommand('add')
     const settings = key && { AUTH_APP_KEY: key, AUTH_TRUSTED_KEYS: enrolment.trustedKeys.join(',') };
     if (options.json) return printJson({ ...enrolment, settings });
     remark(`Enrolled ${name}. It may register ${agents.join(', ')} and call ${calls.join(', ') || 'nothing'}.`);
-    if (!settings) return remark('It keeps its key.');
+    if (!settings) return remark('It keeps its key. No settings are printed without --new-key.');
     remark("Give it these, and the network's DATABASE_URL, ORCHESTRATOR_URL and AUTH_DATA_KEY:");
     // Appended to a file whose last line has no end, the first setting would join that line.
     print('');
     for (const [setting, value] of Object.entries(settings)) print(`${setting}=${value}`);
   });
+
+/** A file that is appended to has the app's settings from before. */
+function printsToEmptyFile(): boolean {
+  const output = fstatSync(process.stdout.fd);
+  return output.isFile() && output.size === 0;
+}
 
 /** `rookery up` gives its apps keys of its own, so one of those that was revoked can come back only under that key. */
 async function keyFor(name: string, options: EnrolOptions): Promise<string> {

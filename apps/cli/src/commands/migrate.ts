@@ -9,6 +9,6 @@ export const migrate = new Command('migrate')
   .addHelpText('after', examples('migrate'))
   .action(async () => {
     // Opening a database is what migrates it.
-    const count = await withDatabase(async (database) => database.dataSource.migrations.length);
-    print(`The schema is up to date, with ${count} migrations.`);
+    const count = await withDatabase(async (database) => database.migrated);
+    print(`The schema is up to date. Migrations run now: ${count}.`);
   });

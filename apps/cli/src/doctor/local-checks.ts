@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs';
-import pg from 'pg';
 import { providerProblems } from '#auth';
-import { type Settings, SettingsError } from '#config';
+import { serverUrls, type Settings, SettingsError } from '#config';
 import type { Home } from '#local';
-import { migrations } from '#persistence';
+import { migrations, poolConfig } from '#persistence';
 import { failed, ok, type Verdict, warning } from './finding.js';
 
 export function checkSettings(settings: Settings): Verdict {
@@ -13,9 +12,9 @@ export function checkSettings(settings: Settings): Verdict {
 }
 
 /** Only reads: opening the database as an app does would migrate it. */
-export async function checkDatabase({ DATABASE_URL, CONNECT_TIMEOUT }: Settings): Promise<Verdict> {
-  const client = new pg.Client({ connectionString: DATABASE_URL, connectionTimeoutMillis: CONNECT_TIMEOUT });
-  await client.connect();
+export async function checkDatabase(settings: Settings): Promise<Verdict> {
+  const config = poolConfig(settings);
+  const client = await new config.Client(config).connect();
   try {
     const valueOf = async (sql: string) =>
       (await client.query<{ value: string }>(`SELECT (${sql}) AS value`)).rows[0]?.value;
@@ -28,6 +27,11 @@ export async function checkDatabase({ DATABASE_URL, CONNECT_TIMEOUT }: Settings)
     const pending =
       migrations.length - Number(hasSchema ? await valueOf('SELECT count(*) FROM rookery.migrations') : 0);
     if (pending > 0) return warning(`Pending migrations: ${pending}. Run \`rookery migrate\`.`);
+    const hasStandby = serverUrls(settings.DATABASE_URL).length > 1;
+    if (hasStandby && !(await valueOf(`current_setting('synchronous_standby_names')`)))
+      return warning(
+        'No standby is synchronous, so a failover can lose acknowledged tasks. Set synchronous_standby_names.',
+      );
     return ok(`PostgreSQL ${await valueOf(`current_setting('server_version')`)}, durable and migrated`);
   } finally {
     await client.end();

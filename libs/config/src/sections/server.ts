@@ -13,7 +13,7 @@ export const server = {
   DATABASE_URL: z
     .string('required: a postgres:// URL')
     .regex(/^postgres(ql)?:\/\//, 'expected a postgres:// URL')
-    .describe("The network's PostgreSQL database."),
+    .describe("The network's PostgreSQL database. It may list a primary and its standbys."),
   DATABASE_POOL_SIZE: count
     .default(6)
     .describe('Connections per process for reads. Four more commit, renew leases and listen.'),

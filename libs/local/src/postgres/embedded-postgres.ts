@@ -136,7 +136,7 @@ async function outlastPredecessor(dataFolder: string): Promise<void> {
 async function ready(log: Readable): Promise<void> {
   const lines: string[] = [];
   for await (const line of createInterface({ input: log })) {
-    if (line.includes('ready to accept connections')) {
+    if (/ready to accept (read-only )?connections/.test(line)) {
       log.removeAllListeners('data').resume();
       return;
     }

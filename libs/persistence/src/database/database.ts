@@ -14,6 +14,7 @@ import { DatabaseUnavailable, isUnavailable } from '../unavailable.js';
 import { RESERVE_BUDGET, SETTLE_USAGE } from '../spending/spending.sql.js';
 import { migrate } from './migrate.js';
 import { NotificationListener } from './notification-listener.js';
+import { poolConfig, type PoolConfig } from './pool-config.js';
 
 export type DatabaseSettings = Pick<Settings, 'DATABASE_URL' | 'DATABASE_POOL_SIZE' | 'CONNECT_TIMEOUT'>;
 
@@ -38,28 +39,21 @@ export class Database {
 
   private constructor(
     readonly dataSource: DataSource,
-    connection: pg.PoolConfig,
+    connection: PoolConfig,
+    /** How many migrations were run in opening it. */
+    readonly migrated: number,
   ) {
     this.pool = (dataSource.driver as PostgresDriver).master as pg.Pool;
     this.reserved = new pg.Pool({ ...connection, max: RESERVED_CONNECTIONS });
     this.reads = new FairQueue(this.pool.options.max);
     this.commits = new GroupCommit(this.reserved, this.pool, connection.connectionTimeoutMillis!);
     this.hints = new NotificationListener(connection);
-    // A lost connection also fails the query that is using it. Without a listener it would end the process.
     this.reserved.on('error', Database.onConnectionLost);
-    for (const pool of [this.pool, this.reserved]) pool.on('connect', (client) => client.on('error', () => {}));
   }
 
   /** Connects, and brings the schema up to date. */
   static async open(settings: DatabaseSettings): Promise<Database> {
-    const connection: pg.PoolConfig = {
-      connectionString: settings.DATABASE_URL,
-      connectionTimeoutMillis: settings.CONNECT_TIMEOUT,
-      application_name: 'rookery',
-      keepAlive: true,
-      keepAliveInitialDelayMillis: 10_000,
-      query_timeout: QUERY_TIMEOUT_MS,
-    };
+    const connection = { ...poolConfig(settings), application_name: 'rookery', query_timeout: QUERY_TIMEOUT_MS };
     const options = {
       type: 'postgres',
       driver: pg,
@@ -72,14 +66,12 @@ export class Database {
     const migrator = new DataSource({ ...options, migrations, extra: { ...connection, query_timeout: undefined } });
     const dataSource = new DataSource({ ...options, entities, extra: connection });
     try {
-      await migrate(await migrator.initialize(), [...TASK_FUNCTIONS, RESERVE_BUDGET, SETTLE_USAGE]).finally(() =>
-        migrator.destroy(),
-      );
-      await dataSource.initialize();
+      const functions = [...TASK_FUNCTIONS, RESERVE_BUDGET, SETTLE_USAGE];
+      const migrated = await migrate(await migrator.initialize(), functions).finally(() => migrator.destroy());
+      return new Database(await dataSource.initialize(), connection, migrated);
     } catch (error) {
       throw isUnavailable(error) ? new DatabaseUnavailable(error) : error;
     }
-    return new Database(dataSource, connection);
   }
 
   get connections(): Record<'busy' | 'idle' | 'awaited', number> {

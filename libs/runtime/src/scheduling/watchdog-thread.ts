@@ -8,7 +8,8 @@ export interface Watched {
   beats: Int32Array;
   leaseMs: number;
   limitMs: number;
-  connection: pg.ClientConfig;
+  /** The renewal goes to each of the database's servers, and only the primary takes it. */
+  servers: pg.ClientConfig[];
   renewal: pg.QueryConfig;
   /** An expression that has the main thread note whose code it is running. */
   sample: string;
@@ -22,7 +23,7 @@ export function watchdogThread(require: NodeJS.Require, pgPath: string): void {
   const { parentPort } = require('node:worker_threads') as typeof threads;
   const { Client } = require(pgPath) as typeof pg;
 
-  parentPort!.on('message', ({ beats, leaseMs, limitMs, connection, renewal, sample }: Watched) => {
+  parentPort!.on('message', ({ beats, leaseMs, limitMs, servers, renewal, sample }: Watched) => {
     let seen = { beat: Atomics.load(beats, 0), at: performance.now(), sampled: false };
     let renewing = false;
     const timer = setInterval(() => {
@@ -33,16 +34,17 @@ export function watchdogThread(require: NodeJS.Require, pgPath: string): void {
       if (lateMs < leaseMs * 0.3 || lateMs > limitMs || renewing) return;
 
       renewing = true;
-      const client = new Client(connection).on('error', () => {});
+      const renewals = servers.map(async (server) => {
+        const client = new Client(server).on('error', () => {});
+        await client
+          .connect()
+          .then(() => client.query(renewal))
+          .finally(() => void client.end());
+      });
       // After a failure, the next tick tries again.
-      void client
-        .connect()
-        .then(() => client.query(renewal))
+      void Promise.any(renewals)
         .catch(() => {})
-        .finally(() => {
-          void client.end();
-          setTimeout(() => (renewing = false), leaseMs / 10);
-        });
+        .finally(() => setTimeout(() => (renewing = false), leaseMs / 10));
 
       if (seen.sampled || !process.features.inspector) return;
       seen.sampled = true;

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { Injectable, Logger } from '@nestjs/common';
 import { Settings } from '#config';
-import { replicaRenewal, type TaskRow } from '#persistence';
+import { connectionStrings, replicaRenewal, type TaskRow } from '#persistence';
 import { AgentCatalog } from '../agents/agent-catalog.js';
 import { RuntimeEvents } from '../log/runtime-events.js';
 import { currentTask } from '../skills/current-task.js';
@@ -49,7 +49,11 @@ export class Watchdog {
       beats,
       leaseMs: LEASE,
       limitMs: MAX_BLOCKED,
-      connection: { connectionString: DATABASE_URL, application_name: 'rookery', ...timeouts },
+      servers: connectionStrings(DATABASE_URL).map((connectionString) => ({
+        connectionString,
+        application_name: 'rookery',
+        ...timeouts,
+      })),
       renewal: replicaRenewal(replica, agents, LEASE),
       sample: `globalThis[Symbol.for('${this.sampler}')]?.()`,
     } satisfies Watched);

@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import pg from 'pg';
-import { migrate, Settings } from 'rookery';
+import { migrate, poolConfig, Settings } from 'rookery';
 import { DataSource } from 'typeorm';
 import { Booking } from './booking.entity.js';
 import { BookingRepository } from './booking.repository.js';
@@ -16,13 +16,12 @@ import { Train } from './train.entity.js';
       useFactory: (settings: Settings) => ({
         type: 'postgres',
         driver: pg,
-        url: settings.DATABASE_URL,
+        extra: poolConfig(settings),
         schema: 'ticket',
         entities: [Train, Booking],
         migrations: [CreateTicketTables1798848100000],
         installExtensions: false,
         poolSize: 3,
-        connectTimeoutMS: settings.CONNECT_TIMEOUT,
       }),
       // TypeORM's own `migrationsRun` takes no lock, so replicas that start together would collide.
       async dataSourceFactory(options) {
