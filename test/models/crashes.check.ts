@@ -75,7 +75,7 @@ it('an AI SDK loop survives kill -9 at each of its commits', async () => {
       () => !killed,
       () => false,
     );
-    await killed;
+    await Promise.resolve(killed);
     const [{ keys }] = await network.database.query(
       `SELECT coalesce(array_agg(body::json->>'key'), '{}') AS keys FROM rookery.task_events
        WHERE type = 'step' AND task_id = (SELECT id FROM rookery.tasks ORDER BY created_at DESC LIMIT 1)`,
@@ -88,7 +88,8 @@ it('an AI SDK loop survives kill -9 at each of its commits', async () => {
     expect(asked.slice(before).filter((turn) => keys.includes(`loop/1/${turn}`))).toEqual([]);
     const payments = readFileSync(ledger, 'utf8').trim().split('\n');
     expect(new Set(payments).size).toBe(1);
-    if (keys.includes('loop/1/1/1')) expect(payments).toHaveLength(1);
+    // Only a payment whose step was not recorded is sent again, under its key.
+    expect(payments.length).toBeLessThanOrEqual(keys.includes('loop/1/1/1') ? 1 : 2);
     if (isWhole) break;
   }
   console.log(`Killed at each of ${commit - 1} commits`);

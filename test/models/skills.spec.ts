@@ -10,7 +10,7 @@ import { z } from 'zod';
 import payer from './payer-app.js';
 
 const instructions = 'Answer.';
-const act = vi.fn(() => 'done');
+const act = vi.fn<() => string>(() => 'done');
 const toolWith = (permission) =>
   functionTool({ name: 'act', description: 'Acts', input: z.object({}), run: act, ...permission });
 

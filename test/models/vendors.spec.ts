@@ -20,7 +20,7 @@ vi.mock('node:dns', async (original) => ({
 
 const settings = (env) => loadSettings({ DATABASE_URL: 'postgres://unused', ...env });
 const prompt = { instructions: 'Be brief.', input: 'Hello' };
-const run = vi.fn(() => 'Sunny');
+const run = vi.fn<() => string>(() => 'Sunny');
 const tools = [
   functionTool({ name: 'weather', description: 'The weather', input: z.object({ city: z.string() }), run }),
 ];

@@ -228,7 +228,7 @@ export const MODELS = {
 
 export async function startVendors() {
   const bodies = [];
-  const server = createServer(async (request, response) => {
+  const respond = async (request, response) => {
     const body = await json(request);
     bodies.push(body);
     const send = (status, answer) =>
@@ -246,7 +246,8 @@ export async function startVendors() {
         error: { type: 'invalid_request_error', code: 400, status: 'INVALID_ARGUMENT', message },
       });
     }
-  });
+  };
+  const server = createServer((request, response) => void respond(request, response));
   const { port } = await listen(server);
   const envFor = (vendor) => {
     const [provider, url] = [vendor === 'compatible' ? undefined : vendor, `http://127.0.0.1:${port}/${vendor}`];
