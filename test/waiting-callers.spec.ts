@@ -3,7 +3,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { Controller, Post, Req } from '@nestjs/common';
 import { Agent, defineApp, LocalAgents, RequireScopes, Skill } from 'rookery';
 import orchestrator from 'rookery/orchestrator';
-import { startNetwork } from 'rookery/testing';
+import { eventually, startNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { Invocation, run } from '../apps/cli/test/cli.js';
 
@@ -70,4 +70,23 @@ it("answers 202 from an app's own route", async () => {
     202,
     { taskId: expect.any(String), waitingFor: [{ kind: 'sleep' }] },
   ]);
+});
+
+it('lets the CLI schedule a run, and someone else deny its approval', async () => {
+  const as = async (claims, args) =>
+    run(tmpdir(), args, { env: { ROOKERY_URL: network.url, ROOKERY_TOKEN: await network.token(claims) } });
+  const boss = { sub: 'boss', scope: 'go' };
+  const save = ['schedules', 'save', 'often', '--cron', '* * * * * *', '--skill', 'seek', '--text', 'On time?'];
+  expect(await as({}, save)).toMatchObject({ code: 0 });
+  const token = await network.token(boss);
+  const inbox = async () => (await network.json('/api/v1/approvals', { token })).items;
+  const { id } = await eventually(async () => (await inbox()).find(({ text }) => text === 'On time?') ?? false);
+
+  const [paused, listed] = await Promise.all([as({}, ['schedules', 'pause', 'often']), as(boss, ['approvals'])]);
+  expect([paused.code, listed.stdout]).toEqual([0, expect.stringContaining(id)]);
+  expect(await as(boss, ['approvals', 'deny', id, '--comment', 'No'])).toMatchObject({ code: 0 });
+  await eventually(async () => {
+    const { taskId } = (await network.json('/api/v1/schedules/often')).history.at(-1);
+    expect(JSON.stringify(await network.json(`/api/v1/runs/${taskId}`))).toContain('denied');
+  });
 });

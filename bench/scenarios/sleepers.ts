@@ -1,5 +1,5 @@
 import { FAR_OFF, ParkedTasks } from '../parked-tasks.js';
-import { medianMs, residentMiB } from '../probes.js';
+import { ensure, medianMs, residentMiB } from '../probes.js';
 import type { Scenario } from '../scenario.js';
 
 export default {
@@ -17,8 +17,12 @@ export default {
     await measure();
     const none = await measure();
     const batch = effort.smoke ? 50 : 50_000;
-    for (let batches = 0; batches < 20; batches++) await parked.add(batch, new Date(FAR_OFF), 1000);
+    const add = () => parked.add(batch, new Date(FAR_OFF), 1000);
+    for (let pairs = 0; pairs < 10; pairs++) await Promise.all([add(), add()]);
     const many = await measure();
+    const asleep = 'SELECT count(*)::integer FROM rookery.tasks WHERE wake_at IS NOT NULL';
+    const [row] = await network.database.query<{ count: number }>(asleep);
+    ensure(row!.count > 20 * batch, 'Not all of the tasks were asleep');
     return {
       rows: { none, [`${20 * batch} sleeping`]: many },
       targets: [
