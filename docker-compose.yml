@@ -1,135 +1,439 @@
-# The whole network on one machine. Run `rookery secrets` first: see docs/operations.md.
+# Written by `rookery deploy init`, which overwrites it.
+# Your changes go in docker-compose.override.yml.
 name: rookery
-
-x-service: &service
-  restart: unless-stopped
-  security_opt: [no-new-privileges:true]
-  logging: { driver: local }
-
-x-healthcheck: &healthcheck { interval: 10s, timeout: 5s, retries: 6, start_period: 3m }
-
-# Optional settings for every app, such as a model's, go in docker/settings.env.
-x-settings: &settings { path: docker/settings.env, required: false }
-x-network: &network k8s/secrets/network.env
-
-x-app: &app
-  <<: *service
-  image: rookery
-  # The orchestrator's service builds it. In a registry, that name would be a stranger's.
-  pull_policy: never
-  # Each replica tells its peers its own address.
-  entrypoint: [sh, -c, 'INTERNAL_URL=http://$$(hostname -i):8000 exec rookery serve "$$0"']
-  environment:
-    PUBLIC_URL: http://127.0.0.1:${ROOKERY_PORT:-8000}
-    AUTH_TOKEN_URL: http://127.0.0.1:${ROOKERY_PORT:-8000}/oauth/token
-    ORCHESTRATOR_URL: http://orchestrator:8000
-    OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4318
-  depends_on:
-    postgres: { condition: service_healthy }
-    orchestrator: { condition: service_started }
-  healthcheck:
-    <<: *healthcheck
-    test: [CMD, node, -e, "fetch('http://127.0.0.1:8002/health/ready').then(({ ok }) => process.exit(ok ? 0 : 1))"]
-  # Longer than DRAIN_TIMEOUT.
-  stop_grace_period: 330s
-  init: true
-  read_only: true
-  tmpfs: [/tmp]
-  cap_drop: [ALL]
-
-volumes: { postgres: {}, prometheus: {}, jaeger: {}, grafana: {} }
-
+volumes:
+  postgres: {}
+  prometheus: {}
+  jaeger: {}
+  grafana: {}
 services:
   gateway:
-    <<: *service
-    image: nginx:1.30.4-alpine
-    ports: ['127.0.0.1:${ROOKERY_PORT:-8000}:8080']
-    volumes: [./docker/gateway.conf:/etc/nginx/conf.d/default.conf:ro]
+    extends:
+      file: docker/services.yaml
+      service: gateway
+    configs:
+      - source: routes
+        target: /etc/nginx/routes.map
     depends_on:
-      orchestrator: { condition: service_healthy }
-    healthcheck:
-      <<: *healthcheck
-      test: [CMD, wget, -qO-, 'http://127.0.0.1:8080/health/ready']
-
+      orchestrator:
+        condition: service_healthy
   postgres:
-    <<: *service
-    image: postgres:18.6-trixie
-    command: [-c, config_file=/etc/rookery/postgresql.conf]
-    env_file: [k8s/secrets/postgres.env]
-    volumes:
-      - postgres:/var/lib/postgresql
-      - ./k8s/postgres/postgresql.conf:/etc/rookery/postgresql.conf:ro
-      - ./k8s/postgres/roles.sql:/docker-entrypoint-initdb.d/roles.sql:ro
-    shm_size: 256m
-    stop_grace_period: 2m
-    healthcheck:
-      <<: *healthcheck
-      test: [CMD, pg_isready, --host=127.0.0.1, --username=postgres]
-
+    extends:
+      file: docker/services.yaml
+      service: postgres
+    env_file:
+      - ./k8s/secrets/postgres.env
   prometheus:
-    <<: *service
-    image: prom/prometheus:v3.13.2
-    ports: ['127.0.0.1:9090:9090']
-    volumes:
-      - prometheus:/prometheus
-      - ./docker/prometheus.yaml:/etc/prometheus/prometheus.yml:ro
-      - ./k8s/base/monitoring/rules/alerts.yaml:/etc/prometheus/alerts.yaml:ro
-    healthcheck:
-      <<: *healthcheck
-      test: [CMD, wget, -qO-, 'http://127.0.0.1:9090/-/ready']
-
+    extends:
+      file: docker/services.yaml
+      service: prometheus
+    configs:
+      - source: targets
+        target: /etc/prometheus/apps.yaml
   jaeger:
-    <<: *service
-    image: cr.jaegertracing.io/jaegertracing/jaeger:2.19.0
-    command: [--config=/etc/jaeger/jaeger.yaml]
-    ports: ['127.0.0.1:16686:16686']
-    volumes:
-      - jaeger:/tmp
-      - ./k8s/base/monitoring/jaeger.yaml:/etc/jaeger/jaeger.yaml:ro
-    healthcheck:
-      <<: *healthcheck
-      test: [CMD, wget, -qO-, 'http://127.0.0.1:13133/status']
-
+    extends:
+      file: docker/services.yaml
+      service: jaeger
   grafana:
-    <<: *service
-    image: grafana/grafana:12.4.2
-    ports: ['127.0.0.1:3000:3000']
-    env_file: [k8s/base/monitoring/grafana.env, k8s/secrets/grafana.env]
+    extends:
+      file: docker/services.yaml
+      service: grafana
+    env_file:
+      - ./k8s/secrets/grafana.env
     volumes:
-      - grafana:/var/lib/grafana
-      - ./k8s/base/monitoring/dashboards:/etc/grafana/dashboards:ro
-      - ./k8s/base/monitoring/provisioning:/etc/grafana/provisioning:ro
-    healthcheck:
-      <<: *healthcheck
-      test: [CMD, wget, -qO-, 'http://127.0.0.1:3000/api/health']
-
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
   orchestrator:
-    <<: *app
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: orchestrator
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/orchestrator.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
     build: .
     pull_policy: build
-    command: orchestrator
-    env_file: [*settings, *network, k8s/secrets/apps/orchestrator.env]
+  calculator:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: calculator
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/calculator.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
     depends_on:
-      postgres: { condition: service_healthy }
-
-  # `rookery new` adds an agent at the end.
-  calculator: { <<: *app, command: calculator, env_file: [*settings, *network, k8s/secrets/apps/calculator.env] }
-  contractor: { <<: *app, command: contractor, env_file: [*settings, *network, k8s/secrets/apps/contractor.env] }
-  cosine: { <<: *app, command: cosine, env_file: [*settings, *network, k8s/secrets/apps/cosine.env] }
-  echo: { <<: *app, command: echo, env_file: [*settings, *network, k8s/secrets/apps/echo.env] }
-  editor: { <<: *app, command: editor, env_file: [*settings, *network, k8s/secrets/apps/editor.env] }
-  expenses: { <<: *app, command: expenses, env_file: [*settings, *network, k8s/secrets/apps/expenses.env] }
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  contractor:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: contractor
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/contractor.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  cosine:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: cosine
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/cosine.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  echo:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: echo
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/echo.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  editor:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: editor
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/editor.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  expenses:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: expenses
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/expenses.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
   math-workflow:
-    { <<: *app, command: math-workflow, env_file: [*settings, *network, k8s/secrets/apps/math-workflow.env] }
-  receptionist: { <<: *app, command: receptionist, env_file: [*settings, *network, k8s/secrets/apps/receptionist.env] }
-  requester: { <<: *app, command: requester, env_file: [*settings, *network, k8s/secrets/apps/requester.env] }
-  researcher: { <<: *app, command: researcher, env_file: [*settings, *network, k8s/secrets/apps/researcher.env] }
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: math-workflow
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/math-workflow.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  receptionist:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: receptionist
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/receptionist.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  requester:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: requester
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/requester.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  researcher:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: researcher
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/researcher.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
   sales-advisor:
-    { <<: *app, command: sales-advisor, env_file: [*settings, *network, k8s/secrets/apps/sales-advisor.env] }
-  sine: { <<: *app, command: sine, env_file: [*settings, *network, k8s/secrets/apps/sine.env] }
-  tangent: { <<: *app, command: tangent, env_file: [*settings, *network, k8s/secrets/apps/tangent.env] }
-  tech-expert: { <<: *app, command: tech-expert, env_file: [*settings, *network, k8s/secrets/apps/tech-expert.env] }
-  ticket: { <<: *app, command: ticket, env_file: [*settings, *network, k8s/secrets/apps/ticket.env] }
-  trip: { <<: *app, command: trip, env_file: [*settings, *network, k8s/secrets/apps/trip.env] }
-  weather: { <<: *app, command: weather, env_file: [*settings, *network, k8s/secrets/apps/weather.env] }
-  writer: { <<: *app, command: writer, env_file: [*settings, *network, k8s/secrets/apps/writer.env] }
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: sales-advisor
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/sales-advisor.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  sine:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: sine
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/sine.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  tangent:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: tangent
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/tangent.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  tech-expert:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: tech-expert
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/tech-expert.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  ticket:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: ticket
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/ticket.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  trip:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: trip
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/trip.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  weather:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: weather
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/weather.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+  writer:
+    extends:
+      file: docker/services.yaml
+      service: app
+    image: rookery
+    command: writer
+    env_file:
+      - path: docker/settings.env
+        required: false
+      - ./k8s/secrets/network.env
+      - ./k8s/secrets/apps/writer.env
+    volumes:
+      - ./k8s/secrets/database-ca:/etc/rookery/database-ca:ro
+    depends_on:
+      postgres:
+        condition: service_healthy
+      orchestrator:
+        condition: service_started
+configs:
+  routes:
+    content: |
+      ~^/agents/math-workflow(/|$$) math-workflow;
+      ~^/agents/sales-advisor(/|$$) sales-advisor;
+      ~^/agents/receptionist(/|$$) receptionist;
+      ~^/agents/tech-expert(/|$$) tech-expert;
+      ~^/agents/calculator(/|$$) calculator;
+      ~^/agents/contractor(/|$$) contractor;
+      ~^/agents/researcher(/|$$) researcher;
+      ~^/agents/requester(/|$$) requester;
+      ~^/agents/expenses(/|$$) expenses;
+      ~^/agents/tangent(/|$$) tangent;
+      ~^/agents/weather(/|$$) weather;
+      ~^/agents/cosine(/|$$) cosine;
+      ~^/agents/editor(/|$$) editor;
+      ~^/agents/ticket(/|$$) ticket;
+      ~^/agents/writer(/|$$) writer;
+      ~^/agents/echo(/|$$) echo;
+      ~^/agents/sine(/|$$) sine;
+      ~^/agents/trip(/|$$) trip;
+  targets:
+    content: |
+      scrape_configs:
+        - job_name: rookery
+          relabel_configs:
+            - source_labels:
+                - __meta_dns_name
+              target_label: app
+          dns_sd_configs:
+            - type: A
+              port: 8002
+              refresh_interval: 15s
+              names:
+                - orchestrator
+                - calculator
+                - contractor
+                - cosine
+                - echo
+                - editor
+                - expenses
+                - math-workflow
+                - receptionist
+                - requester
+                - researcher
+                - sales-advisor
+                - sine
+                - tangent
+                - tech-expert
+                - ticket
+                - trip
+                - weather
+                - writer

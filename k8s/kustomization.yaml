@@ -1,4 +1,4 @@
-# The whole network, with PostgreSQL and monitoring. Run `rookery secrets` first: see docs/operations.md.
+# The samples' network, with PostgreSQL and monitoring. Run `rookery secrets` first: see docs/operations.md.
 namespace: rookery
 
 images:
@@ -14,4 +14,4 @@ configMapGenerator:
       - PUBLIC_URL=http://rookery.localhost
 
 resources: [base, postgres, secrets]
-components: [components/address]
+components: [apps, components/address]

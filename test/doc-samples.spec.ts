@@ -142,7 +142,7 @@ it('has workflows that run', async () => {
 
 it("shows an app's Kubernetes definition as it is", () => {
   const [sample] = samplesIn('docs/operations.md', 'yaml');
-  expect(sample?.replace('NAME', 'sine')).toBe(readFileSync('k8s/base/apps/sine/kustomization.yaml', 'utf8'));
+  expect(sample?.replace('NAME', 'sine')).toBe(readFileSync('k8s/apps/sine/kustomization.yaml', 'utf8'));
 });
 
 it.each(PAGES)('%s links only to files and headings that exist', (page) => {

@@ -1,4 +1,4 @@
-resources: [namespace.yaml, network-policy.yaml, apps, monitoring]
+resources: [namespace.yaml, network-policy.yaml, ingress, orchestrator, monitoring]
 
 configMapGenerator:
   - name: settings

@@ -5,7 +5,8 @@ import type { Host } from './host.js';
 /** A real kube-apiserver on etcd. It validates, admits and authorizes, and has no node on which to run a pod. */
 export class ApiServer {
   private readonly token = randomUUID();
-  private readonly admin: string;
+  /** The path of a kubeconfig with every right. */
+  readonly admin: string;
 
   private constructor(
     private readonly host: Host,
@@ -38,7 +39,7 @@ export class ApiServer {
       `--service-account-key-file=${key}`,
       `--service-account-signing-key-file=${key}`,
       `--service-account-issuer=https://${address}:6443`,
-      '--service-cluster-ip-range=10.0.0.0/24',
+      `--service-cluster-ip-range=${host.serviceRange}`,
       '--endpoint-reconciler-type=none',
       '--authorization-mode=RBAC',
     ]);
@@ -48,6 +49,13 @@ export class ApiServer {
 
   kubectl(...args: string[]): Promise<{ stdout: string; stderr: string }> {
     return this.host.run(['kubectl', `--kubeconfig=${this.admin}`, ...args]);
+  }
+
+  /** The address that each Service was given, by its name. */
+  async serviceAddresses(): Promise<Record<string, string>> {
+    const { stdout } = await this.kubectl('get', 'services', '--output=json');
+    const { items } = JSON.parse(stdout) as { items: { metadata: { name: string }; spec: { clusterIP: string } }[] };
+    return Object.fromEntries(items.map(({ metadata, spec }) => [metadata.name, spec.clusterIP]));
   }
 
   kubeconfig(name: string, token: string): string {

@@ -1,5 +1,6 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { freePorts } from '#testing';
 import type { Host } from './host.js';
 
 /** The built CLI of this checkout. */
@@ -13,4 +14,12 @@ export function copyDeployment(host: Host, name: string): string {
     cpSync(path, join(folder, path), { recursive: true, filter });
   }
   return folder;
+}
+
+/** Puts an address on this machine in a project's overlay, as its owner would, and gives it. */
+export async function choosePublicUrl(project: string): Promise<string> {
+  const url = `http://localhost:${(await freePorts(1))[0]}`;
+  const file = join(project, 'k8s/kustomization.yaml');
+  writeFileSync(file, readFileSync(file, 'utf8').replace('http://rookery.localhost', url));
+  return url;
 }

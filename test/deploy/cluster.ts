@@ -4,13 +4,7 @@ import { answers, type Host, type Server } from './host.js';
 import type { Image } from './image.js';
 import { expand, type Manifests, type PodTemplate, portOf, selects } from './manifests.js';
 
-const INGRESS_PORT = 8080;
-const NOBODY = 65_534;
-const NGINX_ANNOTATIONS: Record<string, string> = {
-  'nginx.ingress.kubernetes.io/proxy-buffering': 'proxy_buffering',
-  'nginx.ingress.kubernetes.io/proxy-read-timeout': 'proxy_read_timeout',
-  'nginx.ingress.kubernetes.io/proxy-body-size': 'client_max_body_size',
-};
+export const NOBODY = 65_534;
 
 export interface Pod {
   name: string;
@@ -18,39 +12,38 @@ export interface Pod {
   template: PodTemplate;
 }
 
-/** Runs the manifests as processes: a pod has a loopback address, and a Service's name stands for its pod's. */
+/** Runs the manifests as processes: a pod has its Service's loopback address, for which the Service's name stands. */
 export class Cluster {
   readonly pods: Pod[];
-  readonly url: string;
-  private readonly ingress: string;
 
   constructor(
     private readonly host: Host,
     private readonly manifests: Manifests,
+    addresses: Record<string, string>,
   ) {
     const workloads = [...manifests.all('Deployment'), ...manifests.all('StatefulSet')];
-    this.pods = workloads.map(({ metadata, spec }) => ({ ...metadata, ...spec, address: host.newAddress() }));
-    this.ingress = host.newAddress();
-    this.url = `http://${this.ingress}:${INGRESS_PORT}`;
+    this.pods = workloads.map(({ metadata, spec }) => ({ ...metadata, ...spec, address: addresses[metadata.name]! }));
   }
 
   pod(name: string): Pod {
     return this.pods.find((pod) => pod.name === name)!;
   }
 
-  /** The pod's environment, in which only the hosts differ from what it would get. */
-  environmentOf({ template, address }: Pod): Record<string, string> {
-    const publicHost = this.manifests.get('Ingress', 'orchestrator').spec.rules[0].host;
+  /** The pod's environment, in which only the hosts and the paths of mounted Secrets differ from what it would get. */
+  environmentOf({ name: pod, template, address }: Pod): Record<string, string> {
+    const files = Object.entries(this.manifests.filesOf(template, 'Secret'));
     const mapped = (value: string) =>
-      value
-        .replace(`http://${publicHost}`, this.url)
-        .replace(/(?<=^|\/\/|@)([a-z-]+):(\d+)(?=$|\/)/, (_, name: string, port: string) => this.endpoint(name, +port));
+      files
+        .reduce((text, [path, content]) => text.replace(path, this.host.write(`mounts/${pod}${path}`, content)), value)
+        .replace(/(?<=^|\/\/|@)(?!localhost)([a-z-]+):(\d+)(?=$|\/)/, (_, name: string, port: string) =>
+          this.endpoint(name, +port),
+        );
     const variables = Object.entries(this.manifests.environmentOf(template, address));
     return Object.fromEntries(variables.map(([name, value]) => [name, mapped(value)]));
   }
 
   /** What the official image's entry point does with an empty volume. */
-  async startPostgres(): Promise<void> {
+  async startPostgres(more: string[] = []): Promise<void> {
     const pod = this.pod('postgres');
     // initdb needs a user that this machine knows by name.
     const user = NOBODY;
@@ -66,7 +59,7 @@ export class Cluster {
       arg.replace('=/', `=${this.host.folder}/postgres/`),
     );
     await this.host
-      .serve(['postgres', ...args, '-h', pod.address, '-k', ''], { env, user })
+      .serve(['postgres', ...args, ...more, '-h', pod.address, '-k', ''], { env, user })
       .until(() => this.host.run(['pg_isready', `--host=${pod.address}`]));
     for (const script of mounted.filter((path) => path.includes('/docker-entrypoint-initdb.d/'))) {
       const psql = ['psql', `--host=${pod.address}`, '--username=postgres', '--set=ON_ERROR_STOP=1'];
@@ -99,33 +92,10 @@ export class Cluster {
     return paths;
   }
 
-  /** nginx, with the paths and annotations of every Ingress. */
-  async startIngress(): Promise<void> {
-    const locations = this.manifests.all('Ingress').flatMap(({ metadata, spec }) => {
-      const [{ path, backend }] = spec.rules[0].http.paths;
-      const settings = Object.entries(metadata.annotations).map(
-        ([key, value]) => `${NGINX_ANNOTATIONS[key]} ${value};`,
-      );
-      const upstream = this.endpoint(backend.service.name, backend.service.port.name);
-      const matches = path === '/' ? [path] : [`= ${path}`, `${path}/`];
-      return matches.map((match) => `location ${match} { ${settings.join(' ')} proxy_pass http://${upstream}; }`);
-    });
-    const server = `server { listen ${this.ingress}:${INGRESS_PORT}; proxy_http_version 1.1; ${locations.join('\n')} }`;
-    await startNginx(this.host, 'ingress', server).until(() => answers(`${this.url}/health/live`));
-  }
-
   private endpoint(service: string, port: number | string): string {
     const { selector, ports } = this.manifests.get('Service', service).spec;
     const { template, address } = this.pods.find((pod) => selects(selector, pod.template))!;
     const chosen = ports.find((offered) => offered.port === port || offered.name === port)!;
     return `${address}:${portOf(template, chosen.targetPort) ?? chosen.port}`;
   }
-}
-
-function startNginx(host: Host, name: string, servers: string): Server {
-  const folder = host.mkdir(name, NOBODY);
-  const paths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((use) => `${use}_temp_path ${folder}/${use};`);
-  const config = `daemon off; master_process off; pid ${folder}/pid; error_log stderr; events {}
-    http { access_log off; ${paths.join(' ')} ${servers} }`;
-  return host.serve(['nginx', '-e', 'stderr', '-c', host.write(`${name}/nginx.conf`, config)], { user: NOBODY });
 }

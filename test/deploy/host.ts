@@ -23,6 +23,8 @@ const isRoot = process.getuid?.() === 0;
 export class Host {
   readonly folder = mkdtempSync(join(tmpdir(), 'rookery-deploy-'));
   private readonly subnet = `127.${randomInt(1, 255)}.${randomInt(1, 255)}`;
+  /** The upper half of the subnet is the API server's to give out. */
+  readonly serviceRange = `${this.subnet}.128/25`;
   private addresses = 0;
   private readonly servers: Server[] = [];
 

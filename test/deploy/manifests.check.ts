@@ -4,7 +4,6 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { loadSettings } from '#config';
 import { layOut } from '../../apps/cli/src/layout.js';
-import { ApiServer } from './api-server.js';
 import { copyDeployment, ROOKERY } from './checkout.js';
 import { Host } from './host.js';
 import { Manifests, selects } from './manifests.js';
@@ -17,20 +16,18 @@ const APPS = layOut(8000)
 const host = new Host();
 const cwd = copyDeployment(host, 'checkout');
 const read = (path: string) => readFileSync(join(cwd, path), 'utf8');
-let api: ApiServer;
 
 beforeAll(async () => {
   const database = 'postgres://rookery:secret@db.example.com/rookery?sslmode=verify-full';
   await host.run([...ROOKERY, 'secrets'], { cwd });
   await host.run([...ROOKERY, 'secrets', `${PRODUCTION}/secrets`, '--database-url', database], { cwd });
-  api = await ApiServer.start(host);
 });
 afterAll(() => host.close());
 
 describe.each([
-  ['k8s', 'rookery.localhost', ['grafana', 'jaeger', 'postgres', 'prometheus']],
-  [PRODUCTION, 'rookery.example.com', ['grafana', 'jaeger', 'prometheus']],
-])('%s', (folder, publicHost, statefulSets) => {
+  ['k8s', 'rookery.localhost', ['grafana', 'jaeger', 'postgres', 'prometheus'], APPS],
+  [PRODUCTION, 'rookery.example.com', ['grafana', 'jaeger', 'prometheus'], ['orchestrator']],
+])('%s', (folder, publicHost, statefulSets, apps) => {
   let manifests: Manifests;
   const templateOf = (app: string) => manifests.get('Deployment', app).spec.template;
   const environmentOf = (app: string) => manifests.environmentOf(templateOf(app), '10.0.0.1');
@@ -38,37 +35,33 @@ describe.each([
     manifests = await Manifests.render(host, join(cwd, folder));
   });
 
-  it('is accepted by the API server, with no warning', async () => {
-    const { stdout, stderr } = await api.kubectl('apply', '--validate=strict', '-k', join(cwd, folder));
-    expect(stderr).toBe('');
-    expect(stdout).toContain('deployment.apps/orchestrator');
-  });
-
   it('has every app, with its own Service, autoscaler, budget, policy and path', () => {
-    expect(manifests.all('Deployment').map(({ metadata }) => metadata.name)).toEqual(APPS);
-    for (const app of APPS) {
+    expect(manifests.all('Deployment').map(({ metadata }) => metadata.name)).toEqual(apps);
+    for (const app of apps) {
       const selectors = [
         manifests.get('Service', app).spec.selector,
         manifests.get('PodDisruptionBudget', app).spec.selector.matchLabels,
         manifests.get('NetworkPolicy', app).spec.podSelector.matchLabels ?? {},
       ];
-      for (const selector of selectors) expect(APPS.filter((a) => selects(selector, templateOf(a)))).toEqual([app]);
+      for (const selector of selectors) expect(apps.filter((a) => selects(selector, templateOf(a)))).toEqual([app]);
       expect(manifests.get('HorizontalPodAutoscaler', app).spec.scaleTargetRef.name).toBe(app);
-      const { rules, tls = [] } = manifests.get('Ingress', app).spec;
-      const path = app === 'orchestrator' ? '/' : `/agents/${app}`;
-      expect(rules).toMatchObject([{ http: { paths: [{ path, backend: { service: { name: app } } }] } }]);
+      expect(templateOf(app).spec.containers[0].args).toEqual(['serve', '$(APP)']);
+      expect(manifests.all('Ingress')).toHaveLength(1);
+      const { rules, tls = [] } = manifests.get('Ingress', 'rookery').spec;
+      const paths = rules[0].http.paths.filter(({ backend }) => backend.service.name === app);
+      expect(paths.map(({ path }) => path)).toContain(app === 'orchestrator' ? '/' : `/agents/${app}`);
       expect(new Set([rules[0].host, ...tls.flatMap(({ hosts }) => hosts)])).toEqual(new Set([publicHost]));
     }
   });
 
   it('gives each app its own key, and the root key to the orchestrator alone', () => {
-    expect(new Set(APPS.map((app) => environmentOf(app).AUTH_APP_KEY)).size).toBe(APPS.length);
+    expect(new Set(apps.map((app) => environmentOf(app).AUTH_APP_KEY)).size).toBe(apps.length);
     const { AUTH_ROOT_KEY = '' } = environmentOf('orchestrator');
-    expect(APPS.filter((app) => JSON.stringify(environmentOf(app)).includes(AUTH_ROOT_KEY))).toEqual(['orchestrator']);
+    expect(apps.filter((app) => JSON.stringify(environmentOf(app)).includes(AUTH_ROOT_KEY))).toEqual(['orchestrator']);
   });
 
   it('leaves time to drain', () => {
-    for (const app of APPS) {
+    for (const app of apps) {
       const { terminationGracePeriodSeconds, containers } = templateOf(app).spec;
       const left = terminationGracePeriodSeconds - containers[0].lifecycle.preStop.sleep.seconds;
       const { DRAIN_TIMEOUT, LEASE } = loadSettings(environmentOf(app));
@@ -80,9 +73,9 @@ describe.each([
     const connectionsOf = (app: string) =>
       (loadSettings(environmentOf(app)).DATABASE_POOL_SIZE + 4 + (app === 'ticket' ? 3 : 0)) *
       manifests.get('HorizontalPodAutoscaler', app).spec.maxReplicas;
-    const [apps, grafana, superusers] = [APPS.reduce((sum, app) => sum + connectionsOf(app), 0), 4, 3];
+    const [all, grafana, superusers] = [apps.reduce((sum, app) => sum + connectionsOf(app), 0), 4, 3];
     const limit = Number(/^max_connections = (\d+)/m.exec(read('k8s/postgres/postgresql.conf'))?.[1]);
-    expect(2 * apps + grafana + superusers).toBeLessThanOrEqual(limit);
+    expect(2 * all + grafana + superusers).toBeLessThanOrEqual(limit);
   });
 
   it('has what the other workloads mount and read', () => {
@@ -102,26 +95,10 @@ describe.each([
   });
 });
 
-it("accepts a project that `rookery new` made, on the network's host", async () => {
-  await host.run([...ROOKERY, 'new', 'happy-app']);
-  const installed = host.mkdir('happy-app/node_modules/rookery');
-  await host.run(['sh', '-c', `tar -xzf happy-app/vendor/*.tgz --strip-components=1 -C ${installed}`]);
-  host.write('happy-app/k8s/network.env', read('k8s/secrets/network.env'));
-  host.write('happy-app/k8s/app.env', 'AUTH_APP_KEY=its-own');
-  expect((await api.kubectl('apply', '--validate=strict', '-k', 'happy-app/k8s')).stderr).toBe('');
-
-  const manifests = await Manifests.render(host, 'happy-app/k8s');
-  const { template } = manifests.get('Deployment', 'happy-app').spec;
-  expect(template.spec.containers[0].image).toBe('happy-app:0.1.0');
-  expect(manifests.environmentOf(template, '')).toMatchObject({ AUTH_APP_KEY: 'its-own' });
-  expect(manifests.get('Ingress', 'happy-app').spec.rules).toMatchObject([
-    { host: 'rookery.localhost', http: { paths: [{ path: '/agents/happy-app' }] } },
-  ]);
-});
-
-it('would be warned of a workload that breaks the restricted profile', async () => {
-  const { stderr } = await api.kubectl('create', 'deployment', 'lax', '--image=rookery', '--dry-run=server');
-  expect(stderr).toContain('would violate PodSecurity "restricted');
+it('has the files that `rookery deploy init` writes for the samples', async () => {
+  for (const path of ['apps/orchestrator', 'libs/a2a']) host.mkdir(`checkout/${path}`);
+  for (const path of ['nest-cli.json', 'package.json']) host.write(`checkout/${path}`, readFileSync(path, 'utf8'));
+  expect((await host.run([...ROOKERY, 'deploy', 'init'], { cwd })).stdout).toContain('k8s is up to date');
 });
 
 describe('docker-compose.yml', () => {
@@ -147,7 +124,9 @@ describe('docker-compose.yml', () => {
       expect(command).toEqual([app]);
       expect(read(`k8s/secrets/apps/${app}.env`)).toContain(loadSettings(environment).AUTH_APP_KEY);
     }
-    expect(parse(read('docker/prometheus.yaml')).scrape_configs[0].dns_sd_configs[0].names.sort()).toEqual(APPS);
+    expect(
+      parse(parse(read('docker-compose.yml')).configs.targets.content).scrape_configs[0].dns_sd_configs[0].names.sort(),
+    ).toEqual(APPS);
   });
 
   it('checks the health of each service, publishes only on loopback, and mounts files that exist', () => {

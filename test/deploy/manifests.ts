@@ -22,7 +22,7 @@ export interface PodTemplate {
   metadata: { labels: Labels };
   spec: {
     containers: [Container];
-    volumes: (Named & { configMap?: Named })[];
+    volumes: (Named & { configMap?: Named; secret?: { secretName: string } })[];
     securityContext: { runAsUser: number };
     serviceAccountName?: string;
     terminationGracePeriodSeconds: number;
@@ -41,9 +41,9 @@ interface Kinds {
   HorizontalPodAutoscaler: { spec: { maxReplicas: number; scaleTargetRef: Named } };
   PodDisruptionBudget: { spec: { selector: { matchLabels: Labels } } };
   NetworkPolicy: { spec: { podSelector: { matchLabels?: Labels } } };
+  ScaledObject: { spec: { triggers: [{ metadata: { query: string } }] } };
   Ingress: {
-    metadata: { annotations: Labels };
-    spec: { rules: [{ host: string; http: { paths: [IngressPath] } }]; tls?: { hosts: string[] }[] };
+    spec: { rules: [{ host: string; http: { paths: IngressPath[] } }]; tls?: { hosts: string[] }[] };
   };
 }
 
@@ -83,15 +83,27 @@ export class Manifests {
     return variables;
   }
 
-  /** The content of the files that ConfigMaps put in the container, by path. */
-  filesOf({ spec }: PodTemplate): Labels {
+  /** The content of the files that ConfigMaps, or Secrets, put in the container, by path. */
+  filesOf({ spec }: PodTemplate, kind: 'ConfigMap' | 'Secret' = 'ConfigMap'): Labels {
     const files = spec.containers[0].volumeMounts.flatMap(({ name, mountPath, subPath }) => {
-      const configMap = spec.volumes.find((volume) => volume.name === name)?.configMap;
-      const data = configMap ? this.get('ConfigMap', configMap.name).data : {};
+      const { configMap, secret } = spec.volumes.find((volume) => volume.name === name) ?? {};
+      const data =
+        kind === 'Secret'
+          ? this.optionalSecret(secret?.secretName)
+          : configMap
+            ? this.get(kind, configMap.name).data
+            : {};
       if (subPath) return [[mountPath, data[subPath]]];
       return Object.entries(data).map(([file, content]) => [`${mountPath}/${file}`, content]);
     });
     return Object.fromEntries(files) as Labels;
+  }
+
+  private optionalSecret(name?: string): Labels {
+    const data = this.all('Secret').find(({ metadata }) => metadata.name === name)?.data ?? {};
+    return Object.fromEntries(
+      Object.entries(data).map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]),
+    );
   }
 }
 

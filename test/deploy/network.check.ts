@@ -8,16 +8,19 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import type { Run } from '#api';
 import { eventually } from '#testing';
 import { ApiServer } from './api-server.js';
-import { copyDeployment } from './checkout.js';
+import { choosePublicUrl, copyDeployment } from './checkout.js';
 import { Cluster } from './cluster.js';
 import { Host, type Server, type Variables } from './host.js';
 import { type Image, replayDockerfile } from './image.js';
 import { Manifests } from './manifests.js';
 import { startPrometheus } from './prometheus.js';
+import { startTraefik } from './traefik.js';
 
 const host = new Host();
 const cwd = copyDeployment(host, 'checkout');
 const apps = new Map<string, Server>();
+let api: ApiServer;
+let publicUrl: string;
 let image: Image;
 let manifests: Manifests;
 let cluster: Cluster;
@@ -32,22 +35,27 @@ const ask = async (text: string) => JSON.parse(await rookery(['ask', '--json', t
 const get = async <Body>(url: string) => (await (await fetch(url, { headers })).json()) as Body;
 
 beforeAll(async () => {
-  image = await replayDockerfile(host, resolve('.'));
+  [image, api, publicUrl] = await Promise.all([
+    replayDockerfile(host, resolve('.')),
+    ApiServer.start(host),
+    choosePublicUrl(cwd),
+  ]);
   await rookery(['secrets']);
+  expect((await api.kubectl('apply', '--validate=strict', '-k', join(cwd, 'k8s'))).stderr).toBe('');
   manifests = await Manifests.render(host, join(cwd, 'k8s'));
-  cluster = new Cluster(host, manifests);
+  cluster = new Cluster(host, manifests, await api.serviceAddresses());
   exports = await cluster.startTraceSink();
   await cluster.startPostgres();
   // All at once would starve a small machine, and no kubelet is here to restart one that times out.
   const inTurn = pLimit(2);
   const start = async (name: string) => apps.set(name, await cluster.startApp(cluster.pod(name), image));
   await Promise.all(manifests.all('Deployment').map(({ metadata }) => inTurn(start, metadata.name)));
-  await cluster.startIngress();
+  await startTraefik(host, api, publicUrl);
 
-  operator = { ...parseEnv(readFileSync(join(cwd, 'k8s/secrets/operator.env'))), ROOKERY_URL: cluster.url };
+  operator = { ...parseEnv(readFileSync(join(cwd, 'k8s/secrets/operator.env'))), ROOKERY_URL: publicUrl };
   headers = { authorization: `Bearer ${await rookery(['token'])}`, 'a2a-version': '1.0' };
   await eventually(async () => {
-    const { items } = await get<{ items: { name: string; health: string }[] }>(`${cluster.url}/api/v1/agents`);
+    const { items } = await get<{ items: { name: string; health: string }[] }>(`${publicUrl}/api/v1/agents`);
     const healthy = items.filter(({ health }) => health === 'healthy').map(({ name }) => name);
     return [...apps.keys()].every((name) => healthy.includes(name));
   });
@@ -65,6 +73,23 @@ it("runs on the image's Node, without root, development tools, PostgreSQL or the
   expect(['orchestrator', ...readdirSync(join(image.root, 'dist/apps/agents'))].sort()).toEqual(
     [...apps.keys()].sort(),
   );
+  const { stdout: size } = await host.run(['du', '-sm', '--apparent-size', image.root]);
+  console.log(`The samples' image adds ${parseInt(size)} MiB to Node's.`);
+});
+
+it('has a production overlay that the API server accepts, where a lax workload would get a warning', async () => {
+  const overlay = 'k8s/overlays/production';
+  await rookery([
+    'secrets',
+    `${overlay}/secrets`,
+    '--database-url',
+    'postgres://rookery:secret@db.example.com/rookery',
+  ]);
+  expect((await api.kubectl('apply', '--validate=strict', '--dry-run=server', '-k', join(cwd, overlay))).stderr).toBe(
+    '',
+  );
+  const { stderr } = await api.kubectl('create', 'deployment', 'lax', '--image=rookery', '--dry-run=server');
+  expect(stderr).toContain('would violate PodSecurity "restricted');
 });
 
 it.each([
@@ -76,9 +101,9 @@ it.each([
 });
 
 it('serves the console, and asks everyone else for a token', async () => {
-  expect((await fetch(`${cluster.url}/console/console.js`)).status).toBe(200);
-  expect((await fetch(`${cluster.url}/api/v1/agents`)).status).toBe(401);
-  expect((await fetch(`${cluster.url}/metrics`)).status).toBe(404);
+  expect((await fetch(`${publicUrl}/console/console.js`)).status).toBe(200);
+  expect((await fetch(`${publicUrl}/api/v1/agents`)).status).toBe(401);
+  expect((await fetch(`${publicUrl}/metrics`)).status).toBe(404);
 });
 
 it('publishes cards whose addresses and signatures hold from outside', async () => {
@@ -86,10 +111,10 @@ it('publishes cards whose addresses and signatures hold from outside', async () 
     return (await get<JSONWebKeySet>(jku)).keys.find((key) => key.kid === kid)!;
   });
   for (const name of apps.keys()) {
-    const url = `${cluster.url}/agents/${name}`;
+    const url = `${publicUrl}/agents/${name}`;
     const card = await get<Parameters<typeof verify>[0]>(`${url}/.well-known/agent-card.json`);
     expect(new Set(card.supportedInterfaces.map((offered) => offered.url))).toEqual(new Set([url]));
-    expect(JSON.stringify(card)).toContain(`"tokenUrl":"${cluster.url}/oauth/token"`);
+    expect(JSON.stringify(card)).toContain(`"tokenUrl":"${publicUrl}/oauth/token"`);
     await verify(card);
   }
 });
@@ -99,7 +124,7 @@ it('lets a stream through while it is still open, and sends its trace on', async
     await rookery(['ask', '--json', 'Book a train ticket']).catch(({ stdout }: { stdout: string }) => stdout),
   ) as Run;
   const traceparent = `00-${'1'.repeat(32)}-${'1'.repeat(16)}-01`;
-  const url = `${cluster.url}/agents/orchestrator/tasks/${taskId}:subscribe`;
+  const url = `${publicUrl}/agents/orchestrator/tasks/${taskId}:subscribe`;
   const response = await fetch(url, { method: 'POST', headers: { ...headers, traceparent } });
   const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
   expect((await reader.read()).value).toContain('TASK_STATE_INPUT_REQUIRED');
@@ -107,7 +132,7 @@ it('lets a stream through while it is still open, and sends its trace on', async
 
   const body = JSON.stringify({ text: 'What is the cosine of 1?' });
   const sampled = { ...headers, traceparent, 'content-type': 'application/json' };
-  await fetch(`${cluster.url}/api/v1/ask`, { method: 'POST', headers: sampled, body });
+  await fetch(`${publicUrl}/api/v1/ask`, { method: 'POST', headers: sampled, body });
   await eventually(() => exports.includes('/v1/traces'));
 });
 
@@ -121,8 +146,6 @@ it("lets Grafana's role read the tasks' overview, and not their content", async 
 });
 
 it('is found and scraped by Prometheus, with the rights of its service account', async () => {
-  const api = await ApiServer.start(host);
-  await api.kubectl('apply', '-k', join(cwd, 'k8s'));
   const query = await startPrometheus(host, api, manifests, cluster);
   await eventually(async () => {
     const targets = await query('up{job="rookery"} == 1');
@@ -145,6 +168,6 @@ it('stops on SIGTERM, and serves its tasks and clients again from a backup', asy
   const orchestrator = cluster.pod('orchestrator');
   expect(await rookery(['migrate'], cluster.environmentOf(orchestrator))).toContain('up to date');
   await cluster.startApp(orchestrator, image);
-  expect(await get(`${cluster.url}/api/v1/runs/${taskId}`)).toMatchObject({ state: 'completed' });
+  expect(await get(`${publicUrl}/api/v1/runs/${taskId}`)).toMatchObject({ state: 'completed' });
   expect(await rookery(['audit', 'verify'])).toContain('intact');
 });

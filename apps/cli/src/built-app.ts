@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { App } from '#a2a';
-import { builtAppEntry, builtAppNames } from '#local';
+import { builtAppEntry, builtAppNames, bundle, findProject } from '#local';
 import { EXIT, Failure } from './failure.js';
 
 export function requireKnown(names: readonly string[]): void {
@@ -12,5 +13,22 @@ export function requireKnown(names: readonly string[]): void {
 }
 
 export async function importApp(name: string): Promise<App> {
-  return ((await import(pathToFileURL(builtAppEntry(name)).href)) as { default: App }).default;
+  const entry = builtAppEntry(name);
+  if (!existsSync(entry))
+    throw new Failure(`The app ${name} is not built: there is no ${entry}. Run \`npm run build\`.`);
+  const { default: app } = (await import(pathToFileURL(entry).href)) as { default?: App };
+  if (!app?.agents) throw new Failure(`${entry} does not export the result of defineApp() as its default.`, EXIT.usage);
+  if (app.name !== name) {
+    throw new Failure(`${entry} defines the app "${app.name}", but is listed as "${name}". Use one name.`, EXIT.usage);
+  }
+  return app;
+}
+
+/** The apps of a whole network: all of a project's, or else all that come with Rookery but those for tests. */
+export function deployedAppNames(): string[] {
+  return builtAppNames().filter((name) => findProject() || !bundle.forTests.includes(name));
+}
+
+export function importDeployedApps(): Promise<App[]> {
+  return Promise.all(deployedAppNames().map(importApp));
 }

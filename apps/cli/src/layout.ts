@@ -1,5 +1,5 @@
 import { builtAppNames, bundle, busyPorts, ORCHESTRATOR, portRange, PORTS_PER_APP } from '#local';
-import { requireKnown } from './built-app.js';
+import { deployedAppNames, requireKnown } from './built-app.js';
 import { EXIT, Failure } from './failure.js';
 
 export const PORT_SPAN = 100;
@@ -17,10 +17,10 @@ export function layOut(port: number, chosen?: readonly string[]): Layout {
     throw new Failure(`A network takes ${PORT_SPAN} ports, so --port must be 1 to ${HIGHEST_FIRST_PORT}.`, EXIT.usage);
   }
   requireKnown(chosen ?? []);
-  const isWanted = (name: string) => (chosen ? chosen.includes(name) : !bundle.forTests.includes(name));
-  const apps = [...new Set([ORCHESTRATOR, ...bundle.first, ...builtAppNames()])]
+  const [known, wanted] = [builtAppNames(), chosen ?? deployedAppNames()];
+  const apps = [...new Set([ORCHESTRATOR, ...bundle.first.filter((name) => known.includes(name)), ...known])]
     .map((name, index) => ({ name, port: port + index * PORTS_PER_APP }))
-    .filter(({ name }) => name === ORCHESTRATOR || isWanted(name));
+    .filter(({ name }) => name === ORCHESTRATOR || wanted.includes(name));
   const postgresPort = port + PORT_SPAN - 1;
   const overflow = apps.find((app) => app.port + PORTS_PER_APP > postgresPort);
   if (overflow) throw new Failure(`The ports are used up. Run \`rookery serve ${overflow.name}\` beside the others.`);

@@ -4,7 +4,6 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
-import { parse } from 'yaml';
 import { freePorts } from '#local';
 import { createTestDatabase } from '#testing';
 import { CommandGroup } from '../src/command-group.js';
@@ -25,6 +24,7 @@ describe.concurrent('with no network running', () => {
     [['token'], 1, 'Start one with `rookery up`'],
     [['new', 'My Agent'], 2, 'lower-case letters'],
     [['new', 'echo'], 2, 'already uses the name'],
+    [['deploy', 'init'], 2, 'package.json lists its apps'],
     [['agnets'], 2, 'Did you mean agents?'],
     [['tasks', 'lst', '--json'], 2, 'Did you mean list?'],
     [['enrol', 'revok', 'crm'], 2, 'Did you mean revoke?'],
@@ -79,13 +79,7 @@ describe.concurrent('with no network running', () => {
   it("creates an app in Rookery's repository, and never overwrites one", async () => {
     const checkout = newFolder();
     for (const path of ['apps/orchestrator', 'libs/a2a']) mkdirSync(join(checkout, path), { recursive: true });
-    for (const file of [
-      'nest-cli.json',
-      'docker-compose.yml',
-      'docker/prometheus.yaml',
-      'k8s/base/apps/kustomization.yaml',
-    ])
-      cpSync(file, join(checkout, file));
+    cpSync('nest-cli.json', join(checkout, 'nest-cli.json'));
     expect((await run(checkout, ['new', 'order-status'])).code).toBe(0);
 
     const read = (file: string) => readFileSync(join(checkout, file), 'utf8');
@@ -93,18 +87,6 @@ describe.concurrent('with no network running', () => {
     expect(JSON.parse(read('nest-cli.json'))).toMatchObject({
       projects: { 'order-status': { root: 'apps/agents/order-status' } },
     });
-    expect(parse(read('docker-compose.yml'), { maxAliasCount: -1 })).toMatchObject({
-      services: { 'order-status': { command: 'order-status' } },
-    });
-    expect(parse(read('docker/prometheus.yaml'))).toMatchObject({
-      scrape_configs: [{ dns_sd_configs: [{ names: expect.arrayContaining(['order-status']) }] }],
-    });
-    expect(parse(read('k8s/base/apps/kustomization.yaml'))).toMatchObject({
-      resources: expect.arrayContaining(['order-status']),
-    });
-    expect(read('k8s/base/apps/order-status/kustomization.yaml')).toBe(
-      readFileSync('k8s/base/apps/sine/kustomization.yaml', 'utf8').replace('sine', 'order-status'),
-    );
     expect(await run(checkout, ['new', 'order-status'])).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('already exists'),

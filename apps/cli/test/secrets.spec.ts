@@ -1,6 +1,7 @@
 import { appendFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { rootCertificates } from 'node:tls';
 import { afterAll, beforeEach, expect, it } from 'vitest';
 import { generateSecret, publicKeyOf } from '#auth/secrets';
 import { EnvFile } from '../src/deployment/env-file.js';
@@ -81,4 +82,18 @@ it('does not overwrite a kustomization that is not its own', () => {
 it('refuses a malformed database URL without repeating it', async () => {
   const { code, stderr } = await run(folder, ['secrets', 'new', '--database-url', 'postgres://app:hunter/2@db/x']);
   expect([code, stderr.includes('percent-encoded'), stderr.includes('hunter')]).toEqual([2, true, false]);
+});
+
+it("deploys the database's authority, without a key that its file holds, and names its mount to the apps and Grafana", () => {
+  const file = join(scratch, 'authority.pem');
+  writeFileSync(file, `${rootCertificates[0]}\n-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n`);
+  complete(APPS, `postgres://app:pw@db.example.com/agents?sslrootcert=${file}&sslmode=require`);
+  const mounted = '/etc/rookery/database-ca/ca.crt';
+  expect(setting('network.env', 'DATABASE_URL')).toContain(`?sslrootcert=${mounted}&sslmode=require`);
+  const monitor = ['SSLMODE', 'SSLROOTCERT'].map((name) => setting('grafana.env', `MONITOR_DATABASE_${name}`));
+  expect(monitor).toEqual(['verify-full', mounted]);
+  expect(readFileSync(at('database-ca/ca.crt'), 'utf8')).toMatch(/^-+BEGIN CERTIFICATE-+[^-]+-+END CERTIFICATE-+\n$/);
+  expect(complete()).toEqual([]);
+  expect(readFileSync(at('kustomization.yaml'), 'utf8')).toContain('database-ca/ca.crt');
+  expect(() => complete(APPS, 'postgres://db/agents?sslrootcert=absent.pem')).toThrow('PEM file on this machine');
 });

@@ -1,4 +1,4 @@
-# docker-compose.yml mounts the same dashboards, provisioning and rules, and Grafana's and Jaeger's settings.
+# docker/services.yaml mounts the same dashboards, provisioning and rules, and Grafana's and Jaeger's settings.
 resources: [workloads/prometheus.yaml, workloads/jaeger.yaml, workloads/grafana.yaml]
 components: [../../components/restricted]
 

@@ -63,5 +63,7 @@ spec:
             limits: { memory: 1Gi }
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
+            - { name: database-ca, mountPath: /etc/rookery/database-ca, readOnly: true }
       volumes:
         - { name: tmp, emptyDir: { sizeLimit: 256Mi } }
+        - { name: database-ca, secret: { secretName: database-ca, optional: true } }

@@ -3,7 +3,7 @@
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 
-resources: [deployment.yaml, service.yaml, scaling.yaml, network-policy.yaml, ingress.yaml]
+resources: [deployment.yaml, service.yaml, scaling.yaml, network-policy.yaml]
 components: [../restricted]
 
 replacements:
@@ -24,10 +24,11 @@ replacements:
         fieldPaths: ['spec.selector.matchLabels.[app.kubernetes.io/name]']
       - select: { kind: NetworkPolicy }
         fieldPaths: ['spec.podSelector.matchLabels.[app.kubernetes.io/name]']
-      - select: { kind: Ingress }
-        fieldPaths: [spec.rules.0.http.paths.0.backend.service.name]
-      - select: { kind: Ingress }
-        fieldPaths: [spec.rules.0.http.paths.0.path]
-        options: { delimiter: /, index: 2 }
+      - select: { kind: HorizontalPodAutoscaler }
+        fieldPaths: [metadata.annotations.rookery/queued-tasks]
+        options: { delimiter: '"', index: 1 }
+      - select: { kind: HorizontalPodAutoscaler }
+        fieldPaths: [metadata.annotations.rookery/queued-tasks]
+        options: { delimiter: '"', index: 3 }
       - select: { name: app }
         fieldPaths: [metadata.name]

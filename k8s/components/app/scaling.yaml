@@ -2,6 +2,12 @@ apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:
   name: app
+  annotations:
+    # The query that the component `keda` scales on. Each replica reports the same queue, and no number of replicas
+    # helps a task that needs other code.
+    rookery/queued-tasks: >-
+      sum(clamp_min(max by (agent) (rookery_tasks_queued{app="app"})
+      - min by (agent) (rookery_tasks_unrunnable{app="app"}), 0))
 spec:
   scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: app }
   minReplicas: 1

@@ -1,5 +1,5 @@
-# An external PostgreSQL, an OIDC provider, TLS, and two replicas of each app. Replace each example value, check
-# database-egress.yaml, and make this overlay's own secrets:
+# The orchestrator and the monitoring, with no agents: projects add theirs with `rookery deploy init --join`. It has an
+# external PostgreSQL, an OIDC provider, TLS and two replicas. Replace each example value, and make its own secrets:
 #   rookery secrets k8s/overlays/production/secrets --database-url postgres://…
 namespace: rookery
 
@@ -18,20 +18,5 @@ configMapGenerator:
       # The claim that names a user's tenant, or `none` if all users share one.
       - AUTH_TENANT_CLAIM=organization
 
-resources: [../../base, secrets, database-egress.yaml]
-components: [../../components/address]
-
-patches:
-  - target: { kind: HorizontalPodAutoscaler }
-    patch: |
-      - { op: replace, path: /spec/minReplicas, value: 2 }
-  - target: { kind: Deployment }
-    patch: |
-      - { op: replace, path: /spec/template/spec/containers/0/resources/requests/cpu, value: 250m }
-  - target: { kind: Ingress }
-    patch: |
-      - { op: add, path: /spec/tls, value: [{ secretName: rookery-tls, hosts: [set-from-public-url] }] }
-
-replacements:
-  - source: { kind: Ingress, name: orchestrator, fieldPath: spec.rules.0.host }
-    targets: [{ select: { kind: Ingress }, fieldPaths: [spec.tls.0.hosts.0] }]
+resources: [../../base, secrets]
+components: [../../components/address, ../../components/external-database, ../../components/production]

@@ -2,24 +2,31 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { ORCHESTRATOR } from '#auth/secrets';
+import { findProject } from './project.js';
 
 /** Rookery's own folder: a checkout, or the installed package. */
 export const packageRoot = dirname(createRequire(import.meta.url).resolve('rookery/package.json'));
 
-/** The compiled entry point of an app that comes with Rookery. */
+/** The compiled entry point of an app of the project's, or of one that comes with Rookery. */
 export function builtAppEntry(name: string): string {
-  return join(packageRoot, 'dist/apps', name === ORCHESTRATOR ? name : `agents/${name}`, 'src/main.js');
+  if (name === ORCHESTRATOR) return join(packageRoot, 'dist/apps', name, 'src/main.js');
+  return findProject()?.apps.get(name) ?? join(packageRoot, 'dist/apps/agents', name, 'src/main.js');
 }
 
-/** The apps that come with Rookery, found by folder, so that a new one needs no listing. */
+/** The orchestrator and the project's apps. Outside a project, those that come with Rookery, found by folder. */
 export function builtAppNames(): string[] {
+  const project = findProject();
+  if (project) return [...new Set([ORCHESTRATOR, ...project.apps.keys()])];
   return [ORCHESTRATOR, ...namesIn('dist/apps/agents')].filter((name) => existsSync(builtAppEntry(name)));
 }
 
-/** The package's `workflows` folder and each agent's, where they exist. */
+/** The project's `workflows` folder. Outside a project, the package's and each of its agents', where they exist. */
 export function shippedWorkflowFolders(): string[] {
-  const owners = ['.', ...namesIn('apps/agents').map((name) => `apps/agents/${name}`)];
-  return owners.map((owner) => join(packageRoot, owner, 'workflows')).filter(existsSync);
+  const project = findProject();
+  const agents = namesIn('apps/agents').map((name) => join(packageRoot, 'apps/agents', name));
+  return (project ? [project.root] : [packageRoot, ...agents])
+    .map((owner) => join(owner, 'workflows'))
+    .filter(existsSync);
 }
 
 function namesIn(folder: string): string[] {

@@ -3,7 +3,7 @@ import { type Environment, loadSettings } from '#config';
 import type { Database } from '#persistence';
 import { Home } from './home.js';
 import { LocalError } from './local-error.js';
-import { freePorts } from './ports.js';
+import { freePorts, PORTS_PER_APP } from './ports.js';
 
 export interface AppOutline {
   readonly name: string;
@@ -33,8 +33,15 @@ export async function admit(app: AppOutline, database: Database, secrets: Networ
   return environmentFor(secrets, app.name);
 }
 
-/** Fills what `env` lacks from the running local network. Without one, gives `env` unchanged. */
-export async function joinLocalNetwork(app: AppOutline, env: Environment): Promise<Environment> {
+/**
+ * Fills what `env` lacks from the running local network. Without one, gives `env` unchanged. Ports that it picks are
+ * reserved until `listening` is aborted.
+ */
+export async function joinLocalNetwork(
+  app: AppOutline,
+  env: Environment,
+  listening?: AbortSignal,
+): Promise<Environment> {
   const home = Home.find(env);
   const network = await home.network();
   if (!network) return env;
@@ -42,7 +49,7 @@ export async function joinLocalNetwork(app: AppOutline, env: Environment): Promi
   const joined = withDefaults(env, {
     DATABASE_URL: network.databaseUrl,
     ORCHESTRATOR_URL: network.url,
-    PORT: String((await freePorts())[0]),
+    PORT: env.PORT?.trim() || String((await freePorts(PORTS_PER_APP, listening))[0]),
   });
   const database = await openDatabase(joined);
   try {

@@ -18,14 +18,16 @@ const TRIES = 200;
 /**
  * Consecutive loopback ports that are free, and that no other caller on this machine is given while this process lives,
  * so a server can be stopped and started again on them. Each block of ports is reserved by listening on its lock port.
+ * `release` ends the reservation early, and closes that port.
  */
-export async function freePorts(count = PORTS_PER_APP): Promise<[number, ...number[]]> {
+export async function freePorts(count = PORTS_PER_APP, release?: AbortSignal): Promise<[number, ...number[]]> {
   const blocks = Math.ceil(count / BLOCK_SIZE);
   for (let tries = 0; tries < TRIES; tries++) {
     const block = randomInt(BLOCKS - blocks + 1);
     const first = FIRST_PORT + block * BLOCK_SIZE;
     const locks = await Promise.all(portRange(FIRST_LOCK + block, blocks).map(occupy));
     if (locks.every(Boolean) && (await busyPorts(portRange(first, count))).length === 0) {
+      release?.addEventListener('abort', () => locks.forEach((lock) => lock?.close()));
       return [first, ...portRange(first + 1, count - 1)];
     }
     for (const lock of locks) lock?.close();

@@ -16,3 +16,12 @@ it('tells which ports are in use', async () => {
   expect(await busyPorts(ports)).toEqual([ports[1]]);
   server.close();
 });
+
+it('closes the port that reserves a block, once the block is released', async () => {
+  const release = new AbortController();
+  const [first] = await freePorts(3, release.signal);
+  const lock = 21_000 + (first - 22_000) / 10;
+  expect(await busyPorts([lock])).toEqual([lock]);
+  release.abort();
+  expect(await busyPorts([lock])).toEqual([]);
+});

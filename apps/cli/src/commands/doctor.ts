@@ -1,8 +1,9 @@
 import { type Environment, readEnvironment } from '#config';
-import { Home } from '#local';
+import { findProject, Home } from '#local';
 import { connect, remoteUrl } from '../client/connect.js';
 import { examine, type Finding, skipped } from '../doctor/finding.js';
 import { checkAgents, checkOrchestrator, checkToken } from '../doctor/network-checks.js';
+import { checkProject } from '../doctor/project-checks.js';
 import { EXIT } from '../failure.js';
 import { localSettings } from '../local-settings.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
@@ -47,6 +48,7 @@ async function examineNetwork(options: ConnectionOptions, env: Environment): Pro
     orchestrator: checkOrchestrator,
     token: checkToken,
     agents: checkAgents,
+    ...(findProject() && { project: checkProject }),
   })) {
     const finding = await examine(name, async () => check(await api, env));
     findings.push(finding);

@@ -9,6 +9,7 @@ import { audit } from './audit.js';
 import { budgets } from './budgets.js';
 import { chat } from './chat.js';
 import { clients } from './clients.js';
+import { deploy } from './deploy.js';
 import { doctor } from './doctor.js';
 import { enrol } from './enrol.js';
 import { erase } from './erase.js';
@@ -29,7 +30,7 @@ import { workflows } from './workflows.js';
 
 /** Every command's file is loaded on each start, so what is heavy (Nest, TypeORM) is imported inside its action. */
 const COMMANDS: Record<string, Command[]> = {
-  'Run a network:': [up, serve, newAgent, doctor, secrets, migrate],
+  'Run a network:': [up, serve, newAgent, doctor, deploy, secrets, migrate],
   'Use it:': [ask, chat, agents, runs, conversations, tasks, webhooks, workflows, routing, approvals, schedules],
   'Control access:': [token, clients, enrol, keys, audit, erase, usage, budgets],
 };

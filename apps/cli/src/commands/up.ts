@@ -31,6 +31,7 @@ export const up = new Command('up')
   .summary('start a local network')
   .description(
     'Starts PostgreSQL (unless DATABASE_URL is set), the orchestrator and the agents on 127.0.0.1. ' +
+      "In a project, the agents are the project's own. " +
       'Ctrl-C stops them all. The data is kept in ROOKERY_HOME, by default .rookery.',
   )
   .option('--port <port>', `the first of ${PORT_SPAN} ports (default: PORT, or 8000)`, parsedBy(port))

@@ -1,11 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { type AppGrant, generateClientId, generateSecret, publicKeyOf } from '#auth/secrets';
 import { settingsSchema } from '#config';
 import { ORCHESTRATOR } from '#local';
 import { Failure } from '../failure.js';
+import { AUTHORITY_FILE, AUTHORITY_FOLDER, MOUNTED_AUTHORITY, takeAuthority } from './database-authority.js';
 import { EnvFile } from './env-file.js';
 
 /** The host of the PostgreSQL that Compose and `k8s/postgres` run. */
@@ -32,20 +33,31 @@ export class SecretsFolder {
     if (this.isInUse()) this.requireIrreplaceable();
     this.completeKeys(apps);
     this.completeLogins();
-    this.completeDatabase(database);
+    const authority = join(this.folder, AUTHORITY_FILE);
+    const given = database ? takeAuthority(database, authority) : undefined;
+    this.completeDatabase(given?.url);
 
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     writeFileSync(join(this.folder, '.gitignore'), '*\n');
-    const changed = [...this.files.values()].filter((file) => file.save());
-    const secretGenerator = [...this.deployed].map(([name, { path }]) => ({
+    const changed = [...this.files.values()].filter((file) => file.save()).map(({ path }) => path);
+    // Compose mounts this folder even when it is empty, for users other than its owner.
+    mkdirSync(dirname(authority), { recursive: true });
+    chmodSync(dirname(authority), 0o755);
+    if (given?.certificates) {
+      writeFileSync(authority, given.certificates);
+      chmodSync(authority, 0o644);
+      changed.push(authority);
+    }
+    const secretGenerator: object[] = [...this.deployed].map(([name, { path }]) => ({
       name,
       envs: [relative(this.folder, path)],
     }));
+    if (existsSync(authority)) secretGenerator.push({ name: AUTHORITY_FOLDER, files: [AUTHORITY_FILE] });
     writeFileSync(
       join(this.folder, 'kustomization.yaml'),
       `# Written by \`rookery secrets\`.\n${stringify({ secretGenerator })}`,
     );
-    return changed.map(({ path }) => path);
+    return changed;
   }
 
   private isInUse(): boolean {
@@ -104,6 +116,9 @@ export class SecretsFolder {
     grafana[follow]('MONITOR_DATABASE_HOST', `${url.hostname}:${url.port || 5432}`);
     grafana[follow]('MONITOR_DATABASE_NAME', url.pathname.slice(1) || url.username);
     grafana[follow]('MONITOR_DATABASE_SSLMODE', sslModeOf(url));
+    const authority = url.searchParams.get('sslrootcert') === MOUNTED_AUTHORITY ? MOUNTED_AUTHORITY : '';
+    if (authority || grafana.get('MONITOR_DATABASE_SSLROOTCERT'))
+      grafana[follow]('MONITOR_DATABASE_SSLROOTCERT', authority);
     const monitorPassword = grafana.keep('MONITOR_DATABASE_PASSWORD', generateSecret());
     if (url.hostname !== BUNDLED_HOST) return;
 
@@ -129,8 +144,9 @@ export class SecretsFolder {
   }
 }
 
-/** Grafana has no modes that fall back to plain text. */
+/** Grafana has no modes that fall back to plain text. Where an authority is named, it verifies as the apps do. */
 function sslModeOf({ searchParams }: URL): string {
-  const mode = searchParams.get('sslmode') ?? 'disable';
-  return ['disable', 'verify-ca', 'verify-full'].includes(mode) ? mode : 'require';
+  const mode = searchParams.get('sslmode') ?? (searchParams.has('sslrootcert') ? 'verify-full' : 'disable');
+  if (['disable', 'verify-ca', 'verify-full'].includes(mode)) return mode;
+  return searchParams.has('sslrootcert') && mode !== 'no-verify' ? 'verify-full' : 'require';
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { appendFile, mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type AgentTemplate, copyTemplate, readJson, writeJson } from './templates.js';
 
@@ -24,18 +24,4 @@ export async function createMonorepoApp(root: string, name: string, template: Ag
     compilerOptions: { tsConfigPath: `${root}/tsconfig.app.json` },
   };
   await writeJson(WORKSPACE_FILE, workspace);
-  await addToDeployments(name);
-}
-
-/** These files end with their list of apps. */
-async function addToDeployments(name: string): Promise<void> {
-  await mkdir(`k8s/base/apps/${name}`, { recursive: true });
-  await writeFile(
-    `k8s/base/apps/${name}/kustomization.yaml`,
-    `components: [../../../components/app]\nconfigMapGenerator: [{ name: app, literals: [APP=${name}] }]\n`,
-  );
-  await appendFile('k8s/base/apps/kustomization.yaml', `  - ${name}\n`);
-  await appendFile('docker/prometheus.yaml', `          - ${name}\n`);
-  const service = ['<<: *app', `command: ${name}`, `env_file: [*settings, *network, k8s/secrets/apps/${name}.env]`];
-  await appendFile('docker-compose.yml', `  ${name}:\n${service.map((line) => `    ${line}\n`).join('')}`);
 }

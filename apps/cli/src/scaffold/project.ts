@@ -24,6 +24,7 @@ export async function createProject(folder: string, name: string, home: Home, te
     type: 'module',
     engines: own.engines,
     scarfSettings: { enabled: false },
+    rookery: { apps: { [name]: 'dist/main.js' } },
     scripts: {
       build: 'tsc -p tsconfig.build.json',
       prestart: 'npm run build',

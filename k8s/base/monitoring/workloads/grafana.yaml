@@ -32,12 +32,14 @@ spec:
             - { name: datasources, mountPath: /etc/grafana/provisioning/datasources }
             - { name: alerting, mountPath: /etc/grafana/provisioning/alerting }
             - { name: tmp, mountPath: /tmp }
+            - { name: database-ca, mountPath: /etc/rookery/database-ca, readOnly: true }
       volumes:
         - { name: dashboards, configMap: { name: grafana-dashboards } }
         - { name: provider, configMap: { name: grafana-provider } }
         - { name: datasources, configMap: { name: grafana-datasources } }
         - { name: alerting, configMap: { name: grafana-alerting } }
         - { name: tmp, emptyDir: {} }
+        - { name: database-ca, secret: { secretName: database-ca, optional: true } }
   volumeClaimTemplates:
     - metadata: { name: data }
       spec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 1Gi } } }

@@ -20,6 +20,8 @@ export interface AppDefinition extends Pick<ModuleMetadata, 'imports' | 'provide
   defaults?: Environment;
   /** The app's own settings: a class from `defineSettings`. It is checked at the start, and can be injected. */
   settings?: new (environment: Environment) => object;
+  /** Prefixes of its own routes, such as `/orders`, that `rookery deploy init` puts on the network's public address. */
+  publicPaths?: string[];
 }
 
 /**
@@ -35,10 +37,12 @@ class AppModule {}
 export class App {
   readonly name: string;
   readonly agents: AgentDeclaration[];
+  readonly publicPaths: readonly string[];
 
   constructor(private readonly definition: AppDefinition) {
     this.agents = definition.agents.map(declarationOf);
     this.name = definition.name ?? this.agents[0]!.name;
+    this.publicPaths = definition.publicPaths ?? [];
   }
 
   /** Starts it in this process, beside whatever else runs there. */
@@ -57,7 +61,10 @@ export class App {
   /** Makes it this process's job, until SIGTERM or SIGINT. Settings that are missing come from the local network. */
   async serve(env: Environment = readEnvironment()): Promise<RunningApp> {
     setFlagsFromString(HEAP_FLAGS);
-    const running = await this.start({ env: await joinLocalNetwork(this, env) });
+    const listening = new AbortController();
+    const running = await joinLocalNetwork(this, env, listening.signal)
+      .then((joined) => this.start({ env: joined }))
+      .finally(() => listening.abort());
     const logger = new Logger(this.name);
     logger.log(`Listening on ${running.url}`);
     // One skill's stray promise must not end every task in the process.

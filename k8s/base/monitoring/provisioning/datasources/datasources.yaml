@@ -22,6 +22,8 @@ datasources:
     jsonData:
       database: $MONITOR_DATABASE_NAME
       sslmode: $MONITOR_DATABASE_SSLMODE
+      tlsConfigurationMethod: file-path
+      sslRootCertFile: $MONITOR_DATABASE_SSLROOTCERT
       postgresVersion: 1500
       maxOpenConns: 4
       maxIdleConns: 1

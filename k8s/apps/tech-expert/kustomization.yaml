@@ -1,0 +1,2 @@
+components: [../../components/app]
+configMapGenerator: [{ name: app, literals: [APP=tech-expert] }]

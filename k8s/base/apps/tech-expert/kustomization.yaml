@@ -1,2 +1,0 @@
-components: [../../../components/app]
-configMapGenerator: [{ name: app, literals: [APP=tech-expert] }]
