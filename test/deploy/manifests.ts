@@ -93,7 +93,7 @@ export class Manifests {
           : configMap
             ? this.get(kind, configMap.name).data
             : {};
-      if (subPath) return [[mountPath, data[subPath]]];
+      if (subPath) return subPath in data ? [[mountPath, data[subPath]]] : [];
       return Object.entries(data).map(([file, content]) => [`${mountPath}/${file}`, content]);
     });
     return Object.fromEntries(files) as Labels;

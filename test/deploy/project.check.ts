@@ -105,7 +105,7 @@ it('has an image with nothing of the samples, the build or embedded PostgreSQL',
 
 it('answers through Traefik, and `doctor` finds the agents of the project', async () => {
   expect(await rookery('ask', 'Take my order')).toContain('Ordered');
-  expect(await rookery('doctor')).toMatch(/project +ok +orchestrator, shop, courier/);
+  expect(await rookery('doctor')).toMatch(/project +ok +shop, courier/);
   expect((await fetch(`${url}/console/console.js`)).status).toBe(200);
 });
 

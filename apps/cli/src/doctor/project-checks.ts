@@ -1,11 +1,13 @@
 import type { Agent } from '#api';
-import { importDeployedApps } from '../built-app.js';
+import { ORCHESTRATOR } from '#local';
+import { deployedAppNames, importApp } from '../built-app.js';
 import type { Api } from '../client/api.js';
 import { ok, type Verdict, warning } from './finding.js';
 
 /** Fails if one of the project's apps is not built, or does not load. */
 export async function checkProject(api: Api): Promise<Verdict> {
-  const [apps, registered] = await Promise.all([importDeployedApps(), api.list<Agent>('/agents')]);
+  const own = deployedAppNames().filter((name) => name !== ORCHESTRATOR);
+  const [apps, registered] = await Promise.all([Promise.all(own.map(importApp)), api.list<Agent>('/agents')]);
   const agents = apps.flatMap((app) => app.agents.map(({ name }) => name));
   const absent = agents.filter((name) => !registered.some((agent) => agent.name === name));
   if (absent.length === 0) return ok(`${agents.join(', ')} are in the network`);
