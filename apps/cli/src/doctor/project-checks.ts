@@ -1,11 +1,11 @@
 import type { Agent } from '#api';
 import { ORCHESTRATOR } from '#local';
+import type { RookeryClient } from '#rest-client';
 import { deployedAppNames, importApp } from '../built-app.js';
-import type { Api } from '../client/api.js';
 import { ok, type Verdict, warning } from './finding.js';
 
 /** Fails if one of the project's apps is not built, or does not load. */
-export async function checkProject(api: Api): Promise<Verdict> {
+export async function checkProject(api: RookeryClient): Promise<Verdict> {
   const own = deployedAppNames().filter((name) => name !== ORCHESTRATOR);
   const [apps, registered] = await Promise.all([Promise.all(own.map(importApp)), api.list<Agent>('/agents')]);
   const agents = apps.flatMap((app) => app.agents.map(({ name }) => name));
