@@ -11,12 +11,12 @@ import payer from './payer-app.js';
 const ENTRY = join(import.meta.dirname, 'payer-app.js');
 const PATIENCE = { timeoutMs: 120_000, everyMs: 100 };
 
-async function start() {
+async function start(LEASE) {
   const model = await startScriptedModel();
   onTestFinished(() => model.close());
   const network = await startNetwork({
     apps: [payer],
-    env: { ...model.env, LEASE: '2s', MAX_CONCURRENT_RUNS: '200', LOG_LEVEL: 'silent' },
+    env: { ...model.env, LEASE, MAX_CONCURRENT_RUNS: '200', LOG_LEVEL: 'silent' },
   });
   onTestFinished(() => network.close());
   return { model, network };
@@ -43,7 +43,7 @@ async function cuttingProxy(databaseUrl, cuts, onCommit) {
 }
 
 it('an AI SDK loop survives kill -9 at each of its commits', async () => {
-  const { model, network } = await start();
+  const { model, network } = await start('2s');
   const folder = mkdtempSync(join(tmpdir(), 'rookery-payer-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const asked = [];
@@ -97,26 +97,32 @@ it('an AI SDK loop survives kill -9 at each of its commits', async () => {
 }, 300_000);
 
 it('200 parallel calls on two replicas, with crashes, stay within a budget and use it', async () => {
-  const { model, network } = await start();
-  const BUDGET = 2500;
+  // A live replica that lost its leases would cut calls off too.
+  const { model, network } = await start('6s');
+  const [BUDGET, ANSWERED] = [2500, 4];
   await network.database.query(
     `INSERT INTO rookery.budgets (tenant, name, unit, amount, per) VALUES ('default', 'all', 'tokens', $1, 'month')`,
     [BUDGET],
   );
-  const replicas = await Promise.all(
-    [1, 2].map((n) => network.spawnReplica(payer, { MODEL_API_KEY: `replica-${n}` }, ENTRY)),
-  );
+  const names = ['replica-1', 'replica-2'];
+  const replicas = await Promise.all(names.map((MODEL_NAME) => network.spawnReplica(payer, { MODEL_NAME }, ENTRY)));
   const served = [0, 0];
   const crashes = [];
   let [billed, cutOff] = [0, 0];
-  model.chat = async ({ headers }) => {
-    const index = Number(headers.authorization?.at(-1)) - 1;
-    // The model bills these, and their replica dies before it hears.
-    if (++served[index] === 5) crashes[index] = replicas[index].stop('SIGKILL');
-    await sleep(10);
+  // A replica dies once it has recorded all that it was told, so the calls that it cuts off are known exactly.
+  const crash = async (index) => {
+    const recorded = () => network.database.query('SELECT FROM rookery.model_usage WHERE model = $1', [names[index]]);
+    await eventually(async () => (await recorded()).length >= ANSWERED, PATIENCE);
+    await replicas[index].stop('SIGKILL');
+  };
+  model.chat = async ({ body }) => {
+    const index = names.indexOf(body.model);
     billed += 15;
-    if (crashes[index]) cutOff += 15;
-    return 'Done';
+    if (index >= 0 && ++served[index] > ANSWERED) {
+      cutOff += 15;
+      await (crashes[index] ??= crash(index));
+    }
+    return sleep(10, 'Done');
   };
   const send = (n, url) => network.send('payer', 'Go', { url, skill: 'spend', messageId: `spend-${n}` });
   const replies = await Promise.all(
@@ -135,9 +141,7 @@ it('200 parallel calls on two replicas, with crashes, stay within a budget and u
   expect(used).toBeLessThanOrEqual(BUDGET);
   expect(used).toBeGreaterThanOrEqual(BUDGET * 0.9);
   expect(used).toBeGreaterThanOrEqual(15 * replies.filter(({ state }) => state === 'completed').length);
-  // An answer that was on its way when the replica died is cut off too.
-  expect(billed - cutOff - used).toBeGreaterThanOrEqual(0);
-  expect(billed - used).toBeLessThanOrEqual(15 * (served[0] + served[1]));
+  expect(used).toBe(billed - cutOff);
   expect(new Set(replies.map((reply) => reply.task.status.message?.metadata?.error?.code ?? reply.state))).toEqual(
     new Set(['completed', 'budget_exceeded']),
   );
