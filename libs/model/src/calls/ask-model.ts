@@ -3,7 +3,7 @@ import type { Answer } from '../contract/answer.js';
 import { ModelError } from '../contract/model-error.js';
 import type { Grant } from '../usage/ledger.js';
 import type { Meter } from '../usage/meters.js';
-import { likelyTokens, mostTokens } from '../usage/token-counts.js';
+import { addedThinkingTokens, likelyTokens, mostTokens } from '../usage/token-counts.js';
 import { AnswerCollector, type StreamPart } from './answer-stream.js';
 import { meteredCall, type Try } from './metered-call.js';
 
@@ -26,6 +26,7 @@ export async function askModel(
   asking: Asking,
 ): Promise<Answer> {
   const { meter, onPart, apiKey, timeoutMs = meter.settings.MODEL_TIMEOUT } = asking;
+  const thinking = addedThinkingTokens(model.provider, params.providerOptions);
   const request = {
     operation: 'chat' as const,
     provider: asking.providerName ?? model.provider.split('.')[0]!,
@@ -36,16 +37,21 @@ export async function askModel(
       'gen_ai.request.stream': onPart && true,
       'gen_ai.output.type': params.responseFormat?.type,
     },
-    most: { inputTokens: mostTokens(params), outputTokens: params.maxOutputTokens ?? meter.settings.MODEL_MAX_TOKENS },
+    most: {
+      inputTokens: mostTokens(params),
+      outputTokens: (params.maxOutputTokens ?? meter.settings.MODEL_MAX_TOKENS) + thinking,
+    },
     signal: params.abortSignal,
   };
   let shortfall: Grant['shortfall'];
   const answer = await meteredCall({ ...request, meter, timeoutMs, apiKey }, async (attempt) => {
     shortfall = attempt.grant?.shortfall;
+    const granted = attempt.grant?.outputTokens;
+    if (shortfall && granted! <= thinking) return undefined;
     const sent = {
       ...params,
       abortSignal: attempt.signal,
-      maxOutputTokens: attempt.grant?.outputTokens ?? params.maxOutputTokens,
+      maxOutputTokens: granted === undefined ? params.maxOutputTokens : granted - thinking,
     };
     const whole = storable(onPart ? await streamed(model, sent, attempt, onPart) : await model.doGenerate(sent), sent);
     attempt.received(() => whole);
@@ -54,7 +60,8 @@ export async function askModel(
     if (unified === 'error' || isUnexplained) throw new ModelError("The model's answer broke off", raw);
     return whole;
   });
-  if (shortfall && answer.finishReason.unified === 'length') throw shortfall();
+  // No call was made if the budget left room for thoughts alone.
+  if (!answer || (shortfall && answer.finishReason.unified === 'length')) throw shortfall!();
   return answer;
 }
 
