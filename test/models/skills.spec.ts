@@ -7,6 +7,7 @@ import orchestrator from 'rookery/orchestrator';
 import { eventually, startNetwork, startScriptedModel } from 'rookery/testing';
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
+import { UsageRepository } from '#persistence';
 import payer from './payer-app.js';
 
 const instructions = 'Answer.';
@@ -197,6 +198,17 @@ describe('usage', () => {
         `SELECT FROM rookery.task_events WHERE type = 'step-failed' AND body LIKE '%Too spicy%'`,
       ),
     ).toHaveLength(1);
+  });
+
+  it('is deleted when it is old, except that of the current month', async () => {
+    model.chat = () => 'Fine';
+    await send('spend', 'Go');
+    await network.database.query(`UPDATE rookery.model_usage SET at = now() - interval '40 days'`);
+    await send('spend', 'Go');
+    const usage = new UsageRepository(network.database);
+    expect(await usage.deleteBefore(new Date(0), 10)).toBe(0);
+    expect(await usage.deleteBefore(new Date(), 10)).toBe(1);
+    expect(await api('usage')).toMatchObject({ calls: 1 });
   });
 
   it('forgets who an erased user was', async () => {
