@@ -11,6 +11,8 @@ let server: ScriptedModel;
 let model: ChatModel;
 const prompt = { instructions: 'Be brief.', input: 'Hello' };
 const settings = (env: Environment) => loadSettings({ DATABASE_URL: 'postgres://unused', ...env });
+const learningModel = (env?: Environment) =>
+  new ChatModel(settings({ ...server.env, MODEL_THINKS_FIRST: undefined, ...env }));
 const never = () => new Promise<never>(() => {});
 
 async function collect(pieces: AsyncIterable<string>): Promise<string[]> {
@@ -112,7 +114,7 @@ describe('a stream', () => {
     'drops the thoughts %j wherever the pieces are cut',
     async (thoughts) => {
       const text = `${thoughts}<b>Yes</b> <think> stays`;
-      const fresh = new ChatModel(settings(server.env));
+      const fresh = learningModel();
       const property = fc.asyncProperty(fc.array(fc.nat(text.length), { maxLength: 30 }), async (cuts) => {
         cuts.sort((a, b) => a - b);
         server.chat = () => ({ chunks: [0, ...cuts].map((start, index) => text.slice(start, cuts[index])) });
@@ -125,7 +127,32 @@ describe('a stream', () => {
 
   it.each(['The tag `</think>` ends them.', 'Write <think>this</think> first.'])('keeps the text %j', async (text) => {
     server.chat = () => text;
-    expect((await collect(new ChatModel(settings(server.env)).stream(prompt))).join('')).toBe(text);
+    expect((await collect(learningModel().stream(prompt))).join('')).toBe(text);
+  });
+
+  it('shows no thoughts of a first answer that breaks off within them', async () => {
+    server.chat = () => ({ chunks: ['Let me see'], finish: 'length' });
+    await expect(learningModel().stream(prompt)[Symbol.asyncIterator]().next()).rejects.toThrow('cut off');
+  });
+
+  it('still expects thoughts after JSON, or after another model, that had none', async () => {
+    const fresh = learningModel({ MODEL_FALLBACK_NAME: 'thinker' });
+    server.chat = () => 'Plain';
+    await fresh.text(prompt);
+    server.chat = () => ({ json: {} });
+    await fresh.object(z.object({}), { ...prompt, model: 'thinker' });
+    server.chat = ({ body }) => (body.model === 'thinker' ? { chunks: ['Hmm.', '</think>', 'Yes'] } : { status: 503 });
+    expect(await collect(fresh.stream(prompt))).toEqual(['Yes']);
+  });
+
+  it('is not held once the model has answered without thoughts', async () => {
+    const fresh = learningModel();
+    server.chat = () => 'Plain';
+    await fresh.text(prompt);
+    server.chat = () => ({ chunks: ['Half an'], finish: null });
+    const pieces = fresh.stream(prompt)[Symbol.asyncIterator]();
+    expect((await pieces.next()).value).toBe('Half an');
+    await expect(pieces.next()).rejects.toThrow('broke off');
   });
 
   it('throws when the server ends it for a reason of its own', async () => {

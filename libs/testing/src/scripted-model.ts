@@ -43,7 +43,7 @@ export interface ModelScript {
 export interface ScriptedModel extends Required<ModelScript> {
   readonly url: string;
   /** The settings that make it an app's chat model, and its embedding model. */
-  readonly env: { MODEL_BASE_URL: string; MODEL_NAME: string };
+  readonly env: { MODEL_BASE_URL: string; MODEL_NAME: string; MODEL_THINKS_FIRST: string };
   readonly embeddingEnv: { EMBEDDING_BASE_URL: string; EMBEDDING_MODEL: string };
   readonly requests: ModelRequest[];
   close(): Promise<void>;
@@ -63,7 +63,7 @@ export async function startScriptedModel(script: ModelScript = {}): Promise<Scri
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
   const model: ScriptedModel = {
     url,
-    env: { MODEL_BASE_URL: url, MODEL_NAME: 'scripted' },
+    env: { MODEL_BASE_URL: url, MODEL_NAME: 'scripted', MODEL_THINKS_FIRST: 'false' },
     embeddingEnv: { EMBEDDING_BASE_URL: url, EMBEDDING_MODEL: 'scripted' },
     requests: [],
     chat: script.chat ?? (() => ({ status: 503 })),

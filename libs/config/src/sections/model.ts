@@ -51,8 +51,8 @@ export const model = {
     .default(32_000)
     .describe("The model's context. A prompt's `history` is trimmed to fit it."),
   MODEL_THINKS_FIRST: flag
-    .default(false)
-    .describe('Whether answers begin with thoughts that only a closing `</think>` marks.'),
+    .optional()
+    .describe('Whether answers begin with thoughts that only a closing `</think>` marks. Unset, a process learns it.'),
   MODEL_MAX_TOKENS: count.default(4096).describe('The longest answer, in tokens.'),
   MODEL_TIMEOUT: duration.prefault('5m').describe('For one whole answer, and for one call of an MCP tool.'),
   MODEL_MAX_TOOL_ROUNDS: count.default(5).describe('How often a model may call tools before it must answer.'),

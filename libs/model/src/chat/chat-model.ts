@@ -183,7 +183,7 @@ export class ChatModel {
     const filter = this.servers.thoughts.filter(emit);
     let answer: Answer | undefined;
     try {
-      return (answer = await ask((part) => part.type === 'text-delta' && part.delta && filter.push(part.delta)));
+      return (answer = await ask((part) => filter.push(part)));
     } finally {
       filter.end(answer !== undefined);
     }

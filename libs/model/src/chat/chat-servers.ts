@@ -2,7 +2,7 @@ import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import type { Settings } from '#config';
 import type { StreamPart } from '../calls/answer-stream.js';
 import { askModel } from '../calls/ask-model.js';
-import type { Answer } from '../contract/answer.js';
+import { type Answer, textOf } from '../contract/answer.js';
 import { isStrict } from '../contract/json-schema.js';
 import { ModelError } from '../contract/model-error.js';
 import type { Meter } from '../usage/meters.js';
@@ -33,7 +33,7 @@ export class ChatServers {
     this.first = first && new ModelServer(first, settings);
     this.second = second ? new ModelServer(second, settings) : this.first;
     const hasTemplates = [first?.vendor, second?.vendor].includes('compatible');
-    this.thoughts = new Thoughts(settings.MODEL_THINKS_FIRST ? 'always' : hasTemplates ? 'maybe' : 'never');
+    this.thoughts = new Thoughts(hasTemplates || settings.MODEL_THINKS_FIRST === true, settings.MODEL_THINKS_FIRST);
   }
 
   get configured(): boolean {
@@ -83,8 +83,11 @@ export class ChatServers {
     };
     const model = (await server.provider()).languageModel(name);
     const { providerName } = server;
+    // Tells the filter of thoughts whose text follows.
+    onPart?.({ type: 'response-metadata', modelId: name });
     const answer = await askModel(model, params, { meter, onPart, apiKey, providerName, timeoutMs: options.timeoutMs });
     request.check(answer);
+    this.thoughts.learn(name, textOf(answer), responseFormat?.type === 'json');
     return answer;
   }
 }

@@ -1,9 +1,9 @@
+import type { StreamPart } from '../calls/answer-stream.js';
+
 const OPEN = '<think>';
 const CLOSE = '</think>';
 /** A closing tag that ends thoughts, unlike one that a sentence mentions after a space or a quote. */
 const END_OF_THOUGHTS = /(?<![ `'"])<\/think>|<\/think>(?=\n)/;
-/** How long a stream is held while it is not known whether the model thinks first. */
-const PATIENCE_MS = 1000;
 
 /** Where the thoughts that some servers leave at the head of an answer end. Undefined if they have not. */
 function endOfThoughts(text: string, mayBeUnopened: boolean): number | undefined {
@@ -15,32 +15,39 @@ function endOfThoughts(text: string, mayBeUnopened: boolean): number | undefined
 
 /**
  * Takes thoughts out of a model's text. Some chat templates open the thoughts in the prompt, so that only `</think>`
- * marks them, and a stream cannot tell until then. So each answer teaches what to expect of the next.
+ * marks them, and a stream cannot tell until then. So a model's stream is held until an answer has shown its habit.
  */
 export class Thoughts {
-  private thinksFirst?: boolean;
+  /** By the model's name. */
+  private readonly thinksFirst = new Map<string | undefined, boolean>();
 
   constructor(
-    /** `maybe` for a server that applies such templates, and `always` if the settings say so. */
-    private readonly unopened: 'never' | 'maybe' | 'always',
+    /** Whether a server applies such templates. */
+    private readonly mayBeUnopened: boolean,
+    /** Whether the models think first, if the settings say. */
+    private readonly stated?: boolean,
   ) {}
 
   without(text: string): string {
-    const end = endOfThoughts(text, this.unopened !== 'never');
-    if (text) this.thinksFirst = Boolean(end) && !text.trimStart().startsWith(OPEN);
+    const end = endOfThoughts(text, this.mayBeUnopened);
     return end === undefined ? '' : text.slice(end).trim();
   }
 
-  /** Passes on one answer's pieces, without its thoughts. `end` is told whether the answer is whole. */
-  filter(emit: (piece: string) => void): { push(piece: string): void; end(isWhole: boolean): void } {
-    const expected = this.unopened === 'maybe' ? this.thinksFirst : this.unopened === 'always';
-    let waits = expected !== false;
+  /** A server that enforces JSON leaves no room for thoughts, so their absence there shows nothing. */
+  learn(model: string, text: string, isJson: boolean): void {
+    const thought = Boolean(endOfThoughts(text, this.mayBeUnopened)) && !text.trimStart().startsWith(OPEN);
+    if (thought || (text && !isJson)) this.thinksFirst.set(model, thought);
+  }
+
+  /** Passes on one answer's text, without its thoughts. `end` is told whether the answer is whole. */
+  filter(emit: (piece: string) => void): { push(part: StreamPart): void; end(isWhole: boolean): void } {
+    let model: string | undefined;
+    let thinksApart = false;
     let held: string[] | undefined = [];
-    let timer: NodeJS.Timeout | undefined;
-    const release = (): void => {
+    const release = (waits: boolean): void => {
       if (!held) return;
       const text = held.join('');
-      const end = endOfThoughts(text, this.unopened !== 'never');
+      const end = endOfThoughts(text, this.mayBeUnopened);
       if (end === undefined || (end === 0 && waits)) return;
       const rest = text.slice(end).trimStart();
       if (OPEN.startsWith(rest)) return;
@@ -48,21 +55,16 @@ export class Thoughts {
       held = undefined;
       pieces.forEach((piece) => emit(piece));
     };
-    const stopWaiting = (): void => {
-      waits = false;
-      release();
-    };
     return {
-      push(piece) {
-        if (!held) return emit(piece);
-        if (expected === undefined) timer ??= setTimeout(stopWaiting, PATIENCE_MS);
-        held.push(piece);
-        release();
+      push: (part) => {
+        if (part.type === 'response-metadata') [model, thinksApart] = [part.modelId, false];
+        if (part.type === 'reasoning-delta') thinksApart = true;
+        if (part.type !== 'text-delta' || !part.delta) return;
+        if (!held) return emit(part.delta);
+        held.push(part.delta);
+        release(!thinksApart && (this.stated ?? this.thinksFirst.get(model) ?? this.mayBeUnopened));
       },
-      end(isWhole) {
-        clearTimeout(timer);
-        if (isWhole || expected === undefined) stopWaiting();
-      },
+      end: (isWhole) => release(!isWhole),
     };
   }
 }
