@@ -124,6 +124,11 @@ describe('search', () => {
       { request: expect.stringContaining('Marzipan'), skills: ['clerk/note'] },
     ]);
     expect(await found('operator', 'tasks?q=marzipan')).toEqual([]);
+    tokens.both = await network.token({ sub: 'both', scope: 'admin operator', tenant: 'other' });
+    for (const within of ['', '&tenant=acme']) {
+      expect(await found('both', `tasks?q=marzipan${within}`)).toEqual([]);
+      expect(await found('both', `tasks?q=ada${within}`)).toEqual([taskId]);
+    }
     expect((await as('operator', 'tasks?q=ada')).items.map(({ id, request }) => [id, request])).toEqual([
       [taskId, undefined],
     ]);
@@ -200,6 +205,21 @@ describe("an operator, with another user's task", () => {
     const unsafe = await network.send('clerk', 'now', { skill: 'gamble', token: tokens.bob });
     expect(await statusAs('operator', `tasks/${unsafe.taskId}/retry`, {})).toBe(409);
     expect(await statusAs('operator', `tasks/${unsafe.taskId}/retry`, { force: true })).toBe(200);
+  });
+
+  it('retries none of a client that is revoked, or of a user who is erased', async () => {
+    [ledgerIsDown, paidBy.length] = [true, 0];
+    const client = await as('admin', 'clients', { name: 'billing' });
+    const failed: string[] = [];
+    for (const sub of [client.id, 'gone']) {
+      const token = (tokens[sub] = await network.token({ sub, tenant: 'acme' }));
+      failed.push((await as(sub, 'ask', { skill: 'pay', text: 'now' })).taskId);
+      failed.push((await network.send('clerk', 'now', { skill: 'pay', token })).taskId!);
+    }
+    await network.fetch(`/api/v1/clients/${client.id}`, { method: 'DELETE', token: tokens.admin });
+    await as('admin', 'erasures', { subject: 'gone' });
+    const statuses = await Promise.all(failed.map((id) => statusAs('operator', `tasks/${id}/retry`, { force: true })));
+    expect(statuses).toEqual([409, 409, 404, 404]);
   });
 
   it("cancels it, and nobody sees its callback's secret", async () => {

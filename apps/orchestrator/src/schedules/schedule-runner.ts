@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { type Output, partsOf } from '#agent';
-import { NETWORK, TrustStore } from '#auth';
+import { TrustStore } from '#auth';
 import { Settings } from '#config';
 import { type DueSchedule, type FiringRow, PeriodicJob, ScheduleRepository } from '#persistence';
 import { A2aError, type Message } from '#protocol';
@@ -50,13 +50,13 @@ export class ScheduleRunner implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async fire(schedule: DueSchedule): Promise<void> {
-    const { nextAt: time, now, issuer, subject, unfinishedRun } = schedule;
+    const { nextAt: time, now, unfinishedRun } = schedule;
     const definition = definitionOf(schedule);
     const timetable = new Timetable(definition.cron, definition.timeZone);
     const advance = (firing: FiringRow, next = timetable.after(time) ?? null) =>
       this.schedules.advance(schedule, firing, next);
 
-    if (issuer === NETWORK && this.trust.current.revokedClients.has(subject)) {
+    if (this.trust.hasRevoked(schedule)) {
       return advance({ outcome: 'refused', reason: 'Its owner is revoked, so it has stopped' }, null);
     }
     const resumesAt = timeAfterMissed(definition.missed, timetable, time, now);

@@ -1,8 +1,10 @@
 import { Injectable, Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Settings } from '#config';
 import { type Certificate, Database, Refreshed, TrustRepository, type TrustRows } from '#persistence';
+import type { Caller } from '../caller.js';
 import { Keyring } from '../keys/keyring.js';
 import { PublicKey, type Purpose } from '../keys/signing-key.js';
+import { NETWORK } from '../tokens/user-claims.js';
 import { type Enrolment, isCertified } from './enrolment.js';
 
 export const TRUST_CHANNEL = 'rookery_trust';
@@ -59,6 +61,11 @@ export class TrustStore implements OnModuleInit, OnApplicationShutdown {
   /** Whether the copy may be out of date, so that an unknown key proves nothing. */
   get failing(): boolean {
     return this.copy.failing;
+  }
+
+  /** For work that starts in a user's name without a token. Of other issuers' users, the network knows nothing. */
+  hasRevoked({ issuer, subject }: Pick<Caller, 'issuer' | 'subject'>): boolean {
+    return issuer === NETWORK && this.current.revokedClients.has(subject);
   }
 
   async refresh(): Promise<Trust> {

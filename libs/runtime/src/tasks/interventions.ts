@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { v7 as uuidv7 } from 'uuid';
+import { TrustStore } from '#auth';
 import { TaskRepository, type TaskRow } from '#persistence';
 import { A2aError, isTerminal, type Message } from '#protocol';
 import { Directory } from '#registry';
@@ -27,6 +28,7 @@ export class Interventions {
     private readonly directory: Directory,
     private readonly taskLog: TaskLog,
     private readonly scheduler: Scheduler,
+    private readonly trust: TrustStore,
   ) {}
 
   async cancel(
@@ -45,6 +47,8 @@ export class Interventions {
         'UnsupportedOperation',
         `The task is a call that ${actor} made. Retry ${rootId ?? 'its parent'}, which waits for the result`,
       );
+    if (this.trust.hasRevoked(record.row))
+      throw new A2aError('UnsupportedOperation', "The task's owner is revoked, so no retry can run in its name");
     const metadata = { retryOf: id, force };
     const message: Message = { messageId: randomUUID(), role: 'ROLE_USER', parts: [{ text: '' }], metadata };
     if (!this.catalog.find(agent)) return (await this.retriedBy(record)) ?? this.queueRetry(record, message, force);
