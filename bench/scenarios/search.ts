@@ -67,8 +67,17 @@ export default {
       'conversations/context7',
       'audit?order=desc',
       'audit?q=n7',
+      'audit?order=desc&action=task',
+      'audit?order=desc&subject=local',
     ];
-    const empty = ['runs?q=absent', 'runs?q=even+odd', 'tasks?q=even+odd', 'tasks?calls=absent', 'tasks?owner=absent'];
+    const empty = [
+      'runs?q=absent',
+      'runs?q=even+odd',
+      'tasks?q=even+odd',
+      'tasks?calls=absent',
+      'tasks?owner=absent',
+      ...['subject', 'agent', 'action', 'tenant'].map((filter) => `audit?order=desc&${filter}=absent`),
+    ];
     const rows: Record<string, { ms: number }> = {};
     for (const path of [...finding, ...empty]) {
       const ms = await medianMs(effort.smoke ? 1 : 10, async () => {

@@ -66,7 +66,7 @@ export interface RunQuery {
 }
 
 interface Searcher {
-  /** The runs to search. */
+  /** The runs to search. An `owner` comes with its `tenant`. */
   within: { tenant?: string; owner?: string; subject?: string };
   /** The tenant whose requests the caller may read. In others, only names match. */
   reads?: string;
@@ -80,12 +80,15 @@ export function searchFor({ q = '', calls }: RunQuery, { within, reads }: Search
   // A text with no word in it finds nothing.
   if (!byId && text && words.length === 0) words.push('');
   if (words.length === 0 && !calls) return { ...byId };
-  const shared = [
-    ...(['tenant', 'owner', 'subject'] as const).flatMap((kind) => (within[kind] ? [term(kind, within[kind])] : [])),
+  const termsOf = (kind: 'name' | 'word', tenant?: string) => [
+    // An owner has one tenant, and each common term is a long list for the index to read through.
+    ...(within.owner ? [term('owner', within.owner)] : tenant ? [term('tenant', tenant)] : []),
+    ...(within.subject ? [term('subject', within.subject)] : []),
     ...(calls ? [term('calls', calls.toLowerCase())] : []),
+    ...words.map((word) => term(kind, word)),
   ];
-  const byNames = [...shared, ...words.map((word) => term('name', word))];
+  const byNames = termsOf('name', within.tenant);
   if (reads === undefined || words.length === 0) return { ...byId, terms: [byNames] };
-  const byWords = [...shared, term('tenant', reads), ...words.map((word) => term('word', word))];
-  return { terms: within.tenant === reads ? [byWords] : [byWords, byNames] };
+  if (within.tenant === undefined) return { terms: [termsOf('word', reads), byNames] };
+  return { terms: [within.tenant === reads ? termsOf('word', reads) : byNames] };
 }

@@ -60,7 +60,8 @@ export class RunIndexRepository {
          INSERT INTO rookery.run_index
          SELECT r.* FROM (SELECT * FROM json_to_recordset($1) r(id uuid, terms text[], skills text[]) ORDER BY id) r,
            LATERAL (SELECT FROM rookery.tasks WHERE id = r.id FOR KEY SHARE) stored
-         ON CONFLICT (id) DO UPDATE SET terms = excluded.terms, skills = excluded.skills`,
+         ON CONFLICT (id) DO UPDATE SET terms = excluded.terms, skills = excluded.skills
+           WHERE (run_index.terms, run_index.skills) <> (excluded.terms, excluded.skills)`,
         [JSON.stringify(changed.map(index)), range.until],
       );
       return range.until !== range.sealed;
