@@ -2,3 +2,4 @@
 import './sign-in.suite.js';
 import './chat.suite.js';
 import './pages.suite.js';
+import './interruptions.suite.js';
