@@ -17,6 +17,8 @@ export interface Hold {
   blocks: readonly string[];
   waitingFor?: WaitingFor[];
   wakeAt?: number;
+  /** Its event may have come already, and its wake-up been used. Parking before a look for it would be for good. */
+  unchecked?: boolean;
   question?: { key: string; parts: Part[]; state: WaitingState; metadata?: Metadata };
   child?: AwaitedChild;
 }
@@ -94,6 +96,7 @@ export class Suspension {
   }
 
   private get isIdle(): boolean {
+    if ([...this.holds].some(({ unchecked }) => unchecked)) return false;
     if (this.execution.isActingBeside(new Set([...this.holds].flatMap(({ blocks }) => blocks)))) return false;
     return this.question !== undefined || (this.mayPark && this.wakeAt - Date.now() > SHORTEST_PARKING_MS);
   }

@@ -2,13 +2,14 @@ import type { WaitRepository } from '#persistence';
 import type { ResolvedEntry, WaitEntry } from '../log/entries.js';
 import { type Execution, halt, LONGEST_TIMER_MS } from './execution.js';
 import type { Replay } from './replay.js';
-import type { Suspension } from './suspension.js';
+import type { Hold, Suspension } from './suspension.js';
 
 /** How often an execution that is busy with something else looks for callbacks and decisions. */
 const POLL_MS = 500;
 
 interface OpenWait {
   entry: WaitEntry;
+  hold: Hold;
   resolve: (resolution: ResolvedEntry) => void;
 }
 
@@ -65,13 +66,15 @@ export class Waits {
     if (execution.ended || replay.isPastEnd) return halt();
 
     const { kind, key, until } = entry;
-    const lift = this.suspension.hold({
+    const hold: Hold = {
       blocks: replay.enclosingKeys,
       waitingFor: [{ kind, key, until, agent: execution.record.row.agent }],
       wakeAt: until === undefined ? undefined : Date.parse(until),
-    });
+      unchecked: entry.id !== undefined,
+    };
+    const lift = this.suspension.hold(hold);
     return new Promise<ResolvedEntry>((resolve) => {
-      this.open.add({ entry, resolve });
+      this.open.add({ entry, hold, resolve });
       this.lookIn(0);
     }).finally(lift);
   }
@@ -86,6 +89,8 @@ export class Waits {
   private async look(): Promise<void> {
     const { execution } = this;
     const ids = [...this.open].flatMap(({ entry }) => entry.id ?? []);
+    // A look counts as work, so the task cannot park from here until it is over.
+    for (const { hold } of this.open) hold.unchecked = false;
     const rows = ids.length > 0 ? await execution.throughOutage(() => this.repository.resolutionsOf(ids)) : [];
     const byId = new Map(rows.map((row) => [row.id, row]));
     const now = new Date().toISOString();
