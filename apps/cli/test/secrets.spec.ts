@@ -57,7 +57,7 @@ it("follows a root key's rotation, and keeps what an operator saved in another e
 });
 
 it('points Grafana at an external database, and deploys no secret for a bundled one', () => {
-  complete(APPS, 'postgres://app:p%2Fw@db.example.com/agents?sslmode=verify-full');
+  complete(APPS, 'postgres://app:p%2Fw@db.example.com:5432,standby.example.com:5432/agents?sslmode=verify-full');
   const monitor = ['HOST', 'NAME', 'SSLMODE'].map((name) => setting('grafana.env', `MONITOR_DATABASE_${name}`));
   expect(monitor).toEqual(['db.example.com:5432', 'agents', 'verify-full']);
   expect(readFileSync(at('kustomization.yaml'), 'utf8')).not.toContain('postgres');

@@ -1,5 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { serverUrls } from '#config';
 import { EXIT, Failure } from '../failure.js';
 
 /** Names the folder among the secrets, and the Kubernetes Secret, that hold the database's certificate authority. */
@@ -11,7 +12,7 @@ export const MOUNTED_AUTHORITY = `/etc/rookery/${AUTHORITY_FILE}`;
 
 /** Reads the file that a URL's `sslrootcert` names on this machine, and gives the URL as a container needs it. */
 export function takeAuthority(given: string, kept: string): { url: string; certificates?: string } {
-  const url = new URL(given);
+  const url = new URL(serverUrls(given)[0]);
   const file = url.searchParams.get('sslrootcert');
   if (!file || file === 'system') return { url: given };
   const certificates = readCertificates(file === MOUNTED_AUTHORITY ? kept : file);

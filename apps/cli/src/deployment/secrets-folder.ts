@@ -1,9 +1,8 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { stringify } from 'yaml';
-import { z } from 'zod';
 import { type AppGrant, generateClientId, generateSecret, publicKeyOf } from '#auth/secrets';
-import { settingsSchema } from '#config';
+import { serverUrls, settingsSchema } from '#config';
 import { ORCHESTRATOR } from '#local';
 import { Failure } from '../failure.js';
 import { AUTHORITY_FILE, AUTHORITY_FOLDER, MOUNTED_AUTHORITY, takeAuthority } from './database-authority.js';
@@ -13,8 +12,9 @@ import { EnvFile } from './env-file.js';
 const BUNDLED_HOST = 'postgres';
 const { AUTH_ROOT_KEY, AUTH_APP_KEY, DATABASE_URL } = settingsSchema.shape;
 
-export const databaseUrl = DATABASE_URL.regex(/^\S+$/, 'expected no spaces').pipe(
-  z.url('expected a URL with a host, and with any /, # or ? in its password percent-encoded').regex(/:\/\/[^/]/),
+export const databaseUrl = DATABASE_URL.regex(/^\S+$/, 'expected no spaces').refine(
+  (url) => serverUrls(url).every((server) => URL.canParse(server) && new URL(server).hostname !== ''),
+  'expected a URL with a host, and with any /, # or ? in its password percent-encoded',
 );
 
 /**
@@ -109,7 +109,7 @@ export class SecretsFolder {
     const [network, grafana] = [this.secret('network'), this.secret('grafana')];
     network.keep('DATABASE_URL', `postgres://rookery:${generateSecret()}@${BUNDLED_HOST}:5432/rookery`);
     if (given) network.set('DATABASE_URL', given);
-    const url = new URL(network.read('DATABASE_URL', databaseUrl));
+    const url = new URL(serverUrls(network.read('DATABASE_URL', databaseUrl))[0]);
 
     // Grafana may be pointed at a standby, so its address follows the apps' only when that is given anew.
     const follow = given ? 'set' : 'keep';
