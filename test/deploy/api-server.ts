@@ -51,6 +51,12 @@ export class ApiServer {
     return this.host.run(['kubectl', `--kubeconfig=${this.admin}`, ...args]);
   }
 
+  /** A warning counts as a refusal. */
+  async apply(folder: string): Promise<void> {
+    const { stderr } = await this.kubectl('apply', '--validate=strict', '-k', folder);
+    if (stderr) throw new Error(stderr);
+  }
+
   /** The address that each Service was given, by its name. */
   async serviceAddresses(): Promise<Record<string, string>> {
     const { stdout } = await this.kubectl('get', 'services', '--output=json');

@@ -41,7 +41,7 @@ beforeAll(async () => {
     choosePublicUrl(cwd),
   ]);
   await rookery(['secrets']);
-  expect((await api.kubectl('apply', '--validate=strict', '-k', join(cwd, 'k8s'))).stderr).toBe('');
+  await api.apply(join(cwd, 'k8s'));
   manifests = await Manifests.render(host, join(cwd, 'k8s'));
   cluster = new Cluster(host, manifests, await api.serviceAddresses());
   exports = await cluster.startTraceSink();

@@ -61,7 +61,7 @@ beforeAll(async () => {
   url = await choosePublicUrl(cwd);
   const database = `postgres://rookery:secret@postgres:5432/rookery?sslmode=verify-full&sslrootcert=${authority.file}`;
   await rookery('secrets', '--database-url', database);
-  expect((await api.kubectl('apply', '--validate=strict', '-k', join(cwd, 'k8s'))).stderr).toBe('');
+  await api.apply(join(cwd, 'k8s'));
 
   manifests = await Manifests.render(host, join(cwd, 'k8s'));
   cluster = new Cluster(host, manifests, await api.serviceAddresses());
@@ -95,7 +95,11 @@ it('has an image with nothing of the samples, the build or embedded PostgreSQL',
   const { optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
   const unwanted = [
     ...Object.keys(optionalDependencies),
-    ...['preact', 'markdown-it', 'esbuild', 'vitest', 'typescript'],
+    'preact',
+    'markdown-it',
+    'esbuild',
+    'vitest',
+    'typescript',
     ...['dist/apps/agents', 'dist/libs/samples', 'apps/agents', 'docs'].map((path) => `rookery/${path}`),
   ];
   expect(unwanted.filter((name) => existsSync(join(image.root, 'node_modules', name)))).toEqual([]);
