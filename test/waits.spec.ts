@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, defineApp, Skill } from 'rookery';
 import orchestrator from 'rookery/orchestrator';
 import { eventually, startNetwork } from 'rookery/testing';
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { WaitRepository } from '#persistence';
 import { gate } from './support/gate.js';
@@ -131,6 +132,20 @@ describe('a callback', () => {
     ]).toEqual([404, 400, 202, 202]);
     expect((await reaches(network, 'waiter', id, 'completed')).data).toEqual({ amount: 4 });
     expect(await post(url, { amount: 4 })).toBe(202);
+  });
+
+  it('is read before the task parks, however slow the database, also beside a question', async () => {
+    const id = await launch(async (task) => {
+      const settled = await task.callback('settled', { schema });
+      await task.step('tell', () => void notes.push(settled.url));
+      return Promise.race([settled.wait(), task.ask('Or did you pay in cash?')]);
+    });
+    await reaches(network, 'waiter', id, 'input-required');
+    const waits = network.app('waiter').nest.get(WaitRepository);
+    const read = waits.resolutionsOf.bind(waits);
+    vi.spyOn(waits, 'resolutionsOf').mockImplementationOnce((ids) => sleep(1200).then(() => read(ids)));
+    await post(notes[0], { amount: 4 });
+    expect((await reaches(network, 'waiter', id, 'completed')).data).toEqual({ amount: 4 });
   });
 
   it('keeps a POST that comes before its wait', async () => {

@@ -1,3 +1,6 @@
+/** The issuer and the audience of users' tokens. Each network has its own keys, so the names need not differ. */
+export const NETWORK = 'rookery';
+
 /** Who a request acts for, as a verified token says. Verification is cached, so one token gives one object. */
 export interface Caller {
   readonly tenant: string;

@@ -18,7 +18,8 @@ export { appName, chainHead, principalName, scopeName, splitScopes } from './nam
 export * from './network-secrets.js';
 export { DelegationTokens } from './tokens/delegation-tokens.js';
 export { Signers } from './tokens/signers.js';
-export { NETWORK, userClaims } from './tokens/user-claims.js';
+export { NETWORK } from './caller.js';
+export { userClaims } from './tokens/user-claims.js';
 export { applyBrowserPolicy } from './transport/browser-policy.js';
 export { clientTls, serverTls } from './transport/tls.js';
 export { applyEnrolments, enrolApp, isEnrolled } from './trust/declared-enrolments.js';

@@ -1,11 +1,10 @@
 import type { JWTPayload } from 'jose';
 import { z } from 'zod';
 import type { AppIdentity } from '../app-identity.js';
-import { type Caller, DEFAULT_TENANT } from '../caller.js';
+import { type Caller, DEFAULT_TENANT, NETWORK } from '../caller.js';
 import { appName, principalName, splitScopes } from '../names.js';
 import { Forbidden, InvalidToken } from '../refusals.js';
 import { type Enrolment, grantedScopes, grantedSkills, grantsTenant } from '../trust/enrolment.js';
-import { NETWORK } from './user-claims.js';
 
 export const APP_ISSUER = 'rookery:app';
 export const REGISTRY_AUDIENCE = 'rookery:registry';

@@ -3,12 +3,12 @@ import { Injectable } from '@nestjs/common';
 import { decodeJwt, decodeProtectedHeader, type JWTPayload, type ProtectedHeaderParameters } from 'jose';
 import { Settings } from '#config';
 import { AppIdentity } from '../app-identity.js';
+import { NETWORK } from '../caller.js';
 import { Forbidden, InvalidToken, KeysUnavailable } from '../refusals.js';
 import { OidcProvider } from '../trust/oidc-provider.js';
 import { TrustStore } from '../trust/trust-store.js';
 import { APP_ISSUER, type Identity, readAppClaims, readUserClaims } from './network-claims.js';
 import { readProviderClaims } from './provider-claims.js';
-import { NETWORK } from './user-claims.js';
 
 /** Who a token says signed it. The key decides how the claims are read, never the other way round. */
 export interface Signer {

@@ -1,7 +1,5 @@
 import type { JWTPayload } from 'jose';
-
-/** The issuer and the audience of users' tokens. Each network has its own keys, so the names need not differ. */
-export const NETWORK = 'rookery';
+import { NETWORK } from '../caller.js';
 
 export interface User {
   sub: string;

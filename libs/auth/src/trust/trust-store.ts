@@ -1,10 +1,9 @@
 import { Injectable, Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Settings } from '#config';
 import { type Certificate, Database, Refreshed, TrustRepository, type TrustRows } from '#persistence';
-import type { Caller } from '../caller.js';
+import { type Caller, NETWORK } from '../caller.js';
 import { Keyring } from '../keys/keyring.js';
 import { PublicKey, type Purpose } from '../keys/signing-key.js';
-import { NETWORK } from '../tokens/user-claims.js';
 import { type Enrolment, isCertified } from './enrolment.js';
 
 export const TRUST_CHANNEL = 'rookery_trust';

@@ -56,7 +56,7 @@ export class Suspension {
   /** Gives the function that lifts the hold. */
   hold(hold: Hold): () => void {
     this.holds.add(hold);
-    if (hold.question) this.grace ??= setTimeout(() => this.suspend(), QUESTION_GRACE_MS).unref();
+    if (hold.question) this.grace ??= setTimeout(() => this.endGrace(), QUESTION_GRACE_MS).unref();
     this.execution.onActivity ??= () => this.reconsider();
     this.reconsider();
     return () => {
@@ -95,8 +95,17 @@ export class Suspension {
     else this.quiet = setTimeout(() => void suspendIfIdle(), QUIET_MS);
   }
 
+  private endGrace(): void {
+    if (this.hasUncheckedWait && !this.execution.ended) this.grace?.refresh();
+    else this.suspend();
+  }
+
+  private get hasUncheckedWait(): boolean {
+    return [...this.holds].some(({ unchecked }) => unchecked);
+  }
+
   private get isIdle(): boolean {
-    if ([...this.holds].some(({ unchecked }) => unchecked)) return false;
+    if (this.hasUncheckedWait) return false;
     if (this.execution.isActingBeside(new Set([...this.holds].flatMap(({ blocks }) => blocks)))) return false;
     return this.question !== undefined || (this.mayPark && this.wakeAt - Date.now() > SHORTEST_PARKING_MS);
   }

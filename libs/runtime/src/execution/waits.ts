@@ -88,10 +88,10 @@ export class Waits {
   /** Waits that were resolved while the task was parked are recorded in the order in which that happened. */
   private async look(): Promise<void> {
     const { execution } = this;
-    const ids = [...this.open].flatMap(({ entry }) => entry.id ?? []);
-    // A look counts as work, so the task cannot park from here until it is over.
-    for (const { hold } of this.open) hold.unchecked = false;
+    const sought = [...this.open];
+    const ids = sought.flatMap(({ entry }) => entry.id ?? []);
     const rows = ids.length > 0 ? await execution.throughOutage(() => this.repository.resolutionsOf(ids)) : [];
+    for (const { hold } of sought) hold.unchecked = false;
     const byId = new Map(rows.map((row) => [row.id, row]));
     const now = new Date().toISOString();
     const resolved = [...this.open].flatMap((wait) => {
