@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import type { Agent, Routing, WorkflowSummary } from '#api';
 import type { RookeryClient } from '#rest-client';
 import { connect } from '../client/connect.js';
+import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
 import type { LabelledRequest } from '../routing/labelled-requests.js';
 import { isLabelOf, type Routed, scoreOf } from '../routing/score.js';
@@ -40,9 +41,8 @@ const evaluate = clientCommand('eval')
     if (rows.length > 0) print(`\n${table([['COUNT', 'EXPECTED', 'GOT', 'SUCH AS'], ...rows])}`);
   });
 
-export const routing = new Command('routing')
+export const routing = new CommandGroup('routing', [evaluate])
   .description('measure how well requests find their skills')
-  .addCommand(evaluate)
   .addHelpText('after', examples('routing eval requests.csv'));
 
 /** A misspelt label would otherwise pass for the router's mistake. */
