@@ -2,7 +2,7 @@ import ts from 'typescript';
 import { expect, it } from 'vitest';
 
 const PROGRAM = `
-  import type { Jsonified } from './libs/a2a/src/agent/json.js';
+  import type { Jsonified } from './libs/agent/src/json.js';
   declare function step<Result>(work: () => Result | Promise<Result>): Promise<Jsonified<Result>>;
   const order = await step(async () => ({ due: new Date(), lines: [{ count: 1 }], pair: [1, 'a'] as const, pay() {} }));
   export const sound: [string, number | undefined, 'a'] = [order.due, order.lines[0]?.count, order.pair[1]];
