@@ -36,7 +36,7 @@ export class RunContext {
   broken = false;
   private readonly limit: LimitFunction;
   /** One expression at a time waits for a turn, so that a wide run does not hold up its user's others. */
-  private readonly computing = pLimit(1);
+  private computing?: LimitFunction;
   private readonly budget: FairShare;
   private readonly memory: RunMemory;
   private steps = 0;
@@ -117,7 +117,8 @@ export class RunContext {
       task.signal.throwIfAborted();
       return work();
     };
-    return task.keepAwake(() => this.computing(() => computeInTurn(task.caller, this.budget, unlessEnded)));
+    const computing = (this.computing ??= pLimit(1));
+    return task.keepAwake(() => computing(() => computeInTurn(task.caller, this.budget, unlessEnded)));
   }
 
   /** Counts steps against the run's limit, before any of them starts. */
