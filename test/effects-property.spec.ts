@@ -36,7 +36,7 @@ describe('a skill that is interrupted at any commit by a crash, an answer or a r
     );
   }
 
-  function check(Kind, options) {
+  function expectToHold(Kind, options) {
     const holds = async (program) => {
       expect({ [print(program)]: await faultsOf(program, Kind) }).toEqual({ [print(program)]: [] });
     };
@@ -45,10 +45,10 @@ describe('a skill that is interrupted at any commit by a crash, an answer or a r
   }
 
   it('runs no effect under two keys, and takes no other branch', { timeout: numRuns * 10_000 }, () =>
-    check(Trial, { numRuns, examples }),
+    expectToHold(Trial, { numRuns, examples }),
   );
 
   it('has each effect undone, unless it completes', { timeout: numRuns * 10_000 }, () =>
-    check(UndoTrial, { numRuns: Math.ceil(numRuns / 4) }),
+    expectToHold(UndoTrial, { numRuns: Math.ceil(numRuns / 4) }),
   );
 });

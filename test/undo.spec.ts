@@ -146,7 +146,7 @@ it('undoes a call only once its child could be canceled', async () => {
   const { taskId } = await start(skill, { returnImmediately: true });
   await eventually(async () => (await rowOf(taskId)).lease_until === null);
   const down = () => (effects.push('unreachable'), Promise.reject(new PeerError('unreachable', 'It is down')));
-  const locate = vi.spyOn(network.app('booker').nest.get(Directory), 'locate');
+  const locate = vi.spyOn(network.app('booker').nest.get(Directory) as Directory, 'locate');
   locate.mockImplementationOnce(down).mockImplementationOnce(down);
   await network.call('booker', 'CancelTask', { id: taskId });
   await undone(taskId);

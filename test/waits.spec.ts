@@ -141,7 +141,7 @@ describe('a callback', () => {
       return Promise.race([settled.wait(), task.ask('Or did you pay in cash?')]);
     });
     await reaches(network, 'waiter', id, 'input-required');
-    const waits = network.app('waiter').nest.get(WaitRepository);
+    const waits: WaitRepository = network.app('waiter').nest.get(WaitRepository);
     const read = waits.resolutionsOf.bind(waits);
     vi.spyOn(waits, 'resolutionsOf').mockImplementationOnce((ids) => sleep(1200).then(() => read(ids)));
     await post(notes[0], { amount: 4 });

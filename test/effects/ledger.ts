@@ -1,6 +1,6 @@
 /** What the outside world saw done and undone, in a program whose steps have undos. */
 export class Ledger {
-  private readonly notes = [];
+  private readonly notes: Record<string, string>[] = [];
 
   note(taskId, step, action, key) {
     this.notes.push({ taskId, step, action, key });

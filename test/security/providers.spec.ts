@@ -61,7 +61,7 @@ const PROVIDERS = {
   },
 };
 
-describe.each(Object.entries<any>(PROVIDERS))(
+describe.each(Object.entries(PROVIDERS))(
   'the recipe for %s',
   (name, { claims, refused, tenant = 'acme', scope = 'a2a' }) => {
     let network: TestNetwork;
@@ -113,7 +113,7 @@ describe.each(Object.entries<any>(PROVIDERS))(
       expect((await list('https://other.example.com/mcp')).status).toBe(401);
     });
 
-    it.for<any>(refused)('has the doctor say why it refuses %j', async ([changes, explanation]) => {
+    it.for<[object, RegExp]>(refused)('has the doctor say why it refuses %j', async ([changes, explanation]) => {
       const env = { ROOKERY_TOKEN: await sign(changes) };
       const { code, stdout } = await run(tmpdir(), ['doctor', '--url', network.url, '--json'], { env });
       expect([code, JSON.parse(stdout).at(-1)]).toEqual([

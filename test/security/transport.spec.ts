@@ -148,10 +148,11 @@ describe('PostgreSQL with a private authority', () => {
   const encrypted = 'SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()';
   /** Reaches 127.0.0.1, by a name that is not in the certificate. */
   const unnamed = '127.1';
+  let beforeTls;
 
   beforeAll(async () => {
     postgres = await startTestPostgres();
-    await expect(open('sslmode=verify-full')).rejects.toThrow('Turn on `ssl` at the server');
+    beforeTls = await open('sslmode=verify-full').catch(String);
     const plain = await open('');
     const files = {
       'server.crt': ours.cert,
@@ -171,6 +172,10 @@ describe('PostgreSQL with a private authority', () => {
   });
   afterEach(() => void vi.unstubAllEnvs());
   afterAll(() => postgres.drop());
+
+  it('is refused while the server has no TLS', () => {
+    expect(beforeTls).toContain('Turn on `ssl` at the server');
+  });
 
   it.each([
     [`sslmode=verify-full&sslrootcert=${ourAuthority}`, 'localhost'],

@@ -1,4 +1,3 @@
-import { Command } from 'commander';
 import type { Agent, Routing, WorkflowSummary } from '#api';
 import type { RookeryClient } from '#rest-client';
 import { connect } from '../client/connect.js';
