@@ -124,5 +124,5 @@ export const enrol = new CommandGroup('enrol', [add, list, revoke])
   .summary('admit an app to the network')
   .addHelpText(
     'after',
-    examples('enrol dist/main.js >> .env', 'enrol crm --agents crm --calls get_weather', 'enrol revoke crm'),
+    examples('enrol dist/main.js >> .env', 'enrol crm --agents crm --calls find_order', 'enrol revoke crm'),
   );

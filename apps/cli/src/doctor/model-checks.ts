@@ -6,11 +6,11 @@ import { examine, failed, type Finding, ok, skipped, type Verdict } from './find
 
 const GREETING = { instructions: 'Answer in a few words.', input: 'Say hello.' };
 
-const weather = functionTool({
-  name: 'get_weather',
-  description: 'Gives the weather in a city',
+const population = functionTool({
+  name: 'get_population',
+  description: 'Gives the population of a city',
   input: z.object({ city: z.string() }),
-  run: () => 'Sunny',
+  run: () => 'Two million',
 });
 
 /** Nothing is rerun here, so a step only runs. */
@@ -29,8 +29,8 @@ const CHAT_CHECKS: Record<string, (model: ChatModel, settings: Settings) => Prom
     return ok('gives JSON that fits');
   },
   async 'model tools'(model) {
-    const prompt = { instructions: 'Call get_weather, then answer.', input: 'What is the weather in Paris?' };
-    const { error, uses } = await model.useTools(unrecorded, 'tools', { ...prompt, tools: [weather], maxRounds: 1 });
+    const prompt = { instructions: 'Call get_population, then answer.', input: 'What is the population of Paris?' };
+    const { error, uses } = await model.useTools(unrecorded, 'tools', { ...prompt, tools: [population], maxRounds: 1 });
     if (error) throw error;
     if (uses.some((use) => !use.failed)) return ok('calls a tool, and takes its result');
     return failed(uses[0]?.text ?? 'It answered without calling the tool.');

@@ -72,7 +72,7 @@ export function WorkflowEditor({ from, current }: { from?: Workflow; current?: n
               <input {...form.bind('name')} autocomplete="off" />
             </Field>
           )}
-          <div class="editor">
+          <div class="workflow-editor">
             <div aria-hidden="true">
               {lines.map((text, index) => (
                 <div
