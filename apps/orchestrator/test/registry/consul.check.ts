@@ -1,4 +1,4 @@
-/** Needs `consul` on the PATH, so it is not part of `npm test`. `.ci/checks/40-consul` runs it. */
+/** Needs `consul` on the PATH, so it is not part of `npm test`. `.ci/checks/52-consul` runs it. */
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
