@@ -4,8 +4,6 @@ import { serverSentEvents } from '#testing';
 import type { AppName, Cluster } from './cluster.js';
 import type { Random } from './random.js';
 
-const PATIENCE_MS = 120_000;
-
 /** The server answered, and said no. Trying again would not help. */
 export class Refusal extends Error {}
 
@@ -15,10 +13,11 @@ export class Client {
     readonly cluster: Cluster,
     private readonly token: string,
     readonly random: Random,
+    private readonly patienceMs: number,
   ) {}
 
   async retrying<Result>(attempt: () => Promise<Result>): Promise<Result> {
-    const deadline = Date.now() + PATIENCE_MS;
+    const deadline = Date.now() + this.patienceMs;
     for (;;) {
       try {
         return await attempt();

@@ -38,7 +38,10 @@ const cluster = await Cluster.start(options);
 try {
   if (options.withoutFencing) await cluster.removeFencing();
   const token = await cluster.network.token({ ttl: '1d' });
-  const clientNamed = (name: string): Client => new Client(cluster, token, new Random(`${options.seed} ${name}`));
+  // Without the fence some tasks never end, and their clients need not wait long to see it.
+  const patienceMs = options.withoutFencing ? 30_000 : 120_000;
+  const clientNamed = (name: string): Client =>
+    new Client(cluster, token, new Random(`${options.seed} ${name}`), patienceMs);
   const operator = clientNamed('operator');
   await operator.rest('/workflows/diamond', WORKFLOW, { method: 'PUT' });
   await operator.rest('/workflows/order', ORDER_WORKFLOW, { method: 'PUT' });
