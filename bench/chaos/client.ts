@@ -13,7 +13,7 @@ export class Client {
     readonly cluster: Cluster,
     private readonly token: string,
     readonly random: Random,
-    private readonly patienceMs: number,
+    private readonly patienceMs = 120_000,
   ) {}
 
   async retrying<Result>(attempt: () => Promise<Result>): Promise<Result> {

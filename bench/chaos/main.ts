@@ -39,7 +39,7 @@ try {
   if (options.withoutFencing) await cluster.removeFencing();
   const token = await cluster.network.token({ ttl: '1d' });
   // Without the fence some tasks never end, and their clients need not wait long to see it.
-  const patienceMs = options.withoutFencing ? 30_000 : 120_000;
+  const patienceMs = options.withoutFencing ? 30_000 : undefined;
   const clientNamed = (name: string): Client =>
     new Client(cluster, token, new Random(`${options.seed} ${name}`), patienceMs);
   const operator = clientNamed('operator');

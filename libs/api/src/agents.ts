@@ -10,6 +10,7 @@ const skillSchema = z.object({
   tags: z.array(z.string()),
   examples: z.array(z.string()),
   effects: effects.describe('What running it twice would do.'),
+  confirm: z.boolean().optional().describe('Whether its agent asks before words start it.'),
   scopes: z.array(z.string()).describe('Needed besides `a2a`.'),
   hidden: z.boolean().optional().describe('Whether the public card leaves it out.'),
   routable: z.boolean().optional().describe('Whether words may choose it. Unset, they may unless it is hidden.'),

@@ -1,10 +1,6 @@
 import { z } from 'zod';
+import { principalName } from '#auth';
 import { blankless, moment, paging } from '../api/page.js';
-
-const label = z
-  .string()
-  .max(256)
-  .regex(/^[^\p{Cc}\p{Cs}]+$/u, 'expected text without control characters');
 
 export const budgetName = z
   .string()
@@ -13,8 +9,8 @@ export const budgetName = z
 
 const scope = {
   per: z.enum(['run', 'day', 'month']),
-  subject: label.optional().describe("Covers only this user's calls. Unset, the whole tenant shares it."),
-  agent: label.optional().describe('Covers only the calls that this agent makes.'),
+  subject: principalName.optional().describe("Covers only this user's calls. Unset, the whole tenant shares it."),
+  agent: principalName.optional().describe('Covers only the calls that this agent makes.'),
 };
 
 export const newBudgetSchema = z
@@ -32,12 +28,12 @@ export const usageQuery = z.strictObject({
   by: z.enum(['model', 'agent', 'subject', 'run', 'task', 'day']).default('model').describe('What to group by.'),
   since: blankless(moment),
   until: blankless(moment),
-  subject: blankless(label),
-  agent: blankless(label),
-  model: blankless(label),
+  subject: blankless(principalName),
+  agent: blankless(principalName),
+  model: blankless(principalName),
   runId: blankless(z.guid()),
   taskId: blankless(z.guid()),
-  tenant: blankless(label).describe("For an operator. By default, the caller's."),
+  tenant: blankless(principalName).describe("For an operator. By default, the caller's."),
   limit: z.coerce.number().int().min(1).max(1000).default(100).describe('The most groups to list.'),
 });
 

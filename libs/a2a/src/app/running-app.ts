@@ -1,3 +1,4 @@
+import { maxHeaderSize } from 'node:http';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -30,7 +31,8 @@ export class RunningApp {
     const options = {
       bodyLimit: settings.MAX_REQUEST_BYTES,
       return503OnClosing: false,
-      routerOptions: { ignoreTrailingSlash: true, maxParamLength: 1024 },
+      // A parameter that is too long is left to its route, which can say why.
+      routerOptions: { ignoreTrailingSlash: true, maxParamLength: maxHeaderSize },
     };
     const adapter = https ? new FastifyAdapter({ ...options, https }) : new FastifyAdapter(options);
     applyBrowserPolicy(adapter.getInstance(), settings);
