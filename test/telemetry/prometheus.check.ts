@@ -149,7 +149,8 @@ it('leads from a pasted task or trace id to the failing step and its error, with
   const { rawSql } = queries.find((query) => query.rawSql?.includes('${search'))!;
   const search = async (text: string) => (await monitor.query(interpolate(rawSql!, { search: text }))).rows;
   const found = await search(` ${failedRun.taskId.toUpperCase()}\n`);
-  expect(found[0]).toMatchObject({ task: failedRun.taskId, step: 'step1', error: 'No luck', trace: failedRun.traceId });
+  expect(found[0]).toMatchObject({ task: failedRun.taskId, step: 'step1', trace: failedRun.traceId });
+  expect(JSON.stringify(found), 'the monitor sees all tenants, so it gets none of their text').not.toContain('No luck');
   expect(found.map(({ agent }) => agent)).toEqual(['orchestrator', 'desk', 'probe']);
   expect(await search(failedRun.traceId)).toEqual(found);
   for (const text of ['', "it's not an id"]) expect(await search(text)).toEqual([]);
