@@ -35,7 +35,13 @@ const PROVIDERS = {
     ],
   },
   Auth0: {
-    claims: { sub: 'ann', aud: [RESOURCE, 'userinfo'], scope: 'openid a2a', permissions: ['admin'], org_id: 'acme' },
+    claims: {
+      sub: 'ann',
+      aud: [RESOURCE, 'userinfo'],
+      scope: 'openid a2a admin',
+      permissions: ['admin', 'operator'],
+      org_id: 'acme',
+    },
     refused: [[{ exp: 1 }, /has expired.*exp="1970-01-01T00:00:01/]],
   },
   'Entra ID': {
@@ -56,6 +62,7 @@ const PROVIDERS = {
     scope: 'rookery/a2a',
     refused: [
       [{ client_id: undefined, aud: 'CLIENT_ID', token_use: 'id' }, /wrong audience/],
+      [{ client_id: 'unlisted', aud: RESOURCE }, /wrong audience/],
       [{ scope: 'other/a2a rookery/*', 'cognito:groups': [] }, /scope="other\/a2a.*AUTH_SCOPE_PREFIX/],
     ],
   },
@@ -103,14 +110,14 @@ describe.each(Object.entries(PROVIDERS))(
     it('tells an MCP client what to ask for, and admits a token for that', async () => {
       const metadata = await network.json('/.well-known/oauth-protected-resource/mcp');
       expect(metadata).toEqual({ resource: RESOURCE, authorization_servers: [issuer], scopes_supported: [scope] });
-      const list = async (aud) =>
+      const list = async (changes) =>
         network.fetch('/mcp', {
-          token: await sign({ aud, client_id: 'registered-just-now' }),
+          token: await sign(changes),
           body: { jsonrpc: '2.0', id: 1, method: 'tools/list' },
           headers: { accept: 'application/json, text/event-stream' },
         });
-      expect(await (await list(RESOURCE)).text()).toContain('"tools"');
-      expect((await list('https://other.example.com/mcp')).status).toBe(401);
+      expect(await (await list({ aud: RESOURCE })).text()).toContain('"tools"');
+      expect((await list({ aud: 'https://other.example.com/mcp', client_id: 'unlisted' })).status).toBe(401);
     });
 
     it.for<[object, RegExp]>(refused)('has the doctor say why it refuses %j', async ([changes, explanation]) => {

@@ -23,11 +23,16 @@ export function readProviderClaims(claims: JWTPayload, issuer: string, settings:
   return { caller: { tenant, issuer, subject: nameAt(claims, AUTH_SUBJECT_CLAIM), scopes: [...scopes], actors: [] } };
 }
 
-/** An MCP client asks for a token whose audience is the resource that the network advertises. */
+/**
+ * An MCP client asks for a token whose audience is the resource that the network advertises. That counts only under an
+ * `https` name, which no other network has, and never in place of a list of clients.
+ */
 function isForNetwork(claims: JWTPayload, settings: Settings): boolean {
   const audiences = [claimAt(claims, settings.AUTH_AUDIENCE_CLAIM)].flat();
   const isNamed = settings.AUTH_AUDIENCE?.some((audience) => audiences.includes(audience));
-  return isNamed || [claims.aud].flat().includes(mcpResource(settings));
+  if (isNamed) return true;
+  const resource = mcpResource(settings);
+  return settings.AUTH_AUDIENCE_CLAIM === 'aud' && resource.startsWith('https:') && audiences.includes(resource);
 }
 
 /** Auth0 names a claim by a URL, dots and all. Keycloak nests them. */
