@@ -63,6 +63,15 @@ it('points Grafana at an external database, and deploys no secret for a bundled 
   expect(readFileSync(at('kustomization.yaml'), 'utf8')).not.toContain('postgres');
 });
 
+it.each([
+  ['sslmode=require', 'verify-full'],
+  ['sslmode=verify-ca', 'verify-full'],
+  ['sslmode=require&uselibpqcompat=true', 'require'],
+])('has Grafana verify the database as the apps do with %s', (query, mode) => {
+  complete(APPS, `postgres://app:pw@db.example.com/agents?${query}`);
+  expect(setting('grafana.env', 'MONITOR_DATABASE_SSLMODE')).toBe(mode);
+});
+
 it('never replaces a root key that was lost', () => {
   rmSync(at('apps/orchestrator.env'));
   expect(() => complete()).toThrow('lacks AUTH_ROOT_KEY');

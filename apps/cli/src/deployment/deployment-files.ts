@@ -29,7 +29,7 @@ export function writeDeployment(root: string, plan: Plan): string[] {
   ];
   const generated: [string, string][] = [[inFolder('apps'), appsComponent(plan)]];
   // The secrets of a joining app come from elsewhere, so `rookery secrets` is not there to hide them from git.
-  if (plan.shape === 'join') editable.push([join(plan.folder, 'secrets/.gitignore'), '*\n']);
+  if (plan.shape === 'join') editable.push([join(plan.folder, 'secrets/.gitignore'), '*\n!.gitignore\n']);
   else generated.push(['docker-compose.yml', composeFile(plan)]);
 
   for (const [path] of generated) {

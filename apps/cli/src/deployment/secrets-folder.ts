@@ -144,9 +144,11 @@ export class SecretsFolder {
   }
 }
 
-/** Grafana has no modes that fall back to plain text. Where an authority is named, it verifies as the apps do. */
+/** Grafana has no modes that fall back to plain text. It verifies as the apps do. */
 function sslModeOf({ searchParams }: URL): string {
   const mode = searchParams.get('sslmode') ?? (searchParams.has('sslrootcert') ? 'verify-full' : 'disable');
-  if (['disable', 'verify-ca', 'verify-full'].includes(mode)) return mode;
-  return searchParams.has('sslrootcert') && mode !== 'no-verify' ? 'verify-full' : 'require';
+  if (mode === 'disable' || mode === 'verify-full') return mode;
+  if (mode === 'no-verify') return 'require';
+  if (searchParams.get('uselibpqcompat') !== 'true') return 'verify-full';
+  return searchParams.has('sslrootcert') ? 'verify-ca' : 'require';
 }
