@@ -231,6 +231,19 @@ describe('the other pages', () => {
     await page.getByText('No schedules yet').waitFor();
   });
 
+  it.each([
+    ['agents', 'No agents found'],
+    ['workflows', 'No workflows yet'],
+    ['audit', 'No entries found'],
+  ])('say so when the list of %s is empty', async (list, words) => {
+    const page = await signedIn('tasks');
+    await page.route(new RegExp(`/api/v1/${list}(\\?|$)`), (route) => route.fulfill({ json: { items: [] } }));
+    await page.goto(`${home}#/${list}`);
+    await page.reload();
+    await expect.poll(() => page.getByText(words).count()).toBe(1);
+    await inspect(page, `${list}-empty`);
+  });
+
   it('filter and export the audit log, and recover from an outage', async () => {
     const page = await signedIn('audit');
     await page.getByRole('table').waitFor();
