@@ -1,7 +1,7 @@
 // Preloaded into the app. It kills the process before each commit that gets a task further, and again after it.
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { TaskLog } from '../../../../dist/libs/runtime/src/log/task-log.js';
+import { TaskLog } from '#runtime';
 
 /** Every execution begins with one of these, so a kill at each would never end. */
 const isPreliminary = ({ type, state, message }) =>
