@@ -40,13 +40,19 @@ export class Lab {
   readonly peerOnPostgres: Server = {
     name: 'SDK on PostgreSQL',
     urlOf: async () =>
-      (await this.once('peer on PostgreSQL', async () => this.startPeer(await this.createPeerSchema()))).url,
+      (await this.once('peer on PostgreSQL', async () => this.startPeer('main', await this.createPeerSchema()))).url,
     countTasks: () => this.count(`peer.tasks WHERE status_state = 'TASK_STATE_COMPLETED'`),
   };
 
   readonly peerInMemory: Server = {
     name: 'SDK in memory',
-    urlOf: async () => (await this.once('peer in memory', () => this.startPeer())).url,
+    urlOf: async () => (await this.once('peer in memory', () => this.startPeer('main'))).url,
+  };
+
+  readonly dbos: Server = {
+    name: 'DBOS',
+    urlOf: async () => (await this.once('DBOS', () => this.startPeer('dbos', this.network.databaseUrl))).url,
+    countTasks: () => this.count(`dbos.workflow_status WHERE status = 'SUCCESS'`),
   };
 
   private constructor(
@@ -64,6 +70,12 @@ export class Lab {
 
   tokens(users = 1): Promise<string[]> {
     return Promise.all(Array.from({ length: users }, (_, index) => this.network.token({ sub: `user-${index}` })));
+  }
+
+  /** `rows` is what follows `FROM`. */
+  async count(rows: string): Promise<number> {
+    const [row] = await this.network.database.query<{ count: string }>(`SELECT count(*) FROM ${rows}`);
+    return Number(row?.count);
   }
 
   close(): Promise<void> {
@@ -94,8 +106,8 @@ export class Lab {
     return url.href;
   }
 
-  private async startPeer(DATABASE_URL?: string): Promise<AppProcess> {
-    const peer = new AppProcess(join(packageRoot, 'dist/bench/peer/main.js'), {
+  private async startPeer(program: 'main' | 'dbos', DATABASE_URL?: string): Promise<AppProcess> {
+    const peer = new AppProcess(join(packageRoot, `dist/bench/peer/${program}.js`), {
       DATABASE_URL,
       NODE_ENV: 'production',
       PORT: String((await freePorts())[0]),
@@ -103,11 +115,6 @@ export class Lab {
     });
     this.peers.push(peer);
     return peer.start();
-  }
-
-  private async count(rows: string): Promise<number> {
-    const [row] = await this.network.database.query<{ count: string }>(`SELECT count(*) FROM ${rows}`);
-    return Number(row?.count);
   }
 
   private once(key: string, start: () => Promise<AppProcess>): Promise<AppProcess> {

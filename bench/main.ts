@@ -10,9 +10,9 @@ const files = readdirSync(new URL('scenarios', import.meta.url)).filter((file) =
 const all = [...new Set([...FIRST, ...files.map((file) => file.slice(0, -'.js'.length)).sort()])];
 
 const program = new Command('npm run bench --')
-  .description('Measures Rookery beside @a2a-js/sdk. A wrong answer or a missing task fails the run.')
+  .description('Measures Rookery beside @a2a-js/sdk and DBOS. A wrong answer or a missing task fails the run.')
   .addArgument(new Argument('[scenarios...]', `by default, all but ${LONG.join(', ')}`).choices(all))
-  .option('--rounds <count>', 'rounds per server, of which the median is shown', Number, 3)
+  .option('--rounds <count>', 'rounds per server, of which the median is shown (default: 3, and 5 for echo)', Number)
   .option('--seconds <seconds>', 'the length of a round', Number, 4)
   .option('--smoke', 'one brief round, only to see that everything works')
   .option('--json <file>', 'also write the figures to this file')
@@ -21,8 +21,8 @@ const {
   smoke = false,
   json,
   ...effort
-} = program.opts<{ rounds: number; seconds: number; smoke?: true; json?: string }>();
-if (!(effort.rounds >= 1 && effort.seconds > 0))
+} = program.opts<{ rounds?: number; seconds: number; smoke?: true; json?: string }>();
+if (!((effort.rounds ?? 1) >= 1 && effort.seconds > 0))
   program.error('error: --rounds and --seconds must be positive numbers');
 
 const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`;
@@ -37,7 +37,7 @@ for (const name of program.args.length > 0 ? program.args : all.filter((scenario
   const { default: scenario } = (await import(`./scenarios/${name}.js`)) as { default: Scenario };
   console.log(`\n${name}: ${scenario.title}`);
   // Each has a new database and new processes, so that none pays for what another left.
-  lab = await Lab.open(smoke ? { rounds: 1, seconds: 0.2, smoke } : { ...effort, smoke });
+  lab = await Lab.open(smoke ? { rounds: 1, seconds: 0.2, smoke } : { rounds: scenario.rounds ?? 3, ...effort, smoke });
   try {
     const { rows, targets } = (reports[name] = await scenario.run(lab));
     console.table(

@@ -6,6 +6,8 @@ import { type Load, percentile, runRound } from './load/round.js';
 /** The default export of a file in `scenarios/`, whose name selects it. */
 export interface Scenario {
   readonly title: string;
+  /** Rounds per server, unless `--rounds` is given. The default is 3. */
+  readonly rounds?: number;
   run(lab: Lab): Promise<Report>;
 }
 

@@ -33,13 +33,14 @@ function check([state, text]: Outcome, expected: string): void {
 function echoing<Connection extends { close(): Promise<void> }>(
   open: (server: Server) => Promise<Connection>,
   send: (connection: Connection, text: string, token: string) => Promise<Outcome>,
+  answerTo = (text: string) => `Hello! You said: ${text}`,
 ): Binding {
   return async (server) => {
     const connection = await open(server);
     return {
       async work(token) {
         const text = `Echo this message back to me: ${randomUUID()}`;
-        check(await send(connection, text, token), `Hello! You said: ${text}`);
+        check(await send(connection, text, token), answerTo(text));
       },
       close: () => connection.close(),
     };
@@ -84,6 +85,38 @@ export const grpc = echoing(
     return outcomeOf((SendMessageResponse.toJSON(response) as { task: Task }).task);
   },
 );
+
+export function stepping(steps: number): Binding {
+  return echoing(
+    http('echo'),
+    (connection, text, token) => send(connection, 'stepper', { data: { steps, text } }, token),
+    (text) => `${text} ${steps}`,
+  );
+}
+
+export function steppingOnDbos(steps: number): Binding {
+  return echoing(
+    http('echo'),
+    async (connection, text, token) => {
+      const body = await connection.post('/steps', headersOf(token), { messageId: randomUUID(), steps, text });
+      return ['completed', (JSON.parse(body) as { text: string }).text];
+    },
+    (text) => `${text} ${steps}`,
+  );
+}
+
+/** Runs a saved workflow, which takes `input.text` and whose output is `answerTo` of it. */
+export function workflow(name: string, answerTo: (text: string) => string): Binding {
+  return echoing(
+    http('orchestrator'),
+    async (connection, text, token) => {
+      const body = await connection.post(`/api/v1/workflows/${name}/runs`, headersOf(token), { input: { text } });
+      const { state, output } = JSON.parse(body) as { state: string; output: string };
+      return [state, output];
+    },
+    answerTo,
+  );
+}
 
 export function chunked(chunks: number): Binding {
   return scripted(stream, { chunks }, Array.from({ length: chunks }, (_, index) => `${index + 1},`).join(''));

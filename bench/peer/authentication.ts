@@ -1,4 +1,4 @@
-import { createPublicKey } from 'node:crypto';
+import { createPublicKey, type KeyObject } from 'node:crypto';
 import type { User } from '@a2a-js/sdk/server';
 import type { UserBuilder as HttpUserBuilder } from '@a2a-js/sdk/server/express';
 import type { UserBuilder as GrpcUserBuilder } from '@a2a-js/sdk/server/grpc';
@@ -6,15 +6,18 @@ import type { RequestHandler } from 'express';
 import passport from 'passport';
 import { ExtractJwt, Strategy } from 'passport-jwt';
 
+/** Parsed once: given as PEM, the key would be parsed again for each request. */
+export function parsePublicKey(publicKey: string): KeyObject {
+  return createPublicKey({ key: Buffer.from(publicKey, 'base64url'), format: 'der', type: 'spki' });
+}
+
 /** Checks the very tokens that Rookery gets, with passport-jwt, as the SDK's authentication sample does. */
 export function authentication(publicKey: string) {
-  // Parsed once: given as PEM, the key would be parsed again for each request.
-  const key = createPublicKey({ key: Buffer.from(publicKey, 'base64url'), format: 'der', type: 'spki' });
   passport.use(
     new Strategy(
       {
         jwtFromRequest: ExtractJwt.fromAuthHeaderAsBearerToken(),
-        secretOrKey: key as unknown as Buffer,
+        secretOrKey: parsePublicKey(publicKey) as unknown as Buffer,
         algorithms: ['ES256'],
         issuer: 'rookery',
         audience: 'rookery',

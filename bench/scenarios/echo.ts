@@ -2,6 +2,7 @@ import { echoOnAll, type Scenario } from '../scenario.js';
 
 export default {
   title: 'Blocking echo, 64 connections',
+  rounds: 5,
   async run(lab) {
     const rows = await echoOnAll(lab, 64);
     const over = (peer: keyof typeof rows, atLeast: number) => {
@@ -11,6 +12,6 @@ export default {
         atLeast,
       };
     };
-    return { rows, targets: [over('SDK on PostgreSQL', 8), over('SDK in memory', 2)] };
+    return { rows, targets: [over('SDK on PostgreSQL', 12), over('SDK in memory', 2.5)] };
   },
 } satisfies Scenario;
