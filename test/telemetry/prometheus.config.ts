@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
-import base from '../../vitest.config.js';
+import { base } from '../../vitest.config.js';
 
-const test = { ...base.test, include: ['test/telemetry/prometheus.check.ts'], globalSetup: [], hookTimeout: 180_000 };
+const test = { ...base.test, include: ['test/telemetry/prometheus.check.ts'], hookTimeout: 180_000 };
 
 export default defineConfig({ ...base, test });
