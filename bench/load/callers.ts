@@ -16,15 +16,18 @@ export interface Caller {
 export type Binding = (server: Server) => Promise<Caller>;
 
 const messageOf = (part: Part) => ({ messageId: randomUUID(), role: 'ROLE_USER', parts: [part] });
-const rpc = (method: string, params: object) => ({ jsonrpc: '2.0', id: 1, method, params });
-const headersOf = (token: string, version = '1.0') => ({ authorization: `Bearer ${token}`, 'a2a-version': version });
+export const rpc = (method: string, params: object) => ({ jsonrpc: '2.0', id: 1, method, params });
+export const headersOf = (token: string, version = '1.0') => ({
+  authorization: `Bearer ${token}`,
+  'a2a-version': version,
+});
 const textOf = (artifacts: Artifact[] = []) => artifacts.flatMap(({ parts }) => parts.map(({ text }) => text)).join('');
 
 /** A state and a text. */
 type Outcome = [state: string | undefined, text: string];
-const outcomeOf = (task?: Task): Outcome => [task?.status.state, textOf(task?.artifacts)];
+export const outcomeOf = (task?: Task): Outcome => [task?.status.state, textOf(task?.artifacts)];
 
-function check([state, text]: Outcome, expected: string): void {
+export function check([state, text]: Outcome, expected: string): void {
   if ((state === 'TASK_STATE_COMPLETED' || state === 'completed') && text === expected) return;
   throw new Error(`Expected a completed task with "${expected.slice(0, 80)}", but got ${state}: ${text.slice(0, 200)}`);
 }

@@ -16,16 +16,23 @@ export class HttpConnection {
 
   /** Gives the body of a 200 response, and rejects any other. */
   post(path: string, headers: Record<string, string>, body: object): Promise<string> {
+    return this.request('POST', path, { 'content-type': 'application/json', ...headers }, JSON.stringify(body));
+  }
+
+  get(path: string, headers: Record<string, string>): Promise<string> {
+    return this.request('GET', path, headers);
+  }
+
+  close(): Promise<void> {
+    return this.client.destroy();
+  }
+
+  private request(method: string, path: string, headers: Record<string, string>, body?: string): Promise<string> {
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];
       let status = 0;
       this.client.dispatch(
-        {
-          method: 'POST',
-          path,
-          headers: { 'content-type': 'application/json', ...headers },
-          body: JSON.stringify(body),
-        },
+        { method, path, headers, body },
         {
           onRequestStart: () => {},
           onResponseStart: (_, statusCode) => (status = statusCode),
@@ -40,9 +47,5 @@ export class HttpConnection {
         },
       );
     });
-  }
-
-  close(): Promise<void> {
-    return this.client.destroy();
   }
 }

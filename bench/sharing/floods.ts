@@ -1,5 +1,4 @@
 import { EventEmitter, once } from 'node:events';
-import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Run } from '#api';
@@ -7,6 +6,7 @@ import type { Environment } from '#config';
 import type { TestNetwork } from '#testing';
 import probe from '../../apps/agents/probe/src/main.js';
 import orchestrator from '../../apps/orchestrator/src/main.js';
+import { distant } from '../distant-database.js';
 import { ensure } from '../probes.js';
 import { cardOf, messageOf, MiB, standIn, Tenant, times } from './tenant.js';
 
@@ -38,27 +38,6 @@ function keepUp(connections: number, work: () => Promise<unknown>): void {
   times(connections, async () => {
     for (;;) await work();
   }).catch(() => {});
-}
-
-/** Puts 10 ms between an app and PostgreSQL. */
-async function distant(databaseUrl: string): Promise<string> {
-  const url = new URL(databaseUrl);
-  const port = Number(url.port);
-  const proxy = createServer({ noDelay: true }, (app) => {
-    const database = connect({ port, host: '127.0.0.1', noDelay: true });
-    for (const [from, to] of [
-      [app, database],
-      [database, app],
-    ] as const) {
-      from
-        .on('data', (data) => setTimeout(() => to.write(data), 5))
-        .on('error', () => {})
-        .on('close', () => to.destroy());
-    }
-  }).unref();
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  url.port = String((proxy.address() as AddressInfo).port);
-  return url.href;
 }
 
 const SEND = '/agents/probe/message:send';

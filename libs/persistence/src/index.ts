@@ -7,6 +7,7 @@ export * from './files/index.js';
 export * from './identity/index.js';
 export * from './operations/index.js';
 export * from './push/index.js';
+export { TaskReads } from './reads/task-reads.js';
 export * from './registry/index.js';
 export { PeriodicJob } from './periodic-job.js';
 export { migrations } from './schema.js';

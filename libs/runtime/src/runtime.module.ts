@@ -7,6 +7,7 @@ import {
   QueueRepository,
   RetentionRepository,
   TakeoverRepository,
+  TaskReads,
   TaskRepository,
   WaitRepository,
 } from '#persistence';
@@ -86,6 +87,7 @@ const scheduling = [
     Retention,
     RetentionRepository,
     Retries,
+    TaskReads,
     SkillRunner,
     TaskQueries,
   ],

@@ -1,10 +1,7 @@
-import { sqlFunction } from './sql-function.js';
+import { INDEX_ORDER, sqlFunction } from './sql-function.js';
 import { ENDED } from './task-row.js';
 
 /** A queue fills in seconds, so statistics never describe it. Only `tasks_queued` gives these queries' order unsorted. */
-const PINNED = `SET plan_cache_mode = force_generic_plan SET jit = off SET enable_seqscan = off
-  SET enable_bitmapscan = off SET enable_sort = off SET enable_incremental_sort = off`;
-
 const QUEUED = 'agent = agent_name AND worker IS NULL AND lease_until <= now()';
 /** With `=`, the planner would drop `owner` from the order, and might read every user's tasks by their age. */
 const ofUser = (owner: string): string => `owner BETWEEN ${owner} AND ${owner}`;
@@ -16,7 +13,7 @@ export const SURVEY_QUEUE = sqlFunction(
   `(agent_name text, most integer) RETURNS TABLE (
     tenant text, owner uuid, skill text, "versionRange" text, "logFormat" smallint, "groupSize" integer,
     count bigint, since timestamptz
-  ) LANGUAGE plpgsql STABLE ${PINNED} AS $$
+  ) LANGUAGE plpgsql STABLE ${INDEX_ORDER} AS $$
   #variable_conflict use_column
   BEGIN
     RETURN QUERY
@@ -40,7 +37,7 @@ export const LOCK_QUEUED = sqlFunction(
   `(
     agent_name text, owners uuid[], counts integer[], of_group_size integer,
     newest_format integer, except_skills text[], except_ranges text[], except_ids uuid[]
-  ) RETURNS TABLE (task_id uuid, since timestamptz) LANGUAGE plpgsql ROWS 10 ${PINNED} AS $$
+  ) RETURNS TABLE (task_id uuid, since timestamptz) LANGUAGE plpgsql ROWS 10 ${INDEX_ORDER} AS $$
   BEGIN
     RETURN QUERY
     SELECT queued.* FROM unnest(owners, counts) u (id, count), LATERAL (

@@ -7,6 +7,10 @@ export interface SqlFunction {
   definition: string;
 }
 
+/** Settings under which a function reads each table by the one index that gives its order, whatever the statistics say. */
+export const INDEX_ORDER = `SET plan_cache_mode = force_generic_plan SET jit = off SET enable_seqscan = off
+  SET enable_bitmapscan = off SET enable_sort = off SET enable_incremental_sort = off`;
+
 /**
  * A database function that changes with the code. Its name ends in a digest of its text, so during a rolling update
  * each release calls its own, and editing it needs no migration.

@@ -28,6 +28,12 @@ export const STORED_TASK = `
   t.trace_id AS "traceId", t.root_id AS "rootId", t.version_range AS "versionRange",
   t.state, t.seq, t.size, t.fence, t.attempts, t.undo, t.updated_at AS "updatedAt"`;
 
+/** `STORED_TASK`, as a function's result. */
+export const STORED_TASK_COLUMNS = `
+  id uuid, agent text, skill text, "contextId" text, hidden boolean, owner uuid, tenant text, issuer text, subject text,
+  actor text, "traceId" text, "rootId" uuid, "versionRange" text,
+  state text, seq integer, size integer, fence integer, attempts integer, undo text, "updatedAt" timestamptz`;
+
 /** The terminal states, as a list for SQL's `IN`. */
 export const ENDED = `('${TERMINAL_STATES.join("', '")}')`;
 

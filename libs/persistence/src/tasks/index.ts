@@ -3,7 +3,7 @@ export { type LeasedTask, LeaseRepository } from './lease.repository.js';
 export { PermitRepository } from './permit.repository.js';
 export { type Claimed, type ClaimFilter, type DueTasks, QueueRepository } from './queue.repository.js';
 export { ANY_GROUP_SIZE, TakeoverRepository } from './takeover.repository.js';
-export { LogRepository, type StoredEntry } from './log.repository.js';
+export { LogRepository, type StoredEntry, type TaskEntry } from './log.repository.js';
 export { RetentionRepository } from './retention.repository.js';
 export type { StoredTask, TaskRow, Visibility } from '../commit/task-row.js';
 export { TaskEntity } from '../commit/task.entity.js';

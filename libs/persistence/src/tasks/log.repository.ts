@@ -7,6 +7,10 @@ export interface StoredEntry {
   body: string;
 }
 
+export interface TaskEntry extends StoredEntry {
+  taskId: string;
+}
+
 const PAGE_ENTRIES = 1000;
 const PAGE_BYTES = 512 * 1024;
 
@@ -38,8 +42,8 @@ export class LogRepository {
   }
 
   /** The entries of the given types, for several tasks, each up to its `seq`. */
-  async ofTasks(tasks: { id: string; seq: number }[], types: string[]): Promise<(StoredEntry & { taskId: string })[]> {
-    const entries = await this.database.query<StoredEntry & { taskId: string }>(
+  async ofTasks(tasks: { id: string; seq: number }[], types: string[]): Promise<TaskEntry[]> {
+    const entries = await this.database.query<TaskEntry>(
       `SELECT t.id AS "taskId", l.seq, l.body FROM unnest($1::uuid[], $2::integer[]) t(id, seq), LATERAL (
          SELECT seq, body FROM rookery.task_log
          WHERE task_id = t.id AND seq <= t.seq AND type = ANY ($3) ORDER BY seq
@@ -59,7 +63,8 @@ export class LogRepository {
     return row!.size;
   }
 
-  private async whole<Entry extends StoredEntry>(entries: Entry[]): Promise<Entry[]> {
+  /** Puts back the inline files that were cut out of the entries. */
+  async whole<Entry extends StoredEntry>(entries: Entry[]): Promise<Entry[]> {
     const known = new Map<string, string>();
     for (const entry of entries)
       if (isCut(entry.body)) entry.body = await withInlineFiles(this.database, entry.body, known);

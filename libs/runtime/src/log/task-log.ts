@@ -12,6 +12,8 @@ import {
   type NewPushConfig,
   type StoredEntry,
   type StoredTask,
+  type TaskEntry,
+  TaskReads,
   type TaskRow,
 } from '#persistence';
 import { isAtRest, isTerminal, isWaiting, type Task, taskNotFound, toJson } from '#protocol';
@@ -52,6 +54,8 @@ export type Charge = (weight: number) => void;
 
 /** A log that is larger is read in pages of this size, so that its text is never held whole beside its entries. */
 const PAGE_BYTES = 4 * 1024 * 1024;
+/** Logs that together are no larger are read in one statement with other requests'. */
+const SHARED_BYTES = 256 * 1024;
 
 const ALL_BUT_ARTIFACTS = (Object.keys(ENTRY_FORMATS) as Entry['type'][]).filter((type) => type !== 'artifact');
 
@@ -68,6 +72,7 @@ export class TaskLog {
   constructor(
     private readonly database: Database,
     private readonly logs: LogRepository,
+    private readonly reads: TaskReads,
     private readonly feed: Feed,
     private readonly events: RuntimeEvents,
   ) {}
@@ -141,7 +146,17 @@ export class TaskLog {
 
   /** Brings a record that `load` gave up to `until`. */
   advance(record: TaskRecord, task: StoredTask, until: number, charge?: Charge): Promise<TaskRecord> {
-    return this.catchUp(record, task, until, charge, (read) => this.database.reads.run(task, read));
+    const isSmall = task.size <= SHARED_BYTES && until <= task.seq;
+    return this.catchUp(record, task, until, charge, (read) =>
+      isSmall
+        ? this.reads.smallLogs([{ ...task, seq: until }], { after: record.seq })
+        : this.database.reads.run(task, read),
+    );
+  }
+
+  /** Like `load`, for a log that was read with the task's row. */
+  fold(task: StoredTask, entries: StoredEntry[], charge?: Charge): Promise<TaskRecord> {
+    return this.catchUp(new TaskRecord(task), task, task.seq, charge, async () => entries.splice(0));
   }
 
   async loadWithoutArtifacts(task: StoredTask, charge: Charge): Promise<TaskRecord> {
@@ -171,31 +186,36 @@ export class TaskLog {
     if (isWaiting(record.state) || record.parked) this.waiting.set(record.row.id, record);
   }
 
-  /** Several tasks as callers see them, in one query. */
+  /** Several tasks as callers see them, in one query, or in none if their entries have been `read` already. */
   async loadTasks(
     tasks: StoredTask[],
     view: { artifacts: boolean; historyLength?: number },
     charge?: Charge,
+    read?: TaskEntry[],
   ): Promise<Task[]> {
-    const records = await this.loadOnly(
-      tasks,
-      view.artifacts ? ['turn', 'status', 'artifact'] : ['turn', 'status'],
-      charge,
-    );
+    const records = await this.loadOnly(tasks, shownTypes(view), charge, read);
     return records.map((record) => record.toTask(view.historyLength));
   }
 
   /** The folds of some types of entry only. Tasks that have been deleted are left out. */
-  private async loadOnly(tasks: StoredTask[], types: Entry['type'][], charge?: Charge): Promise<TaskRecord[]> {
+  private async loadOnly(
+    tasks: StoredTask[],
+    types: Entry['type'][],
+    charge?: Charge,
+    read?: TaskEntry[],
+  ): Promise<TaskRecord[]> {
     if (tasks.length === 0) return [];
     const inTurn = <Result>(read: () => Promise<Result>) => this.database.reads.run(tasks[0]!, read);
     let size = tasks.reduce((sum, task) => sum + task.size, 0);
+    const isSmall = size <= SHARED_BYTES;
     if (charge && size > PAGE_BYTES && !types.includes('artifact'))
       size = await inTurn(() => this.logs.sizeOfTasks(tasks, types));
     // The entries come in one piece, and their text is held until all are parsed.
     charge?.(2 * size);
     const records = new Map(tasks.map((task) => [task.id, new TaskRecord(task)]));
-    const entries = await inTurn(() => this.logs.ofTasks(tasks, types));
+    const entries =
+      read ??
+      (await (isSmall ? this.reads.smallLogs(tasks, { types }) : inTurn(() => this.logs.ofTasks(tasks, types))));
     charge?.(2 * Math.max(entries.reduce((sum, { body }) => sum + body.length, 0) - size, 0));
     for (const stored of entries) records.get(stored.taskId)?.apply(decodeCharged(stored, charge));
     return [...records.values()].filter(({ seq }) => seq > 0);
@@ -234,6 +254,11 @@ export class TaskLog {
     this.feed.publish(task, logged);
     return logged;
   }
+}
+
+/** The types of entry that make a task as callers see it. */
+export function shownTypes({ artifacts }: { artifacts: boolean }): Entry['type'][] {
+  return artifacts ? ['turn', 'status', 'artifact'] : ['turn', 'status'];
 }
 
 /** The entry's length was charged before it was read. The rest of its weight is known only now. */

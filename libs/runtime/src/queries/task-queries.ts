@@ -4,7 +4,7 @@ import { TaskFailure } from '#agent';
 import type { Caller } from '#auth';
 import { memoryBudgetOf, overdrawWhenPossible } from '#capacity';
 import { Settings } from '#config';
-import { Database, type StoredTask, type TaskCursor, type TaskFilter, TaskRepository } from '#persistence';
+import { type StoredTask, type TaskCursor, type TaskFilter, TaskReads, TaskRepository } from '#persistence';
 import {
   A2aError,
   invalidParams,
@@ -18,13 +18,11 @@ import {
 import { visibilityOf } from '../log/ownership.js';
 import { executionCost } from '../log/record-memory.js';
 import { retryIn } from '../log/retry-request.js';
-import { TaskLog } from '../log/task-log.js';
+import { type Charge, shownTypes, TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from './request-context.js';
 
 const DEFAULT_PAGE_SIZE = 50;
-/** `totalSize` is exact up to here. */
-const MOST_COUNTED = 10_000;
 /** A page, or a conversation, ends early once its tasks hold this much. */
 const PAGE_BYTES = 64 * 1024 * 1024;
 
@@ -33,13 +31,17 @@ const PAGE_PART = 1 / 16;
 
 const SMALL_BYTES = 64 * 1024;
 
+/** Logs up to these sizes are read with their tasks' rows, which saves a round trip. */
+const TASK_LOG_BYTES = 16 * 1024;
+const PAGE_LOG_BYTES = 64 * 1024;
+
 const isTaskId = (id: string): boolean => z.regexes.guid.test(id);
 
 /** Every read of stored tasks, limited to those that the caller may see. */
 @Injectable()
 export class TaskQueries {
   constructor(
-    private readonly database: Database,
+    private readonly reads: TaskReads,
     private readonly tasks: TaskRepository,
     private readonly taskLog: TaskLog,
     private readonly settings: Settings,
@@ -55,9 +57,13 @@ export class TaskQueries {
   }
 
   async locate(context: RequestContext, id: string): Promise<StoredTask> {
-    const task = await this.database.readFor(context.caller, () => this.find(context, id));
-    if (!task) throw taskNotFound();
-    return task;
+    return (await this.locateWithLog(context, id, 0)).task;
+  }
+
+  async read(context: RequestContext, id: string): Promise<TaskRecord> {
+    const charge = prepaid(context.memory?.loading, TASK_LOG_BYTES);
+    const { task, entries } = await this.locateWithLog(context, id, TASK_LOG_BYTES);
+    return entries ? this.taskLog.fold(task, entries, charge) : this.taskLog.load(task, task.seq, charge);
   }
 
   async list({ agent, caller, memory }: RequestContext, request: ListTasksRequest): Promise<ListTasksResponse> {
@@ -69,21 +75,16 @@ export class TaskQueries {
       updatedSince: request.statusTimestampAfter ? new Date(request.statusTimestampAfter) : undefined,
     };
     const after = request.pageToken ? decodeCursor(request.pageToken) : undefined;
-    const [found, totalSize] = await Promise.all([
-      this.database.readFor(caller, () => this.tasks.list(visibility, filter, pageSize + 1, after)),
-      this.database.readFor(caller, () => this.tasks.count(visibility, filter, MOST_COUNTED)),
-    ]);
+    const view = { artifacts: request.includeArtifacts ?? false, historyLength: request.historyLength };
+    const charge = prepaid(memory?.loading, PAGE_LOG_BYTES);
+    const listing = { visibility, filter, after, pageSize, types: shownTypes(view), logBytes: PAGE_LOG_BYTES };
+    const { found, total: totalSize, entries } = await this.reads.list(caller, listing);
     const page = withinBytes(
       found.slice(0, pageSize),
       Math.min(PAGE_BYTES, memoryBudgetOf(this.settings).capacity * PAGE_PART),
     );
-    const artifacts = request.includeArtifacts ?? false;
-    const tasks = await this.taskLog.loadTasks(
-      page,
-      { artifacts, historyLength: request.historyLength },
-      memory?.loading,
-    );
-    if (artifacts) for (const task of tasks) task.artifacts ??= [];
+    const tasks = await this.taskLog.loadTasks(page, view, charge, entries);
+    if (view.artifacts) for (const task of tasks) task.artifacts ??= [];
     return { tasks, nextPageToken: found.length > page.length ? encodeCursor(page.at(-1)!) : '', pageSize, totalSize };
   }
 
@@ -118,6 +119,12 @@ export class TaskQueries {
     return this.loadFor(reader, withinBytes(found));
   }
 
+  private async locateWithLog({ agent, caller }: RequestContext, id: string, logBytes: number) {
+    const found = isTaskId(id) && (await this.reads.find(caller, id, visibilityOf(agent, caller), logBytes));
+    if (!found) throw taskNotFound();
+    return found;
+  }
+
   /** Other tasks, for a running one to read. It waits for the memory, and is charged for it until it ends. */
   private async loadFor({ memory, weight }: TaskRecord, tasks: StoredTask[]): Promise<Task[]> {
     if (!memory || tasks.length === 0) return this.taskLog.loadTasks(tasks, { artifacts: true });
@@ -138,6 +145,16 @@ export function retriedTaskNotFound(): A2aError {
     'TaskNotFound',
     'The task to retry was not found, so what it did is not known. A forced retry starts afresh',
   );
+}
+
+/** Charges for a log before its size is known. The charge that it gives takes only what goes beyond that. */
+function prepaid(charge: Charge | undefined, credit: number): Charge | undefined {
+  if (!charge) return undefined;
+  charge(credit);
+  return (weight) => {
+    if (weight > credit) charge(weight - credit);
+    credit = Math.max(credit - weight, 0);
+  };
 }
 
 function withinBytes(tasks: StoredTask[], most = PAGE_BYTES): StoredTask[] {

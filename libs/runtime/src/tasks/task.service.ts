@@ -123,9 +123,8 @@ export class TaskService {
     return this.queries.locate(context, id);
   }
 
-  async read(context: RequestContext, id: string): Promise<TaskRecord> {
-    const task = await this.locate(context, id);
-    return this.taskLog.load(task, task.seq, context.memory?.loading);
+  read(context: RequestContext, id: string): Promise<TaskRecord> {
+    return this.queries.read(context, id);
   }
 
   /** Every entry of the log after `after`, steps and calls too, until the caller closes it. */
