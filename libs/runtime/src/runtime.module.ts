@@ -38,6 +38,7 @@ import { Callbacks } from './tasks/callbacks.js';
 import { Cancellations } from './tasks/cancellations.js';
 import { Intake } from './tasks/intake.js';
 import { Interventions } from './tasks/interventions.js';
+import { SendPacer } from './tasks/send-pacer.js';
 import { TaskService } from './tasks/task.service.js';
 
 const exported = [
@@ -87,6 +88,7 @@ const scheduling = [
     Retention,
     RetentionRepository,
     Retries,
+    SendPacer,
     TaskReads,
     SkillRunner,
     TaskQueries,

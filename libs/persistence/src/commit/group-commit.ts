@@ -60,6 +60,11 @@ export class GroupCommit {
     this.lockedRows = new LockedRows(sidePool);
   }
 
+  /** The writes that are not bulky, and not yet in a batch. */
+  get waitingWrites(): number {
+    return this.small.waiting.length;
+  }
+
   /** Whether so much is waiting, or for so long, that new work should be turned away. */
   get saturated(): boolean {
     const { waiting, senders } = this.small;

@@ -1,7 +1,7 @@
 import type { User } from './shares.js';
 import type { Slots } from './slots.js';
 
-/** The users who have tasks to claim, with how many. Tenants take turns, and so do each tenant's users. */
+/** The users whose tasks wait, with how many. Tenants take turns, and so do each tenant's users. */
 export class Rotation {
   /** Both levels are in the order of their turns. */
   private readonly tenants = new Map<string, Map<string, number>>();
@@ -35,6 +35,19 @@ export class Rotation {
     if (!users) return;
     moveLast(this.tenants, tenant);
     moveLast(users, owner);
+  }
+
+  /** Gives the users of up to `most` tasks, strictly by turns. */
+  take(most: number): User[] {
+    const chosen: User[] = [];
+    while (chosen.length < most) {
+      const [user] = this.users();
+      if (!user) break;
+      this.add(user, -1);
+      this.sendBack(user);
+      chosen.push(user);
+    }
+    return chosen;
   }
 
   /** Takes slots for up to `most` tasks, and gives the user of each. */

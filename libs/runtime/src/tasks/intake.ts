@@ -24,6 +24,7 @@ import { Leases } from '../scheduling/leases.js';
 import { canRun } from '../scheduling/runnable.js';
 import { Scheduler } from '../scheduling/scheduler.js';
 import { checkMediaTypes, delegationOf, originOf, skillFor } from './admission.js';
+import { SendPacer } from './send-pacer.js';
 
 export interface Accepted {
   record: TaskRecord;
@@ -56,6 +57,7 @@ export class Intake {
     private readonly directory: Directory,
     private readonly taskLog: TaskLog,
     private readonly scheduler: Scheduler,
+    private readonly pacer: SendPacer,
     private readonly leases: Leases,
     private readonly audit: AuditLog,
     private readonly tracing: Tracing,
@@ -64,6 +66,7 @@ export class Intake {
 
   async accept(context: RequestContext, request: SendMessageRequest, webhook?: NewPushConfig): Promise<Accepted> {
     const { caller } = context;
+    if (this.pacer.isHolding) await this.pacer.hold(caller);
     const { messageId, taskId } = request.message;
     const agent = this.catalog.find(context.agent)!;
     const messageKey = agent.options.deduplicate
