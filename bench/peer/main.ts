@@ -41,6 +41,8 @@ await promisify(grpc.bindAsync.bind(grpc))(`127.0.0.1:${port + 1}`, ServerCreden
 const app = express();
 app.get('/health/:probe', (_, response) => void response.end());
 app.use(middleware);
+// The SDK's own parser stops at 100 kB, and leaves alone a body that has been read.
+app.use('/agents/probe', express.json({ limit: '16mb' }));
 for (const name of ['echo', 'probe'] as const) {
   const options = { requestHandler: handlerOf(name), userBuilder: httpUser };
   const jsonRpc = jsonRpcHandler({ ...options, legacyCompat: { enabled: true } });
