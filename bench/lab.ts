@@ -20,6 +20,7 @@ export interface Effort {
   readonly seconds: number;
   /** Only to see that the benchmark works: sizes are cut down, and the figures mean nothing. */
   readonly smoke: boolean;
+  readonly only?: string;
 }
 
 /** Rookery's defaults, but for the rate limit. */
@@ -66,6 +67,11 @@ export class Lab {
 
   processOf(app: string): Promise<AppProcess> {
     return this.once(app, () => this.startApp(app));
+  }
+
+  /** A scenario's cases by name, without those that `--only` leaves out. */
+  chosen<Case>(cases: Record<string, Case>): [string, Case][] {
+    return Object.entries(cases).filter(([name]) => name.includes(this.effort.only ?? ''));
   }
 
   tokens(users = 1): Promise<string[]> {

@@ -14,6 +14,7 @@ const program = new Command('npm run bench --')
   .addArgument(new Argument('[scenarios...]', `by default, all but ${LONG.join(', ')}`).choices(all))
   .option('--rounds <count>', 'rounds per server, of which the median is shown (default: 3, and 5 for echo)', Number)
   .option('--seconds <seconds>', 'the length of a round', Number, 4)
+  .option('--only <text>', 'of the mixes, capacities, stores or parts of a scenario, those whose name has this')
   .option('--smoke', 'one brief round, only to see that everything works')
   .option('--json <file>', 'also write the figures to this file')
   .parse();
@@ -21,7 +22,7 @@ const {
   smoke = false,
   json,
   ...effort
-} = program.opts<{ rounds?: number; seconds: number; smoke?: true; json?: string }>();
+} = program.opts<{ rounds?: number; seconds: number; only?: string; smoke?: true; json?: string }>();
 if (!((effort.rounds ?? 1) >= 1 && effort.seconds > 0))
   program.error('error: --rounds and --seconds must be positive numbers');
 
@@ -37,7 +38,9 @@ for (const name of program.args.length > 0 ? program.args : all.filter((scenario
   const { default: scenario } = (await import(`./scenarios/${name}.js`)) as { default: Scenario };
   console.log(`\n${name}: ${scenario.title}`);
   // Each has a new database and new processes, so that none pays for what another left.
-  lab = await Lab.open(smoke ? { rounds: 1, seconds: 0.2, smoke } : { rounds: scenario.rounds ?? 3, ...effort, smoke });
+  lab = await Lab.open(
+    smoke ? { ...effort, rounds: 1, seconds: 0.2, smoke } : { rounds: scenario.rounds ?? 3, ...effort, smoke },
+  );
   try {
     const { rows, targets } = (reports[name] = await scenario.run(lab));
     console.table(

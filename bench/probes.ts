@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Lab } from './lab.js';
@@ -21,6 +22,11 @@ export async function medianMs(times: number, work: (nth: number) => Promise<unk
 export async function residentMiB({ pid }: { pid?: number }): Promise<number> {
   const { stdout } = await promisify(execFile)('ps', ['-o', 'rss=', '-p', String(pid)]);
   return Number(stdout) / 1024;
+}
+
+/** The kernel's own high-water mark, which no sampling can miss. Linux only. */
+export async function peakMiB({ pid }: { pid?: number }): Promise<number> {
+  return Number(/VmHWM:\s*(\d+)/.exec(await readFile(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
 }
 
 /** Does some work while one connection sends small echoes, and gives their latency with the work's result. */

@@ -11,13 +11,14 @@ export class GrpcConnection {
     this.session = connect(origin, { maxSessionMemory: 1000 });
   }
 
-  call(path: string, headers: Record<string, string>, message: Buffer): Promise<Buffer> {
+  /** `rest` is more of the message, which is sent without being copied. */
+  call(path: string, headers: Record<string, string>, message: Buffer, rest?: Buffer): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       const prefix = Buffer.alloc(PREFIX_BYTES);
-      prefix.writeUInt32BE(message.length, 1);
+      prefix.writeUInt32BE(message.length + (rest?.length ?? 0), 1);
       const chunks: Buffer[] = [];
       const outcome: Record<string, unknown> = {};
-      this.session
+      const stream = this.session
         .request({ ':method': 'POST', ':path': path, 'content-type': 'application/grpc', te: 'trailers', ...headers })
         .on('response', (received) => Object.assign(outcome, received))
         .on('trailers', (received) => Object.assign(outcome, received))
@@ -26,8 +27,10 @@ export class GrpcConnection {
         .on('end', () => {
           if (outcome['grpc-status'] === '0') resolve(Buffer.concat(chunks).subarray(PREFIX_BYTES));
           else reject(new Error(`${path} answered ${JSON.stringify(outcome)}`));
-        })
-        .end(Buffer.concat([prefix, message]));
+        });
+      const first = Buffer.concat([prefix, message]);
+      if (rest) stream.write(first);
+      stream.end(rest ?? first);
     });
   }
 

@@ -1,24 +1,18 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
 import { type IncomingMessage, request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
 import type { Run, UploadedFile } from '#api';
 import type { Environment } from '#config';
-import { type AppProcess, eventually } from '#testing';
+import { eventually } from '#testing';
 import orchestrator from '../../apps/orchestrator/src/main.js';
 import copier from '../copier.js';
 import type { Lab } from '../lab.js';
-import { ensure, timed } from '../probes.js';
+import { ensure, peakMiB, timed } from '../probes.js';
 import type { Scenario } from '../scenario.js';
 import { startSeaweedFs } from '../seaweedfs.js';
-
-/** The kernel's own high-water mark, which no sampling can miss. Linux only. */
-async function peakMiB({ pid }: AppProcess): Promise<number> {
-  return Number(/VmHWM:\s*(\d+)/.exec(await readFile(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
-}
 
 async function upload(url: string, headers: Record<string, string>, mebibytes: number): Promise<UploadedFile> {
   const digest = createHash('sha256');
@@ -63,15 +57,22 @@ async function roundTrip({ network, effort }: Lab, env: Environment) {
   return figures;
 }
 
+async function onSeaweedFs(lab: Lab) {
+  const seaweed = await startSeaweedFs().catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'ENOENT') throw error;
+    console.log("S3 is left out: it needs SeaweedFS's `weed` on the PATH");
+  });
+  return seaweed && roundTrip(lab, seaweed.env).finally(seaweed.close);
+}
+
 export default {
   title: 'a 1 GiB file from a client through the orchestrator to a skill, and a copy back',
   async run(lab) {
-    const rows: Record<string, Awaited<ReturnType<typeof roundTrip>>> = { PostgreSQL: await roundTrip(lab, {}) };
-    const seaweed = await startSeaweedFs().catch((error: NodeJS.ErrnoException) => {
-      if (error.code !== 'ENOENT') throw error;
-      console.log("S3 is left out: it needs SeaweedFS's `weed` on the PATH");
-    });
-    if (seaweed) rows.S3 = await roundTrip(lab, seaweed.env).finally(seaweed.close);
+    const rows: Record<string, Awaited<ReturnType<typeof roundTrip>>> = {};
+    for (const [name, measure] of lab.chosen({ PostgreSQL: () => roundTrip(lab, {}), S3: () => onSeaweedFs(lab) })) {
+      const figures = await measure();
+      if (figures) rows[name] = figures;
+    }
     const targets = Object.entries(rows).map(([store, { orchestratorPeakMiB, agentPeakMiB }]) => {
       return {
         name: `peak MiB of a process on ${store}`,

@@ -18,10 +18,11 @@ async function p99Ms(contest: Contest, seconds: number): Promise<number> {
 
 export default {
   title: "Tenant B's requests, alone and while tenant A floods each capacity in turn",
-  async run({ network, effort }) {
+  async run(lab) {
+    const { network, effort } = lab;
     const rows: Record<string, object> = {};
     const targets: Target[] = [];
-    for (const [name, prepare] of Object.entries(CONTESTS)) {
+    for (const [name, prepare] of lab.chosen(CONTESTS)) {
       const contest = await prepare(network);
       await contest.request();
       const quietP99Ms = await p99Ms(contest, effort.seconds / 4);

@@ -15,7 +15,11 @@ const word = () => WORDS[Math.floor(Math.random() * WORDS.length)]!;
 /** Each gives new content of about so many bytes, since a file that was sent before is not stored again. */
 const KINDS: Record<string, (bytes: number) => Part> = {
   file: (bytes) => ({ raw: randomBytes(bytes).toString('base64'), mediaType: 'application/octet-stream' }),
-  text: (bytes) => ({ text: Array.from({ length: bytes / 6 }, (_, n) => word() + (n % 12 ? ' ' : '\n')).join('').trim() }),
+  text: (bytes) => ({
+    text: Array.from({ length: bytes / 6 }, (_, n) => word() + (n % 12 ? ' ' : '\n'))
+      .join('')
+      .trim(),
+  }),
   data: (bytes) => ({
     data: Array.from({ length: bytes / 70 }, (_, id) => ({ id, name: word(), tags: [word(), word()], price: id / 4 })),
   }),
@@ -58,7 +62,8 @@ async function roundTripMs(way: Way, token: string, part: Part): Promise<number>
   const body = Buffer.from(JSON.stringify(way.body(part)));
   const chunks: Buffer[] = [];
   const start = performance.now();
-  for await (const chunk of (await request(way.url, { method: 'POST', headers, body })).body) chunks.push(chunk as Buffer);
+  for await (const chunk of (await request(way.url, { method: 'POST', headers, body })).body)
+    chunks.push(chunk as Buffer);
   const ms = performance.now() - start;
   const answer = Buffer.concat(chunks).toString();
   const isSame = isDeepStrictEqual(way.returned(JSON.parse(answer)), contentOf(part));
@@ -76,7 +81,7 @@ export default {
     };
     const [token = ''] = await lab.tokens();
     const rows: Record<string, Record<string, number>> = {};
-    for (const [kind, partOf] of Object.entries(KINDS)) {
+    for (const [kind, partOf] of lab.chosen(KINDS)) {
       for (const [size, bytes] of Object.entries(SIZES)) {
         const row: Record<string, number> = (rows[`${kind}, ${size}`] = {});
         for (const [name, way] of Object.entries(ways)) {
@@ -87,7 +92,10 @@ export default {
         }
       }
     }
-    const { Rookery, 'SDK in memory': peer } = rows['file, 10 MiB']!;
-    return { rows, targets: [{ name: 'time for a 10 MiB file over the SDK in memory', value: Rookery! / peer!, atMost: 1 }] };
+    const targets = lab.chosen(KINDS).map(([kind]) => {
+      const { Rookery, 'SDK in memory': peer } = rows[`${kind}, 10 MiB`]!;
+      return { name: `${kind}, 10 MiB: time over the SDK in memory`, value: Rookery! / peer!, atMost: 1 };
+    });
+    return { rows, targets };
   },
 } satisfies Scenario;

@@ -1,14 +1,16 @@
 import { EventEmitter, once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import type { Run } from '#api';
+import type { Run, UploadedFile } from '#api';
 import type { Environment } from '#config';
-import type { TestNetwork } from '#testing';
+import { eventually, type TestNetwork } from '#testing';
 import probe from '../../apps/agents/probe/src/main.js';
 import orchestrator from '../../apps/orchestrator/src/main.js';
 import { distant } from '../distant-database.js';
 import { ensure } from '../probes.js';
-import { cardOf, messageOf, MiB, standIn, Tenant, times } from './tenant.js';
+import { bodiesOf, cardOf, messageOf, MiB, standIn, Tenant, times } from './tenant.js';
 
 /** One capacity, with what tenant B does beside tenant A's flood of it. */
 export interface Contest {
@@ -30,7 +32,7 @@ async function stage(network: TestNetwork, app: typeof probe, env: Environment) 
       Number(new RegExp(`^rookery_${name}{capacity="${capacity}"} (.*)`, 'm').exec(metrics)![1]);
     return read('capacity_used') / read('capacity');
   };
-  return { a: a!, b: b!, shareOf, close: () => replica.stop('SIGKILL') };
+  return { a: a!, b: b!, shareOf, pid: replica.pid, close: () => replica.stop('SIGKILL') };
 }
 
 /** Repeats the work on so many connections until it fails, as it does when the process stops. */
@@ -40,6 +42,14 @@ function keepUp(connections: number, work: () => Promise<unknown>): void {
   }).catch(() => {});
 }
 
+/** The part of one second for which a process's main thread runs. Linux only. */
+async function shareOfCore(pid?: number): Promise<number> {
+  const ranMs = async () => Number.parseInt(await readFile(`/proc/${pid}/schedstat`, 'utf8')) / 1e6;
+  const [before, start] = [await ranMs(), performance.now()];
+  await sleep(1000);
+  return ((await ranMs()) - before) / (performance.now() - start);
+}
+
 const SEND = '/agents/probe/message:send';
 const served = async (attempt: Promise<boolean>) => ensure(await attempt, 'B was refused');
 
@@ -47,7 +57,8 @@ export const CONTESTS: Record<string, (network: TestNetwork) => Promise<Contest>
   async memory(network) {
     const { a, b, shareOf, close } = await stage(network, probe, { MEMORY_LIMIT: '256MiB' });
     const parts = [{ data: { script: { sleepMs: 60_000 } } }, { text: 'x'.repeat(MiB / 4) }];
-    const send = () => a.attempt(SEND, { message: messageOf(...parts), configuration: { returnImmediately: true } });
+    const body = bodiesOf(parts, { returnImmediately: true });
+    const send = () => a.attempt(SEND, body());
     return {
       request: () => served(b.attempt(SEND, { message: messageOf({ text: 'Hello' }) })),
       async flood() {
@@ -72,6 +83,25 @@ export const CONTESTS: Record<string, (network: TestNetwork) => Promise<Contest>
       request: () => served(b.attempt('/agents/probe/message:stream', { message: messageOf({ text: 'Hello' }) })),
       flood: () => times(2000, () => limit(subscribe)),
       shareOfA: shareOf('streams'),
+      close,
+    };
+  },
+
+  async 'file transfers'(network) {
+    const { a, b, shareOf, close } = await stage(network, orchestrator, {});
+    const upload = async (tenant: Tenant, bytes: number) => {
+      const response = await tenant.open('/api/v1/files', [Buffer.alloc(bytes)]);
+      ensure(response.statusCode === 201, `An upload got ${response.statusCode}`);
+      return new URL(((await json(response)) as UploadedFile).url).pathname;
+    };
+    const ofA = await upload(a, 32 * MiB);
+    return {
+      request: async () => served(b.attempt(await upload(b, 100_000))),
+      async flood() {
+        keepUp(640, async () => (await a.attempt(ofA)) || sleep(1000 + Math.random() * 1000));
+        await eventually(() => a.refusalsMs.length >= 500);
+      },
+      shareOfA: shareOf('file_transfers'),
       close,
     };
   },
@@ -153,7 +183,7 @@ export const CONTESTS: Record<string, (network: TestNetwork) => Promise<Contest>
   },
 
   async "the orchestrator's CPU"(network) {
-    const { a, b, close } = await stage(network, orchestrator, {});
+    const { a, b, pid, close } = await stage(network, orchestrator, {});
     const skipped = (when: string) => ({ steps: [{ id: 'none', skill: 'none', when }] });
     await b.api('workflows/cheap', skipped('${1 > 2}'), 'PUT');
     await a.api('workflows/inner', skipped('${input.list.exists(x, input.list.exists(y, x + y < 0))}'), 'PUT');
@@ -164,6 +194,7 @@ export const CONTESTS: Record<string, (network: TestNetwork) => Promise<Contest>
       request: async () =>
         ensure((await b.api<Run>('workflows/cheap/runs', {})).state === 'completed', "B's run failed"),
       flood: () => a.api('workflows/costly/runs', { input: { rows, list }, wait: false }),
+      shareOfA: () => shareOfCore(pid),
       close,
     };
   },

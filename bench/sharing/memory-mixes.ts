@@ -1,10 +1,12 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SendMessageRequest } from '@a2a-js/sdk';
 import { A2AService } from '@a2a-js/sdk/server/grpc';
 import type { Run } from '#api';
 import { eventually } from '#testing';
 import { GrpcConnection } from '../load/grpc-connection.js';
 import { ensure } from '../probes.js';
-import { messageOf, MiB, type Tenant, times } from './tenant.js';
+import { bodiesOf, messageOf, MiB, type Tenant, times } from './tenant.js';
 
 export interface Mix {
   app: 'probe' | 'orchestrator';
@@ -28,28 +30,43 @@ export async function settled({ database }: Tenant['network']): Promise<void> {
   await eventually(async () => (await database.query(unfinished)).length === 0, { timeoutMs: 180_000, everyMs: 200 });
 }
 
-export const MIXES: Record<string, Mix> = {
-  '16 requests of 15 MiB, twice': {
+/** 16 at once, and then 32 that come 25 ms apart, and so meet a process that is at work on earlier ones. */
+function burst(attempt: () => Promise<boolean>): Promise<boolean[]> {
+  return times(48, (nth) => sleep(Math.max(nth - 15, 0) * 25).then(attempt));
+}
+
+function sending(makePart: () => object): Mix {
+  return {
     app: 'probe',
-    async run(tenant) {
-      const round = () => times(16, () => tenant.attempt(SEND, { message: messageOf(large) }));
-      return [...(await round()), ...(await round())];
+    run(tenant) {
+      const body = bodiesOf([makePart()]);
+      return burst(() => tenant.attempt(SEND, body()));
     },
-  },
-  '32 of them over gRPC': {
+  };
+}
+
+export const MIXES: Record<string, Mix> = {
+  'requests of 15 MiB of text': sending(() => large),
+  'requests of 15 MiB of base64': sending(() => ({ raw: Buffer.alloc(11 * MiB, 'file').toString('base64') })),
+  'requests of 15 MiB over gRPC': {
     app: 'probe',
-    run({ options: { url, token } }) {
+    run({ options: { url, token }, refusalsMs }) {
       const { path, requestSerialize } = A2AService.sendMessage;
       const { hostname, port } = new URL(url);
-      return times(32, async () => {
+      const message = messageOf(large);
+      const bytes = requestSerialize(SendMessageRequest.fromJSON({ message }));
+      const idAt = bytes.indexOf(message.messageId);
+      return burst(async () => {
+        const head = Buffer.concat([bytes.subarray(0, idAt), Buffer.from(randomUUID())]);
+        const start = performance.now();
         const connection = new GrpcConnection(`http://${hostname}:${Number(port) + 1}`);
-        const message = requestSerialize(SendMessageRequest.fromJSON({ message: messageOf(large) }));
         return connection
-          .call(path, { authorization: `Bearer ${token}` }, message)
+          .call(path, { authorization: `Bearer ${token}` }, head, bytes.subarray(head.length))
           .then(
             () => true,
             (error: Error) => {
               ensure(error.message.includes('"grpc-status":"14"'), error.message);
+              refusalsMs.push(performance.now() - start);
               return false;
             },
           )
@@ -57,20 +74,13 @@ export const MIXES: Record<string, Mix> = {
       });
     },
   },
-  '16 requests of 900,000 objects': {
-    app: 'probe',
-    run(tenant) {
-      const data = Array.from({ length: 900_000 }, () => ({}));
-      return times(16, () => tenant.attempt(SEND, { message: messageOf({ data }) }));
-    },
-  },
+  'requests of 900,000 objects': sending(() => ({ data: Array.from({ length: 900_000 }, () => ({})) })),
   '50 tasks of 15 MiB to a slow skill': {
     app: 'probe',
     async run(tenant) {
-      const parts = [script({ sleepMs: 3_600_000 }), large];
+      const body = bodiesOf([script({ sleepMs: 3_600_000 }), large], later);
       const served = [];
-      while (served.length < 50)
-        served.push(await tenant.attempt(SEND, { message: messageOf(...parts), configuration: later }));
+      while (served.length < 50) served.push(await tenant.attempt(SEND, body()));
       const running = `SELECT id FROM rookery.tasks WHERE state = 'working'`;
       for (const { id } of await tenant.network.database.query<{ id: string }>(running))
         ensure(await tenant.attempt(`/agents/probe/tasks/${id}:cancel`, {}), 'A cancel was refused');

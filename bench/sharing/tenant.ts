@@ -12,9 +12,17 @@ export const times = <Result>(count: number, work: (nth: number) => Promise<Resu
 
 export const messageOf = (...parts: object[]) => ({ messageId: randomUUID(), role: 'ROLE_USER', parts });
 
+/** Gives a maker of `SendMessage` bodies. The parts are serialized once, so that a burst does not block its own client. */
+export function bodiesOf(parts: object[], configuration?: object): () => Buffer[] {
+  const rest = Buffer.from(
+    `${JSON.stringify(parts)},"role":"ROLE_USER"},"configuration":${JSON.stringify(configuration ?? {})}}`,
+  );
+  return () => [Buffer.from(`{"message":{"messageId":"${randomUUID()}","parts":`), rest];
+}
+
 /** One user of a tenant, who administers it too, at one process. */
 export class Tenant {
-  /** How long each 503 took to begin. */
+  /** For each 503, the time from sending the request's headers until its status line came. */
   readonly refusalsMs: number[] = [];
 
   private constructor(
@@ -26,18 +34,20 @@ export class Tenant {
     return new Tenant(network, { url, token: await network.token({ sub: 'user', tenant, scope: ['a2a', 'admin'] }) });
   }
 
-  /** Gives the answer unread, over a connection of its own. */
-  async open(path: string, body?: object): Promise<IncomingMessage> {
+  /** Gives the answer unread, over a connection of its own. A body that is a list is sent as it is. */
+  async open(path: string, body?: object | Buffer[]): Promise<IncomingMessage> {
     const { url, token } = this.options;
+    const pieces = Array.isArray(body) ? (body as Buffer[]) : body ? [Buffer.from(JSON.stringify(body))] : [];
     const headers = {
       authorization: `Bearer ${token}`,
       'a2a-version': '1.0',
       'content-type': 'application/json',
+      'content-length': pieces.reduce((sum, { length }) => sum + length, 0),
       connection: 'keep-alive',
     };
-    const bytes = body && Buffer.from(JSON.stringify(body));
     const sent = request(url + path, { method: body ? 'POST' : 'GET', headers, agent: false });
-    const [socket] = (await once(sent.end(bytes), 'socket')) as [NodeJS.EventEmitter];
+    for (const piece of pieces) sent.write(piece);
+    const [socket] = (await once(sent.end(), 'socket')) as [NodeJS.EventEmitter];
     let start = performance.now();
     socket.once('connect', () => (start = performance.now()));
     const [response] = (await once(sent, 'response')) as [IncomingMessage];
