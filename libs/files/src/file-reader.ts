@@ -22,7 +22,7 @@ export class FileReader {
       const n = Math.floor(at / store.chunkBytes);
       const base = n * store.chunkBytes;
       const until = Math.min(end, base + store.chunkBytes);
-      for await (const bytes of store.read(file.content, n, at - base, until - base)) {
+      for await (const bytes of store.read(file.content, n, at - base, until - base, file)) {
         at += bytes.length;
         yield bytes;
       }

@@ -89,7 +89,7 @@ export class FileWriter {
   private async copy(
     source: AsyncIterable<unknown>,
     { content, store: name }: FileContent,
-    { tenant }: FileOwner,
+    owner: FileOwner,
     attempt: NonNullable<NewFile['attempt']>,
   ): Promise<string> {
     const store = await this.stores.named(name);
@@ -99,7 +99,7 @@ export class FileWriter {
     // Bytes are charged before the total is read, so writers side by side cannot pass the limit together.
     const charge = async (): Promise<void> => {
       if (!(await extend())) throw interrupted();
-      await this.checkRoom(tenant, 0);
+      await this.checkRoom(owner.tenant, 0);
     };
     const heartbeat = setInterval(() => void extend().catch(() => {}), this.settings.LEASE).unref();
     try {
@@ -107,7 +107,7 @@ export class FileWriter {
         this.checkSize((size += chunk.length));
         if (size % CHARGE_EVERY_BYTES === 0) await attempt(charge);
         digest.update(chunk);
-        await attempt(() => store.write(content, n, chunk));
+        await attempt(() => store.write(content, n, chunk, owner));
         n++;
       }
       await attempt(charge);

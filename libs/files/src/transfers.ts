@@ -8,7 +8,7 @@ import { FileRefusal } from './refusal.js';
 /** Bounds the uploads and downloads of one replica, and with them the chunks that it holds in memory. */
 @Injectable()
 export class Transfers {
-  private readonly places: FairShare;
+  readonly places: FairShare;
 
   constructor(private readonly settings: Settings) {
     this.places = new FairShare(settings.MAX_FILE_TRANSFERS);

@@ -1,6 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { memoryBudgetOf } from '#capacity';
 import { Settings } from '#config';
+import { Transfers } from '#files';
 import { BacklogRepository, Database } from '#persistence';
 import { AgentCatalog, Delegator, Feed, Leases, Scheduler, TaskMemory } from '#runtime';
 import { Metrics } from '#telemetry';
@@ -16,6 +17,7 @@ export class Gauges implements OnModuleInit {
     private readonly delegator: Delegator,
     private readonly feed: Feed,
     private readonly taskMemory: TaskMemory,
+    private readonly transfers: Transfers,
     private readonly settings: Settings,
     private readonly database: Database,
     private readonly backlogs: BacklogRepository,
@@ -26,6 +28,7 @@ export class Gauges implements OnModuleInit {
     metrics.include(this.database.commits.metrics.registry);
     metrics.watchCapacity('memory_bytes', memoryBudgetOf(this.settings));
     metrics.watchCapacity('streams', this.feed.streams);
+    metrics.watchCapacity('file_transfers', this.transfers.places);
     metrics.watchCapacity('reads', this.database.reads.share);
     metrics.onScrape(() => this.readProcess());
     metrics.onScrape(() => this.readDatabase());
