@@ -1,27 +1,29 @@
+import { type JsonText, textOf } from '#protocol';
+
 /** What V8 spends on an empty object or array, and on each further member of one. */
 export const OBJECT_WEIGHT = 64;
 const MEMBER_WEIGHT = 24;
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, OPEN_OBJECT] = Buffer.from('"\\,[{');
-/** No JSON string holds a line break, so one in an event stream's comment also ends what looked like a string. */
-const ENDS_TEXT = /["\\\n]/g;
 
 /** Estimates the bytes that JSON will take once parsed, piece by piece. `[{},{},…]` takes thirty times its length. */
 export class JsonWeigher {
   private quoted = false;
+  /** The piece before ended with a backslash, which escapes the first character of this one. */
   private escaped = false;
+  /** Where the next of each is in this piece, so that no stretch is searched twice. */
+  private quote = -1;
+  private lineEnd = -1;
 
   weigh(piece: string): number {
     // One character outside Latin-1 doubles the size of its whole string.
     let weight = Buffer.byteLength(piece) === piece.length ? piece.length : 2 * piece.length;
+    this.quote = this.lineEnd = -1;
     for (let at = 0; at < piece.length; at++) {
       if (this.escaped) {
         this.escaped = false;
       } else if (this.quoted) {
-        ENDS_TEXT.lastIndex = at;
-        if (!ENDS_TEXT.test(piece)) break;
-        at = ENDS_TEXT.lastIndex - 1;
-        this.quoted = this.escaped = piece.charCodeAt(at) === BACKSLASH;
+        at = this.passText(piece, at);
       } else {
         const code = piece.charCodeAt(at);
         if (code === QUOTE) this.quoted = true;
@@ -31,8 +33,30 @@ export class JsonWeigher {
     }
     return weight;
   }
+
+  /**
+   * Gives the place of the next quote in a string, and notes whether that ends it. No JSON string holds a line break, so
+   * one in an event stream's comment also ends what looked like a string.
+   */
+  private passText(piece: string, from: number): number {
+    if (this.lineEnd < from) this.lineEnd = placeOf('\n', piece, from);
+    if (this.quote < from) this.quote = placeOf('"', piece, from);
+    const end = Math.min(this.quote, this.lineEnd);
+    let backslashes = 0;
+    while (end - backslashes > from && piece.charCodeAt(end - backslashes - 1) === BACKSLASH) backslashes++;
+    if (end === piece.length) this.escaped = backslashes % 2 === 1;
+    else this.quoted = backslashes % 2 === 1;
+    return end;
+  }
 }
 
-export function weighJson(text: string): number {
-  return new JsonWeigher().weigh(text);
+export function weighJson(json: string | JsonText): number {
+  const weigher = new JsonWeigher();
+  if (typeof json === 'string') return weigher.weigh(json);
+  return json.pieces.reduce((weight, piece) => weight + weigher.weigh(textOf(piece)), 0);
+}
+
+function placeOf(character: string, text: string, from: number): number {
+  const at = text.indexOf(character, from);
+  return at < 0 ? text.length : at;
 }

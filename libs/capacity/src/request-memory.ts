@@ -4,7 +4,7 @@ import type { FairShare, Party, Reservation } from './fair-share.js';
 /** Its socket, headers and promises. */
 const REQUEST_WEIGHT = 12 * 1024;
 /** A body is held as bytes, as text and parsed, and three times more on its way to the database. */
-const BODY_COPIES = 6;
+export const BODY_COPIES = 6;
 const COMMITTED_BODY_COPIES = 2;
 /** An answer is held parsed, as text and as bytes. */
 const ANSWER_COPIES = 3;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { invalidParams } from './errors.js';
-import { InlineFile } from './inline-files.js';
 import { fieldName } from './json-limits.js';
+import { LARGE_CONTENT_LENGTH, LargeContent } from './large-content.js';
 import type { Metadata } from './model.js';
 
 /** Schemas for the JSON form of protocol buffers. */
@@ -65,8 +65,12 @@ export const struct = z.custom<Metadata>(isObject, 'expected an object');
 /** Either base64 alphabet, with or without padding. It gives the standard form. */
 export const bytes = z
   .string()
-  .refine((text) => InlineFile.of(text) || isBase64(text), 'expected base64')
-  .transform((text) => (InlineFile.of(text) ? text : Buffer.from(text, 'base64').toString('base64')));
+  .refine((text) => isLargeAndStandard(text) || isBase64(text), 'expected base64')
+  .transform((text) => (isLargeAndStandard(text) ? text : Buffer.from(text, 'base64').toString('base64')));
+
+function isLargeAndStandard(text: string): boolean {
+  return text.length >= LARGE_CONTENT_LENGTH && LargeContent.of(text).isBase64;
+}
 
 function isBase64(text: string): boolean {
   const padding = text.endsWith('==') ? 2 : Number(text.endsWith('='));

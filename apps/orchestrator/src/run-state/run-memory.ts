@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { type Content, type TaskContext, TaskFailure } from '#agent';
 import { type FairShare, overdrawWhenPossible, type Reservation, weighJson } from '#capacity';
+import { JsonText } from '#protocol';
 
 /** A request is made only when its turn comes, so a wide fan-out holds few at once. */
 export type LazyRequest = () => Content | Promise<Content>;
@@ -90,5 +91,5 @@ export class RunMemory {
 }
 
 function costOf({ parts }: Content): number {
-  return Math.max(weighJson(JSON.stringify(parts)) - FREE_WEIGHT, 0) * COPIES;
+  return Math.max(weighJson(new JsonText(parts)) - FREE_WEIGHT, 0) * COPIES;
 }

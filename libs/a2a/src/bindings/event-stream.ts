@@ -29,7 +29,7 @@ export function onClosed(client: Writable, listener: () => void): void {
   else client.once('close', listener);
 }
 
-function drains(client: Writable, withinMs: number): Promise<boolean> {
+export function drains(client: Writable, withinMs: number): Promise<boolean> {
   return new Promise((resolve) => {
     const settle = (drained: boolean) => {
       clearTimeout(timer);

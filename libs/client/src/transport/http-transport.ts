@@ -1,4 +1,4 @@
-import type { StreamResponse } from '#protocol';
+import { type StreamResponse, toJson } from '#protocol';
 import { PeerError } from '#registry';
 import { eventsOf } from './event-stream.js';
 import { afterStart, httpFailure, rpcFailure } from './failures.js';
@@ -17,7 +17,7 @@ export const JSON_RPC: HttpBinding = {
   request: (url, method, params) => ({
     url,
     method: 'POST',
-    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }),
+    body: toJson({ jsonrpc: '2.0', id: 1, method, params }),
   }),
   result: (reply) => reply.result,
 };
@@ -37,7 +37,7 @@ export const REST: HttpBinding = {
     const [method, path] = routes[operation];
     const url = new URL(base);
     url.pathname = `${url.pathname.replace(/\/$/, '')}${tenant ? `/${encodeURIComponent(tenant)}` : ''}${path}`;
-    if (method === 'POST') return { url: url.href, method, body: JSON.stringify(rest) };
+    if (method === 'POST') return { url: url.href, method, body: toJson(rest) };
     for (const [name, value] of Object.entries(rest)) if (value !== undefined) url.searchParams.set(name, value);
     return { url: url.href, method };
   },

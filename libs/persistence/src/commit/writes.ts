@@ -1,3 +1,4 @@
+import type { JsonText } from '#protocol';
 import type { TaskRow } from './task-row.js';
 
 /** What the group commit takes. Each write is applied whole or not at all. */
@@ -14,14 +15,19 @@ interface Write {
 }
 
 /** Creates a task with its first entry, unless a task already has that message key. */
-export interface Opening extends Write, Partial<Lease> {
+export interface Opening extends Write, Body, Partial<Lease> {
   kind: 'opening';
   task: TaskRow;
   state: string;
   at: string;
   messageKey?: string;
+}
+
+export interface Body {
   /** JSON on one line. */
   body: string;
+  /** The same in pieces, which spares searching it for inline files. */
+  json?: JsonText;
 }
 
 /** Adds to the log of a task that has not ended, or records the undoing of one that has. */
@@ -46,10 +52,8 @@ export interface Lease {
   leaseMs: number;
 }
 
-export interface NewEntry {
+export interface NewEntry extends Body {
   type: string;
-  /** JSON on one line. */
-  body: string;
   messageKey?: string;
   artifactId?: string;
 }

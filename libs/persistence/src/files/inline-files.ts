@@ -1,7 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
-import { InlineFile, LARGE_INLINE_LENGTH, taskNotFound } from '#protocol';
+import { type JsonPiece, LARGE_CONTENT_LENGTH, LargeContent, taskNotFound, textOf } from '#protocol';
 import type { Database } from '../database/database.js';
-import type { TaskWrite } from '../commit/writes.js';
+import type { Body, TaskWrite } from '../commit/writes.js';
 import { CHUNK_BYTES } from './file-chunk.repository.js';
 import { fileIdsIn, FILES_PATH, noteUses, type UsingTask } from './file-uses.js';
 
@@ -20,7 +20,7 @@ const RAW = '"raw":"';
 const CUT = '{"type":"with-files"';
 const ENTRY = ',"entry":';
 
-const mayHoldFiles = (body: string): boolean => body.length >= LARGE_INLINE_LENGTH || body.includes(FILES_PATH);
+const mayHoldFiles = (body: string): boolean => body.length >= LARGE_CONTENT_LENGTH || body.includes(FILES_PATH);
 
 /** Commits a task's write, having first tied to the task every file that the write holds or names. */
 export function commitWithFiles(database: Database, task: UsingTask, write: TaskWrite): Promise<number | undefined> {
@@ -53,12 +53,12 @@ export const isCut = (body: string): boolean => body.startsWith(CUT);
 
 async function withoutFiles(database: Database, task: UsingTask, write: TaskWrite): Promise<TaskWrite> {
   let cutSize = 0;
-  const lighten = async <Holder extends { body: string }>(holder: Holder): Promise<Holder> => {
-    const body = await cut(database, task, holder.body);
+  const lighten = async <Holder extends Body>(holder: Holder): Promise<Holder> => {
+    const body = await cut(database, task, holder);
     const ids = fileIdsIn(body);
     if (ids.length > 0) await noteUses(database, task, ids);
     cutSize += holder.body.length - body.length;
-    return { ...holder, body };
+    return { ...holder, body, json: undefined };
   };
   if (write.kind === 'opening') return { ...(await lighten(write)), cutSize };
   const entries = [];
@@ -66,26 +66,39 @@ async function withoutFiles(database: Database, task: UsingTask, write: TaskWrit
   return { ...write, entries, cutSize };
 }
 
-async function cut(database: Database, task: UsingTask, body: string): Promise<string> {
+async function cut(database: Database, task: UsingTask, { body, json }: Body): Promise<string> {
   const head: CutBody = { type: 'with-files', files: [] };
-  let [entry, from] = ['', 0];
-  for (let at = body.indexOf(RAW), end = 0; at >= 0; at = body.indexOf(RAW, end)) {
+  let [entry, isRaw] = ['', false];
+  for (const piece of (json?.pieces ?? [body]).flatMap(aroundFiles)) {
+    if (isRaw && typeof piece !== 'string' && piece.isBase64)
+      head.files.push([entry.length, await store(database, task, piece)]);
+    else entry += textOf(piece);
+    isRaw = typeof piece === 'string' && piece.endsWith(RAW);
+  }
+  return head.files.length === 0 ? body : `${JSON.stringify(head).slice(0, -1)}${ENTRY}${entry}}`;
+}
+
+/** Sets apart the files that are not in a message's or an artifact's parts, such as those in a step's result. */
+function aroundFiles(json: JsonPiece): JsonPiece[] {
+  if (typeof json !== 'string') return [json];
+  const pieces: JsonPiece[] = [];
+  let from = 0;
+  for (let at = json.indexOf(RAW), end = 0; at >= 0; at = json.indexOf(RAW, end)) {
     const start = at + RAW.length;
-    end = body.indexOf('"', start);
+    end = json.indexOf('"', start);
     if (end < 0) break;
-    const file = InlineFile.of(body.slice(start, end));
-    if (!file) continue;
-    entry += body.slice(from, start);
-    head.files.push([entry.length, await store(database, task, file)]);
+    const file = end - start >= LARGE_CONTENT_LENGTH && LargeContent.of(json.slice(start, end));
+    if (!file || !file.isBase64) continue;
+    pieces.push(json.slice(from, start), file);
     from = end;
   }
-  return head.files.length === 0 ? body : `${JSON.stringify(head).slice(0, -1)}${ENTRY}${entry}${body.slice(from)}}`;
+  return [...pieces, json.slice(from)];
 }
 
 /** Gives the content that holds these bytes for the task's owner. */
-async function store(database: Database, task: UsingTask, { bytes, sha256 }: InlineFile): Promise<string> {
+async function store(database: Database, task: UsingTask, file: LargeContent): Promise<string> {
   const owner = [task.tenant, task.issuer, task.subject];
-  const id = hash('sha256', JSON.stringify([owner, sha256])).slice(0, 32);
+  const id = hash('sha256', JSON.stringify([owner, file.sha256])).slice(0, 32);
   for (;;) {
     const [existing] = await noteUses(database, task, [id]);
     if (existing) return existing;
@@ -101,7 +114,7 @@ async function store(database: Database, task: UsingTask, { bytes, sha256 }: Inl
          FROM file, generate_series(0, (size::integer - 1) / ${CHUNK_BYTES}) n
        )
        INSERT INTO rookery.file_uses (content, task_id) SELECT content, $7 FROM file RETURNING content`,
-      [randomUUID(), id, ...owner, bytes, task.id],
+      [randomUUID(), id, ...owner, file.bytes, task.id],
     );
     if (created) return created.content;
   }

@@ -1,7 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { type ArtifactOptions, Chunk, Content, joinChunks, type Output, partsOf } from '#agent';
-import { type Artifact, type Part, toJson } from '#protocol';
+import { type Artifact, JsonText, type Part } from '#protocol';
 import type { ArtifactEntry, StepFailedEntry } from '../log/entries.js';
 import type { RecordedArtifact } from '../log/task-record.js';
 import { streamKey } from './effect-guard.js';
@@ -147,6 +147,6 @@ async function drain(pieces: AsyncIterable<unknown>): Promise<void> {
 }
 
 function digestOf(parts: Part[], digest: Hash): Hash {
-  for (const part of parts) digest.update(`${toJson(part)}\n`);
+  for (const part of parts) new JsonText(part).addTo(digest).update('\n');
   return digest;
 }

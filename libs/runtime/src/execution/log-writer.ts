@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { overdrawWhenPossible } from '#capacity';
 import { type AuditRow, CommitInDoubt, isUnavailable } from '#persistence';
-import { isTerminal, jsonCopy, type Metadata } from '#protocol';
+import { isTerminal, type Metadata } from '#protocol';
 import { outsideTrace } from '#telemetry';
 import type { Entry } from '../log/entries.js';
 import { executionCost } from '../log/record-memory.js';
@@ -59,7 +59,7 @@ export class LogWriter {
   /** Gives the entry as it is stored, which shares nothing with the skill's own objects. */
   append<E extends Entry>(entry: E): E {
     const next = draft(entry);
-    next.entry = jsonCopy(entry, next.body);
+    next.entry = next.json.parse();
     if (this.abandoned || this.closed) return next.entry as E;
     this.drafts.push(next);
     this.pendingSize += next.body.length;

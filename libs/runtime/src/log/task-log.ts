@@ -16,7 +16,7 @@ import {
   TaskReads,
   type TaskRow,
 } from '#persistence';
-import { isAtRest, isTerminal, isWaiting, type Task, taskNotFound, toJson } from '#protocol';
+import { isAtRest, isTerminal, isWaiting, JsonText, type Task, taskNotFound } from '#protocol';
 import { withEffects } from './effects-summary.js';
 import { type Entry, ENTRY_FORMATS, type StatusEntry, type TurnEntry } from './entries.js';
 import { Feed } from './feed.js';
@@ -26,13 +26,14 @@ import { decode, type LoggedEntry, TaskRecord } from './task-record.js';
 /** An entry with its stored form. */
 export interface Draft extends NewEntry {
   entry: Entry;
+  json: JsonText<Entry>;
   weight: number;
 }
 
 export function draft(entry: Entry, messageKey?: string): Draft {
   const artifactId = entry.type === 'artifact' ? entry.artifact.artifactId : undefined;
-  const body = toJson(entry);
-  return { entry, type: entry.type, body, weight: weighJson(body), artifactId, messageKey };
+  const json = new JsonText(entry);
+  return { entry, type: entry.type, json, body: json.toString(), weight: weighJson(json), artifactId, messageKey };
 }
 
 export interface Change {
@@ -84,7 +85,7 @@ export class TaskLog {
     messageKey: string | undefined,
     { lease, webhook }: Pick<Change, 'lease' | 'webhook'>,
   ): Promise<TaskRecord | undefined> {
-    const body = toJson(turn);
+    const { json, body, weight } = draft(turn);
     const head = await commitWithFiles(this.database, row, {
       kind: 'opening',
       id: row.id,
@@ -94,6 +95,7 @@ export class TaskLog {
       state: turn.state,
       at: turn.at,
       messageKey,
+      json,
       body,
       webhook,
       actors: turn.origin.actors.join(' '),
@@ -104,7 +106,7 @@ export class TaskLog {
     });
     if (head === undefined) return undefined;
     const record = new TaskRecord(row);
-    record.apply({ seq: head, entry: turn, size: body.length, weight: weighJson(body) });
+    record.apply({ seq: head, entry: turn, size: body.length, weight });
     return record;
   }
 

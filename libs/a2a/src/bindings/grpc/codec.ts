@@ -25,6 +25,9 @@ export type Field = [number: number, type: Codec | [Codec], kind?: 'map'];
 
 const { Varint, Bit64, LengthDelimited } = WireType;
 
+/** Unlike `Buffer.from(array)`, it copies nothing. */
+const viewOf = ({ buffer, byteOffset, length }: Uint8Array): Buffer => Buffer.from(buffer, byteOffset, length);
+
 export const string: Codec = {
   wireType: LengthDelimited,
   read: (reader) => reader.string(true),
@@ -33,7 +36,7 @@ export const string: Codec = {
 
 export const bytes: Codec = {
   wireType: LengthDelimited,
-  read: (reader) => Buffer.from(reader.bytes()).toString('base64'),
+  read: (reader) => viewOf(reader.bytes()).toString('base64'),
   write: (writer, base64: string) => writer.bytes(Buffer.from(base64, 'base64')),
 };
 
@@ -97,7 +100,7 @@ export function message<Json>(shape: Record<string, Field>, form?: Form<Json>): 
     wireType: LengthDelimited,
     decode: (encoded, ...limits) => readFields(new BinaryReader(encoded), encoded.length, ...limits),
     pick: (name) => message(shape[name] ? { [name]: shape[name] } : {}),
-    encode: (json) => Buffer.from(writeFields(new BinaryWriter(), json).finish()),
+    encode: (json) => viewOf(writeFields(new BinaryWriter(), json).finish()),
     read: (reader, depthLeft, budget) => readFields(reader, reader.uint32(), depthLeft, budget),
     write: (writer, json) => writeFields(writer.fork(), json).join(),
   };

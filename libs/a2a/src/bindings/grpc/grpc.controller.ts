@@ -3,7 +3,7 @@ import { Catch, Controller, type RpcExceptionFilter, UseFilters } from '@nestjs/
 import { GrpcMethodStreamingType, MessagePattern, Transport } from '@nestjs/microservices';
 import { EMPTY, type Observable, throwError } from 'rxjs';
 import { callerOf, RequireScopes } from '#auth';
-import { memoryBudgetOf, OBJECT_WEIGHT, RequestMemory } from '#capacity';
+import { LARGE_WORK_BYTES, memoryBudgetOf, OBJECT_WEIGHT, RequestMemory, turnForLargeWork } from '#capacity';
 import { Settings } from '#config';
 import { A2aError, ObjectBudget, unavailable } from '#protocol';
 import { Metrics } from '#telemetry';
@@ -11,6 +11,7 @@ import { pump } from '../event-stream.js';
 import { EXTENSIONS_HEADERS, negotiateVersion, VERSION_HEADER, versionMismatch } from '../negotiation.js';
 import { type A2aContext, Operations } from '../operations.js';
 import { Refusal } from '../refusal.js';
+import { releaseMessage } from './message-memory.js';
 import { type GrpcRequest, RPCS } from './server.js';
 import { statusOf, toMetadata } from './status.js';
 
@@ -49,6 +50,7 @@ export class GrpcController {
 
   @MessagePattern(PATTERNS, Transport.GRPC)
   async serve(request: GrpcRequest, metadata: Metadata, client: GrpcCall): Promise<unknown> {
+    releaseMessage(metadata);
     const memory = new RequestMemory(memoryBudgetOf(this.settings), callerOf(metadata));
     try {
       return await this.answer(request, metadata, client, memory);
@@ -71,7 +73,11 @@ export class GrpcController {
       throw new A2aError('VersionNotSupported', versionMismatch(name, version));
     }
 
+    memory.reading(request.bytes.length);
+    const isLarge = request.bytes.length >= LARGE_WORK_BYTES;
+    if (isLarge) await turnForLargeWork();
     const params = this.decode(request, memory);
+    if (isLarge) await turnForLargeWork();
     const agent = this.operations.agentNamed(tenant).name;
     const onHangUp = (close: () => void) => onCallClosed(client, close);
     const context: A2aContext = {
@@ -86,6 +92,8 @@ export class GrpcController {
     const outcome = await this.operations.invoke(rpc.method, context, params);
     if (context.extensions)
       client.sendMetadata(toMetadata({ [EXTENSIONS_HEADERS[version]]: context.extensions.join(', ') }));
+    // Encoding the answer is one pass.
+    if (memory.isLarge) await turnForLargeWork();
     if ('result' in outcome) return outcome.result;
 
     // Written here and not returned as an Observable, which cannot be slowed to the client's pace.
@@ -97,7 +105,6 @@ export class GrpcController {
   private decode({ rpc, bytes }: GrpcRequest, memory: RequestMemory): unknown {
     const { MAX_JSON_DEPTH, MAX_JSON_OBJECTS } = this.settings;
     try {
-      memory.reading(bytes.length);
       const objects = new ObjectBudget(MAX_JSON_OBJECTS);
       const params = rpc.request.decode(bytes, MAX_JSON_DEPTH, objects);
       memory.parsing(bytes.length + objects.used * OBJECT_WEIGHT);

@@ -1,19 +1,22 @@
 import type { ServerHttp2Stream } from 'node:http2';
 import { type Metadata, ServerInterceptingCall, type ServerInterceptor, status } from '@grpc/grpc-js';
-import { memoryBudgetOf, refusalOf } from '#capacity';
+import { BODY_COPIES, flowInTurns, memoryBudgetOf, refusalOf, type Reservation } from '#capacity';
 import type { Settings } from '#config';
 import { Refusal } from '../refusal.js';
 import { toMetadata } from './status.js';
 
 /** A message begins with a flag that says whether it is compressed, and its length. */
 const PREFIX_BYTES = 5;
-/** Its frames, and then the whole. */
-const COPIES = 2;
+/** A compressed message is taken for the largest allowed, held in pieces and then whole. */
+const INFLATED_COPIES = 2;
 const SMALL_BYTES = 16 * 1024;
+
+const reservations = new WeakMap<Metadata, Reservation>();
 
 /**
  * grpc-js reads a whole message before any guard runs, so this charges it by its prefix, to the token that it came
- * with. Interceptors see only whole messages, which is why it needs the call's HTTP/2 stream.
+ * with, and by as much as its caller will be charged: a refusal then comes before the upload, and not after it.
+ * Interceptors see only whole messages, which is why it needs the call's HTTP/2 stream.
  */
 export function chargeMessages(settings: Settings): ServerInterceptor {
   const budget = memoryBudgetOf(settings);
@@ -24,14 +27,23 @@ export function chargeMessages(settings: Settings): ServerInterceptor {
       const bytes = isPlain ? first.readUInt32BE(1) : settings.MAX_REQUEST_BYTES;
       // grpc-js itself refuses one that is too large.
       if (bytes <= SMALL_BYTES || bytes > settings.MAX_REQUEST_BYTES) return;
+      const cost = bytes * (isPlain ? BODY_COPIES : INFLATED_COPIES);
       const sender = { tenant: 'rookery:grpc', subject: String(metadata.get('authorization')[0]) };
-      const memory = budget.tryReserve(sender, bytes * COPIES);
-      if (memory) return void stream.once('close', () => memory.release());
-      const { codes, message, headers } = Refusal.of(refusalOf(budget, 0, bytes * COPIES));
+      const memory = budget.tryReserve(sender, cost);
+      if (memory) {
+        reservations.set(metadata, memory);
+        return void stream.once('close', () => memory.release());
+      }
+      const { codes, message, headers } = Refusal.of(refusalOf(budget, 0, cost));
       call.sendStatus({ code: status[codes.grpc], details: message, metadata: toMetadata(headers) });
       // The rest of the message is dropped as it comes.
-      stream.removeAllListeners('data').resume();
+      flowInTurns(stream.removeAllListeners('data').resume());
     });
     return new ServerInterceptingCall(call);
   };
+}
+
+/** For when the message is charged to its caller instead. */
+export function releaseMessage(metadata: Metadata): void {
+  reservations.get(metadata)?.release();
 }

@@ -100,7 +100,8 @@ export class AgentsController {
 
       if (context.extensions) response.header(EXTENSIONS_HEADERS[version], context.extensions.join(', '));
       if ('events' in outcome) await sendEvents(response, outcome.events, envelope, this.settings);
-      else if (memory.isLarge) sendLargeJson(response, envelope.result(outcome.result), envelope.mediaType);
+      else if (memory.isLarge)
+        await sendLargeJson(response, envelope.result(outcome.result), envelope.mediaType, this.settings);
       else sendJson(response, 200, envelope.result(outcome.result), envelope.mediaType);
     } catch (error) {
       sendRefusal(response, envelope, Refusal.of(error).counted(this.metrics, envelope.binding));

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
-import { type RequestMemory, weighJson } from '#capacity';
+import { flowInTurns, LARGE_WORK_BYTES, type RequestMemory, turnForLargeWork, weighJson } from '#capacity';
 import type { Settings } from '#config';
 import { ObjectBudget, pruneJson } from '#protocol';
 import { Refusal } from '../refusal.js';
@@ -37,13 +37,23 @@ export async function readJson(request: HttpRequest, memory: RequestMemory, sett
   if (!/^application\/(a2a\+)?json\s*(;|$)/i.test(declaredType(request))) {
     throw new Refusal('NotJson', 'Content-Type must be application/json or application/a2a+json');
   }
+  const isLarge = body.length >= LARGE_WORK_BYTES;
+  if (isLarge) await turnForLargeWork();
   if (!isUtf8(body)) throw new Refusal('ParseError', 'The body is not UTF-8');
   const text = body.toString().replace(/^\uFEFF/, '');
   // One level past the limit, inside JSON-RPC's envelope.
   const pruned = pruneJson(text, settings.MAX_JSON_DEPTH + 2, new ObjectBudget(settings.MAX_JSON_OBJECTS));
   if (pruned.length > UNWEIGHED_LENGTH) memory.parsing(weighJson(pruned));
+  if (!isLarge) return parse(pruned);
+  const value = await turnForLargeWork().then(() => parse(pruned));
+  // The caller goes on to validate the value, and to write it as JSON again.
+  await turnForLargeWork();
+  return value;
+}
+
+function parse(json: string): unknown {
   try {
-    return JSON.parse(pruned);
+    return JSON.parse(json);
   } catch (error) {
     throw new Refusal('ParseError', `The body is not valid JSON: ${(error as SyntaxError).message}`);
   }
@@ -59,6 +69,7 @@ export function readBody(
   const tooLarge = () => new Refusal('TooLarge', `The request body is larger than ${limit} bytes`);
   const cutOff = () => new Refusal('InvalidRequest', 'The request body was cut off');
   const declared = Number(request.headers['content-length'] ?? 0);
+  if (declared >= LARGE_WORK_BYTES || request.headers['transfer-encoding']) flowInTurns(request);
   if (declared > limit) return Promise.reject(tooLarge());
   if (request.destroyed) return Promise.reject(cutOff());
 
@@ -82,7 +93,7 @@ export function readBody(
         body = undefined;
         return reject(error as Error);
       }
-      if (body && needed > body.length) body = Buffer.concat([body], declared || Math.min(limit, needed * 2));
+      if (body && needed > body.length) body = grown(body, declared || Math.min(limit, needed * 2));
       if (body) chunk.copy(body, size);
       body ??= chunk;
       size = needed;
@@ -102,4 +113,11 @@ export function readBody(
       reject(cutOff());
     });
   });
+}
+
+/** Unlike `Buffer.concat`, it does not fill the rest with zeros. */
+function grown(bytes: Buffer, length: number): Buffer {
+  const larger = Buffer.allocUnsafe(length);
+  bytes.copy(larger);
+  return larger;
 }

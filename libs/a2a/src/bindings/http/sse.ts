@@ -1,4 +1,5 @@
 import type { Settings } from '#config';
+import { toJson } from '#protocol';
 import type { EventStream } from '#runtime';
 import { pump } from '../event-stream.js';
 import { Refusal } from '../refusal.js';
@@ -32,7 +33,7 @@ export async function sendEvents(
     const end = await pump(
       stream,
       client,
-      ({ id, event }) => `id: ${id}\ndata: ${JSON.stringify(envelope.result(event))}\n\n`,
+      ({ id, event }) => `id: ${id}\ndata: ${toJson(envelope.result(event))}\n\n`,
       settings.STREAM_STALL_TIMEOUT,
     );
     if (end === 'stalled') client.destroy();
