@@ -16,6 +16,7 @@ export class CosineAgent {
       'Work out cos(π/3) for me',
       'cosine of minus two radians',
       'Could you tell me the cos of 0.25?',
+      'Round cos(0.8) to three decimal places',
       '求45度的余弦',
       '1.2的余弦值是多少',
       '帮我算一下 cos(π/4)',

@@ -16,6 +16,7 @@ export class SineAgent {
       'Work out sin(π/3) for me',
       'sine of minus two radians',
       'Could you tell me the sin of 0.25?',
+      'Round sin(0.8) to three decimal places',
       '求45度的正弦',
       '1.2的正弦值是多少',
       '帮我算一下 sin(π/4)',

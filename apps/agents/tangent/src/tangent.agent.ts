@@ -16,6 +16,7 @@ export class TangentAgent {
       'Work out tan(π/3) for me',
       'tangent of minus two radians',
       'Could you tell me the tan of 0.25?',
+      'Round tan(0.8) to three decimal places',
       '求45度的正切',
       '1.2的正切值是多少',
       '帮我算一下 tan(π/4)',

@@ -106,7 +106,7 @@ describe('reading an angle', () => {
     'sin 30° rounded up',
     '30度的正弦取整',
     'cube the sine of 30°',
-    'sine of 30°, then round it to the nearest integer',
+    'sine of 30°, then round it up to the next integer',
   ])('asks, and lets no model guess, at %s', (text) => {
     expect(parse(text)).toBeInstanceOf(Clarification);
   });

@@ -43,12 +43,13 @@ export function takesCalculation(
       const text = withCommaSettled(said, reading);
       try {
         const all = readCalculation(text, { among: true });
+        const places = placesIn(text);
+        const isIdle = (each: Expression) => isJustANumber(each) && places === undefined;
         // Given only a number, a model would make up the rest.
-        if (all.length === 1 && isJustANumber(all[0]!))
-          return new Clarification(question(reading), { expression: undefined });
-        if (all.some(isJustANumber)) return { expression: undefined };
+        if (all.length === 1 && isIdle(all[0]!)) return new Clarification(question(reading), { expression: undefined });
+        if (all.some(isIdle)) return { expression: undefined };
         const expression = (all.some(own) ? all.filter(own) : all).map((each) => print(each)).join('; ');
-        return { expression, places: placesIn(text) };
+        return { expression, places };
       } catch (error) {
         if (!(error instanceof MathProblem)) throw error;
         if (error.kind === 'unread') return { expression: undefined };

@@ -1,6 +1,7 @@
 import { Decimal } from 'decimal.js';
 import type { Language } from 'rookery';
 import { z } from 'zod';
+import { COURTESY } from '#samples/dialogue';
 import { normalize, numeralAt } from '#samples/numbers';
 import { ambiguous, impossible } from './problem.js';
 
@@ -13,15 +14,34 @@ export const Places = z
   .optional()
   .describe('Decimal places to show, if the request says');
 
-/** "To 3 decimal places", 保留两位小数. Either group is the count. */
-export const ROUNDING =
-  '(?:round(?:ed)? (?:it )?|correct )?(?:to|with) (\\w+) ?(?:decimal(?: place)?s?|places?|dp)|(?:保留|精确到)(?:小数点后)?(.{1,2})位(?:小数)?';
+const NEAREST: Record<string, number> = {
+  integer: 0,
+  'whole number': 0,
+  整数: 0,
+  tenth: 1,
+  hundredth: 2,
+  thousandth: 3,
+};
+
+/** "To 3 decimal places", "to the nearest tenth", 保留两位小数. The one group that matches says how many. */
+export const ROUNDING = [
+  '(?:round(?:ed)? (?:it |the (?:result|answer) )?(?:off )?|correct )?' +
+    `(?:(?:to|with) (\\w+) ?(?:decimal(?: place)?s?|places?|dp)|to the nearest (${Object.keys(NEAREST).join('|')})\\b)`,
+  '(?:(?:四舍五入)?(?:保留|精确到)|四舍五入[到至])(?:(?:小数点后)?(.{1,2})位(?:小数)?|(整数))',
+].join('|');
+
+/**
+ * The verb of "round 2.567 to one place". Only the final value is rounded, so the verb must come before all of the
+ * calculation, and the places after it. "Round up" is another operation.
+ */
+export const ROUND = `(?<!\\d.*)round(?: off)?(?!.*\\b(?:up|down)\\b)(?=.+(?:${ROUNDING})(?:${COURTESY}|[ ,.?!])*$)`;
 
 /** @throws MathProblem */
 export function placesIn(text: string): number | undefined {
-  const counts = Array.from(normalize(text).matchAll(new RegExp(ROUNDING, 'g')), ([, english, chinese]) =>
-    Number(numeralAt((english ?? chinese)!, 0)?.readings[0]),
-  );
+  const counts = Array.from(normalize(text).matchAll(new RegExp(ROUNDING, 'g')), ([, ...groups]) => {
+    const count = groups.find(Boolean)!;
+    return NEAREST[count] ?? Number(numeralAt(count, 0)?.readings[0]);
+  });
   const [places, other] = new Set(counts);
   if (places === undefined) return undefined;
   if (other !== undefined || !Number.isInteger(places))

@@ -1,6 +1,6 @@
 import type { Operator, Ratio } from './expression.js';
 import { FRAMING, IDLE_WORDS } from './idle-words.js';
-import { ROUNDING } from './rounding.js';
+import { ROUND, ROUNDING } from './rounding.js';
 
 export type Gathering = 'add' | 'sum' | 'product' | 'subtract' | 'difference' | 'quotient' | 'mean';
 
@@ -38,8 +38,9 @@ const ENTRIES: [pattern: string, meaning: (Sign | number)[]][] = [
     ['unsupported'],
   ],
   ['grad(?:ian)?s?|gons?|turns?|revolutions?|mrad|毫弧度|圈|°[cf]', ['unsupported']],
-  // `placesIn` reads it.
+  // `placesIn` reads these.
   [ROUNDING, []],
+  [ROUND, []],
   [
     '(?:what|which) angle|whose (?:sine?|cos(?:ine)?|tan(?:gent)?)|angle (?:of|for|with) (?:an? |the )?(?:sine?|cos(?:ine)?|tan(?:gent)?)|(?:sine?|cos(?:ine)?|tan(?:gent)?) ?(?:=|(?:is|equals) (?=-?[\\d.]))|(?:正弦|余弦|正切)值?(?:为|是|等于) ?(?=-?\\d)',
     ['inverse'],
