@@ -33,6 +33,7 @@ it.each([
   ['What is 17 * 3 for my goddaughter?', '= 51'],
   ['My landlord wants 1200 * 12', '= 14400'],
   ['how hot is Wuhan this weekend', /Which day|Wuhan, /],
+  ['weather in Beijing, Texas', 'I have no forecast for "Beijing, Texas"'],
   ['北京庙会天气', '哪一天'],
   ['What can you do?', 'weather/get_weather'],
   ['help', 'weather/get_weather'],

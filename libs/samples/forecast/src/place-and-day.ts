@@ -2,7 +2,16 @@ import { Clarification, type Reading } from 'rookery';
 import { z } from 'zod';
 import { readDay, speaksOfTime, withoutDays } from '#samples/dates';
 import type { Clauses } from '#samples/dialogue';
-import { cityNamed, findPlaces, isRegion, type Mention, placeName, withoutCommonWords } from '#samples/places';
+import {
+  belongsTo,
+  cityNamed,
+  findPlaces,
+  isRegion,
+  type Mention,
+  placeName,
+  withoutCommonWords,
+} from '#samples/places';
+import { PLAIN_WORDS } from './plain-words.js';
 import { mayNameDay } from './unread-day.js';
 
 export const PlaceAndDay = z.object({
@@ -75,17 +84,21 @@ export function readPlaceAndDay(
   );
 }
 
-/** "Paris, Texas": the comma has made a clause of the region. A name that one place has needs none. */
+/** "Paris, Texas": the comma has made a clause of the region. A listed city's own region is left out. */
 function withRegion(name: string, own: string, shared: string): string {
-  if (cityNamed(name)?.hasNamesakes === false || !own.endsWith(name.toLowerCase())) return name;
+  const city = cityNamed(name);
+  // In Chinese, what follows a city is a part of it.
+  const spellings = city?.names.filter((each) => each !== city.zh) ?? [name.toLowerCase()];
+  if (!spellings.some((each) => own.endsWith(each))) return name;
   const isRegionIn = (clause: string, { name }: Mention) =>
     !speaksOfTime(name) &&
+    !name.split(' ').every((word) => PLAIN_WORDS.has(word.toLowerCase())) &&
     clause.startsWith(name.toLowerCase()) &&
     !/\p{L}/u.test(withoutCommonWords(withoutDays(clause.slice(name.length))));
   const [region] = shared
     .split(', ')
     .flatMap((clause) => findPlaces(clause, { bare: true }).filter((place) => isRegionIn(clause, place)));
-  return region ? `${name}, ${region.name}` : name;
+  return !region || (city && belongsTo(city, region.name)) ? name : `${name}, ${region.name}`;
 }
 
 /** Listed cities before other names, and not the other end of a journey unless that is all there is. */
