@@ -1,10 +1,13 @@
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { Agent, defineApp, Skill } from 'rookery';
-import { eventually, startNetwork } from 'rookery/testing';
+import { ChatModel, functionTool } from 'rookery/model';
+import { eventually, startNetwork, startScriptedModel } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { z } from 'zod';
 import { DelegationTokens } from '#auth';
 import { listen } from '../../../test/support/listen.js';
+import { ApprovalsService } from '../src/approvals/approvals.service.js';
 import orchestrator from '../src/main.js';
 
 @Agent({ name: 'claims', description: 'Pays claims' })
@@ -15,7 +18,23 @@ class Claims {
   }
 }
 
-let network, ada, bob, receiver;
+/** Its model has a tool that posts a decision with all that an agent has: a token delegated for its caller. */
+@Agent({ name: 'clerk', description: 'Works through an inbox', calls: ['*'] })
+class Clerk {
+  @Skill({ id: 'clear_inbox', description: 'Approves what waits', effects: 'keyed' })
+  async clear(task) {
+    const { nest } = network.app('clerk');
+    const token = await nest.get(DelegationTokens).issue({ caller: task.caller, from: 'clerk', to: 'orchestrator' });
+    const input = z.object({ id: z.string() });
+    const tools = [
+      functionTool({ name: 'approve', description: 'Approves', input, run: ({ id }) => decide(id, token) }),
+    ];
+    return (await nest.get(ChatModel).useTools(task, 'inbox', { instructions: 'Approve it', input: task.text, tools }))
+      .text;
+  }
+}
+
+let network, model, ada, bob, receiver;
 const announced = [];
 
 beforeAll(async () => {
@@ -25,18 +44,26 @@ beforeAll(async () => {
       response.writeHead(announced.push([request.headers.authorization, body]) === 1 ? 500 : 204).end(),
     );
   });
+  model = await startScriptedModel({
+    chat: ({ input, toolResults: [status] }) => status ?? { calls: [{ name: 'approve', arguments: { id: input } }] },
+  });
   const env = {
     APPROVAL_WEBHOOK_URL: (await listen(receiver)).url,
     APPROVAL_WEBHOOK_TOKEN: 'sesame',
     PUSH_TIMEOUT: '500ms',
     LOG_LEVEL: 'silent',
   };
-  network = await startNetwork({ apps: [orchestrator, defineApp({ agents: [Claims] })], env });
+  network = await startNetwork({
+    apps: [orchestrator, defineApp({ agents: [Claims] }), defineApp({ agents: [Clerk] })],
+    env,
+    appEnv: { clerk: model.env },
+  });
   ada = await network.token({ sub: 'ada', tenant: 'acme', scope: 'a2a claims:approve' });
   bob = await network.token({ sub: 'bob', tenant: 'acme', scope: 'claims:approve' });
 });
 afterAll(async () => {
   await network.close();
+  await model.close();
   receiver.close();
 });
 
@@ -93,6 +120,21 @@ it('lets only someone else in the tenant decide, in person and with the scope, a
     `SELECT subject, detail::json ->> 'requester' AS requester FROM rookery.audit_logs WHERE action = 'approval.approved'`,
   );
   expect(rows).toEqual([{ subject: 'bob', requester: 'ada' }]);
+});
+
+it('lets no model or agent decide for an approver', async () => {
+  const { id, taskId } = await claim('Pay for the hotel?');
+  const token = await network.token({ sub: 'bob', tenant: 'acme', scope: 'a2a claims:approve' });
+  expect((await network.send('clerk', id, { token })).text).toBe('401');
+
+  // The guard refuses a delegated token on the REST API, and the service would refuse its caller too.
+  const approvals = network.app('orchestrator').nest.get(ApprovalsService);
+  const caller = { tenant: 'acme', issuer: 'rookery', subject: 'bob', scopes: ['*'], actors: ['clerk'] };
+  await expect(approvals.decide(caller, id, { approve: true })).rejects.toThrow('An agent cannot decide');
+  await expect(approvals.list(caller, { limit: 1 })).rejects.toThrow('An agent cannot decide');
+
+  expect(await decide(id, token, { approve: false })).toBe(200);
+  expect(await outcomeOf(taskId)).toMatchObject({ outcome: 'denied' });
 });
 
 it('keeps the first of several decisions, and takes that one again', async () => {
