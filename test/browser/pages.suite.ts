@@ -80,7 +80,12 @@ describe('the other pages', () => {
     await restore();
     await button(page, 'Save').click();
     await page.getByRole('link', { name: 'Edit' }).click();
-    await editor.fill(`description: Passes it on\n${steps}`);
+    await editor.fill(`description: 'Passes #1 on' # A comment\n${steps}`);
+    const asked = page.waitForEvent('dialog');
+    void button(page, 'Save').click();
+    expect((await asked).message()).toContain('does not keep comments');
+    await (await asked).dismiss();
+    await editor.fill(`description: 'Passes #1 on'\n${steps}`);
     await button(page, 'Save').click();
     await expect
       .poll(() => region(page, 'Versions').getByRole('link').allInnerTexts())

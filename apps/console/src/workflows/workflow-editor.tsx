@@ -38,6 +38,8 @@ export function WorkflowEditor({ from, current }: { from?: Workflow; current?: n
       !confirm(`“${name}” is now at ${versionOf(latest)}, which this text was not written from. Replace it?`)
     )
       return undefined;
+    if (dropsComments(yaml, edited) && !confirm('A saved workflow does not keep comments. Save it without them?'))
+      return undefined;
     await rookery.workflows.save(name, yaml);
     form.clear();
     return linkTo('workflows', name);
@@ -55,7 +57,7 @@ export function WorkflowEditor({ from, current }: { from?: Workflow; current?: n
     <>
       <Heading
         title={from ? `Edit ${from.name}` : 'New workflow'}
-        about="YAML or JSON. Saving makes a new version, and runs under way keep theirs."
+        about="YAML or JSON. Saving makes a new version, without comments, and runs under way keep theirs."
       >
         {form.isEdited && (
           <button onClick={() => confirm('Discard your changes?') && form.clear()}>Discard changes</button>
@@ -108,6 +110,11 @@ export function WorkflowEditor({ from, current }: { from?: Workflow; current?: n
       </div>
     </>
   );
+}
+
+/** The server gives the definition back as it would store it, so a `#` that is gone from there began a comment. */
+function dropsComments(yaml: string, { definition }: Workflow): boolean {
+  return yaml.split('#').length > JSON.stringify(definition).split('#').length;
 }
 
 /** Has the server check the text whenever the typing pauses. `checked` is the last text that passed. */
