@@ -1,11 +1,12 @@
 import type { Agent } from '#api';
-import { rookery } from '../session/session.js';
 import { OutsideLink } from '../content/link.js';
 import { Json } from '../content/parts.js';
 import { href, type Route } from '../route.js';
+import { rookery } from '../session/session.js';
 import { always, useAction, useLoad } from '../ui/hooks.js';
-import { Facts, Heading, Section, Table } from '../ui/layout.js';
+import { Facts, Heading, Section } from '../ui/layout.js';
 import { Badge, Loaded, Problem } from '../ui/states.js';
+import { type Columns, noted, Table } from '../ui/table.js';
 import { Time } from '../ui/time.js';
 import { AgentBadge } from './agents-page.js';
 
@@ -55,30 +56,17 @@ export function AgentPage({ id = '' }: Route) {
   );
 }
 
+const INSTANCE_COLUMNS: Columns<Agent['instances'][number]> = {
+  Instance: ({ url, cardUrl, problem }) => noted(<OutsideLink url={cardUrl}>{url}</OutsideLink>, problem),
+  Health: ({ health }) => <Badge state={health} />,
+  Version: ({ version }) => version,
+  Protocol: ({ protocol, binding }) => `A2A ${protocol}, ${binding}`,
+  Checked: ({ checkedAt }) => <Time at={checkedAt} />,
+};
+
 function Instances({ agent }: { agent: Agent }) {
   if (agent.instances.length === 0) return <p class="muted">No instance is running.</p>;
-  return (
-    <Table columns={['Instance', 'Health', 'Version', 'Protocol', 'Checked']}>
-      {agent.instances.map(({ url, cardUrl, health, problem, version, protocol, binding, checkedAt }) => (
-        <tr key={url}>
-          <td>
-            <OutsideLink url={cardUrl}>{url}</OutsideLink>
-            <small>{problem}</small>
-          </td>
-          <td>
-            <Badge state={health} />
-          </td>
-          <td>{version}</td>
-          <td>
-            A2A {protocol}, {binding}
-          </td>
-          <td>
-            <Time at={checkedAt} />
-          </td>
-        </tr>
-      ))}
-    </Table>
-  );
+  return <Table rows={agent.instances} columns={INSTANCE_COLUMNS} keyOf={({ url }) => url} />;
 }
 
 function Skill({ skill }: { skill: Agent['skills'][number] }) {

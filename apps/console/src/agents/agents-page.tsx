@@ -1,14 +1,30 @@
-import type { Agent } from '#api';
 import { useState } from 'preact/hooks';
-import { rookery } from '../session/session.js';
+import type { Agent } from '#api';
 import { href, type Route } from '../route.js';
+import { rookery } from '../session/session.js';
 import { Filters } from '../ui/forms.js';
 import { always, useLoad } from '../ui/hooks.js';
-import { Heading, Pager, Table } from '../ui/layout.js';
-import { Badge, Empty, Loaded } from '../ui/states.js';
+import { Heading } from '../ui/layout.js';
+import { Badge, Empty } from '../ui/states.js';
+import { type Columns, noted, PagedTable } from '../ui/table.js';
 import { RegisterDialog } from './register-dialog.js';
 
 export const AgentBadge = ({ agent }: { agent: Agent }) => <Badge state={agent.enabled ? agent.health : 'disabled'} />;
+
+const COLUMNS: Columns<Agent> = {
+  Agent: ({ name, description }) => noted(<a href={href(`agents/${name}`)}>{name}</a>, description),
+  Health: (agent) => <AgentBadge agent={agent} />,
+  Versions: ({ version, instances }) => [...new Set([version, ...instances.map((one) => one.version)])].join(', '),
+  Instances: ({ instances }) =>
+    `${instances.filter(({ health }) => health === 'healthy').length} of ${instances.length}`,
+  Skills: ({ skills }) => (
+    <div class="row tight">
+      {skills.map(({ id }) => (
+        <code key={id}>{id}</code>
+      ))}
+    </div>
+  ),
+};
 
 export function AgentsPage({ query }: Route) {
   const agents = useLoad((options) => rookery.agents.list(query, options), [query], always);
@@ -29,50 +45,9 @@ export function AgentsPage({ query }: Route) {
           { name: 'skill', label: 'Skill' },
         ]}
       />
-      <Loaded from={agents}>
-        {({ items, nextCursor }) =>
-          items.length === 0 ? (
-            <Empty title="No agents found">
-              Change the search, start an agent beside the network, or register one.
-            </Empty>
-          ) : (
-            <>
-              <Table columns={['Agent', 'Health', 'Versions', 'Instances', 'Skills']}>
-                {items.map((agent) => (
-                  <AgentRow key={agent.name} agent={agent} />
-                ))}
-              </Table>
-              <Pager path="agents" query={query} next={nextCursor} />
-            </>
-          )
-        }
-      </Loaded>
+      <PagedTable from={agents} path="agents" query={query} columns={COLUMNS} keyOf={({ name }) => name}>
+        <Empty title="No agents found">Change the search, start an agent beside the network, or register one.</Empty>
+      </PagedTable>
     </>
-  );
-}
-
-function AgentRow({ agent }: { agent: Agent }) {
-  const { name, description, version, instances, skills } = agent;
-  return (
-    <tr>
-      <td>
-        <a href={href(`agents/${name}`)}>{name}</a>
-        <small>{description}</small>
-      </td>
-      <td>
-        <AgentBadge agent={agent} />
-      </td>
-      <td>{[...new Set([version, ...instances.map((instance) => instance.version)])].join(', ')}</td>
-      <td>
-        {instances.filter(({ health }) => health === 'healthy').length} of {instances.length}
-      </td>
-      <td>
-        <div class="row tight">
-          {skills.map(({ id }) => (
-            <code key={id}>{id}</code>
-          ))}
-        </div>
-      </td>
-    </tr>
   );
 }

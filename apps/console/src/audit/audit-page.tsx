@@ -4,9 +4,10 @@ import type { Route } from '../route.js';
 import { rookery, statusOf } from '../session/session.js';
 import { fieldsOf, type Filter, Filters } from '../ui/forms.js';
 import { always, useAction, useLoad } from '../ui/hooks.js';
-import { Heading, Pager } from '../ui/layout.js';
+import { Heading } from '../ui/layout.js';
 import { Empty, Loaded, Problem } from '../ui/states.js';
-import { AuditTable } from './audit-table.js';
+import { PagedTable } from '../ui/table.js';
+import { AUDIT_TABLE } from './audit-table.js';
 
 const FILTERS: Filter[] = [
   { name: 'q', label: 'Words in the detail' },
@@ -42,18 +43,9 @@ export function AuditPage({ query }: Route) {
       </Heading>
       <Problem message={download.error?.message} />
       <Filters path="audit" filters={FILTERS} query={query} formRef={filters} />
-      <Loaded from={log}>
-        {({ items, nextCursor }) =>
-          items.length === 0 ? (
-            <Empty title="No entries found">Change the filters. An action may be a whole kind, such as “task”.</Empty>
-          ) : (
-            <>
-              <AuditTable entries={items} />
-              <Pager path="audit" query={query} next={nextCursor} />
-            </>
-          )
-        }
-      </Loaded>
+      <PagedTable from={log} path="audit" query={query} {...AUDIT_TABLE}>
+        <Empty title="No entries found">Change the filters. An action may be a whole kind, such as “task”.</Empty>
+      </PagedTable>
     </>
   );
 }

@@ -1,29 +1,25 @@
 import type { AuditEntry } from '#api';
 import { href } from '../route.js';
-import { Table } from '../ui/layout.js';
+import { type Columns, noted } from '../ui/table.js';
 import { Time } from '../ui/time.js';
 
-export function AuditTable({ entries }: { entries: AuditEntry[] }) {
-  return (
-    <Table columns={['Time', 'Action', 'User', 'Tenant', 'Agent', 'Detail']}>
-      {entries.map(({ id, at, action, subject, tenant, actors, agent, taskId, detail }) => (
-        <tr key={id} class="entry">
-          <td>
-            <Time at={at} />
-          </td>
-          <td>{taskId ? <a href={href(`tasks/${taskId}`)}>{action}</a> : action}</td>
-          <td>
-            {subject}
-            {actors.length > 0 && <small>through {actors.toReversed().join(', ')}</small>}
-          </td>
-          <td>{tenant}</td>
-          <td>{agent}</td>
-          <td class="detail">{describe(detail)}</td>
-        </tr>
-      ))}
-    </Table>
-  );
-}
+const columns: Columns<AuditEntry> = {
+  Time: ({ at }) => <Time at={at} />,
+  Action: ({ action, taskId }) => (taskId ? <a href={href(`tasks/${taskId}`)}>{action}</a> : action),
+  User: ({ subject, actors }) =>
+    actors.length > 0 ? noted(subject, `through ${actors.toReversed().join(', ')}`) : subject,
+  Tenant: ({ tenant }) => tenant,
+  Agent: ({ agent }) => agent,
+  Detail: ({ detail }) => describe(detail),
+};
+
+/** The props with which a table shows rows of the audit log. */
+export const AUDIT_TABLE = {
+  columns,
+  keyOf: ({ id }: AuditEntry) => id,
+  rowClass: 'entry',
+  cellClasses: { Detail: 'detail' },
+};
 
 function describe(value: unknown, separator = ' · '): string {
   if (Array.isArray(value)) return value.map((item) => describe(item, ', ')).join('; ');

@@ -1,11 +1,11 @@
 import { useState } from 'preact/hooks';
-import type { Call } from '#api';
+import type { Attempt, Call } from '#api';
 import { isTerminal } from '#protocol/states';
 import { Parts, partsOf } from '../content/parts.js';
 import { Graph, type GraphNode } from '../graph/graph.js';
 import { href } from '../route.js';
-import { Table } from '../ui/layout.js';
 import { Badge, Problem } from '../ui/states.js';
+import { type Columns, noted, Table } from '../ui/table.js';
 import { duration } from '../ui/time.js';
 import type { TaskStory, Work } from './task-story.js';
 import { attemptNote, attemptState } from './timeline.js';
@@ -47,6 +47,14 @@ function remarkOn({ state, attemptLog, wait, undo, inherited }: Call): string {
 }
 
 function StepDetail({ step, linksChildren }: { step: Call; linksChildren: boolean }) {
+  const nameOf = ({ agent, skill, taskId }: Attempt) =>
+    taskId && linksChildren ? <a href={href(`tasks/${taskId}`)}>{`${agent}/${skill}`}</a> : `${agent}/${skill}`;
+  const columns: Columns<Attempt> = {
+    Attempt: (attempt, index) => noted(nameOf(attempt), attemptNote(attempt, index)),
+    Version: ({ version }) => version,
+    Outcome: (attempt) => noted(<Badge state={attemptState(attempt, step)} />, attempt.failure?.message),
+    Took: ({ startedAt, endedAt }) => endedAt && duration(startedAt, endedAt),
+  };
   return (
     <div class="stack" role="region" aria-label="Selected step">
       <div class="row">
@@ -55,28 +63,7 @@ function StepDetail({ step, linksChildren }: { step: Call; linksChildren: boolea
       </div>
       <Problem message={step.error && (step.error.message || step.error.code)} />
       <Parts parts={partsOf(step)} />
-      {step.attemptLog.length > 0 && (
-        <Table columns={['Attempt', 'Version', 'Outcome', 'Took']}>
-          {step.attemptLog.map((attempt, index) => {
-            const { agent, skill, version, taskId, failure, startedAt, endedAt } = attempt;
-            const name = `${agent}/${skill}`;
-            return (
-              <tr key={index}>
-                <td>
-                  {taskId && linksChildren ? <a href={href(`tasks/${taskId}`)}>{name}</a> : name}
-                  <small>{attemptNote(attempt, index)}</small>
-                </td>
-                <td>{version}</td>
-                <td>
-                  <Badge state={attemptState(attempt, step)} />
-                  <small>{failure?.message}</small>
-                </td>
-                <td>{endedAt && duration(startedAt, endedAt)}</td>
-              </tr>
-            );
-          })}
-        </Table>
-      )}
+      {step.attemptLog.length > 0 && <Table rows={step.attemptLog} columns={columns} />}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import type { Artifact, Part, Run } from '#api';
 import { isTerminal } from '#protocol/states';
-import { AuditTable } from '../audit/audit-table.js';
+import { AUDIT_TABLE } from '../audit/audit-table.js';
 import { Json, Outcome, Parts, partsOf } from '../content/parts.js';
 import { AnswerControls } from '../content/question.js';
 import { RoutingReasons } from '../content/routing-reasons.js';
@@ -8,6 +8,7 @@ import { href, linkTo, type Route } from '../route.js';
 import { useLoad } from '../ui/hooks.js';
 import { Facts, Heading, Section } from '../ui/layout.js';
 import { Badge, Loaded, Problem } from '../ui/states.js';
+import { Table } from '../ui/table.js';
 import { duration, Time } from '../ui/time.js';
 import { RunGraph } from './run-graph.js';
 import { StepsTable, tokensOf } from './steps-table.js';
@@ -120,7 +121,7 @@ function Story({ id, story, reload }: Props) {
       )}
       {audit && (
         <Section title="Audit trail">
-          <AuditTable entries={audit.items} />
+          <Table rows={audit.items} {...AUDIT_TABLE} />
           {audit.nextCursor && <a href={href('audit', { taskId: id })}>See all of it</a>}
         </Section>
       )}

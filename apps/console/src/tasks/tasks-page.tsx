@@ -6,11 +6,21 @@ import { href, linkTo, type Route } from '../route.js';
 import { rookery } from '../session/session.js';
 import { fieldsOf, type Filter, Filters } from '../ui/forms.js';
 import { always, useLoad } from '../ui/hooks.js';
-import { Heading, Pager, Table } from '../ui/layout.js';
-import { Badge, Empty, Loaded } from '../ui/states.js';
+import { Heading } from '../ui/layout.js';
+import { Badge, Empty } from '../ui/states.js';
+import { type Columns, noted, PagedTable } from '../ui/table.js';
 import { duration, Time } from '../ui/time.js';
 import { type BulkAction, BulkDialog } from './bulk-dialog.js';
 import { EVERY_AGENT, findTasks, type Row } from './task-list.js';
+
+const columns: Columns<Row> = {
+  Task: titleOf,
+  State: ({ state }) => <Badge state={state} />,
+  User: ({ owner = 'you' }) => owner,
+  Started: ({ createdAt }) => <Time at={createdAt} />,
+  Took: ({ state, createdAt, updatedAt }) => duration(createdAt, isTerminal(state) ? updatedAt : undefined),
+};
+const TABLE = { columns, keyOf: ({ id }: Row) => id, cellClasses: { Took: 'figure' } };
 
 function filtersFor(agents: Agent[], isEveryones: boolean, rows: Row[], query: Fields): Filter[] {
   const targets = agents.flatMap(({ name, skills }) => [name, ...skills.map(({ id }) => `${name}/${id}`)]);
@@ -58,49 +68,21 @@ export function TasksPage({ query }: Route) {
         query={query}
         formRef={filters}
       />
-      <Loaded from={tasks}>
-        {({ items, nextCursor }) =>
-          items.length === 0 ? (
-            <Empty title="No tasks found">
-              Change the filters, or <a href={href('chat')}>ask something</a>. New tasks appear by themselves.
-            </Empty>
-          ) : (
-            <>
-              <Table columns={['Task', 'State', 'User', 'Started', 'Took']}>
-                {items.map((task) => (
-                  <TaskRow key={task.id} task={task} />
-                ))}
-              </Table>
-              <Pager path="tasks" query={query} next={nextCursor} />
-            </>
-          )
-        }
-      </Loaded>
+      <PagedTable from={tasks} path="tasks" query={query} {...TABLE}>
+        <Empty title="No tasks found">
+          Change the filters, or <a href={href('chat')}>ask something</a>. New tasks appear by themselves.
+        </Empty>
+      </PagedTable>
     </>
   );
 }
 
-function TaskRow({ task }: { task: Row }) {
-  const { id, agent, skill, request, skills, state, owner = 'you', actor, createdAt, updatedAt } = task;
+function titleOf({ id, agent, skill, request, skills, actor }: Row) {
   const what = skills ? skills.join(', ') : `${agent}/${skill}`;
-  return (
-    <tr>
-      <td>
-        <a href={linkTo('tasks', id)} class="request" dir="auto">
-          {request || what || 'A run'}
-        </a>
-        <small>
-          {[request && what, actor && `called by ${actor}`, `…${id.slice(-8)}`].filter(Boolean).join(' · ')}
-        </small>
-      </td>
-      <td>
-        <Badge state={state} />
-      </td>
-      <td>{owner}</td>
-      <td>
-        <Time at={createdAt} />
-      </td>
-      <td class="figure">{duration(createdAt, isTerminal(state) ? updatedAt : undefined)}</td>
-    </tr>
+  return noted(
+    <a href={linkTo('tasks', id)} class="request" dir="auto">
+      {request || what || 'A run'}
+    </a>,
+    [request && what, actor && `called by ${actor}`, `…${id.slice(-8)}`].filter(Boolean).join(' · '),
   );
 }

@@ -1,4 +1,4 @@
-import type { Workflow } from '#api';
+import type { Workflow, WorkflowVersion } from '#api';
 import { useAttachments } from '../content/attachments.js';
 import { type InputField, InputFields, valuesOf } from '../content/input-fields.js';
 import { sendOnce, useForm } from '../drafts.js';
@@ -6,8 +6,9 @@ import { linkTo, type Route } from '../route.js';
 import { rookery } from '../session/session.js';
 import { submitting } from '../ui/forms.js';
 import { useAction, useLoad } from '../ui/hooks.js';
-import { Heading, Section, Table } from '../ui/layout.js';
+import { Heading, Section } from '../ui/layout.js';
 import { Badge, Loaded, Problem } from '../ui/states.js';
+import { type Columns, Table } from '../ui/table.js';
 import { Time } from '../ui/time.js';
 import { WorkflowEditor } from './workflow-editor.js';
 import { versionOf, WorkflowGraph } from './workflow-graph.js';
@@ -52,23 +53,7 @@ export function WorkflowPage({ id = '', query: { version = '', edit } }: Route) 
             )}
             {versions.length > 0 && (
               <Section title="Versions">
-                <Table columns={['Version', 'Saved by', 'Saved']}>
-                  {versions.map((one) => (
-                    <tr key={one.version}>
-                      <td>
-                        <a
-                          href={linkTo('workflows', id, {
-                            version: one.version === current.version ? '' : `${one.version}`,
-                          })}
-                        >
-                          {versionOf(one)}
-                        </a>
-                      </td>
-                      <td>{one.savedBy}</td>
-                      <td>{one.savedAt && <Time at={one.savedAt} />}</td>
-                    </tr>
-                  ))}
-                </Table>
+                <Table rows={versions} columns={versionColumns(current)} />
               </Section>
             )}
           </>
@@ -77,6 +62,16 @@ export function WorkflowPage({ id = '', query: { version = '', edit } }: Route) 
     </Loaded>
   );
 }
+
+const versionColumns = ({ name, version }: Workflow): Columns<WorkflowVersion> => ({
+  Version: (one) => (
+    <a href={linkTo('workflows', name, { version: one.version === version ? '' : `${one.version}` })}>
+      {versionOf(one)}
+    </a>
+  ),
+  'Saved by': ({ savedBy }) => savedBy,
+  Saved: ({ savedAt }) => savedAt && <Time at={savedAt} />,
+});
 
 function RunForm({ workflow: { name, inputs: declared, takes } }: { workflow: Workflow }) {
   const inputs: InputField[] = declared.map((input) => ({ ...input, required: input.default === undefined }));

@@ -1,10 +1,18 @@
+import type { WorkflowSummary } from '#api';
+import { href, type Route } from '../route.js';
 import { rookery } from '../session/session.js';
+import { useLoad } from '../ui/hooks.js';
+import { Heading } from '../ui/layout.js';
+import { Empty } from '../ui/states.js';
+import { type Columns, noted, PagedTable } from '../ui/table.js';
 import { WorkflowEditor } from './workflow-editor.js';
 import { versionOf } from './workflow-graph.js';
-import { href, type Route } from '../route.js';
-import { useLoad } from '../ui/hooks.js';
-import { Heading, Pager, Table } from '../ui/layout.js';
-import { Empty, Loaded } from '../ui/states.js';
+
+const COLUMNS: Columns<WorkflowSummary> = {
+  Workflow: ({ name, description }) => noted(<a href={href(`workflows/${name}`)}>{name}</a>, description),
+  Version: versionOf,
+  'Saved by': ({ savedBy }) => savedBy,
+};
 
 export function WorkflowsPage({ query }: Route) {
   return query.new ? <WorkflowEditor /> : <WorkflowList query={query} />;
@@ -19,29 +27,9 @@ function WorkflowList({ query }: Pick<Route, 'query'>) {
           New workflow
         </a>
       </Heading>
-      <Loaded from={workflows}>
-        {({ items, nextCursor }) =>
-          items.length === 0 ? (
-            <Empty title="No workflows yet">Write one here, or save a file with the command line.</Empty>
-          ) : (
-            <>
-              <Table columns={['Workflow', 'Version', 'Saved by']}>
-                {items.map((workflow) => (
-                  <tr key={workflow.name}>
-                    <td>
-                      <a href={href(`workflows/${workflow.name}`)}>{workflow.name}</a>
-                      <small>{workflow.description}</small>
-                    </td>
-                    <td>{versionOf(workflow)}</td>
-                    <td>{workflow.savedBy}</td>
-                  </tr>
-                ))}
-              </Table>
-              <Pager path="workflows" query={query} next={nextCursor} />
-            </>
-          )
-        }
-      </Loaded>
+      <PagedTable from={workflows} path="workflows" query={query} columns={COLUMNS}>
+        <Empty title="No workflows yet">Write one here, or save a file with the command line.</Empty>
+      </PagedTable>
     </>
   );
 }
