@@ -1,10 +1,19 @@
+import type { Firing } from '#api';
 import { href, linkTo, type Route } from '../route.js';
 import { rookery } from '../session/session.js';
 import { always, useAction, useLoad } from '../ui/hooks.js';
-import { Facts, Heading, Section, Table } from '../ui/layout.js';
+import { Facts, Heading, Section } from '../ui/layout.js';
 import { Badge, Loaded, Problem } from '../ui/states.js';
+import { type Columns, noted, Table } from '../ui/table.js';
 import { Time } from '../ui/time.js';
 import { ScheduleForm } from './schedule-form.js';
+
+const HISTORY_COLUMNS: Columns<Firing> = {
+  Due: ({ scheduledAt }) => <Time at={scheduledAt} />,
+  Outcome: ({ outcome, taskId, reason }) =>
+    noted(taskId ? <a href={linkTo('tasks', taskId)}>{outcome}</a> : outcome, reason),
+  Run: ({ state }) => state && <Badge state={state} />,
+};
 
 export function SchedulePage({ id = '' }: Route) {
   const loading = useLoad((options) => rookery.schedules.get(id, options), [id], always);
@@ -37,20 +46,7 @@ export function SchedulePage({ id = '' }: Route) {
           </Section>
           <Section title="History">
             {schedule.history?.length ? (
-              <Table columns={['Due', 'Outcome', 'Run']}>
-                {schedule.history.map(({ scheduledAt, outcome, taskId, state, reason }) => (
-                  <tr key={scheduledAt}>
-                    <td>
-                      <Time at={scheduledAt} />
-                    </td>
-                    <td>
-                      {taskId ? <a href={linkTo('tasks', taskId)}>{outcome}</a> : outcome}
-                      <small>{reason}</small>
-                    </td>
-                    <td>{state && <Badge state={state} />}</td>
-                  </tr>
-                ))}
-              </Table>
+              <Table rows={schedule.history} columns={HISTORY_COLUMNS} keyOf={({ scheduledAt }) => scheduledAt} />
             ) : (
               <p class="muted">It has not been due yet.</p>
             )}

@@ -1,10 +1,24 @@
+import type { Schedule } from '#api';
 import { href, linkTo, type Route } from '../route.js';
 import { rookery } from '../session/session.js';
 import { always, useLoad } from '../ui/hooks.js';
-import { Heading, Pager, Section, Table } from '../ui/layout.js';
-import { Badge, Empty, Loaded } from '../ui/states.js';
+import { Heading, Section } from '../ui/layout.js';
+import { Badge, Empty } from '../ui/states.js';
+import { type Columns, PagedTable } from '../ui/table.js';
 import { Time } from '../ui/time.js';
 import { ScheduleForm } from './schedule-form.js';
+
+const COLUMNS: Columns<Schedule> = {
+  Schedule: ({ name }) => <a href={linkTo('schedules', name)}>{name}</a>,
+  When: ({ cron, timeZone }) => (
+    <>
+      <code>{cron}</code> {timeZone}
+    </>
+  ),
+  Runs: ({ skill }) => skill,
+  As: ({ owner }) => owner,
+  Next: ({ nextAt }) => (nextAt ? <Time at={nextAt} /> : <Badge state="paused" />),
+};
 
 export function SchedulesPage({ query }: Route) {
   if (!query.new) return <ScheduleList query={query} />;
@@ -27,32 +41,9 @@ function ScheduleList({ query }: Pick<Route, 'query'>) {
           New schedule
         </a>
       </Heading>
-      <Loaded from={schedules}>
-        {({ items, nextCursor }) =>
-          items.length === 0 ? (
-            <Empty title="No schedules yet">A schedule starts a run at each time that its cron expression names.</Empty>
-          ) : (
-            <>
-              <Table columns={['Schedule', 'When', 'Runs', 'As', 'Next']}>
-                {items.map(({ name, cron, timeZone, skill, owner, nextAt }) => (
-                  <tr key={name}>
-                    <td>
-                      <a href={linkTo('schedules', name)}>{name}</a>
-                    </td>
-                    <td>
-                      <code>{cron}</code> {timeZone}
-                    </td>
-                    <td>{skill}</td>
-                    <td>{owner}</td>
-                    <td>{nextAt ? <Time at={nextAt} /> : <Badge state="paused" />}</td>
-                  </tr>
-                ))}
-              </Table>
-              <Pager path="schedules" query={query} next={nextCursor} />
-            </>
-          )
-        }
-      </Loaded>
+      <PagedTable from={schedules} path="schedules" query={query} columns={COLUMNS} keyOf={({ name }) => name}>
+        <Empty title="No schedules yet">A schedule starts a run at each time that its cron expression names.</Empty>
+      </PagedTable>
     </>
   );
 }

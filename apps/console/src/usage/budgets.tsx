@@ -3,8 +3,9 @@ import { useForm } from '../drafts.js';
 import { rookery } from '../session/session.js';
 import { Field, submitting } from '../ui/forms.js';
 import { always, useAction, useLoad } from '../ui/hooks.js';
-import { Section, Table } from '../ui/layout.js';
+import { Section } from '../ui/layout.js';
 import { Loaded, Problem } from '../ui/states.js';
+import { type Columns, noted, Table } from '../ui/table.js';
 
 export const figure = (value?: number) => value?.toLocaleString(undefined, { maximumFractionDigits: 4 });
 
@@ -13,6 +14,27 @@ export function Budgets() {
   const remove = useAction(async (name: string) => {
     if (confirm(`Delete the budget ${name}?`)) await rookery.budgets.delete(name).then(budgets.reload);
   });
+  const columns: Columns<Budget> = {
+    Budget: ({ name, subject, agent }) =>
+      noted(
+        name,
+        [subject && `user ${subject}`, agent && `agent ${agent}`].filter(Boolean).join(', ') || 'the whole tenant',
+      ),
+    Limit: ({ tokens, cost, per }) =>
+      `${tokens === undefined ? `a cost of ${figure(cost)}` : `${figure(tokens)} tokens`} a ${per}`,
+    Spent: ({ name, tokens, cost, spent }) =>
+      spent !== undefined && (
+        <>
+          <meter aria-label={`Spent of ${name}`} value={spent} max={tokens ?? cost} /> {figure(spent)}
+        </>
+      ),
+    Change: ({ name }) => (
+      <button class="link danger" aria-label={`Delete ${name}`} onClick={() => remove.run(name)}>
+        Delete
+      </button>
+    ),
+  };
+
   return (
     <Section title="Budgets">
       <Problem message={remove.error?.message} />
@@ -21,34 +43,7 @@ export function Budgets() {
           items.length === 0 ? (
             <p class="muted">There is no budget, so use is not limited.</p>
           ) : (
-            <Table columns={['Budget', 'Limit', 'Spent', 'Change']}>
-              {items.map(({ name, tokens, cost, per, subject, agent, spent }) => (
-                <tr key={name}>
-                  <td>
-                    {name}
-                    <small>
-                      {[subject && `user ${subject}`, agent && `agent ${agent}`].filter(Boolean).join(', ') ||
-                        'the whole tenant'}
-                    </small>
-                  </td>
-                  <td>
-                    {tokens === undefined ? `a cost of ${figure(cost)}` : `${figure(tokens)} tokens`} a {per}
-                  </td>
-                  <td>
-                    {spent !== undefined && (
-                      <>
-                        <meter aria-label={`Spent of ${name}`} value={spent} max={tokens ?? cost} /> {figure(spent)}
-                      </>
-                    )}
-                  </td>
-                  <td>
-                    <button class="link danger" aria-label={`Delete ${name}`} onClick={() => remove.run(name)}>
-                      Delete
-                    </button>
-                  </td>
-                </tr>
-              ))}
-            </Table>
+            <Table rows={items} columns={columns} keyOf={({ name }) => name} />
           )
         }
       </Loaded>

@@ -3,8 +3,9 @@ import { linkTo, type Route } from '../route.js';
 import { rookery } from '../session/session.js';
 import { type Filter, Filters } from '../ui/forms.js';
 import { useLoad } from '../ui/hooks.js';
-import { Facts, Heading, Section, Table } from '../ui/layout.js';
+import { Facts, Heading, Section } from '../ui/layout.js';
 import { Loaded } from '../ui/states.js';
+import { type Columns, Table } from '../ui/table.js';
 import { Budgets, figure } from './budgets.js';
 
 const FILTERS: Filter[] = [
@@ -12,6 +13,8 @@ const FILTERS: Filter[] = [
   { name: 'since', label: 'Since (UTC)', type: 'date' },
   { name: 'until', label: 'Before (UTC)', type: 'date' },
 ];
+
+const FIGURES = { Calls: 'figure', 'Tokens in': 'figure', 'Tokens out': 'figure', Cost: 'figure' };
 
 export function UsagePage({ query }: Route) {
   const usage = useLoad(async (options) => ({ ...(await rookery.usage(query, options)), by: query.by }), [query]);
@@ -35,6 +38,13 @@ export function UsagePage({ query }: Route) {
 
 function Report({ report }: { report: UsageReport & { by?: string } }) {
   const { calls, inputTokens, outputTokens, cost, unpricedCalls, items, by } = report;
+  const columns: Columns<UsageReport['items'][number]> = {
+    Group: ({ key }) => (by === 'run' ? <a href={linkTo('tasks', key)}>{key}</a> : key),
+    Calls: (group) => figure(group.calls),
+    'Tokens in': (group) => figure(group.inputTokens),
+    'Tokens out': (group) => figure(group.outputTokens),
+    Cost: (group) => figure(group.cost),
+  };
   return (
     <>
       <Facts
@@ -46,18 +56,7 @@ function Report({ report }: { report: UsageReport & { by?: string } }) {
           'Calls with no price': unpricedCalls > 0 && figure(unpricedCalls),
         }}
       />
-      <Table columns={['Group', 'Calls', 'Tokens in', 'Tokens out', 'Cost']}>
-        {items.map(({ key, ...item }) => (
-          <tr key={key}>
-            <td>{by === 'run' ? <a href={linkTo('tasks', key)}>{key}</a> : key}</td>
-            {[item.calls, item.inputTokens, item.outputTokens, item.cost].map((value, index) => (
-              <td key={index} class="figure">
-                {figure(value)}
-              </td>
-            ))}
-          </tr>
-        ))}
-      </Table>
+      <Table rows={items} columns={columns} cellClasses={FIGURES} />
     </>
   );
 }
