@@ -1,7 +1,5 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { href } from '../route.js';
-import type { Fields } from '../drafts.js';
 
 interface HeadingProps {
   title: string;
@@ -49,45 +47,6 @@ export function Facts({ of }: { of: Record<string, ComponentChildren> }) {
           </div>
         ))}
     </dl>
-  );
-}
-
-export function Table({ columns, children }: { columns: string[]; children: ComponentChildren }) {
-  // On a phone, each row is a card, and the styles put its column's name before each cell.
-  const labels = Object.fromEntries(columns.map((column, index) => [`--column-${index + 1}`, JSON.stringify(column)]));
-  return (
-    <div class="table" style={labels}>
-      <table>
-        <thead>
-          <tr>
-            {columns.map((column) => (
-              <th key={column} scope="col">
-                {column}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>{children}</tbody>
-      </table>
-    </div>
-  );
-}
-
-export function Pager({ path, query, next }: { path: string; query: Fields; next: string | null }) {
-  if (!next && !query.cursor) return null;
-  return (
-    <nav class="row" aria-label="Pages">
-      {query.cursor && (
-        <a class="button" href={href(path, { ...query, cursor: '' })}>
-          First page
-        </a>
-      )}
-      {next && (
-        <a class="button" href={href(path, { ...query, cursor: next })}>
-          Next page
-        </a>
-      )}
-    </nav>
   );
 }
 
