@@ -2,10 +2,11 @@ import { Option } from 'commander';
 import type { Agent } from '#api';
 import { list as listOf } from '#config';
 import { path } from '#rest-client';
+import { deletion } from '../client/actions.js';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples, parsedBy } from '../options.js';
-import { print, printJson, printList, printResult, table } from '../terminal/output.js';
+import { print, printJson, printList, table } from '../terminal/output.js';
 
 const list = clientCommand('list')
   .description('list the agents, with their health and skills')
@@ -15,13 +16,13 @@ const list = clientCommand('list')
     const api = await connect(options);
     printList(
       await api.list<Agent>('/agents', { skill: options.skill, q: options.search }),
-      {
-        name: (agent) => agent.name,
-        version: (agent) => agent.version,
-        health: healthOf,
-        instances: (agent) => agent.instances.length,
-        skills: (agent) => agent.skills.map((skill) => skill.id).join(', '),
-      },
+      ({ name, version, instances, skills, ...agent }) => ({
+        name,
+        version,
+        health: healthOf(agent),
+        instances: instances.length,
+        skills: skills.map(({ id }) => id).join(', '),
+      }),
       { ...options, empty: 'No agent is registered that matches.' },
     );
   });
@@ -50,10 +51,7 @@ const add = clientCommand('add')
 const remove = clientCommand('remove')
   .description('delete an agent from the registry')
   .argument('<name>')
-  .action(async (name: string, options: ConnectionOptions) => {
-    await (await connect(options)).request('DELETE', path`/agents/${name}`);
-    printResult({ name, removed: true }, `Removed ${name}.`, options);
-  });
+  .action(deletion('/agents', 'name', 'Removed'));
 
 const toggle = (verb: string, enabled: boolean, description: string) =>
   clientCommand(verb)
@@ -74,7 +72,7 @@ export const agents = new CommandGroup('agents', [list, show, add, disable, enab
     examples('agents', 'agents --skill SKILL --json', 'agents show NAME', 'agents add http://127.0.0.1:9101'),
   );
 
-function healthOf({ enabled, health }: Agent): string {
+function healthOf({ enabled, health }: Pick<Agent, 'enabled' | 'health'>): string {
   return enabled ? health : 'disabled';
 }
 

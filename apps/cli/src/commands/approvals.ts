@@ -1,25 +1,22 @@
 import type { Approval, DecidedApproval } from '#api';
 import { path } from '#rest-client';
+import { listing } from '../client/actions.js';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
-import { printList, printResult } from '../terminal/output.js';
+import { printResult } from '../terminal/output.js';
 
 const list = clientCommand('list')
   .description('list those that you may decide')
-  .action(async (options: ConnectionOptions) => {
-    printList(
-      await (await connect(options)).list<Approval>('/approvals'),
-      {
-        id: (approval) => approval.id,
-        requester: (approval) => approval.requester,
-        expires: (approval) => approval.expiresAt,
-        text: (approval) => approval.text,
-        data: (approval) => JSON.stringify(approval.data),
-      },
-      options,
-    );
-  });
+  .action(
+    listing<Approval>('/approvals', ({ id, requester, expiresAt: expires, text, data }) => ({
+      id,
+      requester,
+      expires,
+      text,
+      data: JSON.stringify(data),
+    })),
+  );
 
 const decide = (name: 'approve' | 'deny') =>
   clientCommand(name)

@@ -15,15 +15,15 @@ type FilterOptions = ConnectionOptions &
 
 const FOLLOW_EVERY_MS = 1000;
 
-const COLUMNS = {
-  id: (entry: AuditEntry) => entry.id,
-  at: (entry: AuditEntry) => entry.at,
-  action: (entry: AuditEntry) => entry.action,
-  by: (entry: AuditEntry) => [entry.subject, ...entry.actors.toReversed()].join(' > '),
-  agent: (entry: AuditEntry) => entry.agent,
-  task: (entry: AuditEntry) => entry.taskId,
-  detail: (entry: AuditEntry) => (entry.detail === null ? null : JSON.stringify(entry.detail)),
-};
+const rowOf = ({ id, at, action, subject, actors, agent, taskId, detail }: AuditEntry) => ({
+  id,
+  at,
+  action,
+  by: [subject, ...actors.toReversed()].join(' > '),
+  agent,
+  task: taskId,
+  detail: detail === null ? null : JSON.stringify(detail),
+});
 
 function filtered(name: string): Command {
   return clientCommand(name)
@@ -52,7 +52,7 @@ const list = filtered('list')
     const newest = { ...query, order: 'desc', limit: Math.min(options.limit, 500) };
     const entries = (await api.list<AuditEntry>('/audit', newest, options.limit)).reverse();
     if (options.follow) await follow(api, query, entries, options);
-    else printList(entries, COLUMNS, options);
+    else printList(entries, rowOf, options);
   });
 
 async function follow(
@@ -61,10 +61,9 @@ async function follow(
   first: AuditEntry[],
   { json }: ConnectionOptions,
 ): Promise<never> {
-  const cells = (entry: AuditEntry) => Object.values(COLUMNS).map((cellOf) => cellOf(entry));
   let cursor: string | undefined;
   for (let entries = first; ;) {
-    for (const entry of entries) print(json ? JSON.stringify(entry) : table([cells(entry)]));
+    for (const entry of entries) print(json ? JSON.stringify(entry) : table([Object.values(rowOf(entry))]));
     cursor = entries.at(-1)?.id ?? cursor;
     if (entries.length === 0) await sleep(FOLLOW_EVERY_MS);
     ({ items: entries } = await api.get<Page<AuditEntry>>('/audit', { ...query, cursor, limit: 500 }));

@@ -1,15 +1,17 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Budget } from '#api';
 import { path } from '#rest-client';
+import { deletion, listing } from '../client/actions.js';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
-import { printList, printResult } from '../terminal/output.js';
+import { printResult } from '../terminal/output.js';
 
 const named = (name: string, description: string) =>
   clientCommand(name).description(description).argument('<name>', "the budget's name");
 
-const limitOf = ({ tokens, cost, per }: Budget) => `${cost ?? `${tokens} tokens`} a ${per}`;
+const limitOf = ({ tokens, cost, per }: Pick<Budget, 'tokens' | 'cost' | 'per'>) =>
+  `${cost ?? `${tokens} tokens`} a ${per}`;
 
 function amount(text: string): number {
   if (!/^\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError('Expected a number, such as 100000 or 2.50.');
@@ -18,19 +20,15 @@ function amount(text: string): number {
 
 const list = clientCommand('list')
   .description('list the budgets')
-  .action(async (options: ConnectionOptions) => {
-    printList(
-      await (await connect(options)).list<Budget>('/budgets'),
-      {
-        name: (budget) => budget.name,
-        limit: limitOf,
-        spent: (budget) => budget.spent?.toString(),
-        subject: (budget) => budget.subject,
-        agent: (budget) => budget.agent,
-      },
-      options,
-    );
-  });
+  .action(
+    listing<Budget>('/budgets', ({ name, spent, subject, agent, ...limit }) => ({
+      name,
+      limit: limitOf(limit),
+      spent,
+      subject,
+      agent,
+    })),
+  );
 
 const save = named('save', 'create or replace a budget')
   .addOption(new Option('--tokens <count>', 'input and output together').argParser(amount).conflicts('cost'))
@@ -45,10 +43,7 @@ const save = named('save', 'create or replace a budget')
     printResult(budget, `${name} allows ${limitOf(budget)}.`, options);
   });
 
-const remove = named('delete', 'delete a budget').action(async (name: string, options: ConnectionOptions) => {
-  await (await connect(options)).request('DELETE', path`/budgets/${name}`);
-  printResult({ name, deleted: true }, `Deleted ${name}.`, options);
-});
+const remove = named('delete', 'delete a budget').action(deletion('/budgets', 'name', 'Deleted'));
 
 export const budgets = new CommandGroup('budgets', [list, save, remove])
   .summary('cap what models may use')

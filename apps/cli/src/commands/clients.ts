@@ -1,28 +1,23 @@
 import type { Client, CreatedClient } from '#api';
 import { splitScopes } from '#auth/secrets';
-import { path } from '#rest-client';
+import { deletion, listing } from '../client/actions.js';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
-import { print, printJson, printList, printResult, remark } from '../terminal/output.js';
+import { print, printJson, remark } from '../terminal/output.js';
 
 const list = clientCommand('list')
   .description('list the clients')
   .option('--tenant <tenant>', "only this tenant's")
-  .action(async (options: ConnectionOptions & { tenant?: string }) => {
-    const api = await connect(options);
-    printList(
-      await api.list<Client>('/clients', { tenant: options.tenant }),
-      {
-        id: (client) => client.id,
-        name: (client) => client.name,
-        tenant: (client) => client.tenant,
-        scopes: (client) => client.scopes.join(' '),
-        revoked: (client) => client.revokedAt,
-      },
-      options,
-    );
-  });
+  .action(
+    listing<Client>('/clients', ({ id, name, tenant, scopes, revokedAt: revoked }) => ({
+      id,
+      name,
+      tenant,
+      scopes: scopes.join(' '),
+      revoked,
+    })),
+  );
 
 const create = clientCommand('create')
   .description('create a client, and print its id and secret')
@@ -41,10 +36,7 @@ const create = clientCommand('create')
 const revoke = clientCommand('revoke')
   .description('revoke a client, and the tokens that it has')
   .argument('<id>', "the client's id")
-  .action(async (id: string, options: ConnectionOptions) => {
-    await (await connect(options)).request('DELETE', path`/clients/${id}`);
-    printResult({ id, revoked: true }, `Revoked ${id}.`, options);
-  });
+  .action(deletion('/clients', 'id', 'Revoked'));
 
 export const clients = new CommandGroup('clients', [list, create, revoke])
   .summary('create and revoke OAuth clients')

@@ -20,7 +20,7 @@ export const doctor = clientCommand('doctor')
     const env = readEnvironment();
     const groups = await Promise.all([remoteUrl(options, env) ? [] : examineHere(env), examineNetwork(options, env)]);
     const findings = groups.flat();
-    printList(findings, { check: (it) => it.check, status: (it) => it.status, detail: (it) => it.detail }, options);
+    printList(findings, (finding) => ({ ...finding }), options);
     // A check that timed out may still hold a socket.
     process.exit(findings.some(({ status }) => status === 'failed') ? EXIT.failed : EXIT.ok);
   });

@@ -7,11 +7,12 @@ import { readEnvironment } from '#config';
 import { builtAppNames, grantOf, Home } from '#local';
 import { path } from '#rest-client';
 import { importApp } from '../built-app.js';
+import { deletion, listing } from '../client/actions.js';
 import { connect, remoteUrl } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { EXIT, Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
-import { print, printJson, printList, printResult, remark } from '../terminal/output.js';
+import { print, printJson, remark } from '../terminal/output.js';
 
 interface EnrolOptions extends ConnectionOptions {
   agents?: string[];
@@ -95,29 +96,21 @@ async function load(app: string): Promise<App | undefined> {
 
 const list = clientCommand('list')
   .description('list the enrolled apps')
-  .action(async (options: ConnectionOptions) => {
-    const api = await connect(options);
-    printList(
-      await api.list<EnrolledApp>('/enrolments'),
-      {
-        app: (app) => app.name,
-        agents: (app) => app.agents.join(' '),
-        calls: (app) => app.calls.join(' ') || null,
-        scopes: (app) => (app.scopes ? ['a2a', ...app.scopes].join(' ') : 'as its calls need'),
-        tenants: (app) => app.tenants.join(' '),
-        revoked: (app) => app.revokedAt,
-      },
-      options,
-    );
-  });
+  .action(
+    listing<EnrolledApp>('/enrolments', ({ name, agents, calls, scopes, tenants, revokedAt }) => ({
+      app: name,
+      agents: agents.join(' '),
+      calls: calls.join(' ') || null,
+      scopes: scopes ? ['a2a', ...scopes].join(' ') : 'as its calls need',
+      tenants: tenants.join(' '),
+      revoked: revokedAt,
+    })),
+  );
 
 const revoke = clientCommand('revoke')
   .description("end an app's registration and delegation")
   .argument('<app>', "the app's name")
-  .action(async (name: string, options: ConnectionOptions) => {
-    await (await connect(options)).request('DELETE', path`/enrolments/${name}`);
-    printResult({ name, revoked: true }, `Revoked ${name}.`, options);
-  });
+  .action(deletion('/enrolments', 'name', 'Revoked'));
 
 export const enrol = new CommandGroup('enrol', [add, list, revoke])
   .alias('enroll')

@@ -21,12 +21,7 @@ export const runs = listing('runs')
   .action(async ({ url, json, limit, search, state }: ListOptions) => {
     printList(
       await (await connect({ url })).list<RunSummary>('/runs', { q: search, state }, limit),
-      {
-        id: (run) => run.taskId,
-        updated: (run) => run.updatedAt,
-        state: (run) => run.state,
-        request: (run) => headline(run.request),
-      },
+      ({ taskId: id, updatedAt: updated, state, request }) => ({ id, updated, state, request: headline(request) }),
       { json, empty: 'There is no run that matches.' },
     );
   });
@@ -36,12 +31,7 @@ const list = listing('list')
   .action(async ({ url, json, limit }: ListOptions) => {
     printList(
       await (await connect({ url })).list<ConversationSummary>('/conversations', {}, limit),
-      {
-        id: (one) => one.contextId,
-        updated: (one) => one.updatedAt,
-        state: (one) => one.state,
-        title: (one) => one.title,
-      },
+      ({ contextId: id, updatedAt: updated, state, title }) => ({ id, updated, state, title }),
       { json, empty: 'You have no conversation.' },
     );
   });

@@ -1,24 +1,19 @@
 import type { Key } from '#api';
-import { path } from '#rest-client';
+import { deletion, listing } from '../client/actions.js';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
-import { printList, printResult } from '../terminal/output.js';
+import { printResult } from '../terminal/output.js';
 
 const list = clientCommand('list')
   .description('list the keys that are trusted')
-  .action(async (options: ConnectionOptions) => {
-    const api = await connect(options);
-    printList(
-      await api.list<Key>('/keys'),
-      {
-        id: (key) => key.id,
-        created: (key) => key.createdAt,
-        state: (key) => (key.expiresAt ? `trusted until ${key.expiresAt}` : 'signs'),
-      },
-      options,
-    );
-  });
+  .action(
+    listing<Key>('/keys', ({ id, createdAt, expiresAt }) => ({
+      id,
+      created: createdAt,
+      state: expiresAt ? `trusted until ${expiresAt}` : 'signs',
+    })),
+  );
 
 const rotate = clientCommand('rotate')
   .description("sign with a new key; the old one's tokens work until they expire")
@@ -32,10 +27,7 @@ const revoke = clientCommand('revoke')
   .argument('<id>', "the key's id")
   // An id may start with a hyphen.
   .allowUnknownOption()
-  .action(async (id: string, options: ConnectionOptions) => {
-    await (await connect(options)).request('DELETE', path`/keys/${id}`);
-    printResult({ id, revoked: true }, `Revoked ${id}.`, options);
-  });
+  .action(deletion('/keys', 'id', 'Revoked'));
 
 export const keys = new CommandGroup('keys', [list, rotate, revoke])
   .summary("rotate the token endpoint's signing key")

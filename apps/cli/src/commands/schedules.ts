@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Schedule, ScheduleDefinition } from '#api';
 import { path } from '#rest-client';
+import { deletion, listing } from '../client/actions.js';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
@@ -21,20 +22,16 @@ function json(text: string): unknown {
 
 const list = clientCommand('list')
   .description('list the schedules')
-  .action(async (options: ConnectionOptions) => {
-    printList(
-      await (await connect(options)).list<Schedule>('/schedules'),
-      {
-        name: (schedule) => schedule.name,
-        cron: (schedule) => schedule.cron,
-        zone: (schedule) => schedule.timeZone,
-        skill: (schedule) => schedule.skill,
-        owner: (schedule) => schedule.owner,
-        next: (schedule) => schedule.nextAt ?? 'paused',
-      },
-      options,
-    );
-  });
+  .action(
+    listing<Schedule>('/schedules', ({ name, cron, timeZone: zone, skill, owner, nextAt }) => ({
+      name,
+      cron,
+      zone,
+      skill,
+      owner,
+      next: nextAt ?? 'paused',
+    })),
+  );
 
 const show = named('show', "show a schedule's history").action(async (name: string, options: ConnectionOptions) => {
   const schedule = await (await connect(options)).get<Schedule>(path`/schedules/${name}`);
@@ -42,12 +39,7 @@ const show = named('show', "show a schedule's history").action(async (name: stri
   remark(summaryOf(schedule));
   printList(
     schedule.history ?? [],
-    {
-      time: (firing) => firing.scheduledAt,
-      outcome: (firing) => firing.outcome,
-      run: (firing) => firing.taskId,
-      state: (firing) => firing.state ?? firing.reason,
-    },
+    ({ scheduledAt: time, outcome, taskId: run, state, reason }) => ({ time, outcome, run, state: state ?? reason }),
     { empty: 'None of its times has come yet.' },
   );
 });
@@ -74,10 +66,7 @@ const setPaused = (command: 'pause' | 'resume') =>
     printResult(schedule, summaryOf(schedule), options);
   });
 
-const remove = named('delete', 'delete a schedule').action(async (name: string, options: ConnectionOptions) => {
-  await (await connect(options)).request('DELETE', path`/schedules/${name}`);
-  printResult({ name, deleted: true }, `Deleted ${name}.`, options);
-});
+const remove = named('delete', 'delete a schedule').action(deletion('/schedules', 'name', 'Deleted'));
 
 export const schedules = new CommandGroup('schedules', [
   list,

@@ -27,15 +27,15 @@ const list = clientCommand('list')
     const query: Query = { ...filter, q: search, contextId: context, traceId: trace, limit: Math.min(limit, 500) };
     printList(
       await (await connect({ url })).list<TaskSummary>('/tasks', query, limit),
-      {
-        id: (task) => task.id,
-        created: (task) => task.createdAt.replace(/\.\d+/, ''),
-        agent: (task) => task.agent,
-        skill: (task) => task.skill,
-        state: (task) => task.state,
-        owner: (task) => task.owner,
-        request: (task) => headline(task.request),
-      },
+      ({ id, createdAt, agent, skill, state, owner, request }) => ({
+        id,
+        created: createdAt.replace(/\.\d+/, ''),
+        agent,
+        skill,
+        state,
+        owner,
+        request: headline(request),
+      }),
       { json, empty: 'There is no task that matches.' },
     );
   });

@@ -18,20 +18,18 @@ export const usage = clientCommand('usage')
   .addHelpText('after', examples('usage', 'usage --by subject --since 2030-01-01'))
   .action(async (options: ConnectionOptions & Filters & { by: string }) => {
     const { by, since, until, subject, agent, model, run: runId, tenant } = options;
-    const given = Object.entries({ by, since, until, subject, agent, model, runId, tenant });
-    const query = new URLSearchParams(given.filter((entry): entry is [string, string] => entry[1] !== undefined));
-    const report = await (await connect(options)).get<UsageReport>(`/usage?${query.toString()}`);
+    const report = await (await connect(options)).usage({ by, since, until, subject, agent, model, runId, tenant });
     if (options.json) return printJson(report);
     printList<UsageReport['items'][number]>(
       report.calls > 0 ? [...report.items, { ...report, key: '(all)' }] : [],
-      {
-        [by]: (group) => group.key,
-        calls: (group) => String(group.calls),
-        input: (group) => String(group.inputTokens),
-        output: (group) => String(group.outputTokens),
-        cost: (group) => group.cost?.toString(),
-        unpriced: (group) => String(group.unpricedCalls),
-      },
+      ({ key, calls, inputTokens: input, outputTokens: output, cost, unpricedCalls: unpriced }) => ({
+        [by]: key,
+        calls,
+        input,
+        output,
+        cost,
+        unpriced,
+      }),
       { empty: 'No model has been used.' },
     );
   });

@@ -16,13 +16,13 @@ const list = clientCommand('list')
     const query = { tenant, limit: Math.min(limit, 500) };
     printList(
       await (await connect({ url })).list<UndeliveredWebhook>('/webhooks/undelivered', query, limit),
-      {
-        task: (webhook) => webhook.taskId,
-        agent: (webhook) => webhook.agent,
-        owner: (webhook) => webhook.owner,
-        'given up': (webhook) => webhook.givenUpAt.replace(/\.\d+/, ''),
-        problem: (webhook) => webhook.problem,
-      },
+      ({ taskId: task, agent, owner, givenUpAt, problem }) => ({
+        task,
+        agent,
+        owner,
+        'given up': givenUpAt.replace(/\.\d+/, ''),
+        problem,
+      }),
       { json, empty: 'No webhook has undelivered events.' },
     );
   });

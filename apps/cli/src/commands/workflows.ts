@@ -3,22 +3,23 @@ import { parse } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import type { Workflow, WorkflowSummary } from '#api';
 import { path } from '#rest-client';
+import { deletion, listing } from '../client/actions.js';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { EXIT, Failure } from '../failure.js';
 import { clientCommand, type ConnectionOptions, examples } from '../options.js';
 import { type RunOptions, startAndReport } from '../runs/run-report.js';
-import { print, printJson, printList, printResult } from '../terminal/output.js';
+import { print, printJson, printResult } from '../terminal/output.js';
 
 const list = clientCommand('list')
   .description('list the workflows')
-  .action(async (options: ConnectionOptions) => {
-    printList(
-      await (await connect(options)).list<WorkflowSummary>('/workflows'),
-      { name: (it) => it.name, version: (it) => it.version || 'shipped', description: (it) => it.description },
-      options,
-    );
-  });
+  .action(
+    listing<WorkflowSummary>('/workflows', ({ name, version, description }) => ({
+      name,
+      version: version || 'shipped',
+      description,
+    })),
+  );
 
 const show = clientCommand('show')
   .description("print a workflow's definition as YAML, which `put` takes back")
@@ -64,10 +65,7 @@ const run = clientCommand('run')
 const remove = clientCommand('remove')
   .description('delete a workflow; runs under way finish')
   .argument('<name>')
-  .action(async (name: string, options: ConnectionOptions) => {
-    await (await connect(options)).request('DELETE', path`/workflows/${name}`);
-    printResult({ name, removed: true }, `Removed ${name}.`, options);
-  });
+  .action(deletion('/workflows', 'name', 'Removed'));
 
 export const workflows = new CommandGroup('workflows', [list, show, put, run, remove])
   .description('list, save and run workflows')

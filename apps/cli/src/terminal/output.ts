@@ -26,18 +26,18 @@ export function printResult(result: unknown, words: string, { json }: { json?: b
   else print(words);
 }
 
-type Cell = string | number | boolean | null | undefined;
+export type Cell = string | number | boolean | null | undefined;
 
-/** Prints `items` as JSON, or as a table with a column for each entry of `columns`. */
+/** Prints `items` as JSON, or as a table with a column for each field that `rowOf` gives. */
 export function printList<Item>(
   items: readonly Item[],
-  columns: Record<string, (item: Item) => Cell>,
+  rowOf: (item: Item) => Record<string, Cell>,
   { json, empty = 'There are none.' }: { json?: boolean; empty?: string },
 ): void {
   if (json) return printJson(items);
   if (items.length === 0) return remark(empty);
-  const rows = items.map((item) => Object.values(columns).map((cellOf) => cellOf(item)));
-  print(table([Object.keys(columns).map((heading) => heading.toUpperCase()), ...rows]));
+  const rows = items.map(rowOf);
+  print(table([Object.keys(rows[0]!).map((heading) => heading.toUpperCase()), ...rows.map(Object.values<Cell>)]));
 }
 
 export function table(rows: readonly (readonly Cell[])[]): string {
