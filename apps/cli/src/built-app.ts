@@ -16,12 +16,17 @@ export async function importApp(name: string): Promise<App> {
   const entry = builtAppEntry(name);
   if (!existsSync(entry))
     throw new Failure(`The app ${name} is not built: there is no ${entry}. Run \`npm run build\`.`);
-  const { default: app } = (await import(pathToFileURL(entry).href)) as { default?: App };
-  if (!app?.agents) throw new Failure(`${entry} does not export the result of defineApp() as its default.`, EXIT.usage);
+  const app = await importAppFrom(entry);
   if (app.name !== name) {
     throw new Failure(`${entry} defines the app "${app.name}", but is listed as "${name}". Use one name.`, EXIT.usage);
   }
   return app;
+}
+
+export async function importAppFrom(entry: string): Promise<App> {
+  const { default: app } = (await import(pathToFileURL(entry).href)) as { default?: App };
+  if (app?.agents) return app;
+  throw new Failure(`${entry} does not export the result of defineApp() as its default.`, EXIT.usage);
 }
 
 /** The apps of a whole network: all of a project's, or else all that come with Rookery but those for tests. */

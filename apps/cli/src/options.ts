@@ -1,6 +1,8 @@
+import { readFile } from 'node:fs/promises';
 import { Command, InvalidArgumentError } from 'commander';
 import { z } from 'zod';
 import { duration, httpUrl } from '#config';
+import { EXIT, Failure } from './failure.js';
 
 export interface ConnectionOptions {
   url?: string;
@@ -27,6 +29,20 @@ export function parsedBy<Value>(schema: z.ZodType<Value, string>): (text: string
     if (result.success) return result.data;
     throw new InvalidArgumentError(result.error.issues[0]?.message ?? '');
   };
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InvalidArgumentError((error as SyntaxError).message);
+  }
+}
+
+export function readGivenFile(file: string): Promise<Buffer> {
+  return readFile(file).catch((error: NodeJS.ErrnoException) => {
+    throw new Failure(`Cannot read ${file} (${error.code}).`, EXIT.usage);
+  });
 }
 
 export function examples(...lines: string[]): string {

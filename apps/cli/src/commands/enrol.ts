@@ -1,12 +1,11 @@
 import { existsSync, fstatSync } from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import type { App } from '#a2a';
 import type { EnrolledApp } from '#api';
 import { appSecretOf, generateSecret, publicKeyOf, splitScopes } from '#auth/secrets';
 import { readEnvironment } from '#config';
 import { builtAppNames, grantOf, Home } from '#local';
 import { path } from '#rest-client';
-import { importApp } from '../built-app.js';
+import { importApp, importAppFrom } from '../built-app.js';
 import { deletion, listing } from '../client/actions.js';
 import { connect, remoteUrl } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
@@ -88,10 +87,7 @@ async function keyFor(name: string, options: EnrolOptions): Promise<string> {
 
 async function load(app: string): Promise<App | undefined> {
   if (builtAppNames().includes(app)) return importApp(app);
-  if (!/\.m?js$/.test(app) || !existsSync(app)) return undefined;
-  const { default: exported } = (await import(pathToFileURL(app).href)) as { default?: App };
-  if (exported?.agents) return exported;
-  throw new Failure(`${app} does not export the result of defineApp() as its default.`, EXIT.usage);
+  return /\.m?js$/.test(app) && existsSync(app) ? importAppFrom(app) : undefined;
 }
 
 const list = clientCommand('list')

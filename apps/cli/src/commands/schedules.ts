@@ -1,24 +1,16 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { Option } from 'commander';
 import type { Schedule, ScheduleDefinition } from '#api';
 import { path } from '#rest-client';
 import { deletion, listing } from '../client/actions.js';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
-import { clientCommand, type ConnectionOptions, examples } from '../options.js';
+import { clientCommand, type ConnectionOptions, examples, parseJson } from '../options.js';
 import { printJson, printList, printResult, remark } from '../terminal/output.js';
 
 const named = (name: string, description: string) =>
   clientCommand(name).description(description).argument('<name>', "the schedule's name");
 
 const summaryOf = ({ name, nextAt }: Schedule) => (nextAt ? `${name} runs next at ${nextAt}.` : `${name} is paused.`);
-
-function json(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new InvalidArgumentError((error as SyntaxError).message);
-  }
-}
 
 const list = clientCommand('list')
   .description('list the schedules')
@@ -48,7 +40,7 @@ const save = named('save', 'create or replace a schedule, which runs as you')
   .requiredOption('--cron <expression>', 'five fields, or six with the seconds first')
   .requiredOption('--skill <skill>', 'a skill, agent/skill or a workflow')
   .addOption(new Option('--text <text>', 'its input, as words').conflicts('data'))
-  .option('--data <json>', 'its input, as data', json)
+  .option('--data <json>', 'its input, as data', parseJson)
   .option('--time-zone <name>', "an IANA name (default: the network's)")
   .option('--overlap <policy>', 'while the last run goes on: skip (default), allow, queue or cancel')
   .option('--missed <policy>', 'after an outage: latest (default), skip or all')

@@ -8,14 +8,6 @@ import { EXIT, Failure } from '../failure.js';
 import { examples, parsedBy } from '../options.js';
 import { print } from '../terminal/output.js';
 
-interface TokenOptions {
-  sub?: string;
-  scope?: string;
-  tenant?: string;
-  ttl?: number;
-  url?: string;
-}
-
 export const token = new Command('token')
   .summary('print an access token')
   .description("Prints a token and nothing else. With no --sub it is the local user's, who has every scope.")
@@ -25,7 +17,7 @@ export const token = new Command('token')
   .option('--ttl <duration>', 'how long it is valid (default: 1h)', parsedBy(duration))
   .option('--url <url>', 'get it from a deployed network, as ROOKERY_CLIENT_ID', parsedBy(httpUrl))
   .addHelpText('after', examples('token', 'token --sub ada --scope "a2a orders:write" --tenant acme --ttl 15m'))
-  .action(async (options: TokenOptions) => {
+  .action(async (options: TokenRequest & { scope?: string; url?: string }) => {
     const { sub, scope, tenant, ttl } = options;
     const env = readEnvironment();
     const url = remoteUrl(options, env);

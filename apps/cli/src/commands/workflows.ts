@@ -1,13 +1,11 @@
-import { readFile } from 'node:fs/promises';
 import { parse } from 'node:path';
-import { InvalidArgumentError } from 'commander';
 import type { Workflow, WorkflowSummary } from '#api';
 import { path } from '#rest-client';
 import { deletion, listing } from '../client/actions.js';
 import { connect } from '../client/connect.js';
 import { CommandGroup } from '../command-group.js';
 import { EXIT, Failure } from '../failure.js';
-import { clientCommand, type ConnectionOptions, examples } from '../options.js';
+import { clientCommand, type ConnectionOptions, examples, parseJson, readGivenFile } from '../options.js';
 import { type RunOptions, startAndReport } from '../runs/run-report.js';
 import { print, printJson, printResult } from '../terminal/output.js';
 
@@ -36,15 +34,8 @@ const put = clientCommand('put')
   .option('--name <name>', "(default: the file's name)")
   .action(async (file: string, options: ConnectionOptions & { name?: string }) => {
     // The server gets the bytes, so that a file is read in one way however it arrives.
-    const body = await readFile(file).catch((error: NodeJS.ErrnoException) => {
-      throw new Failure(`Cannot read ${file} (${error.code}).`, EXIT.usage);
-    });
-    const headers = { 'content-type': 'application/yaml' };
-    const api = await connect(options);
-    const saved = await api.json<Workflow>('PUT', path`/workflows/${options.name ?? parse(file).name}`, {
-      body,
-      headers,
-    });
+    const definition = new Blob([await readGivenFile(file)], { type: 'application/yaml' });
+    const saved = await (await connect(options)).workflows.save(options.name ?? parse(file).name, definition);
     printResult(saved, `Saved ${saved.name}, version ${saved.version}.`, options);
   });
 
@@ -77,14 +68,6 @@ export const workflows = new CommandGroup('workflows', [list, show, put, run, re
       `workflows run identity --input '{"angle": 0.5}'`,
     ),
   );
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new InvalidArgumentError((error as SyntaxError).message);
-  }
-}
 
 /** A field that the workflow declares as a string stays one, so that `topic=1984` is a title. */
 function inputOf(fields: readonly string[], { inputs }: Workflow): object {

@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import { parse } from 'csv-parse/sync';
 import { EXIT, Failure } from '../failure.js';
+import { readGivenFile } from '../options.js';
 
 export interface LabelledRequest {
   line: number;
@@ -13,9 +13,7 @@ type Row = [line: number, fields: unknown];
 
 /** Reads JSONL or CSV, whichever the content is. Any mistake ends the command, and names its line. */
 export async function readLabelledRequests(file: string): Promise<LabelledRequest[]> {
-  const bytes = await readFile(file).catch((error: NodeJS.ErrnoException) => {
-    throw new Failure(`Cannot read ${file} (${error.code}).`, EXIT.usage);
-  });
+  const bytes = await readGivenFile(file);
   try {
     const content = decode(bytes).replace(/\r\n?/g, '\n');
     const requests = (content.trimStart().startsWith('{') ? jsonRows(content) : csvRows(content)).map(requestOf);
