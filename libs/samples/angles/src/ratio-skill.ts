@@ -21,14 +21,9 @@ import {
 } from '#samples/arithmetic';
 import { formatNumber } from '#samples/numbers';
 import { type Angle, ratioOf, twelfthsOfPi } from './angle.js';
+import { NAMES } from './ratio-card.js';
 import { RatioRequest, readRequest } from './read-request.js';
 import { valueOf } from './value.js';
-
-const NAMES = {
-  sin: { en: 'sine', zh: '正弦' },
-  cos: { en: 'cosine', zh: '余弦' },
-  tan: { en: 'tangent', zh: '正切' },
-};
 
 type Format = (value: number) => string;
 
