@@ -3,7 +3,7 @@ import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationB
 import { LRUCache } from 'lru-cache';
 import { FairShare, type Reservation } from '#capacity';
 import { Settings } from '#config';
-import { isUnavailable, type PushClaim, PushRepository } from '#persistence';
+import { isUnavailable, PeriodicJob, type PushClaim, PushRepository } from '#persistence';
 import { isTerminal } from '#protocol';
 import { AgentCatalog, Feed } from '#runtime';
 import { Metrics } from '#telemetry';
@@ -28,8 +28,7 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
   /** Tasks known to have a webhook. News of any others costs no query. */
   private readonly watched = new LRUCache<string, true>({ maxSize: MOST_WATCHED, sizeCalculation: () => 1 });
   private pollMs = IDLE_POLL_MS;
-  private timer?: NodeJS.Timeout;
-  private polling?: Promise<void>;
+  private readonly polling = new PeriodicJob('Claiming webhooks', IDLE_POLL_MS, () => this.poll());
 
   constructor(
     settings: Settings,
@@ -48,13 +47,12 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
       if (this.watched.has(taskId)) this.expectWork();
     };
     this.feed.changes.on('here', hear).on('elsewhere', hear);
-    this.schedule();
+    this.polling.start();
   }
 
   async beforeApplicationShutdown(): Promise<void> {
     this.stopping.abort();
-    clearTimeout(this.timer);
-    await this.polling;
+    await this.polling.stop();
     await Promise.race([Promise.all(this.deliveries), sleep(LAST_REQUESTS_MS, undefined, { ref: false })]);
     await this.delivery.close();
     await Promise.all(this.deliveries);
@@ -63,25 +61,16 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
   expectWork(): void {
     if (this.pollMs === BUSY_POLL_MS) return;
     this.pollMs = BUSY_POLL_MS;
-    if (!this.polling) this.schedule();
+    this.polling.wakeIn(BUSY_POLL_MS);
   }
 
   watch(taskId: string): void {
     this.watched.set(taskId, true);
   }
 
-  private schedule(): void {
-    clearTimeout(this.timer);
-    if (this.stopping.signal.aborted) return;
-    this.timer = setTimeout(() => {
-      this.pollMs = Math.min(this.pollMs * 1.5, IDLE_POLL_MS);
-      this.polling = this.claim()
-        .catch((error: unknown) => this.report(error))
-        .finally(() => {
-          this.polling = undefined;
-          this.schedule();
-        });
-    }, this.pollMs).unref();
+  private poll(): Promise<void> {
+    this.pollMs = Math.min(this.pollMs * 1.5, IDLE_POLL_MS);
+    return this.claim().finally(() => this.polling.wakeIn(this.pollMs));
   }
 
   private async claim(): Promise<void> {
