@@ -11,8 +11,7 @@ import type { TaskContext } from './task-context.js';
  * What running a skill twice would do. `none`: nothing. `keyed`: nothing, because its effects happen in steps that
  * use their idempotency key. `unknown`: it must not happen.
  */
-export type Effects = (typeof EFFECTS)[number];
-export const EFFECTS = ['none', 'keyed', 'unknown'] as const;
+export type Effects = 'none' | 'keyed' | 'unknown';
 
 /** What `@Agent` takes. The agent's card is made from it. */
 export interface AgentOptions {

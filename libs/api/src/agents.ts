@@ -1,16 +1,19 @@
 import { z } from 'zod';
 
-const effects = z.enum(['none', 'keyed', 'unknown']);
-const jsonSchema = z.record(z.string(), z.unknown());
+export const effectsSchema = z.enum(['none', 'keyed', 'unknown']);
+export const jsonSchema = z.record(z.string(), z.unknown());
 
-const skillSchema = z.object({
+export const skillSchema = z.object({
   id: z.string(),
   name: z.string(),
   description: z.string(),
   tags: z.array(z.string()),
   examples: z.array(z.string()),
-  effects: effects.describe('What running it twice would do.'),
-  confirm: z.boolean().optional().describe('Whether its agent asks before words start it.'),
+  effects: effectsSchema.describe('What running it twice would do.'),
+  confirm: z
+    .boolean()
+    .optional()
+    .describe('Whether its agent asks before words start it. If false, the skill sees to that.'),
   scopes: z.array(z.string()).describe('Needed besides `a2a`.'),
   hidden: z.boolean().optional().describe('Whether the public card leaves it out.'),
   routable: z.boolean().optional().describe('Whether words may choose it. Unset, they may unless it is hidden.'),
@@ -29,7 +32,7 @@ export const agentSchema = z.object({
   tenant: z.string().nullable().describe('The one tenant that sees it, unless it is shared.'),
   scopes: z.array(z.string()),
   timeout: z.number().nullable().describe('In milliseconds.'),
-  effects: effects.nullable(),
+  effects: effectsSchema.nullable(),
   fallbackFor: z.string().nullable(),
   weights: z.record(z.string(), z.number()).nullable(),
   examples: z.record(z.string(), z.array(z.string())).nullable().describe("Added to each skill's own, by its id."),

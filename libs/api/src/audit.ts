@@ -26,3 +26,4 @@ export const verificationSchema = z.object({
   prunedUpTo: z.string().nullable().describe('The last row that retention has deleted.'),
   head: z.string().nullable(),
 });
+export type Verification = z.output<typeof verificationSchema>;

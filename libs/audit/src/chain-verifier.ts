@@ -1,28 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import type { Verification } from '#api';
 import { MARK_BYTES, type Seal, type SealHead, SealRepository } from '#persistence';
 import { formatHead, GENESIS, SealKeys } from './seal-keys.js';
 
-export interface Finding {
-  kind: 'edited' | 'removed' | 'inserted' | 'seal';
-  /** The id in `audit_logs`. */
-  row?: string;
-  /** The `seq` in `audit_seals`. */
-  seal?: number;
-  message: string;
-}
-
-export interface Verification {
-  intact: boolean;
-  /** The first hundred. */
-  findings: Finding[];
-  seals: number;
-  rows: number;
-  /** Rows too new to have a seal. */
-  unsealed: number;
-  /** The last row that retention has deleted. */
-  prunedUpTo: string | null;
-  head: string | null;
-}
+type Finding = Verification['findings'][number];
 
 const MOST_FINDINGS = 100;
 const ROWS_PER_QUERY = 100_000;

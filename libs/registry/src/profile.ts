@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { effectsSchema, jsonSchema, readSkillsExtension } from './skills-extension.js';
+import { skillSchema } from '#api';
+import { readSkillsExtension } from './skills-extension.js';
 
 /** One line of text that PostgreSQL can store and a log can show. */
 export const shortText = z
@@ -9,22 +10,9 @@ export const shortText = z
   .max(256)
   .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), 'expected no control characters');
 
-const skillProfileSchema = z.object({
+const skillProfileSchema = skillSchema.extend({
   id: shortText,
-  name: z.string(),
-  description: z.string(),
-  tags: z.array(z.string()),
-  examples: z.array(z.string()),
-  effects: effectsSchema.describe('What running it twice would do.'),
-  confirm: z
-    .boolean()
-    .optional()
-    .describe('Whether its agent asks before words start it. If false, the skill sees to that.'),
   scopes: z.array(shortText).describe('Needed besides `a2a`.'),
-  hidden: z.boolean().optional().describe('Whether the public card leaves it out.'),
-  routable: z.boolean().optional().describe('Whether words may choose it. Unset, they may unless it is hidden.'),
-  inputSchema: jsonSchema.optional(),
-  outputSchema: jsonSchema.optional(),
 });
 
 /** What the registry keeps of an agent's card: all that routing and delegation need, in one form for every agent. */

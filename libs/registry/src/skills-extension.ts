@@ -1,12 +1,10 @@
 import { z } from 'zod';
-import { EFFECTS, type SkillOptions } from '#agent';
+import type { SkillOptions } from '#agent';
+import { effectsSchema, jsonSchema } from '#api';
 import type { AgentExtension } from '#protocol';
 
 /** Says what A2A's card cannot: whether a skill is safe to repeat, and the shape of its data. */
 const SKILLS_EXTENSION = 'urn:rookery:extension:skills:v1';
-
-export const effectsSchema = z.enum(EFFECTS);
-export const jsonSchema = z.record(z.string(), z.unknown());
 
 const paramsSchema = z.object({
   deduplicates: z.boolean().default(false),

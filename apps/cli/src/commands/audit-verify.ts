@@ -1,4 +1,4 @@
-import type { Verification } from '#audit';
+import type { Verification } from '#api';
 import { chainHead } from '#auth/secrets';
 import { type Environment, list, readEnvironment } from '#config';
 import { Home } from '#local';

@@ -2,8 +2,8 @@ import { Readable } from 'node:stream';
 import { Body, Get, Post, Query, Res } from '@nestjs/common';
 import { ApiProduces } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
-import { type AuditEntry, auditEntrySchema, type Page, pageSchema, verificationSchema } from '#api';
-import { ChainVerifier, type Verification } from '#audit';
+import { type AuditEntry, auditEntrySchema, type Page, pageSchema, type Verification, verificationSchema } from '#api';
+import { ChainVerifier } from '#audit';
 import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, TracedCaller } from '#auth';
 import { ApiController, Operation } from '../api/operation.js';
 import {

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { effectsSchema } from '#api';
 import { appName, scopeName } from '#auth';
 import { credentialsSchema, webUrl } from '#client';
 import { duration } from '#config';
-import { effectsSchema, shortText } from '#registry';
+import { shortText } from '#registry';
 import { paging } from '../api/page.js';
 import { BINDINGS } from './cards/card.js';
 import { cardKeySchema } from './cards/signature.js';

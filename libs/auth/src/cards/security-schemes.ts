@@ -1,18 +1,9 @@
 import { publicUrl, type Settings } from '#config';
+import type { AgentCard, SecurityScheme } from '#protocol';
 
 export const TOKEN_PATH = '/oauth/token';
 
-export type SecurityScheme =
-  | { httpAuthSecurityScheme: { scheme: string; bearerFormat: string } }
-  | { openIdConnectSecurityScheme: { openIdConnectUrl: string } }
-  | { oauth2SecurityScheme: { flows: { clientCredentials: { tokenUrl: string; scopes: Record<string, string> } } } }
-  | { mtlsSecurityScheme: { description: string } };
-
-export interface CardSecurity {
-  securitySchemes: Record<string, SecurityScheme>;
-  /** Alternatives: a caller meets any one. */
-  securityRequirements: { schemes: Record<string, { list: string[] }> }[];
-}
+type CardSecurity = Required<Pick<AgentCard, 'securitySchemes' | 'securityRequirements'>>;
 
 /** The security fields of an A2A 1.0 card. Given a skill's own scopes, the requirements are that skill's. */
 export function securitySchemesOf(settings: Settings, skillScopes: readonly string[] = []): CardSecurity {

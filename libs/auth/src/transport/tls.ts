@@ -13,11 +13,7 @@ export interface ServerTls {
   rejectUnauthorized: true;
 }
 
-export interface ClientTls {
-  cert?: Buffer;
-  key?: Buffer;
-  ca?: Buffer;
-}
+export type ClientTls = Partial<Pick<ServerTls, 'cert' | 'key' | 'ca'>>;
 
 /** For `https.createServer` and gRPC's `ServerCredentials.createSsl`. Undefined when the app serves plain text. */
 export function serverTls(settings: TlsSettings): ServerTls | undefined {

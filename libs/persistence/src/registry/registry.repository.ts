@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database/database.js';
 import { type AgentEntity, type InstanceEntity, SHARED } from './agent.entity.js';
-import { type NewInstance, type RegisteredAgent, RegistryEdit } from './registry-edit.js';
+import { type InstanceKey, type NewInstance, type RegisteredAgent, RegistryEdit } from './registry-edit.js';
 
 const CHANNEL = 'rookery_registry';
 
@@ -18,8 +18,6 @@ export interface RegistrySnapshot {
     instances: (Pick<InstanceEntity, 'url' | 'state' | 'digest' | 'access'> & { profile: string | null })[];
   })[];
 }
-
-type InstanceKey = Pick<InstanceEntity, 'tenant' | 'agent' | 'cardUrl'>;
 
 const DUE = `state <> 'left' AND checked_at <= now() - $1 * interval '1 ms'`;
 
