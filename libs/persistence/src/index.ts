@@ -1,5 +1,5 @@
 export * from './audit/index.js';
-export { Database, type DatabaseSettings } from './database/database.js';
+export { Database } from './database/database.js';
 export { migrate } from './database/migrate.js';
 export { connectionStrings, poolConfig } from './database/pool-config.js';
 export { DatabaseUnavailable, isUnavailable, throughOutage } from './unavailable.js';

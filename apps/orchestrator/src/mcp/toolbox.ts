@@ -48,8 +48,8 @@ const OWN_TOOLS = [
 /** The skills and workflows that a caller may use, as MCP tools. */
 @Injectable()
 export class Toolbox {
-  /** The routable is one array until something changes. */
-  private readonly byMenu = new WeakMap<readonly Offer[], Map<string, Offered>>();
+  /** The offers are one array until something changes. */
+  private readonly byOffers = new WeakMap<readonly Offer[], Map<string, Offered>>();
 
   constructor(
     private readonly routable: RoutableSkills,
@@ -58,7 +58,7 @@ export class Toolbox {
 
   async of(caller: Caller): Promise<ReadonlyMap<string, Offered>> {
     const { usable } = await this.routable.of(caller);
-    let tools = this.byMenu.get(usable);
+    let tools = this.byOffers.get(usable);
     if (!tools) {
       const workflowSet = await this.catalog.of(caller.tenant);
       const skills = usable.map((offer) => {
@@ -66,7 +66,7 @@ export class Toolbox {
         return skillTool(saved ? { ...offer, inputSchema: workflowSchema(saved) } : offer);
       });
       tools = new Map([...OWN_TOOLS, ...skills].map((offered) => [offered.tool.name, offered]));
-      this.byMenu.set(usable, tools);
+      this.byOffers.set(usable, tools);
     }
     return tools;
   }

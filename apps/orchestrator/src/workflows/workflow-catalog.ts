@@ -16,7 +16,7 @@ const FRESH_MS = 5000;
 export class WorkflowCatalog implements OnModuleInit, OnModuleDestroy {
   shipped: WorkflowSet = new Map();
   private readonly readings = new LRUCache<string, Promise<WorkflowSet>>({ max: 10_000, ttl: FRESH_MS });
-  private readonly shelves = new LRUCache<string, WorkflowSet>({ max: 1000 });
+  private readonly sets = new LRUCache<string, WorkflowSet>({ max: 1000 });
   private stopListening?: () => void;
 
   constructor(
@@ -49,20 +49,20 @@ export class WorkflowCatalog implements OnModuleInit, OnModuleDestroy {
   private async read(tenant: string): Promise<WorkflowSet> {
     const heads = await this.repository.heads(tenant);
     if (heads.length === 0) return this.shipped;
-    const known = this.shelves.get(tenant) ?? this.shipped;
-    const shelf = new Map(this.shipped);
+    const known = this.sets.get(tenant) ?? this.shipped;
+    const latest = new Map(this.shipped);
     const changed: string[] = [];
     for (const { name, version, savedBy } of heads) {
       const saved = known.get(name);
       // A version never changes, except that erasing its author takes their name off it.
-      if (saved?.version === version && saved.savedBy === savedBy) shelf.set(name, saved);
+      if (saved?.version === version && saved.savedBy === savedBy) latest.set(name, saved);
       else changed.push(name);
     }
     if (changed.length > 0) {
-      for (const row of await this.repository.current(tenant, changed)) shelf.set(row.name, savedWorkflowOf(row));
+      for (const row of await this.repository.current(tenant, changed)) latest.set(row.name, savedWorkflowOf(row));
     }
-    if (shelf.size === known.size && [...shelf].every(([name, saved]) => known.get(name) === saved)) return known;
-    this.shelves.set(tenant, shelf);
-    return shelf;
+    if (latest.size === known.size && [...latest].every(([name, saved]) => known.get(name) === saved)) return known;
+    this.sets.set(tenant, latest);
+    return latest;
   }
 }

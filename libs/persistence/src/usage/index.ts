@@ -1,3 +1,3 @@
 export { BudgetRepository, type BudgetRow } from './budget.repository.js';
-export { type Payer, type Reservation, type ReservationRequest, SpendingRepository } from './spending.repository.js';
-export { type UsageFilter, type UsageGrouping, UsageRepository, type UsageTotal } from './usage.repository.js';
+export { type Payer, type Reservation, SpendingRepository } from './spending.repository.js';
+export { UsageRepository } from './usage.repository.js';

@@ -92,7 +92,6 @@ export class YamlFile {
   }
 }
 
-/** Windows tools save UTF-16, or UTF-8 with a byte order mark. */
 /** A file that is one Markdown code block is read without its fence. Every line keeps its number. */
 function unfenced(text: string): string {
   const lines = text.split('\n');
@@ -106,6 +105,7 @@ function unfenced(text: string): string {
   throw new InvalidRequest([{ path: '', message, line: stray + 1, column: 1 }]);
 }
 
+/** Windows tools save UTF-16, or UTF-8 with a byte order mark. */
 function decode(bytes: Uint8Array): string {
   const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
   try {
