@@ -1,14 +1,11 @@
 import { z } from 'zod';
-import { paging } from '../api/page.js';
+import { paging, updateCursor } from '../api/page.js';
 
 export const approvalId = z
   .guid()
   .meta({ description: "An approval's `id`.", example: '01900000-0000-7000-8000-000000000000' });
 
-const cursor = z
-  .string()
-  .regex(/^\d{1,14}_[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/, 'is not a cursor of this list')
-  .transform((text) => ({ createdAt: new Date(Number.parseInt(text)), id: text.slice(-36) }));
+const cursor = updateCursor.transform(({ updatedAt: createdAt, id }) => ({ createdAt, id }));
 
 export const approvalsQuery = z.strictObject(paging(cursor));
 

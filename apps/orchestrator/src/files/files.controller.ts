@@ -1,13 +1,5 @@
-import { BadRequestException, Controller, Get, Param, Post, Query, Req, Res } from '@nestjs/common';
-import {
-  ApiBody,
-  ApiConsumes,
-  ApiExcludeEndpoint,
-  ApiHeader,
-  ApiProduces,
-  ApiResponse,
-  ApiTags,
-} from '@nestjs/swagger';
+import { BadRequestException, Get, Param, Post, Query, Req, Res } from '@nestjs/common';
+import { ApiBody, ApiConsumes, ApiExcludeEndpoint, ApiHeader, ApiProduces, ApiResponse } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { declaredType, type HttpRequest } from '#a2a';
@@ -17,14 +9,13 @@ import { type Caller, CurrentCaller, Public, RequireScopes, TracedCaller } from 
 import { publicUrl, Settings } from '#config';
 import { Downloads, FileWriter, Transfers } from '#files';
 import { StreamedBody } from '../api/body.interceptor.js';
-import { Operation } from '../api/operation.js';
+import { ApiController, Operation } from '../api/operation.js';
 
 const BINARY = { type: 'string', format: 'binary', example: 'Hello' };
 const uploadSchema = z.object({ filename: z.string().optional().meta({ example: 'report.pdf' }) });
 const fileId = z.string().meta({ example: '01900000-0000-7000-8000-000000000000' });
 
-@ApiTags('Files')
-@Controller('api/v1/files')
+@ApiController('Files', 'files')
 export class FilesController {
   constructor(
     private readonly writer: FileWriter,

@@ -48,7 +48,7 @@ export class ErasuresService {
     if (user && tasks.remaining === 0) await this.files.erase(user);
     const erasure = await this.database.dataSource.transaction(async (transaction) => {
       const deleted = user ? await this.erasures.deleteAgentRows(user, transaction) : 0;
-      if (issuers[0] !== undefined) await this.usage.forgetUser({ tenant, issuer: issuers[0], subject }, transaction);
+      if (user) await this.usage.forgetUser(user, transaction);
       const rows = schedules + deleted + (await this.erasures.forgetAuthor(tenant, subject, transaction));
       // Also when nothing was found: the row shows that the request was carried out.
       const detail = { issuer, subject, rows, remaining: tasks.remaining };

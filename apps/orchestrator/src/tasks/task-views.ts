@@ -66,53 +66,26 @@ export function withoutContent(task: FoundTask, detail: TaskDetail): TaskDetail 
   };
 }
 
-function callOutline({
-  id,
-  agent,
-  skill,
-  wait,
-  state,
-  inherited,
-  attempts,
-  attemptLog,
-  startedAt,
-  endedAt,
-  error,
-  undo,
-}: Call): Call {
+/** Fields are listed, so that a new one is withheld until someone decides otherwise. */
+function only<Whole, Name extends keyof Whole>(whole: Whole, ...names: Name[]): Pick<Whole, Name> {
+  return Object.fromEntries(names.map((name) => [name, whole[name]])) as Pick<Whole, Name>;
+}
+
+function callOutline(call: Call): Call {
   return {
-    id,
-    agent,
-    skill,
-    wait,
-    state,
-    inherited,
-    attempts,
-    attemptLog: attemptLog.map((attempt) => ({ ...attempt, failure: codeOf(attempt.failure) })),
-    startedAt,
-    endedAt,
-    error: codeOf(error),
-    undo: undo && { ...undo, error: codeOf(undo.error) },
+    ...only(call, 'id', 'agent', 'skill', 'wait', 'state', 'inherited', 'attempts', 'startedAt', 'endedAt'),
+    attemptLog: call.attemptLog.map((attempt) => ({ ...attempt, failure: codeOf(attempt.failure) })),
+    error: codeOf(call.error),
+    undo: call.undo && { ...call.undo, error: codeOf(call.undo.error) },
   };
 }
 
 function runOutline(run: Run): Run {
-  const { taskId, contextId, traceId, state, waitingFor, undo, workflow, retryOf, retriedBy, createdAt, updatedAt } =
-    run;
   return {
-    taskId,
-    contextId,
-    traceId,
-    state,
+    ...only(run, 'taskId', 'contextId', 'traceId', 'state', 'waitingFor', 'undo', 'workflow'),
+    ...only(run, 'retryOf', 'retriedBy', 'createdAt', 'updatedAt'),
     request: '',
     answer: '',
-    waitingFor,
-    undo,
-    workflow,
-    retryOf,
-    retriedBy,
-    createdAt,
-    updatedAt,
     steps: run.steps.map((step) => ({ ...callOutline(step), needs: step.needs, within: step.within })),
     error: run.error && { ...run.error, message: '' },
   };

@@ -1,4 +1,4 @@
-import { agreementIn, type Duration, reply } from '#agent';
+import { agreementIn, CONFIRMATION, type Duration, reply } from '#agent';
 import type { DurableTask } from '../contract/durable-task.js';
 
 /** Whose leave a call of a tool needs. With both, the caller is asked first. */
@@ -9,11 +9,6 @@ export interface Permission {
   approval?: { scope: string; timeout?: Duration };
 }
 
-const WORDING = {
-  en: (tool: string, input: string) => `Should I go ahead with ${tool}?\n${input}\nAnswer yes or no.`,
-  zh: (tool: string, input: string) => `要执行 ${tool} 吗？\n${input}\n请回答“是”或“否”。`,
-};
-
 /** Asks for leave to make the call with this key. Gives what to tell the model, if it is refused. */
 export async function refusalOf(
   task: DurableTask,
@@ -22,7 +17,7 @@ export async function refusalOf(
   { confirm, approval }: Permission,
 ): Promise<string | undefined> {
   for (let round = 1; confirm; round++) {
-    const question = reply(WORDING[task.language](call.tool, JSON.stringify(call.input)), { confirm: call });
+    const question = reply(CONFIRMATION[task.language](call.tool, JSON.stringify(call.input)), { confirm: call });
     const agrees = agreementIn(await task.ask(question, { key: `${key}/confirm#${round}` }));
     if (agrees === false) return 'The user said no, so it was not done';
     if (agrees) break;
