@@ -103,7 +103,7 @@ export default {
       const targets = [
         { name: 'median ms for an event', value: rows.event.medianMs, atMost: 100 },
         { name: 'median ms for a cancel', value: rows.cancel.medianMs, atMost: 100 },
-        { name: 'seconds until the last task runs elsewhere', value: rows.takeover.slowestMs / 1000, atMost: 15 },
+        { name: 'seconds until the last task runs elsewhere', value: rows.takeover.slowestMs / 1000, atMost: 5 },
       ];
       return { rows, targets };
     } finally {

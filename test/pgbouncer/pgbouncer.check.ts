@@ -3,8 +3,8 @@ import { json } from 'node:stream/consumers';
 import type { StreamResponse, Task } from 'rookery';
 import { createTestDatabase, eventually, startNetwork, type TestDatabase, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import probe from '../../apps/agents/probe/src/main.js';
 import { Database } from '#persistence';
+import probe from '../../apps/agents/probe/src/main.js';
 import { listen } from '../support/listen.js';
 import { chunksIn, collect, messageOf, openStream, script, times, upTo } from '../support/streams.js';
 import { startPgBouncer } from './pgbouncer.js';
@@ -85,4 +85,8 @@ it("delivers a webhook's events in order", async () => {
   await eventually(() => expect(pushed.at(-1)).toMatchObject(COMPLETED));
   const chunks = upTo(10).map((text) => ({ artifactUpdate: { artifact: { parts: [{ text }] } } }));
   expect(pushed).toMatchObject([{ task: {} }, ...chunks, COMPLETED]);
+});
+
+it("holds no presence, since a pooler's sessions say nothing of a replica's life", async () => {
+  expect(await network.database.query('SELECT FROM rookery.presences')).toEqual([]);
 });

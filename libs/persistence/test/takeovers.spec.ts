@@ -29,8 +29,8 @@ const hold = (skill, count, { replica = 'one', ranMs, expiresInMs = -1000 } = {}
   );
 
 /** For each skill whose tasks were queued: their group size, probation and crashes. */
-async function verdicts() {
-  await new TakeoverRepository(database).requeueExpired(['a'], new Date(), LEASE_MS, []);
+async function verdicts(dead) {
+  await new TakeoverRepository(database).requeueExpired(['a'], new Date(), LEASE_MS, [], dead);
   const rows = await database.query(
     'SELECT DISTINCT skill, group_size, probation_ms, crashes FROM rookery.tasks WHERE worker IS NULL',
   );
@@ -68,4 +68,14 @@ it("waits for a dead replica's last lease, but not for a live one's", async () =
   await hold('dropped', 1, { replica: 'two' });
   await hold('renewed', 1, { replica: 'two', expiresInMs: LEASE_MS });
   expect(Object.keys(await verdicts())).toEqual(['dropped']);
+});
+
+it('judges a dead replica before its leases expire, unless it has renewed one since', async () => {
+  await hold('dead', 1, { expiresInMs: 5000, ranMs: 0 });
+  await hold('silent', 1, { replica: 'two', expiresInMs: 5000 });
+  await hold('renewed', 1, { replica: 'two', expiresInMs: LEASE_MS });
+  await hold('present', 1, { replica: 'three', expiresInMs: 5000 });
+  const silentSince = new Date(Date.now() - 4000);
+  const dead = ['one', 'two'].map((replica) => ({ replica, leaseMs: LEASE_MS, silentSince }));
+  expect(await verdicts(dead)).toEqual({ dead: [1, 2000, 1] });
 });

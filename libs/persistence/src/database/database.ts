@@ -14,7 +14,7 @@ import { entities, migrations } from '../schema.js';
 import { RESERVE_BUDGET, SETTLE_USAGE } from '../spending/spending.sql.js';
 import { DatabaseUnavailable, isUnavailable } from '../unavailable.js';
 import { migrate } from './migrate.js';
-import { NotificationListener } from './notification-listener.js';
+import { NotificationListener, type SessionSetup } from './notification-listener.js';
 import { poolConfig, type PoolConfig } from './pool-config.js';
 
 export type DatabaseSettings = Pick<Settings, 'DATABASE_URL' | 'DATABASE_POOL_SIZE' | 'CONNECT_TIMEOUT'>;
@@ -106,6 +106,11 @@ export class Database {
   /** Returns the function that stops listening. */
   listen(channel: string, onHint: (payload: string) => void): () => void {
     return this.hints.listen(channel, onHint);
+  }
+
+  /** For what must last as long as the process's connection. Returns the function that stops setting it up. */
+  inEachSession(setup: SessionSetup): () => void {
+    return this.hints.inEachSession(setup);
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,7 @@
 import { TaskEntity } from '../commit/task.entity.js';
 import { CreateCommitWrites1798848000004 } from './commit-writes.migration.js';
 import { CreatePermits1798934400301 } from './create-permits.migration.js';
+import { CreatePresences1798935000100 } from './create-presences.migration.js';
 import { CreateTasks1798848000000 } from './create-tasks.migration.js';
 import { CreateWaits1798934400010 } from './create-waits.migration.js';
 import { InheritEntries1798934400001 } from './inherit-entries.migration.js';
@@ -16,4 +17,5 @@ export const migrations = [
   CreateWaits1798934400010,
   ShareQueue1798934400300,
   CreatePermits1798934400301,
+  CreatePresences1798935000100,
 ];

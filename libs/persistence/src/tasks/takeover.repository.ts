@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '../database/database.js';
 import { EMPTY_WRITE, STORED_TASK, type StoredTask } from '../commit/task-row.js';
+import { Database } from '../database/database.js';
 
 /** The group size of a suspect that nothing points to, which may be resumed beside any number of its like. */
 export const ANY_GROUP_SIZE = 2 ** 31 - 1;
@@ -10,6 +10,13 @@ const SHORTEST_PROBATION_MS = 1000;
 
 export interface TakenOver extends StoredTask {
   groupSize: number;
+}
+
+/** A replica whose leases are cut short, unless it was granted one after `silentSince`. */
+export interface DeadReplica {
+  replica: string;
+  leaseMs: number;
+  silentSince: Date;
 }
 
 /** Finds the tasks of replicas that went silent, and judges which of them may have killed their process. */
@@ -29,38 +36,48 @@ export class TakeoverRepository {
   }
 
   /**
-   * Queues as suspects the tasks whose leases had expired by then. A dead replica's leases expire a little apart, and
-   * its tasks are judged together, once the last has. A much later lease shows that the replica lives.
+   * Queues as suspects the tasks whose leases had expired by then, and those of the `dead`. A replica's leases expire a
+   * little apart, and its tasks are judged together, once the last has. A much later lease shows that it lives.
    *
    * - Those that were on probation are resumed in smaller groups, and the others in any.
    * - If none was on probation, the crash came late. Those that were suspects before get a probation that covers it.
    * - The crash counts against a task only if it was the one on probation, or the replica's only task.
    */
-  requeueExpired(agents: string[], expiredBy: Date, leaseMs: number, exceptIds: string[]): Promise<TakenOver[]> {
+  requeueExpired(
+    agents: string[],
+    expiredBy: Date | undefined,
+    leaseMs: number,
+    exceptIds: string[],
+    dead: DeadReplica[] = [],
+  ): Promise<TakenOver[]> {
     return this.database.query(
       `WITH held AS MATERIALIZED (
-         SELECT id, fence, lease_until, replica, max(lease_until) OVER (PARTITION BY replica) AS last_lease,
-           CASE WHEN group_size IS NOT NULL THEN extract(epoch FROM lease_until - resumed_at) * 1000 - $3::float END AS ran_ms,
+         SELECT id, fence, lease_until, replica, max(lease_until) OVER (PARTITION BY replica) AS last_lease, leased_at,
+           greatest($2, "silentSince" + "leaseMs" * interval '1 ms') AS expired_by,
+           CASE WHEN group_size IS NOT NULL THEN extract(epoch FROM leased_at - resumed_at) * 1000 END AS ran_ms,
            probation_ms
-         FROM rookery.tasks, regexp_replace(worker, '/[0-9]+$', '') replica
+         FROM rookery.tasks CROSS JOIN regexp_replace(worker, '/[0-9]+$', '') replica
+           LEFT JOIN json_to_recordset($5) dead (replica text, "leaseMs" float, "silentSince" timestamptz) USING (replica),
+           LATERAL (SELECT lease_until - coalesce("leaseMs", $3::float) * interval '1 ms' AS leased_at) lease
          WHERE agent = ANY ($1) AND lease_until IS NOT NULL AND worker IS NOT NULL
        ),
        lost AS MATERIALIZED (
-         SELECT id, fence, ran_ms, ran_ms < probation_ms AS on_probation, count(*) OVER replica AS tasks,
-           count(*) FILTER (WHERE ran_ms < probation_ms) OVER replica AS probationers
+         SELECT id, fence, expired_by, leased_at, ran_ms, ran_ms < probation_ms AS on_probation,
+           count(*) OVER replica AS tasks, count(*) FILTER (WHERE ran_ms < probation_ms) OVER replica AS probationers
          FROM held
-         WHERE lease_until <= $2 AND id <> ALL ($4)
-           AND (last_lease <= $2 OR last_lease > lease_until + $3 * interval '0.5 ms')
+         WHERE id <> ALL ($4)
+           AND (last_lease <= expired_by OR lease_until <= $2 AND last_lease > lease_until + $3 * interval '0.5 ms')
          WINDOW replica AS (PARTITION BY replica)
        ),
        locked AS MATERIALIZED (
          SELECT lost.* FROM lost, LATERAL (
-           SELECT FROM rookery.tasks WHERE id = lost.id AND fence = lost.fence AND worker IS NOT NULL AND lease_until <= $2
+           SELECT FROM rookery.tasks
+           WHERE id = lost.id AND fence = lost.fence AND worker IS NOT NULL AND lease_until <= expired_by
            FOR NO KEY UPDATE SKIP LOCKED
          ) t
        )
        UPDATE rookery.tasks t SET
-         worker = NULL, fence = t.fence + 1, lease_until = t.lease_until - $3 * interval '1 ms',
+         worker = NULL, fence = t.fence + 1, lease_until = leased_at,
          group_size = CASE
            WHEN on_probation THEN ceil(probationers / ${GROUPS}.0)
            WHEN probationers = 0 AND ran_ms IS NOT NULL THEN t.group_size
@@ -74,7 +91,7 @@ export class TakeoverRepository {
          crashes = coalesce(t.crashes, 0) + (tasks = 1 OR on_probation IS TRUE AND probationers = 1)::integer
        FROM locked WHERE t.id = locked.id
        RETURNING ${STORED_TASK}, t.group_size AS "groupSize"`,
-      [agents, expiredBy, leaseMs, exceptIds],
+      [agents, expiredBy, leaseMs, exceptIds, JSON.stringify(dead)],
     );
   }
 }

@@ -13,6 +13,7 @@ import { redacted } from '../log/redaction.js';
 import { failureEntry, statusEntry } from '../log/status.js';
 import type { TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
+import { assuredMs } from './assured-lease.js';
 import { LogWriter } from './log-writer.js';
 
 /** The task has nothing to do until a time, or until something wakes it. */
@@ -184,7 +185,7 @@ export class Execution {
   /** A replica that was frozen, or cut off from the database, may have lost its lease without knowing. This waits to hear. */
   leaseHeld(): Promise<void> | undefined {
     if (this.ended) return halt();
-    if (performance.now() - this.leasedAt <= this.settings.LEASE) return undefined;
+    if (performance.now() - this.leasedAt <= assuredMs(this.settings.LEASE)) return undefined;
     return new Promise<void>((resolve) => this.renewals.push(resolve)).then(() => this.leaseHeld());
   }
 

@@ -11,7 +11,7 @@ import { Watchdog } from './watchdog.js';
 /** The executions of this replica, and the one heartbeat that keeps their leases and notices when one is lost. */
 @Injectable()
 export class Leases implements OnApplicationBootstrap {
-  private readonly replica = `${hostname()}/${randomBytes(4).toString('hex')}`;
+  readonly replica = `${hostname()}/${randomBytes(4).toString('hex')}`;
   private leaseCount = 0;
   /**
    * The newest is last, behind any that lost the task and are still ending. Each list is emptied in place: the tables
@@ -29,9 +29,7 @@ export class Leases implements OnApplicationBootstrap {
     feed: Feed,
     private readonly settings: Settings,
   ) {
-    this.heartbeat = new PeriodicJob('Renewing leases', settings.LEASE / 5, () =>
-      this.beat().finally(() => watchdog.beat(this.byTask.size === 0)),
-    );
+    this.heartbeat = new PeriodicJob('Renewing leases', settings.LEASE / 5, () => this.beat());
     // Another replica writes to a running task only to cancel it or to take it over.
     feed.changes.on('elsewhere', (taskId) => this.doubt(this.executionOf(taskId)));
   }
@@ -86,16 +84,18 @@ export class Leases implements OnApplicationBootstrap {
   }
 
   private async beat(): Promise<void> {
+    if (this.byTask.size === 0) this.watchdog.idle();
     for (const held of this.unwanted) {
       await this.leases.handOver(held);
       this.unwanted.delete(held);
     }
     // Most executions are over before their first renewal is due.
     const due = this.executions.filter(
-      (execution) => performance.now() - execution.leasedAt > this.settings.LEASE / 10,
+      (execution) => performance.now() - execution.leasedAt > this.settings.LEASE / 20,
     );
     // One locked row must not hold up all the others.
     for (const execution of await this.renew(due, 'skip')) this.doubt(execution);
+    this.watchdog.beat();
   }
 
   private doubt(execution: Execution | undefined): void {

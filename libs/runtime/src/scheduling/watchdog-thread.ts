@@ -4,7 +4,7 @@ import type pg from 'pg';
 
 /** One app, as the thread is told of it. */
 export interface Watched {
-  /** Counts the rounds of the app's own heartbeat. It is negative once the app needs no more watching. */
+  /** Counts the rounds of the app's own heartbeat that succeeded. It is negative once the app needs no more watching. */
   beats: Int32Array;
   leaseMs: number;
   limitMs: number;
@@ -24,14 +24,15 @@ export function watchdogThread(require: NodeJS.Require, pgPath: string): void {
   const { Client } = require(pgPath) as typeof pg;
 
   parentPort!.on('message', ({ beats, leaseMs, limitMs, servers, renewal, sample }: Watched) => {
-    let seen = { beat: Atomics.load(beats, 0), at: performance.now(), sampled: false };
-    let renewing = false;
+    let seen = { beat: Atomics.load(beats, 0), at: performance.now() };
+    let [renewing, sampling] = [false, false];
     const timer = setInterval(() => {
       const beat = Atomics.load(beats, 0);
       if (beat < 0) return clearInterval(timer);
-      if (beat !== seen.beat) seen = { beat, at: performance.now(), sampled: false };
+      if (beat !== seen.beat) seen = { beat, at: performance.now() };
       const lateMs = performance.now() - seen.at;
-      if (lateMs < leaseMs * 0.3 || lateMs > limitMs || renewing) return;
+      // A beat is due every fifth of a lease, and the renewal must land within the lease's assured part.
+      if (lateMs < leaseMs / 4 || lateMs > limitMs || renewing) return;
 
       renewing = true;
       const renewals = servers.map(async (server) => {
@@ -46,12 +47,15 @@ export function watchdogThread(require: NodeJS.Require, pgPath: string): void {
         .catch(() => {})
         .finally(() => setTimeout(() => (renewing = false), leaseMs / 10));
 
-      if (seen.sampled || !process.features.inspector) return;
-      seen.sampled = true;
+      if (sampling || !process.features.inspector) return;
+      sampling = true;
       // The inspector is the one way to interrupt running JavaScript. No port is opened.
       const session = new (require('node:inspector') as typeof inspector).Session();
       session.connectToMainThread();
-      session.post('Runtime.evaluate', { expression: sample }, () => session.disconnect());
-    }, leaseMs / 20);
+      session.post('Runtime.evaluate', { expression: sample }, () => {
+        session.disconnect();
+        sampling = false;
+      });
+    }, leaseMs / 50);
   });
 }

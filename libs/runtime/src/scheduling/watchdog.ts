@@ -59,11 +59,14 @@ export class Watchdog {
     } satisfies Watched);
   }
 
-  /** For each round of the heartbeat that is over, however it went. */
-  beat(isIdle: boolean): void {
-    if (!this.watched) return;
-    Atomics.add(this.watched.beats, 0, 1);
-    if (isIdle) this.workedAt = Math.min(this.workedAt, performance.now());
+  /** For each round of the heartbeat that has renewed what was due. The thread stands in for one that failed. */
+  beat(): void {
+    if (this.watched) Atomics.add(this.watched.beats, 0, 1);
+  }
+
+  /** For each round of the heartbeat that finds no execution. */
+  idle(): void {
+    this.workedAt = Math.min(this.workedAt, performance.now());
     if (performance.now() - this.workedAt > IDLE_MS) this.stop();
   }
 
@@ -87,7 +90,7 @@ export class Watchdog {
   /** Runs in the midst of whatever the main thread is doing, so it only takes note. */
   private sample(): void {
     // A heartbeat is also late when the database is slow.
-    if (performance.now() - this.tickedAt > this.settings.LEASE / 8) this.blocker ??= { task: currentTask() };
+    if (performance.now() - this.tickedAt > this.settings.LEASE / 4) this.blocker ??= { task: currentTask() };
   }
 
   private tick(): void {
