@@ -41,6 +41,7 @@ export default {
         PUSH_ALLOW_HOSTS: foreign.host,
       });
       const tenant = await Tenant.at(network, replica.url, 'a');
+      if (mix.app === 'probe') await network.send('probe', 'Warm up', tenant.options);
       const running = mix.run(tenant, foreign.url).then((outcomes) => settled(network).then(() => outcomes));
       const [outcomes, waitMs] = await Promise.all([running, longestWaitMs(tenant, running)]).catch(
         (cause: unknown) => {

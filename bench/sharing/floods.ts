@@ -9,6 +9,7 @@ import { eventually, type TestNetwork } from '#testing';
 import probe from '../../apps/agents/probe/src/main.js';
 import orchestrator from '../../apps/orchestrator/src/main.js';
 import { distant } from '../distant-database.js';
+import { HttpConnection, TURNED_AWAY } from '../load/http-connection.js';
 import { ensure } from '../probes.js';
 import { bodiesOf, cardOf, messageOf, MiB, standIn, Tenant, times } from './tenant.js';
 
@@ -48,6 +49,10 @@ async function shareOfCore(pid?: number): Promise<number> {
   const [before, start] = [await ranMs(), performance.now()];
   await sleep(1000);
   return ((await ranMs()) - before) / (performance.now() - start);
+}
+
+function unlessTurnedAway(error: unknown): void {
+  if (error !== TURNED_AWAY) throw error;
 }
 
 const SEND = '/agents/probe/message:send';
@@ -138,10 +143,14 @@ export const CONTESTS: Record<string, (network: TestNetwork) => Promise<Contest>
     return {
       request: () =>
         Promise.all([served(b.attempt(`/agents/probe/tasks/${ofB!.taskId}`)), served(b.attempt('/health/ready'))]),
-      flood: async () =>
-        keepUp(400, () =>
-          network.fetch(`/agents/probe/v1/tasks/${ofA!.taskId}`, a.options).then((response) => response.text()),
-        ),
+      // `fetch` would saturate this process, which also times B and carries the database's traffic.
+      async flood() {
+        const headers = { authorization: `Bearer ${a.options.token}`, 'a2a-version': '1.0' };
+        const read = { jsonrpc: '2.0', id: 1, method: 'GetTask', params: { id: ofA!.taskId } };
+        const connections = await times(400, () => HttpConnection.open(a.options.url));
+        for (const connection of connections)
+          keepUp(1, () => connection.post('/agents/probe', headers, read).catch(unlessTurnedAway));
+      },
       shareOfA: shareOf('reads'),
       close,
     };
