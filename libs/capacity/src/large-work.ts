@@ -6,6 +6,8 @@ export const LARGE_WORK_BYTES = 1024 * 1024;
 
 /** Node accepts one connection in each round of its event loop, and reads its request in a later one. */
 const ROUNDS_BETWEEN_PASSES = 32;
+/** Rounds that are full of other work would otherwise starve the large passes. */
+const MOST_MS_BETWEEN = 10;
 const BYTES_PER_ROUND = 256 * 1024;
 
 /**
@@ -34,6 +36,8 @@ function turnsEvery(rounds: number): () => Promise<void> {
   let last = Promise.resolve();
   return () =>
     (last = last.then(async () => {
-      for (let round = 0; round < rounds; round++) await nextRound();
+      await nextRound();
+      const until = performance.now() + MOST_MS_BETWEEN;
+      for (let round = 1; round < rounds && performance.now() < until; round++) await nextRound();
     }));
 }

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pg from 'pg';
+import { LARGE_WORK_BYTES, turnForLargeWork } from '#capacity';
 import { CommitMetrics, outsideTrace } from '#telemetry';
 import { DatabaseUnavailable, isUnavailable } from '../unavailable.js';
 import { commitWrites } from './commit-writes.js';
@@ -92,6 +93,7 @@ export class GroupCommit {
     // The other requests that this turn of the event loop has read get to join.
     await nextTurn();
     while (isWorthSending(lane, lane.senders.size - 1)) {
+      if (lane.waiting[0]!.size >= LARGE_WORK_BYTES) await turnForLargeWork();
       sender.sentAt = performance.now();
       const outage = await this.send(this.takeBatch(lane), this.pool, lane.timeoutMs);
       // Those behind it would each wait as long, to learn the same.

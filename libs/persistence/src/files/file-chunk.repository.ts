@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { FairQueue, type Party } from '#capacity';
+import { FairQueue, type Party, turnForLargeWork } from '#capacity';
 import { Database } from '../database/database.js';
 
 /** Stored files depend on it: a byte's chunk is found by division. */
@@ -34,6 +34,9 @@ export class FileChunkRepository {
   }
 
   private query<Row>(party: Party, sql: string, values: unknown[]): Promise<Row[]> {
-    return this.turns.run(party, () => this.database.query<Row>(sql, values));
+    return this.turns.run(party, async () => {
+      await turnForLargeWork();
+      return this.database.query<Row>(sql, values);
+    });
   }
 }

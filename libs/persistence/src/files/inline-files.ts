@@ -20,6 +20,9 @@ const RAW = '"raw":"';
 const CUT = '{"type":"with-files"';
 const ENTRY = ',"entry":';
 
+/** A task keeps a file that it has used, so its next entry with that file need not ask the database. */
+const lastUses = new WeakMap<LargeContent, { taskId: string; content: string }>();
+
 const mayHoldFiles = (body: string): boolean => body.length >= LARGE_CONTENT_LENGTH || body.includes(FILES_PATH);
 
 /** Commits a task's write, having first tied to the task every file that the write holds or names. */
@@ -71,7 +74,7 @@ async function cut(database: Database, task: UsingTask, { body, json }: Body): P
   let [entry, isRaw] = ['', false];
   for (const piece of (json?.pieces ?? [body]).flatMap(aroundFiles)) {
     if (isRaw && typeof piece !== 'string' && piece.isBase64)
-      head.files.push([entry.length, await store(database, task, piece)]);
+      head.files.push([entry.length, await contentFor(database, task, piece)]);
     else entry += textOf(piece);
     isRaw = typeof piece === 'string' && piece.endsWith(RAW);
   }
@@ -93,6 +96,14 @@ function aroundFiles(json: JsonPiece): JsonPiece[] {
     from = end;
   }
   return [...pieces, json.slice(from)];
+}
+
+async function contentFor(database: Database, task: UsingTask, file: LargeContent): Promise<string> {
+  const known = lastUses.get(file);
+  if (known?.taskId === task.id) return known.content;
+  const content = await store(database, task, file);
+  lastUses.set(file, { taskId: task.id, content });
+  return content;
 }
 
 /** Gives the content that holds these bytes for the task's owner. */

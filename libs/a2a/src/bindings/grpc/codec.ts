@@ -1,5 +1,5 @@
 import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
-import { isObject, type Metadata, type ObjectBudget } from '#protocol';
+import { isObject, LARGE_CONTENT_LENGTH, type Metadata, type ObjectBudget } from '#protocol';
 
 /**
  * Protocol buffers straight to and from their JSON form, which is Rookery's own. Generated codecs do not serve:
@@ -31,7 +31,9 @@ const viewOf = ({ buffer, byteOffset, length }: Uint8Array): Buffer => Buffer.fr
 export const string: Codec = {
   wireType: LengthDelimited,
   read: (reader) => reader.string(true),
-  write: (writer, text: string) => writer.string(text),
+  // The writer would make room for three bytes a character.
+  write: (writer, text: string) =>
+    text.length < LARGE_CONTENT_LENGTH ? writer.string(text) : writer.bytes(Buffer.from(text)),
 };
 
 export const bytes: Codec = {
