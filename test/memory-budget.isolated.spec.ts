@@ -183,6 +183,34 @@ describe('a large task', () => {
     await eventually(async () => (await network.database.query(settled, [id])).length > 0);
   });
 
+  it('is canceled by its owner while it runs and overdraws the budget, though they can start nothing', async () => {
+    const script = { chunks: 200, chunkBytes: MiB, everyMs: 10 };
+    const { taskId: id } = await network.send('probe', { script }, { ...a, returnImmediately: true });
+    await eventually(() => charged() > 1.2 * budget.capacity);
+    expect((await network.fetch(SEND, { ...a, url, headers, body: messageOf('Hello') })).status).toBe(503);
+    expect(await network.call('probe', 'CancelTask', { id }, a)).toMatchObject({
+      status: { state: 'TASK_STATE_CANCELED' },
+    });
+  });
+
+  it('fails a queued retry, and names the limit, if the log that it inherits can never be read', async () => {
+    const failed = await network.send('probe', { script: { fail: 'No' } }, a);
+    const retry = await network.send('probe', 'Hello', a);
+    await network.database.query('UPDATE rookery.tasks SET size = $2 WHERE id = $1', [failed.taskId, 24 * MiB]);
+    await network.database.query(
+      `WITH opening AS (
+         UPDATE rookery.task_events SET body = jsonb_set(body::jsonb, '{message,metadata}', $2)::text
+         WHERE task_id = $1 AND seq = 1
+       ), events AS (DELETE FROM rookery.task_events WHERE task_id = $1 AND seq > 1),
+       artifacts AS (DELETE FROM rookery.artifacts WHERE task_id = $1)
+       UPDATE rookery.tasks SET state = 'submitted', seq = 1, lease_until = now(), worker = NULL WHERE id = $1`,
+      [retry.taskId, { retryOf: failed.taskId }],
+    );
+    await eventually(async () =>
+      expect(JSON.stringify(await network.getTask('probe', retry.taskId!, a))).toContain('too_much_data'),
+    );
+  });
+
   it('keeps others out while a client does not read it, until that client is cut off', async () => {
     const task = `/agents/probe/tasks/${await stored(16)}`;
     const unread = (await open(task)).on('error', () => {});

@@ -125,12 +125,16 @@ export class Reservation {
   amount = 0;
   released = false;
   private overdrawn = 0;
-  private overdraftKind?: string;
+  private overdraftKinds?: Set<string>;
 
   constructor(
     readonly share: FairShare,
     readonly party: Party,
   ) {}
+
+  get isOverdrawn(): boolean {
+    return this.overdrawn > 0;
+  }
 
   tryGrow(amount: number): boolean {
     if (this.released) return true;
@@ -149,9 +153,14 @@ export class Reservation {
    * that holders never all wait for each other.
    */
   tryOverdraw(amount: number, kind: string): boolean {
-    if (this.tryGrow(amount)) return true;
+    return this.tryGrow(amount) || this.takeOverdraft(amount, kind);
+  }
+
+  /** The second half of `tryOverdraw`, for a reservation that has just been refused. */
+  takeOverdraft(amount: number, kind: string): boolean {
     if ((this.share.overdrafts.get(kind) ?? this) !== this) return false;
-    this.share.overdrafts.set((this.overdraftKind = kind), this);
+    this.share.overdrafts.set(kind, this);
+    (this.overdraftKinds ??= new Set()).add(kind);
     this.book(amount, amount);
     return true;
   }
@@ -159,9 +168,9 @@ export class Reservation {
   shrinkTo(amount: number): void {
     const freed = this.amount - amount;
     if (freed > 0) this.book(-freed, -Math.min(freed, this.overdrawn));
-    if (this.overdraftKind === undefined || this.overdrawn > 0) return;
-    this.share.overdrafts.delete(this.overdraftKind);
-    this.overdraftKind = undefined;
+    if (!this.overdraftKinds || this.overdrawn > 0) return;
+    for (const kind of this.overdraftKinds) this.share.overdrafts.delete(kind);
+    this.overdraftKinds = undefined;
   }
 
   release(): void {

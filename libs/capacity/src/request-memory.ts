@@ -11,6 +11,8 @@ const ANSWER_COPIES = 3;
 /** An answer that is sent in pieces is copied one string at a time, which is taken to be at most this part of the budget. */
 const LARGEST_PIECE = 1 / 16;
 const LARGE = 1024 * 1024;
+/** A request that takes no more than this to read may be a cancel, which frees memory. */
+const BRIEF = 32 * 1024;
 
 const NO_MEMORY = unavailable('This replica has no memory to spare; try again shortly');
 const NEVER_ENOUGH = new A2aError('TooLarge', 'This takes more memory than the MEMORY_LIMIT of this replica allows');
@@ -30,10 +32,11 @@ export class RequestMemory {
   private forBody = 0;
   private loaded = 0;
   private mostCopied = Infinity;
+  private isFreeing = false;
 
   constructor(budget: FairShare, party: Party) {
     this.reservation = budget.open(party);
-    this.grow(REQUEST_WEIGHT);
+    this.growToRead(REQUEST_WEIGHT);
   }
 
   /** Whether the request is worth the cost of sending its answer piece by piece, and of watching its client. */
@@ -43,7 +46,7 @@ export class RequestMemory {
 
   /** Before more of the body is read. */
   reading(bytes: number): void {
-    this.grow(bytes * BODY_COPIES);
+    this.growToRead(bytes * BODY_COPIES);
     this.bodyBytes += bytes;
     this.forBody += bytes * BODY_COPIES;
   }
@@ -51,8 +54,18 @@ export class RequestMemory {
   /** Before the body is parsed, with the weight that it will have. */
   parsing(weight: number): void {
     const more = Math.max(weight - this.bodyBytes, 0) * COMMITTED_BODY_COPIES;
-    this.grow(more);
+    this.growToRead(more);
     this.forBody += more;
+  }
+
+  /** Before the request's message is stored. One that was read only in case it was a cancel goes no further. */
+  accepting(): void {
+    if (this.reservation.isOverdrawn) throw NO_MEMORY;
+  }
+
+  /** The request ends a task that is running, and so frees memory. One such at a time may load without room. */
+  freeing(): void {
+    this.isFreeing = true;
   }
 
   /** The request's message is in the database. */
@@ -73,11 +86,6 @@ export class RequestMemory {
     this.loaded += weight;
   };
 
-  /** Whether a log of this weight could be loaded if the process had no other work. */
-  couldLoad(weight: number): boolean {
-    return this.reservation.share.fitsAlone(this.reservation.amount, this.costOf(weight));
-  }
-
   /** The answer has this weight, and cannot be refused: its work is done. */
   answering(weight: number): void {
     if (weight <= this.loaded) return;
@@ -97,9 +105,19 @@ export class RequestMemory {
     return answerWeight + (ANSWER_COPIES - 1) * Math.min(answerWeight, this.mostCopied);
   }
 
+  /** Without room, one brief request of each tenant is read all the same. */
+  private growToRead(amount: number): void {
+    const { reservation } = this;
+    if (amount === 0 || reservation.tryGrow(amount)) return;
+    const isBrief = reservation.amount + amount <= BRIEF;
+    if (isBrief && reservation.takeOverdraft(amount, `request of ${reservation.party.tenant}`)) return;
+    throw refusalOf(reservation.share, reservation.amount, amount);
+  }
+
   private grow(amount: number): void {
     const { reservation } = this;
     if (amount === 0 || reservation.tryGrow(amount)) return;
-    throw refusalOf(reservation.share, reservation.amount, amount);
+    const refusal = refusalOf(reservation.share, reservation.amount, amount);
+    if (refusal === NEVER_ENOUGH || !this.isFreeing || !reservation.takeOverdraft(amount, 'cancel')) throw refusal;
   }
 }

@@ -99,18 +99,22 @@ export class TaskQueries {
     return this.loadFor(reader, withinBytes(found).reverse());
   }
 
-  /** The task that a retry takes over from. A retry that ended before it had inherited anything is passed over. */
-  async inheritedBy(retry: TaskRecord, caller: Caller): Promise<TaskRecord> {
+  /**
+   * The task that a retry takes over from. A retry that ended before it had inherited anything is passed over.
+   * Without `charge`, a retry that is running is charged for it.
+   */
+  async inheritedBy(retry: TaskRecord, caller: Caller, charge?: Charge): Promise<TaskRecord> {
     const task = await this.find({ agent: retry.row.agent, caller }, retryIn(retry.opening.message)!.of, {
       hidden: true,
     });
     if (!task || !isTerminal(task.state)) throw retriedTaskNotFound();
-    return this.withProgress(await this.taskLog.load(task), caller);
+    charge ??= await this.roomToRead(retry, [task]);
+    return this.withProgress(await this.taskLog.load(task, task.seq, charge), caller, charge);
   }
 
   /** The record itself, unless it is such a retry. */
-  async withProgress(record: TaskRecord, caller: Caller): Promise<TaskRecord> {
-    return record.inherited || !retryIn(record.opening.message) ? record : this.inheritedBy(record, caller);
+  async withProgress(record: TaskRecord, caller: Caller, charge?: Charge): Promise<TaskRecord> {
+    return record.inherited || !retryIn(record.opening.message) ? record : this.inheritedBy(record, caller, charge);
   }
 
   async referenced(reader: TaskRecord, caller: Caller, ids: string[]): Promise<Task[]> {
@@ -125,9 +129,13 @@ export class TaskQueries {
     return found;
   }
 
-  /** Other tasks, for a running one to read. It waits for the memory, and is charged for it until it ends. */
-  private async loadFor({ memory, weight }: TaskRecord, tasks: StoredTask[]): Promise<Task[]> {
-    if (!memory || tasks.length === 0) return this.taskLog.loadTasks(tasks, { artifacts: true });
+  private async loadFor(reader: TaskRecord, tasks: StoredTask[]): Promise<Task[]> {
+    return this.taskLog.loadTasks(tasks, { artifacts: true }, await this.roomToRead(reader, tasks));
+  }
+
+  /** A running task waits for the memory to read other tasks, and is charged for it until it ends. */
+  private async roomToRead({ memory, weight }: TaskRecord, tasks: StoredTask[]): Promise<Charge | undefined> {
+    if (!memory || tasks.length === 0) return undefined;
     const lacking = (loaded: number): number => {
       if (loaded <= memory.share.capacity) return Math.max(executionCost(weight) + loaded - memory.amount, 0);
       const reason = 'The tasks that this one reads take more memory than MEMORY_LIMIT allows';
@@ -136,7 +144,7 @@ export class TaskQueries {
     const size = tasks.reduce((sum, task) => sum + task.size, 0);
     if (size > SMALL_BYTES) await overdrawWhenPossible(memory, lacking(2 * size), 'log', () => !memory.released);
     let loaded = 0;
-    return this.taskLog.loadTasks(tasks, { artifacts: true }, (more) => memory.force(lacking((loaded += more))));
+    return (more) => memory.force(lacking((loaded += more)));
   }
 }
 

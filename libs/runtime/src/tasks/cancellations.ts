@@ -39,8 +39,9 @@ export class Cancellations {
   }
 
   private async cancelWithin(memory: RequestMemory, context: RequestContext, task: StoredTask): Promise<TaskRecord> {
+    if (this.leases.executionOf(task.id)) memory.freeing();
     // Read first, so that a refusal means that nothing was done.
-    const whole = await unlessTooLarge(memory, this.loadWhole(task, memory));
+    const whole = await unlessTooLarge(memory, this.taskLog.load(task, task.seq, memory.loading));
     const record = whole ?? (await this.loadPart(task, memory));
     const [canceled] =
       (await this.taskLog.append(task, {
@@ -60,14 +61,6 @@ export class Cancellations {
     record.apply(canceled);
     this.events.emit('canceled', record);
     return record;
-  }
-
-  private async loadWhole(task: StoredTask, memory: RequestMemory): Promise<TaskRecord> {
-    const running = this.leases.executionOf(task.id)?.record;
-    if (!running || !memory.couldLoad(running.weight)) return this.taskLog.load(task, task.seq, memory.loading);
-    // A cancel frees what a running task is charged, so it needs no room.
-    memory.answering(running.weight);
-    return this.taskLog.load(task);
   }
 
   /** If its steps are too large as well, the task is only its first message, and its effects go unlisted. */

@@ -68,6 +68,7 @@ export class Intake {
     const { caller } = context;
     if (this.pacer.isHolding) await this.pacer.hold(caller);
     const { messageId, taskId } = request.message;
+    context.memory?.accepting();
     const agent = this.catalog.find(context.agent)!;
     const messageKey = agent.options.deduplicate
       ? keyOf(ownerOf(caller), caller.actors[0], agent.name, messageId)
@@ -147,7 +148,7 @@ export class Intake {
       await this.retries.checkSafe(
         agent,
         await this.skillOf(arrival, row, message),
-        await this.queries.withProgress(earlier, context.caller),
+        await this.queries.withProgress(earlier, context.caller, context.memory?.loading),
       );
     return (await this.open({ ...arrival, request: { ...request, message }, messageKey }, row)) ?? existing();
   }
