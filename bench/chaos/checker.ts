@@ -2,9 +2,8 @@ import { readFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { isTerminal, stateOf, type Task } from 'rookery';
-import { eventually } from 'rookery/testing';
 import { type Client, Refusal } from './client.js';
-import { type Cluster, LEASE_MS } from './cluster.js';
+import type { Cluster } from './cluster.js';
 import type { Sighting } from './jobs.js';
 import { TURNS_AT_ONCE } from './ledger-app.js';
 
@@ -31,21 +30,17 @@ export type Violations = Record<(typeof RULES)[number], string[]>;
 /** Compares what the clients saw with what the healed network says, with its tables and with the ledger. */
 export async function check(cluster: Cluster, client: Client, sightings: Sighting[]): Promise<Violations> {
   const found = Object.fromEntries(RULES.map((rule) => [rule, [] as string[]])) as Violations;
-  const ids = async (sql: string): Promise<string[]> =>
-    (await cluster.network.database.query<{ id: string }>(sql)).map(({ id }) => id);
 
   const unfinished = `SELECT id FROM rookery.tasks WHERE lease_until IS NOT NULL OR state NOT IN ('completed', 'failed', 'canceled', 'rejected')`;
-  await eventually(async () => (found['tasks stuck'] = await ids(unfinished)).length === 0, { everyMs: 500 }).catch(
-    () => {},
-  );
+  found['tasks stuck'] = await cluster.remaining(unfinished);
 
-  found['terminal states changed'] = await ids(`
+  found['terminal states changed'] = await cluster.ids(`
     SELECT e.task_id AS id FROM rookery.task_events e JOIN rookery.tasks t ON t.id = e.task_id AND t.seq > e.seq
     WHERE e.type = 'status' AND e.body::json ->> 'state' IN ('completed', 'failed', 'canceled', 'rejected')
       AND (t.undo IS NULL OR EXISTS (
         SELECT FROM rookery.task_events WHERE task_id = t.id AND seq > e.seq AND type IN ('status', 'turn')))`);
   found['recorded steps run again'] = stepsRunAgain(readFileSync(cluster.ledgerFile, 'utf8'));
-  found['limits by key exceeded'] = crowdedTurns(readFileSync(cluster.turnsFile, 'utf8'));
+  found['limits by key exceeded'] = crowdedTurns(readFileSync(cluster.turnsFile, 'utf8'), cluster.leaseMs);
 
   found['ready while read-only'] = cluster.readyWhileReadOnly;
 
@@ -81,11 +76,7 @@ export async function check(cluster: Cluster, client: Client, sightings: Sightin
 /** Deletes the runs, so it comes last. Gives the tasks that outlive them. */
 export async function keptPastRetention(cluster: Cluster): Promise<string[]> {
   await cluster.retireRuns();
-  const left = `SELECT id FROM rookery.tasks WHERE agent IN ('orchestrator', 'shop')`;
-  let kept: { id: string }[] = [];
-  const isEmpty = async (): Promise<boolean> => (kept = await cluster.network.database.query(left)).length === 0;
-  await eventually(isEmpty, { everyMs: 500 }).catch(() => {});
-  return kept.map(({ id }) => id);
+  return cluster.remaining(`SELECT id FROM rookery.tasks WHERE agent IN ('orchestrator', 'shop')`);
 }
 
 async function checkTask(
@@ -122,15 +113,21 @@ function stepsRunAgain(ledger: string): string[] {
 }
 
 /** A turn that lasted longer than a lease was frozen, and its task had been taken over. */
-function crowdedTurns(notes: string): string[] {
-  const turns = notes
+function crowdedTurns(notes: string, leaseMs: number): string[] {
+  const changes = notes
     .split('\n')
     .map((line) => line.split(' '))
-    .map(([account, from, until]) => ({ account, from: Number(from), until: Number(until) }))
-    .filter(({ from, until }) => until - from < LEASE_MS);
-  const atOnce = (account: string | undefined, at: number): number =>
-    turns.filter((turn) => turn.account === account && turn.from <= at && at < turn.until).length;
-  return turns
-    .filter(({ account, from }) => atOnce(account, from) > TURNS_AT_ONCE)
-    .map(({ account, from }) => `${account} at ${new Date(from).toISOString()}`);
+    .filter(([, from, until]) => Number(until) - Number(from) < leaseMs)
+    .flatMap(([account, from, until]) => [
+      { account, at: Number(from), by: 1 },
+      { account, at: Number(until), by: -1 },
+    ])
+    .sort((a, b) => a.at - b.at || a.by - b.by);
+  const atOnce = new Map<string | undefined, number>();
+  const crowded: string[] = [];
+  for (const { account, at, by } of changes) {
+    atOnce.set(account, (atOnce.get(account) ?? 0) + by);
+    if (by > 0 && atOnce.get(account)! > TURNS_AT_ONCE) crowded.push(`${account} at ${new Date(at).toISOString()}`);
+  }
+  return crowded;
 }

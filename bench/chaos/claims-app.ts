@@ -1,7 +1,9 @@
-import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
+import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Agent, defineApp, Skill, type TaskContext, TaskFailure } from 'rookery';
+import { ChatModel } from 'rookery/model';
 import { z } from 'zod';
+import { noteEffect } from './effects.js';
 
 const Claim = z.object({ claim: z.string(), sleepMs: z.int(), decideInMs: z.int().optional(), fails: z.boolean() });
 type Claim = z.infer<typeof Claim>;
@@ -10,11 +12,13 @@ const fileOf = (name: string) => join(process.env.CLAIMS_FOLDER!, name);
 
 /** Notes an effect or an outcome beside the shop's, under a business key that must always get the same value. */
 function note(businessKey: string, value: unknown): void {
-  appendFileSync(fileOf('effects'), `${businessKey} ${String(value)} claims\n`);
+  noteEffect(businessKey, value, 'claims');
 }
 
 @Agent({ name: 'claims', description: 'Waits in every way, and notes what each execution saw' })
 class Claims {
+  constructor(private readonly model: ChatModel) {}
+
   @Skill({
     id: 'settle_claim',
     description: 'Sleeps, pays, and waits for a callback and an approval',
@@ -42,6 +46,15 @@ class Claims {
     note(`${claim}/decision`, outcome);
     if (fails) throw new TaskFailure('The books are closed');
     return 'Settled';
+  }
+
+  @Skill({ id: 'assess', description: 'Asks a model', input: z.object({ calls: z.int() }), effects: 'none' })
+  async assess(task: TaskContext<{ calls: number }>): Promise<string> {
+    for (let n = 0; n < task.input.calls; n++) {
+      const request = { instructions: 'Assess the claim.', input: task.contextId, required: true } as const;
+      note(`${task.contextId}/opinion-${n}`, await this.model.step(task, `opinion-${n}`, request));
+    }
+    return 'Assessed';
   }
 
   @Skill({ id: 'tick', description: 'Is started by a schedule', effects: 'none' })

@@ -51,8 +51,9 @@ export const claim: Job = async (client, sighting) => {
   await Promise.all([1, 2].map((payload) => client.post('claims', path, [payload])));
 
   const id = await client.retrying(async () => {
-    const sql = `SELECT id FROM rookery.waits WHERE kind = 'approval' AND body = $1`;
-    return (await cluster.network.database.query<{ id: string }>(sql, [JSON.stringify({ text: contextId })]))[0]!.id;
+    const sql = `SELECT w.id FROM rookery.tasks t JOIN rookery.waits w ON w.task_id = t.id
+      WHERE t.context_id = $1 AND w.kind = 'approval'`;
+    return (await cluster.network.database.query<{ id: string }>(sql, [contextId]))[0]!.id;
   });
   if (cancelsAt === 'approval') return cancel();
   const decide = async (outcome: string): Promise<string[]> => {

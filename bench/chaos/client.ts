@@ -42,6 +42,10 @@ export class Client {
     await this.retrying(async () => (await this.fetch(app, path, body, {})).text());
   }
 
+  download(path: string): Promise<string> {
+    return this.retrying(async () => (await this.fetch('orchestrator', path, undefined, {})).text());
+  }
+
   /** With a `url`, only to that replica. */
   call<Result>(agent: AppName, method: string, params: object, url?: string): Promise<Result> {
     return this.retrying(async () => resultOf<Result>(await (await this.rpc(agent, method, params, {}, url)).text()));
@@ -74,7 +78,7 @@ export class Client {
     const response = await this.cluster.network.fetch(path, { url, token: this.token, body, ...options });
     if (response.ok) return response;
     const problem = `${path} answered ${response.status}: ${await response.text()}`;
-    throw response.status === 503 ? new Error(problem) : new Refusal(problem);
+    throw response.status === 503 || response.status === 429 ? new Error(problem) : new Refusal(problem);
   }
 }
 

@@ -1,15 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { App } from 'rookery';
 import { type AppProcess, eventually, startNetwork, type TestNetwork } from 'rookery/testing';
+import { loadSettings } from '#config';
 import { builtAppEntry } from '#local';
+import { type Effect, EffectsReader } from './effects.js';
+import { Outside } from './outside.js';
 import { ReplicatedPostgres } from './replicated-postgres.js';
 import { VERSIONS } from './shop-app.js';
 
-export const LEASE_MS = 2000;
 /** How long the shop keeps a finished task. The other apps keep theirs for the checker. */
 export const RETAIN_MS = 2000;
 const REPLICAS = 2;
@@ -23,19 +26,13 @@ const ENTRIES = {
 };
 export type AppName = keyof typeof ENTRIES;
 
-const SETTINGS = {
-  LEASE: `${LEASE_MS}ms`,
+const QUICK_SETTINGS = {
+  LEASE: '2s',
   DRAIN_TIMEOUT: '300ms',
   // Faults come far more often than in life, and a task that meets three of them is not a poisonous one.
   MAX_ATTEMPTS: '20',
   RATE_LIMIT_PER_SECOND: '100000',
 };
-
-/** One time that the shop acted. */
-export interface Effect {
-  idempotencyKey: string;
-  version: string;
-}
 
 /** Two processes of each app, and a PostgreSQL of their own. */
 export class Cluster {
@@ -51,16 +48,25 @@ export class Cluster {
   readonly folder = mkdtempSync(join(tmpdir(), 'rookery-chaos-'));
   readonly ledgerFile = join(this.folder, 'ledger');
   readonly turnsFile = join(this.folder, 'turns');
-  private readonly effectsFile = join(this.folder, 'effects');
+  private readonly effectsReader = new EffectsReader(join(this.folder, 'effects'));
 
   private constructor(
     readonly postgres: ReplicatedPostgres,
     readonly network: TestNetwork,
+    readonly outside: Outside,
+    readonly leaseMs: number,
   ) {}
 
-  static async start({ withoutRetryKeys = false }): Promise<Cluster> {
+  static async start({ withoutRetryKeys = false, defaultSettings = false }): Promise<Cluster> {
     const postgres = await ReplicatedPostgres.start();
-    const cluster = new Cluster(postgres, await startNetwork({ apps: [], env: SETTINGS, databaseUrl: postgres.url }));
+    const outside = await Outside.start();
+    const env = {
+      ...(!defaultSettings && QUICK_SETTINGS),
+      PUSH_ALLOW_HOSTS: outside.receiverHost,
+      PUSH_ALLOW_PUBLIC: 'false',
+    };
+    const network = await startNetwork({ apps: [], env, databaseUrl: postgres.url });
+    const cluster = new Cluster(postgres, network, outside, loadSettings({ ...env, DATABASE_URL: postgres.url }).LEASE);
     try {
       await cluster.spawnAll(withoutRetryKeys);
     } catch (error) {
@@ -121,24 +127,43 @@ export class Cluster {
     await replica.start();
   }
 
-  /** What the shop has done so far, by business key. */
+  /** What has been done so far, by business key. */
   effects(): Map<string, Effect[]> {
-    const effects = new Map<string, Effect[]>();
-    for (const line of readFileSync(this.effectsFile, 'utf8').split('\n').slice(0, -1)) {
-      const [businessKey, idempotencyKey, version] = line.split(' ') as [string, string, string];
-      effects.set(businessKey, [...(effects.get(businessKey) ?? []), { idempotencyKey, version }]);
+    return this.effectsReader.read();
+  }
+
+  async ids(sql: string): Promise<string[]> {
+    return (await this.network.database.query<{ id: string }>(sql)).map(({ id }) => id);
+  }
+
+  /** The ids that a query still gives once their number has stopped falling for 15 leases. */
+  async remaining(sql: string): Promise<string[]> {
+    let left = await this.ids(sql);
+    for (let fellAt = Date.now(); left.length > 0 && Date.now() - fellAt < this.leaseMs * 15;) {
+      const before = left.length;
+      await sleep(500);
+      left = await this.ids(sql);
+      if (left.length < before) fellAt = Date.now();
     }
-    return effects;
+    return left;
+  }
+
+  /** Ends every connection that a replica has to the database. */
+  async cutConnections({ env }: AppProcess): Promise<void> {
+    const name = new URLSearchParams(env.DATABASE_URL!.split('?')[1]).get('application_name');
+    const cut = 'SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1';
+    await eventually(async () => (await this.network.database.query(cut, [name])).length > 0);
   }
 
   async close(): Promise<void> {
     await this.network.close();
+    await this.outside.close();
     await this.postgres.drop();
     rmSync(this.folder, { recursive: true, force: true });
   }
 
   private async spawnAll(withoutRetryKeys: boolean): Promise<void> {
-    for (const file of [this.ledgerFile, this.turnsFile, this.effectsFile]) writeFileSync(file, '');
+    for (const file of [this.ledgerFile, this.turnsFile, this.effectsReader.file]) writeFileSync(file, '');
     const shop = {
       SHOP_FOLDER: this.folder,
       SHOP_VERSION: VERSIONS.first,
@@ -149,11 +174,14 @@ export class Cluster {
       const { default: app } = (await import(pathToFileURL(entry).href)) as { default: App };
       for (let n = 0; n < REPLICAS; n++) {
         const env = {
+          DATABASE_URL: `${this.postgres.url}?application_name=${name}-${n}`,
+          EFFECTS_FILE: this.effectsReader.file,
           CLAIMS_FOLDER: this.folder,
           LEDGER_FILE: this.ledgerFile,
           TURNS_FILE: this.turnsFile,
           ORCHESTRATOR_URL: this.replicas.orchestrator[n]?.url,
           ...(name === 'shop' && shop),
+          ...(name === 'claims' && this.outside.model.env),
         };
         this.replicas[name].push(await this.network.spawnReplica(app, env, entry));
       }

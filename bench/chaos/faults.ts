@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AppProcess, eventually } from 'rookery/testing';
-import { type AppName, type Cluster, LEASE_MS } from './cluster.js';
+import type { AppName, Cluster } from './cluster.js';
 import type { Random } from './random.js';
 import { VERSIONS } from './shop-app.js';
 
@@ -14,11 +14,19 @@ const FAULTS = {
     await replica.start();
   },
 
-  async SIGSTOP(_, replicas, random) {
+  async SIGSTOP({ leaseMs }, replicas, random) {
     const replica = random.pick(replicas);
     replica.signal('SIGSTOP');
-    await sleep(random.between(LEASE_MS * 1.5, LEASE_MS * 2));
+    await sleep(random.between(leaseMs * 1.5, leaseMs * 2));
     replica.signal('SIGCONT');
+  },
+
+  /** The second cut meets the replica as it connects again. */
+  async 'cut connections'(cluster, replicas, random) {
+    const replica = random.pick(replicas);
+    await cluster.cutConnections(replica);
+    await sleep(random.between(0, 300));
+    await cluster.cutConnections(replica);
   },
 
   async 'rolling restart'(_, replicas) {
@@ -28,16 +36,16 @@ const FAULTS = {
     }
   },
 
-  async 'PostgreSQL restart'({ postgres }, _, random) {
+  async 'PostgreSQL restart'({ postgres, leaseMs }, _, random) {
     await postgres.primary.stop(random.pick(['fast', 'immediate'] as const));
-    await sleep(random.between(0, LEASE_MS * 1.5));
+    await sleep(random.between(0, leaseMs * 1.5));
     await postgres.primary.start();
   },
 
   async failover(cluster, _, random) {
     await cluster.postgres.addStandby();
     await cluster.serving();
-    await sleep(random.between(LEASE_MS / 2, LEASE_MS));
+    await sleep(random.between(1000, 2000));
     await cluster.postgres.failOver();
     const promotedAt = performance.now();
     await cluster.serving();
@@ -53,7 +61,7 @@ const FAULTS = {
       await cluster.network.database.query('SELECT pg_reload_conf()');
     };
     await setReadOnly('on');
-    await sleep(random.between(LEASE_MS * 1.5, LEASE_MS * 2.5));
+    await sleep(random.between(cluster.leaseMs * 1.5, cluster.leaseMs * 2.5));
     for (const [app, replicas] of Object.entries(cluster.replicas)) {
       for (const { url } of replicas) {
         const response = await fetch(`${url}/health/ready`);
@@ -71,7 +79,7 @@ const FAULTS = {
   async 'bad deploy and rollback'(cluster, _, random) {
     cluster.hasBadRelease = true;
     await cluster.deploy(VERSIONS.renamed);
-    await sleep(random.between(LEASE_MS, LEASE_MS * 2));
+    await sleep(random.between(2000, 4000));
     await cluster.deploy(VERSIONS.extended);
     cluster.hasBadRelease = false;
   },
@@ -84,6 +92,7 @@ const FIRST: [FaultName, AppName][] = [
   ['SIGSTOP', 'probe'],
   ['kill -9', 'orchestrator'],
   ['kill -9', 'ledger'],
+  ['cut connections', 'ledger'],
   ['PostgreSQL restart', 'probe'],
   ['failover', 'probe'],
   ['deploy', 'shop'],
@@ -96,19 +105,21 @@ const MIX: FaultName[] = [
   'kill -9',
   'SIGSTOP',
   'SIGSTOP',
+  'cut connections',
+  'cut connections',
   'rolling restart',
   'PostgreSQL restart',
   'failover',
   'read-only database',
   'bad deploy and rollback',
 ];
-const OF_ONE_APP: FaultName[] = ['kill -9', 'SIGSTOP', 'rolling restart'];
+const OF_ONE_APP: FaultName[] = ['kill -9', 'SIGSTOP', 'cut connections', 'rolling restart'];
 
 /** Causes `count` faults, one after another, and returns how many there were of each kind. */
 export async function causeFaults(cluster: Cluster, count: number, random: Random): Promise<Record<string, number>> {
   const tally: Record<string, number> = {};
   for (let n = 0; n < count; n++) {
-    await sleep(random.between(500, 2000));
+    await sleep(random.between(300, 1500));
     const [name, app] = FIRST[n] ?? [random.pick(MIX), random.pick(Object.keys(cluster.replicas) as AppName[])];
     console.log(`fault ${n + 1}: ${name}${OF_ONE_APP.includes(name) ? ` of ${app}` : ''}`);
     await FAULTS[name](cluster, cluster.replicas[app], random);

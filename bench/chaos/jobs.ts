@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAtRest, type Message, type Part, stateOf, type Task, type TaskState } from 'rookery';
+import { isAtRest, type Part, stateOf, type Task, type TaskState } from 'rookery';
 import { claim } from './claims-jobs.js';
 import { type Client, Refusal } from './client.js';
 import type { AppName } from './cluster.js';
+import { consent, copy, modelCalls, webhook } from './feature-jobs.js';
+import { messageOf, scripted, see, settle } from './messages.js';
 import { order, refund } from './shop-jobs.js';
 
 /** What a client saw of one task, and what it has a right to find in the end. */
@@ -18,9 +20,12 @@ export interface Sighting {
   /** The parts that its streams gave, over all of their connections. */
   streamed?: Part[];
   /** `children` includes retries. Each of the `effects` has the business key `CONTEXT/EFFECT`. */
-  expected: { state?: TaskState; parts?: Part[]; children?: number; effects?: string[] };
+  expected: { state?: TaskState; parts?: Part[]; children?: number; effects?: string[]; modelCalls?: number };
   /** The decisions on its approval that were acknowledged. */
   decisions?: string[];
+  /** The path of a file that its task stored, and the digest of what that must hold. */
+  file?: { path: string; sha256: string };
+  hasWebhook?: true;
   /** Why the client could not go on. */
   problem?: string;
 }
@@ -131,29 +136,8 @@ export const JOBS: Job[] = [
   refund,
   claim,
   claim,
+  copy,
+  modelCalls,
+  webhook,
+  consent,
 ];
-
-/** Sends a message, blocking or not, and waits until its task is at rest. */
-async function settle(client: Client, sighting: Sighting, message: Message): Promise<void> {
-  const request = { message, configuration: { returnImmediately: client.random.between(0, 1) === 0 } };
-  const { id } = see(sighting, (await client.call<{ task: Task }>(sighting.agent, 'SendMessage', request)).task);
-  await client.retrying(async () => {
-    if (!isAtRest(sighting.seen!)) see(sighting, await client.call<Task>(sighting.agent, 'GetTask', { id }));
-    if (!isAtRest(sighting.seen!)) throw new Error(`Still ${sighting.seen}`);
-  });
-}
-
-function see(sighting: Sighting, task: Task): Task {
-  if ((sighting.taskId ??= task.id) !== task.id)
-    throw new Refusal(`One message made the tasks ${sighting.taskId} and ${task.id}`);
-  sighting.seen = stateOf(task.status.state);
-  return task;
-}
-
-function messageOf({ contextId }: Sighting, parts: Part[]): Message {
-  return { messageId: randomUUID(), role: 'ROLE_USER', contextId, parts };
-}
-
-function scripted(sighting: Sighting, script: object): Message {
-  return messageOf(sighting, [{ data: { script } }]);
-}

@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, defineApp, Skill, type TaskContext } from 'rookery';
 import { z } from 'zod';
+import { noteEffect } from './effects.js';
 
 const Work = z.object({ steps: z.int(), ms: z.int() });
 const Turn = z.object({ account: z.string(), ms: z.int() });
@@ -40,6 +41,17 @@ class LedgerAgent {
       appendFileSync(process.env.TURNS_FILE!, `${task.input.account} ${from} ${Date.now()}\n`);
     });
     return 'Used';
+  }
+
+  @Skill({ id: 'copy_file', description: 'Stores a copy of a file', effects: 'none' })
+  copyFile(task: TaskContext) {
+    return task.files.put(task.files.open(task.content.files[0]!), { filename: 'copy' });
+  }
+
+  @Skill({ id: 'close_books', description: 'Closes the books', examples: ['Close the books'], effects: 'keyed' })
+  async closeBooks(task: TaskContext): Promise<string> {
+    await task.step('close', (key) => noteEffect(`${task.contextId}/closing`, key, 'ledger'));
+    return 'Closed';
   }
 }
 

@@ -5,6 +5,8 @@ import { SCHEDULE } from './claims-jobs.js';
 import { Client } from './client.js';
 import { Cluster } from './cluster.js';
 import { causeFaults } from './faults.js';
+import { checkFeatures } from './feature-checks.js';
+import { BUDGET } from './feature-jobs.js';
 import { JOBS, type Sighting, WORKFLOW } from './jobs.js';
 import { Random } from './random.js';
 import { ORDER_WORKFLOW } from './shop-jobs.js';
@@ -16,6 +18,7 @@ const options = new Command('npm run chaos --')
   .option('--tasks <count>', 'the least number of tasks that clients send', Number, 10_000)
   .option('--faults <count>', 'the number of faults', Number, 50)
   .option('--clients <count>', 'the number of clients', Number, 48)
+  .option('--default-settings', 'leave LEASE, MAX_ATTEMPTS, DRAIN_TIMEOUT and the rate limit as they are')
   .option('--without-fencing', 'take the fence out of the database, and succeed only if the checker notices')
   .option('--without-retry-keys', 'have retries start afresh, and succeed only if the checker sees an effect repeated')
   .parse()
@@ -24,6 +27,7 @@ const options = new Command('npm run chaos --')
     tasks: number;
     faults: number;
     clients: number;
+    defaultSettings?: true;
     withoutFencing?: true;
     withoutRetryKeys?: true;
   }>();
@@ -46,8 +50,10 @@ try {
   await operator.rest('/workflows/diamond', WORKFLOW, { method: 'PUT' });
   await operator.rest('/workflows/order', ORDER_WORKFLOW, { method: 'PUT' });
   await operator.rest('/schedules/tick', SCHEDULE, { method: 'PUT' });
+  await operator.rest('/budgets/monthly', BUDGET, { method: 'PUT' });
 
   const sightings: Sighting[] = [];
+  const startedAt = performance.now();
   let breaking = true;
   const work = async (client: Client): Promise<void> => {
     while (breaking || sightings.length < options.tasks) {
@@ -63,10 +69,13 @@ try {
     ...Array.from({ length: options.clients }, (_, n) => work(clientNamed(`client ${n}`))),
   ]);
 
+  const loadMs = performance.now() - startedAt;
+  console.log(`Checking ${sightings.length} tasks`);
   await operator.rest('/schedules/tick', { paused: true }, { method: 'PATCH' });
   const found = {
     ...(await check(cluster, operator, sightings)),
     ...(await checkWaits(cluster, sightings)),
+    ...(await checkFeatures(cluster, operator, sightings)),
     'failovers that took over 10 s': cluster.failoverMs.filter((ms) => ms > 10_000).map((ms) => `${ms} ms`),
   };
   const waits = await countWaits(cluster);
@@ -79,10 +88,15 @@ try {
         WHERE t.agent = 'orchestrator' AND e.type = 'status' AND e.body LIKE '%code_changed%') AS "runs stopped by changed code",
       (SELECT count(*)::integer FROM rookery.task_events e JOIN rookery.tasks t ON t.id = e.task_id
         WHERE t.skill = 'take_turn' AND e.type = 'parked') AS "tasks held back by a key",
+      (SELECT count(*)::integer FROM rookery.files WHERE state = 'stored') AS "stored files",
+      (SELECT count(*)::integer FROM rookery.model_usage) AS "model calls",
+      (SELECT count(*)::integer FROM rookery.push_configs) AS webhooks,
+      (SELECT count(*)::integer FROM rookery.tasks WHERE skill = 'close_books') AS "requests for consent",
       (SELECT count(*)::integer FROM rookery.audit_logs WHERE action = 'task.resumed') AS takeovers`);
   found['tasks kept past retention'] = await keptPastRetention(cluster);
   const violations = Object.entries(found);
   console.table({
+    'seconds under load': Math.round(loadMs / 1000),
     'tasks sent': sightings.length,
     ...totals,
     ...waits,

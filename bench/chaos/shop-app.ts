@@ -1,8 +1,9 @@
-import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, defineApp, Skill, type TaskContext, TaskFailure } from 'rookery';
 import { z } from 'zod';
+import { noteEffect } from './effects.js';
 
 /** The releases of this app. `SHOP_VERSION` chooses one, which is how a deploy changes its code. */
 export const VERSIONS = { first: '1.0.0', extended: '1.1.0', renamed: '1.2.0' };
@@ -11,10 +12,7 @@ const version = process.env.SHOP_VERSION ?? VERSIONS.first;
 const Order = z.object({ order: z.string(), ms: z.int(), outOfStock: z.boolean() });
 type Order = z.infer<typeof Order>;
 
-/** Notes an effect outside the database, as a bank would see it: what was done, and under which idempotency key. */
-function act(businessKey: string, idempotencyKey: string): void {
-  appendFileSync(join(process.env.SHOP_FOLDER!, 'effects'), `${businessKey} ${idempotencyKey} ${version}\n`);
-}
+const act = (businessKey: string, key: string): void => noteEffect(businessKey, key, version);
 
 /** An order that is out of stock fails the first time that any replica ships it. */
 async function ship({ order, ms, outOfStock }: Order, key: string): Promise<void> {

@@ -11,7 +11,6 @@ export async function checkWaits(cluster: Cluster, sightings: Sighting[]) {
   const valueOf = ({ contextId }: Sighting, name: string) => effects.get(`${contextId}/${name}`)?.[0]?.idempotencyKey;
   const where = (isBroken: (sighting: Sighting) => unknown) =>
     sightings.filter(isBroken).map(({ contextId }) => `context ${contextId}`);
-  const ids = async (sql: string) => (await cluster.network.database.query<{ id: string }>(sql)).map(({ id }) => id);
   const isMisdone = (sighting: Sighting, step: string, undo: string) =>
     valueOf(sighting, undo) !== (sighting.expected.state === 'completed' ? undefined : valueOf(sighting, step));
 
@@ -27,11 +26,11 @@ export async function checkWaits(cluster: Cluster, sightings: Sighting[]) {
           valueOf(sighting, 'hold') &&
           (isMisdone(sighting, 'hold', 'release') || isMisdone(sighting, 'payment', 'reversal')),
       ),
-      ...(await ids(`
+      ...(await cluster.ids(`
         SELECT task_id AS id FROM rookery.task_events WHERE type = 'step' AND body LIKE '%"key":"undo:%'
         GROUP BY task_id, body HAVING count(*) > 1`)),
     ],
-    'scheduled times started twice or not at all': await ids(`
+    'scheduled times started twice or not at all': await cluster.ids(`
       WITH runs AS (${SCHEDULED})
       SELECT due::text AS id FROM generate_series((SELECT min(at) FROM runs), (SELECT max(at) FROM runs), '1s') due
       LEFT JOIN runs ON at = due GROUP BY due HAVING count(at) <> 1
