@@ -18,12 +18,12 @@ export class Client {
 
   async retrying<Result>(attempt: () => Promise<Result>): Promise<Result> {
     const deadline = Date.now() + this.patienceMs;
-    for (;;) {
+    for (let waitMs = 100; ; waitMs = Math.min(waitMs * 1.3, 1000)) {
       try {
         return await attempt();
       } catch (error) {
         if (error instanceof Refusal || Date.now() > deadline) throw error;
-        await sleep(100);
+        await sleep(waitMs);
       }
     }
   }

@@ -49,14 +49,22 @@ const echo: Job = async (client, sighting) => {
   await settle(client, sighting, messageOf(sighting, parts));
 };
 
-const steps: Job = async (client, sighting) => {
-  const count = client.random.between(1, 6);
-  Object.assign(sighting, {
-    agent: 'ledger',
-    expected: { state: 'completed', parts: [{ data: { sum: (count * (count + 1)) / 2 } }] },
-  });
-  await settle(client, sighting, messageOf(sighting, [{ data: { steps: count, ms: client.random.between(0, 300) } }]));
-};
+const stepsOfUpTo =
+  (mostMs: number): Job =>
+  async (client, sighting) => {
+    const count = client.random.between(1, 6);
+    Object.assign(sighting, {
+      agent: 'ledger',
+      expected: { state: 'completed', parts: [{ data: { sum: (count * (count + 1)) / 2 } }] },
+    });
+    await settle(
+      client,
+      sighting,
+      messageOf(sighting, [{ data: { steps: count, ms: client.random.between(0, mostMs) } }]),
+    );
+  };
+
+const steps = stepsOfUpTo(300);
 
 const turn: Job = async (client, sighting) => {
   Object.assign(sighting, { agent: 'ledger', expected: { state: 'completed', parts: [{ text: 'Used' }] } });
@@ -117,6 +125,9 @@ const workflow: Job = async (client, sighting) => {
   });
   await settle(client, sighting, { ...messageOf(sighting, [{ data: {} }]), metadata: { skill: 'diamond' } });
 };
+
+/** They wait for nothing, so that a fault finds many commits in flight. */
+export const QUICK_JOBS: Job[] = [echo, echo, echo, stepsOfUpTo(0)];
 
 export const JOBS: Job[] = [
   echo,

@@ -7,7 +7,7 @@ import { Cluster } from './cluster.js';
 import { causeFaults } from './faults.js';
 import { checkFeatures } from './feature-checks.js';
 import { BUDGET } from './feature-jobs.js';
-import { JOBS, type Sighting, WORKFLOW } from './jobs.js';
+import { type Job, JOBS, QUICK_JOBS, type Sighting, WORKFLOW } from './jobs.js';
 import { Random } from './random.js';
 import { ORDER_WORKFLOW } from './shop-jobs.js';
 import { checkWaits, countWaits } from './wait-checks.js';
@@ -18,6 +18,7 @@ const options = new Command('npm run chaos --')
   .option('--tasks <count>', 'the least number of tasks that clients send', Number, 10_000)
   .option('--faults <count>', 'the number of faults', Number, 50)
   .option('--clients <count>', 'the number of clients', Number, 48)
+  .option('--quick-clients <count>', 'further clients, whose echoes and steps wait for nothing', Number, 0)
   .option('--default-settings', 'leave LEASE, MAX_ATTEMPTS, DRAIN_TIMEOUT and the rate limit as they are')
   .option('--without-fencing', 'take the fence out of the database, and succeed only if the checker notices')
   .option('--without-retry-keys', 'have retries start afresh, and succeed only if the checker sees an effect repeated')
@@ -27,6 +28,7 @@ const options = new Command('npm run chaos --')
     tasks: number;
     faults: number;
     clients: number;
+    quickClients: number;
     defaultSettings?: true;
     withoutFencing?: true;
     withoutRetryKeys?: true;
@@ -55,18 +57,19 @@ try {
   const sightings: Sighting[] = [];
   const startedAt = performance.now();
   let breaking = true;
-  const work = async (client: Client): Promise<void> => {
+  const work = async (client: Client, jobs: Job[]): Promise<void> => {
     while (breaking || sightings.length < options.tasks) {
       const sighting: Sighting = { agent: 'probe', contextId: randomUUID(), expected: {} };
       sightings.push(sighting);
       await client.random
-        .pick(JOBS)(client, sighting)
+        .pick(jobs)(client, sighting)
         .catch((error: Error) => (sighting.problem = error.message));
     }
   };
   const [faults] = await Promise.all([
     causeFaults(cluster, options.faults, new Random(`${options.seed} faults`)).finally(() => (breaking = false)),
-    ...Array.from({ length: options.clients }, (_, n) => work(clientNamed(`client ${n}`))),
+    ...Array.from({ length: options.clients }, (_, n) => work(clientNamed(`client ${n}`), JOBS)),
+    ...Array.from({ length: options.quickClients }, (_, n) => work(clientNamed(`quick client ${n}`), QUICK_JOBS)),
   ]);
 
   const loadMs = performance.now() - startedAt;
