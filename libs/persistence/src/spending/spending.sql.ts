@@ -2,8 +2,8 @@ import { sqlFunction } from '../commit/sql-function.js';
 import { covers, lockTenant, periodOf, spentIn } from './budget-clauses.js';
 
 /**
- * Neither function waits for the disk, which would hold the tenant's lock through a flush. The log is written in order,
- * so a call's usage is durable no later than the task's next commit, which holds the answer.
+ * Neither function waits for the disk, which would hold the tenant's lock through a flush. A crash may lose a
+ * reservation, and whoever settles waits for the disk afterwards.
  */
 const UNFLUSHED = `set_config('synchronous_commit', 'off', true)`;
 

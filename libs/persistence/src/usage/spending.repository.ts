@@ -59,19 +59,9 @@ export class SpendingRepository {
       cost,
     }: { model: string; inputTokens: number; outputTokens: number; cost?: string },
   ): Promise<void> {
-    await this.database.query(`SELECT ${SETTLE_USAGE.name}($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`, [
-      id,
-      tenant,
-      issuer,
-      subject,
-      agent,
-      task?.id,
-      task?.runId,
-      model,
-      inputTokens,
-      outputTokens,
-      cost,
-    ]);
+    const values = [id, tenant, issuer, subject, agent, task?.id, task?.runId, model, inputTokens, outputTokens, cost];
+    do await this.database.query(`SELECT ${SETTLE_USAGE.name}($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`, values);
+    while (!(await this.flush(id)));
     if (this.announced) return;
     await this.database.notify(USAGE_CHANNEL);
     this.announced = true;
@@ -79,5 +69,10 @@ export class SpendingRepository {
 
   async release(id: string): Promise<void> {
     await this.database.query('DELETE FROM rookery.budget_reservations WHERE id = $1', [id]);
+  }
+
+  /** Says whether the usage is there, and then it is durable: the commit of a row's lock flushes all that came before. */
+  private async flush(id: string): Promise<boolean> {
+    return (await this.database.query('SELECT FROM rookery.model_usage WHERE id = $1 FOR KEY SHARE', [id])).length > 0;
   }
 }
