@@ -65,6 +65,7 @@ export default {
     const runs = await store(near.orchestrator, askers, effort.smoke ? 1 : 10, sendRun);
 
     const DATABASE_URL = await distant(network.databaseUrl);
+    // The pools are those of k8s/base.
     const [agent, api] = await Promise.all([
       network.spawnReplica(echo, { DATABASE_URL, DATABASE_POOL_SIZE: '4' }),
       network.spawnReplica(orchestrator, { DATABASE_URL, DATABASE_POOL_SIZE: '6' }),
