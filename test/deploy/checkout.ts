@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { freePorts } from '#testing';
+import { freePorts } from '#local';
 import type { Host } from './host.js';
 
 /** The built CLI of this checkout. */

@@ -4,7 +4,10 @@ import { type ModelReply, type ScriptedModel, startScriptedModel } from 'rookery
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { type Environment, loadSettings } from '#config';
-import { agentTool, ChatModel, EmbeddingModel, functionTool, ModelError } from '#model';
+import { ChatModel } from '../src/chat/chat-model.js';
+import { ModelError } from '../src/contract/model-error.js';
+import { EmbeddingModel } from '../src/embeddings/embedding-model.js';
+import { agentTool, functionTool } from '../src/tools/tools.js';
 import { recordingTask } from './recording-task.js';
 
 let server: ScriptedModel;

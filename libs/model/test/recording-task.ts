@@ -1,4 +1,4 @@
-import type { DurableTask } from '#model';
+import type { DurableTask } from '../src/contract/durable-task.js';
 
 /** Records steps as the runtime does: once, as JSON. Using it again is a rerun. */
 export function recordingTask(

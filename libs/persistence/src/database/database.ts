@@ -9,7 +9,6 @@ import { unavailable } from '#protocol';
 import { GroupCommit } from '../commit/group-commit.js';
 import { TASK_FUNCTIONS } from '../commit/sql-functions.js';
 import { EMPTY_WRITE } from '../commit/task-row.js';
-import { READ_FUNCTIONS } from '../reads/task-reads.sql.js';
 import { entities, migrations } from '../schema.js';
 import { RESERVE_BUDGET, SETTLE_USAGE } from '../spending/spending.sql.js';
 import { DatabaseUnavailable, isUnavailable } from '../unavailable.js';
@@ -67,7 +66,7 @@ export class Database {
     const migrator = new DataSource({ ...options, migrations, extra: { ...connection, query_timeout: undefined } });
     const dataSource = new DataSource({ ...options, entities, extra: connection });
     try {
-      const functions = [...TASK_FUNCTIONS, ...READ_FUNCTIONS, RESERVE_BUDGET, SETTLE_USAGE];
+      const functions = [...TASK_FUNCTIONS, RESERVE_BUDGET, SETTLE_USAGE];
       const migrated = await migrate(await migrator.initialize(), functions).finally(() => migrator.destroy());
       return new Database(await dataSource.initialize(), connection, migrated);
     } catch (error) {

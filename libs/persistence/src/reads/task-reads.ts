@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { NIL } from 'uuid';
 import type { Party } from '#capacity';
+import { FIND_TASKS, LIST_TASKS, READ_LOGS } from '../commit/reads.sql.js';
 import type { SqlFunction } from '../commit/sql-function.js';
 import type { StoredTask, Visibility } from '../commit/task-row.js';
 import { Database } from '../database/database.js';
 import { LogRepository, type TaskEntry } from '../tasks/log.repository.js';
 import { type TaskCursor, type TaskFilter, TaskRepository } from '../tasks/task.repository.js';
 import { GroupRead, type InTurn } from './group-read.js';
-import { FIND_TASKS, LIST_TASKS, READ_LOGS } from './task-reads.sql.js';
 
 export interface TaskListing {
   visibility: Visibility;

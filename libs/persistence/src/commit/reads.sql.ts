@@ -1,5 +1,5 @@
-import { INDEX_ORDER, sqlFunction } from '../commit/sql-function.js';
-import { STORED_TASK, STORED_TASK_COLUMNS } from '../commit/task-row.js';
+import { INDEX_ORDER, sqlFunction } from './sql-function.js';
+import { STORED_TASK, STORED_TASK_COLUMNS } from './task-row.js';
 
 /**
  * The statements of `GroupRead`. Each takes an array for each argument, and calls one read's arguments `r`. They are
@@ -94,5 +94,3 @@ export const LIST_TASKS = sqlFunction(
     ${pages('r.context_id IS NOT NULL', OF_CONTEXT, OF_CONTEXT)};
   END $$`,
 );
-
-export const READ_FUNCTIONS = [FIND_TASKS, READ_LOGS, LIST_TASKS];
