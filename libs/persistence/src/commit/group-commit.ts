@@ -4,6 +4,7 @@ import { LARGE_WORK_BYTES, turnForLargeWork } from '#capacity';
 import { CommitMetrics, outsideTrace } from '#telemetry';
 import { DatabaseUnavailable, isUnavailable } from '../unavailable.js';
 import { commitWrites } from './commit-writes.js';
+import { HeldConnection } from './held-connection.js';
 import { LockedRows } from './locked-rows.js';
 import { sizeOf, type TaskWrite } from './writes.js';
 
@@ -92,13 +93,15 @@ export class GroupCommit {
     lane.senders.add(sender);
     // The other requests that this turn of the event loop has read get to join.
     await nextTurn();
+    const connection = new HeldConnection(this.pool);
     while (isWorthSending(lane, lane.senders.size - 1)) {
       if (lane.waiting[0]!.size >= LARGE_WORK_BYTES) await turnForLargeWork();
       sender.sentAt = performance.now();
-      const outage = await this.send(this.takeBatch(lane), this.pool, lane.timeoutMs);
+      const outage = await this.send(this.takeBatch(lane), connection, lane.timeoutMs);
       // Those behind it would each wait as long, to learn the same.
       if (outage) while (lane.waiting.length > 0) rejectAll(this.takeBatch(lane), outage);
     }
+    connection.release();
     lane.senders.delete(sender);
   }
 
@@ -116,10 +119,14 @@ export class GroupCommit {
   }
 
   /** Returns the outage, if the database did not answer. */
-  private async send(batch: Waiting[], pool: pg.Pool, timeoutMs?: number): Promise<DatabaseUnavailable | undefined> {
+  private async send(
+    batch: Waiting[],
+    connection: HeldConnection,
+    timeoutMs?: number,
+  ): Promise<DatabaseUnavailable | undefined> {
     let client: pg.PoolClient;
     try {
-      client = await pool.connect();
+      client = connection.client ?? (await connection.take());
     } catch (error) {
       const outage = new DatabaseUnavailable(error);
       rejectAll(batch, outage);
@@ -132,12 +139,12 @@ export class GroupCommit {
         batch.map(({ write }) => write),
         timeoutMs,
       );
-      client.release();
+      connection.releaseIfWanted();
       this.metrics.committed(batch.length, startedAt);
       batch.forEach((waiting, n) => waiting.resolve(heads[n]));
     } catch (error) {
       const rolledBack = error instanceof pg.DatabaseError && !/^(08|57P)/.test(error.code ?? '');
-      client.release(!rolledBack || isUnavailable(error));
+      connection.release(!rolledBack || isUnavailable(error));
       if (!rolledBack) rejectAll(batch, new CommitInDoubt(error));
       else if (error.code === LOCK_NOT_AVAILABLE && batch.every(isPatient)) void this.passLockedRows(batch);
       else if (batch.length > 1) this.isolate(batch);
@@ -175,8 +182,10 @@ export class GroupCommit {
   /** One write spoiled the batch. Halving finds it, while the lane moves on. */
   private isolate(batch: Waiting[]): void {
     const half = batch.length >> 1;
-    void this.send(batch.slice(0, half), this.sidePool);
-    void this.send(batch.slice(half), this.sidePool);
+    for (const part of [batch.slice(0, half), batch.slice(half)]) {
+      const connection = new HeldConnection(this.sidePool);
+      void this.send(part, connection).finally(() => connection.release());
+    }
   }
 }
 
