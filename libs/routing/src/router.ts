@@ -60,9 +60,11 @@ export class Router {
     };
 
     const classifier = await this.classifiers.for(skills);
-    const { whole, clauses } = divide(text, classifier);
+    const known = new Map<string, Ranking>();
+    const classify = (part: string) => known.get(part) ?? known.set(part, classifier.classify(part)).get(part)!;
+    const { whole, clauses } = divide(text, classify);
     const texts = new Set([whole, ...clauses.map((clause) => gistOf(clause.text))]);
-    const byWords = new Map(Array.from(texts, (part) => [part, classifier.classify(part)]));
+    const byWords = new Map(Array.from(texts, (part) => [part, classify(part)]));
 
     const wholeByWords = byWords.get(whole)!;
     const chatter = await this.smallTalk.recognize(text, skills, wholeByWords.best !== undefined);

@@ -1,4 +1,4 @@
-import type { Classifier } from '../classifier/classifier.js';
+import type { Ranking } from '../classifier/ranking.js';
 import { gistOf } from '../classifier/text.js';
 import { type Clause, clausesOf, headOf } from './clauses.js';
 
@@ -6,9 +6,9 @@ import { type Clause, clausesOf, headOf } from './clauses.js';
 const CLEAR_HEAD = 0.7;
 
 /** The texts to rank for a request: what it asks as a whole, and its clauses. */
-export function divide(request: string, classifier: Classifier): { whole: string; clauses: Clause[] } {
+export function divide(request: string, classify: (text: string) => Ranking): { whole: string; clauses: Clause[] } {
   const head = headOf(request);
-  const best = head ? classifier.classify(head).best : undefined;
+  const best = head ? classify(gistOf(head)).best : undefined;
   if (head && best?.named && best.confidence >= CLEAR_HEAD)
     return { whole: gistOf(head), clauses: [{ text: head, joint: '' }] };
   return { whole: gistOf(request), clauses: clausesOf(request) };
