@@ -2,6 +2,7 @@ import { Agent, type AgentHooks, Skill, type SkillDefinition, type TaskContext }
 import type { Caller } from '#auth';
 import { Settings } from '#config';
 import { bundle } from '#local';
+import { ChatModel, EmbeddingModel } from '#model';
 import { Executor } from './executor/executor.js';
 import { DEFAULT_SKILL, ORCHESTRATOR } from './names.js';
 import { Planner } from './planning/planner.js';
@@ -15,6 +16,8 @@ import { WorkflowCatalog, type WorkflowSet } from './workflows/workflow-catalog.
   calls: ['*'],
 })
 export class OrchestratorAgent implements AgentHooks {
+  /** Only a model's calls are taken within a run's steps. */
+  readonly needsNoAsyncContext: boolean;
   private readonly skillsByWorkflowSet = new WeakMap<WorkflowSet, SkillDefinition[]>();
 
   constructor(
@@ -22,7 +25,11 @@ export class OrchestratorAgent implements AgentHooks {
     private readonly executor: Executor,
     private readonly catalog: WorkflowCatalog,
     private readonly settings: Settings,
-  ) {}
+    chat: ChatModel,
+    embeddings: EmbeddingModel,
+  ) {
+    this.needsNoAsyncContext = !chat.available && !embeddings.available;
+  }
 
   @Skill({
     id: DEFAULT_SKILL,

@@ -132,6 +132,11 @@ export interface AgentHooks {
    * skill went on from them. Nothing else that was recorded may rest on their outcomes.
    */
   redoneOnRetry?(steps: ReadonlyMap<string, unknown>): string[];
+  /**
+   * Set by an agent whose steps never take a step or make a call within them, and whose code throws nothing that it
+   * does not catch. Its skills then run without an async context, which on Node 20 slows every promise in the process.
+   */
+  readonly needsNoAsyncContext?: boolean;
 }
 
 export const AgentMetadata = DiscoveryService.createDecorator<AgentOptions>();

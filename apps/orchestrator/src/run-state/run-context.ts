@@ -1,4 +1,4 @@
-import pLimit, { type LimitFunction } from 'p-limit';
+import { Mutex, Semaphore } from 'async-mutex';
 import { CallFailure, type CallOptions, type Content, type Output, type TaskContext, TaskFailure } from '#agent';
 import { type FairShare, memoryBudgetOf } from '#capacity';
 import type { Settings } from '#config';
@@ -34,9 +34,9 @@ export class RunContext {
   readonly accepted = new Set<string>();
   /** Whether a step that the run needs has failed, other than by its agent's refusal. */
   broken = false;
-  private readonly limit: LimitFunction;
+  private readonly calling: Semaphore;
   /** One expression at a time waits for a turn, so that a wide run does not hold up its user's others. */
-  private computing?: LimitFunction;
+  private computing?: Mutex;
   private readonly budget: FairShare;
   private readonly memory: RunMemory;
   private steps = 0;
@@ -45,7 +45,7 @@ export class RunContext {
     readonly task: TaskContext<unknown>,
     private readonly settings: Pick<Settings, 'MAX_PARALLEL_STEPS' | 'MAX_RUN_STEPS' | 'MEMORY_LIMIT'>,
   ) {
-    this.limit = pLimit(settings.MAX_PARALLEL_STEPS);
+    this.calling = new Semaphore(settings.MAX_PARALLEL_STEPS);
     this.budget = memoryBudgetOf(settings);
     this.memory = new RunMemory(task, this.budget);
   }
@@ -64,7 +64,7 @@ export class RunContext {
 
   async call(id: string, target: string, make: LazyRequest, options: CallOptions): Promise<Content> {
     await this.task.mayBegin(id);
-    const leave = await new Promise<() => void>((enter) => void this.limit(() => new Promise<void>(enter)));
+    const [, leave] = await this.calling.acquire();
     let admitted: Admitted | undefined;
     let rejected = false;
     try {
@@ -117,8 +117,8 @@ export class RunContext {
       task.signal.throwIfAborted();
       return work();
     };
-    const computing = (this.computing ??= pLimit(1));
-    return task.keepAwake(() => computing(() => computeInTurn(task.caller, this.budget, unlessEnded)));
+    const computing = (this.computing ??= new Mutex());
+    return task.keepAwake(() => computing.runExclusive(() => computeInTurn(task.caller, this.budget, unlessEnded)));
   }
 
   /** Counts steps against the run's limit, before any of them starts. */

@@ -10,21 +10,17 @@ export async function* eventsOf(reply: HttpReply): AsyncGenerator<string> {
     yield await reply.text();
     return;
   }
-  for await (const data of framesOf(reply)) {
-    if (data === END) return;
-    if (data) yield data;
-  }
-}
-
-async function* framesOf(reply: HttpReply): AsyncGenerator<string> {
   const frames: string[] = [];
   const parser = createParser({ onEvent: ({ data }) => frames.push(data.trim()) });
   const decoder = new TextDecoder();
   for await (const chunk of reply) {
     parser.feed(decoder.decode(chunk, { stream: true }));
-    yield* frames.splice(0);
+    for (const data of frames.splice(0)) {
+      if (data === END) return;
+      if (data) yield data;
+    }
   }
   // Some servers omit the blank line after their last event. An event that was cut short is not JSON, and is refused.
   parser.feed('\n\n');
-  yield* frames;
+  yield* frames.filter((data) => data && data !== END);
 }

@@ -71,7 +71,8 @@ class ReplyHandler implements Dispatcher.DispatchHandler, HttpReply {
       for (;;) {
         if (this.chunks.length > 0) {
           for (const chunk of this.take()) {
-            await memory.charge(chunk, this.request.signal);
+            const room = memory.charge(chunk, this.request.signal);
+            if (room) await room;
             yield chunk;
             memory.consumed();
           }

@@ -22,6 +22,8 @@ const AUDIT_ROWS_AT_ONCE = 2000;
 
 /** A first entry may hold whole files, so only its beginning is read. */
 const OPENING = `(SELECT substr(body, 1, 8192) FROM rookery.task_events WHERE task_id = t.id AND seq = 1)`;
+/** As JSON, which the driver parses far faster than an array. */
+const SKILLS = `to_json(coalesce((SELECT skills FROM rookery.run_index WHERE id = t.id), '{}'))`;
 
 /** What runs are searched by. The audit log is its feed of changes, since no row appears late among the sealed ones. */
 @Injectable()
@@ -44,8 +46,8 @@ export class RunIndexRepository {
       );
       if (!range) return false;
       const changed = await transaction.query<ChangedRun[]>(
-        `SELECT t.id, t.owner, t.tenant, t.subject, t.skill, coalesce(${OPENING}, '') AS opening, a.details,
-           coalesce((SELECT skills FROM rookery.run_index WHERE id = t.id), '{}') AS skills
+        `SELECT t.id, t.owner, t.tenant, t.subject, t.skill, coalesce(${OPENING}, '') AS opening, to_json(a.details) AS details,
+           ${SKILLS} AS skills
          FROM (
            SELECT task_id, array_remove(array_agg(CASE WHEN action <> 'task.accepted' THEN detail END ORDER BY id), NULL) AS details
            FROM rookery.audit_logs
@@ -71,8 +73,7 @@ export class RunIndexRepository {
   /** What tells these runs apart in a list. */
   async previews(ids: string[]): Promise<Map<string, Pick<ChangedRun, 'opening' | 'skills'>>> {
     const rows = await this.database.query<Pick<ChangedRun, 'id' | 'opening' | 'skills'>>(
-      `SELECT t.id, coalesce(${OPENING}, '') AS opening,
-         coalesce((SELECT skills FROM rookery.run_index WHERE id = t.id), '{}') AS skills
+      `SELECT t.id, coalesce(${OPENING}, '') AS opening, ${SKILLS} AS skills
        FROM unnest($1::uuid[]) t(id)`,
       [ids],
     );

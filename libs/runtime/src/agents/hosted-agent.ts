@@ -42,6 +42,10 @@ export class HostedAgent {
     return this.skills.some((skill) => skill.id === id) || this.instance().dynamicSkills !== undefined;
   }
 
+  get needsAsyncContext(): boolean {
+    return !this.instance().needsNoAsyncContext;
+  }
+
   /** Whether the skill is an `async` function or generator. A dynamic one is taken to be. */
   isAsync({ id }: SkillDefinition): boolean {
     const method = this.methods.get(id);

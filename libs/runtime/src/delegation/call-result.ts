@@ -1,3 +1,4 @@
+import { klona } from 'klona/json';
 import { CallFailure, type CallResult, Content } from '#agent';
 import type { CallRecord } from '../log/entries.js';
 
@@ -9,7 +10,7 @@ export function resultOf(record: CallRecord): CallResult {
     const { code, message } = record.error;
     throw new CallFailure(message, { code, agent, step: record.key }, record.state === 'rejected');
   }
-  return Object.assign(new Content(structuredClone(record.parts ?? [])), {
+  return Object.assign(new Content(klona(record.parts ?? [])), {
     agent: agent!,
     skill: skill!,
     taskId,

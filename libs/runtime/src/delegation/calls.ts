@@ -1,3 +1,4 @@
+import { klona } from 'klona/json';
 import { CallFailure, type CallOptions, type CallResult } from '#agent';
 import { isTerminal, type Metadata, type Part } from '#protocol';
 import { halt } from '../execution/execution.js';
@@ -45,7 +46,7 @@ export class Calls {
     if (!recorded) replay.advance();
 
     const record: CallRecord = recorded
-      ? { ...recorded.entry.call, attempts: structuredClone(recorded.entry.call.attempts) }
+      ? { ...recorded.entry.call, attempts: klona(recorded.entry.call.attempts) }
       : { key, skill, inputDigest, within: replay.within, state: 'working', attempts: [], answered: 0 };
     if (options.undo) record.undo = true;
     const ended = isTerminal(record.state) ? recorded : undefined;

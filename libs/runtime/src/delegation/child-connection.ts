@@ -34,9 +34,11 @@ const LONGEST_POLL_MS = 2000;
  */
 export class ChildConnection {
   private readonly child: Child;
-  private readonly controller = new AbortController();
-  /** The latest request, which may be dropped while the connection goes on. */
-  private request?: { url: string; controller: AbortController };
+  /** Aborts the request or the pause that is under way. A request may be dropped while the connection goes on. */
+  private controller = new AbortController();
+  private stopped = false;
+  /** The latest request. */
+  private request?: { url: string; isOpen: boolean };
   private heard = false;
   private answerState: 'unsure' | 'due' | 'delivered' = 'unsure';
   private answering = false;
@@ -64,7 +66,7 @@ export class ChildConnection {
     try {
       return await this.converse();
     } catch (error) {
-      if (!this.controller.signal.aborted) throw error;
+      if (!this.stopped) throw error;
       return this.leaving ? undefined : this.timedOut(allowedMs);
     } finally {
       this.runClock(false);
@@ -91,15 +93,16 @@ export class ChildConnection {
   }
 
   private stop(): void {
+    this.stopped = true;
     this.controller.abort();
-    this.request?.controller.abort();
   }
 
   /** A frozen process or a lost machine closes no connection, so only the registry's checks can tell. */
   private async dropIfDown(): Promise<void> {
     const { request } = this;
     const healthy = (await this.replicas()).filter((instance) => instance.healthy);
-    if (healthy.length > 0 && !healthy.some(({ url }) => url === request?.url)) request?.controller.abort();
+    if (request?.isOpen && healthy.length > 0 && !healthy.some(({ url }) => url === request.url))
+      this.controller.abort();
   }
 
   /** Total silence counts against an instance, unless the caller gave it no fair time: all callers share its breaker. */
@@ -113,7 +116,6 @@ export class ChildConnection {
   private async converse(): Promise<Outcome | undefined> {
     const { peer, attempt } = this.plan;
     const balancer = this.delegator.balancerOf(peer);
-    const { signal } = this.controller;
     let instance = peer.instances.find(({ url }) => url === attempt.url) ?? balancer.pick(peer.instances, []);
     if (!this.child.taskId && !balancer.admits(instance.url)) {
       return {
@@ -122,20 +124,20 @@ export class ChildConnection {
     }
 
     for (let polls = 1; ;) {
+      const { signal } = this.controller;
       signal.throwIfAborted();
-      const controller = new AbortController();
-      this.request = { url: instance.url, controller };
+      this.request = { url: instance.url, isOpen: true };
       const release = balancer.occupy(instance.url);
       let pauseMs: number;
       try {
-        const session = this.delegator.connect(this.plan.parent, peer, instance, controller.signal, this.plan);
+        const session = this.delegator.connect(this.plan.parent, peer, instance, signal, this.plan);
         if (await this.listen(session, instance.url)) return this.outcome();
         if (this.leaving) return undefined;
         if (!this.child.taskId)
           throw new PeerError('broken', `${peer.agent} answered with neither a task nor a message`);
         pauseMs = this.answerState === 'due' ? 0 : Math.min(backoffMs(polls++, 50), LONGEST_POLL_MS);
       } catch (error) {
-        if (!(error instanceof PeerError) || signal.aborted) throw error;
+        if (!(error instanceof PeerError) || this.stopped) throw error;
         if (error.kind === 'unreachable' || error.kind === 'broken') balancer.failed(instance.url);
         else if (error.kind === 'refused') balancer.answered(instance.url);
         const failure = this.failureAfter(error);
@@ -145,8 +147,10 @@ export class ChildConnection {
         if (peer.enrolled) instance = balancer.pick(await this.replicas(), [instance.url]);
       } finally {
         release();
+        this.request.isOpen = false;
       }
-      await sleep(pauseMs, undefined, { signal });
+      if (signal.aborted && !this.stopped) this.controller = new AbortController();
+      await sleep(pauseMs, undefined, { signal: this.controller.signal });
     }
   }
 

@@ -31,6 +31,8 @@ export class Replay {
   constructor(
     private readonly execution: Execution,
     patienceMs: number,
+    /** Whether a step's work may take steps or make calls of its own. */
+    private readonly mayNest: boolean,
   ) {
     this.guard = new EffectGuard(execution, patienceMs);
     execution.record.replayEntries.forEach((entry, position) => {
@@ -72,7 +74,7 @@ export class Replay {
 
   /** Runs the work of a step or stream, so that the steps and calls which it makes know where they are. */
   enclose<Result>(key: string, work: () => Result): Result {
-    return enclosing.run({ owner: this.owner, keys: [...this.enclosingKeys, key] }, work);
+    return this.mayNest ? enclosing.run({ owner: this.owner, keys: [...this.enclosingKeys, key] }, work) : work();
   }
 
   /** Resolves when the calling code may begin the effect with this key. */

@@ -1,3 +1,4 @@
+import { klona } from 'klona/json';
 import { type StepOptions, TaskFailure } from '#agent';
 import type { StepEntry, StepFailedEntry, StepIdentity } from '../log/entries.js';
 import type { Artifacts } from './artifacts.js';
@@ -43,7 +44,7 @@ export class Steps {
     }
     const { entry, thrown } = recorded ? { entry: recorded.entry } : await this.takeAnew(key, work, options);
     replay.guard.passWithin(key);
-    if (entry.type === 'step') return structuredClone(entry.value);
+    if (entry.type === 'step') return klona(entry.value);
 
     // The skill may try the step again.
     this.keys.delete(key);

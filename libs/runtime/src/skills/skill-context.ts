@@ -1,3 +1,4 @@
+import { klona } from 'klona/json';
 import {
   type Answer,
   type ApprovalDecision,
@@ -69,7 +70,7 @@ export class SkillContext extends TaskReader implements TaskContext<unknown> {
     slot: Slot,
   ) {
     super(execution, services);
-    this.replay = new Replay(execution, services.replayPatienceMs);
+    this.replay = new Replay(execution, services.replayPatienceMs, execution.undoing || agent.needsAsyncContext);
     this.artifacts = new Artifacts(execution, this.replay);
     this.steps = new Steps(execution, this.replay, this.artifacts, skill.effects !== 'none');
     const mayRerun = (skill.effects ?? 'unknown') !== 'unknown';
@@ -104,8 +105,8 @@ export class SkillContext extends TaskReader implements TaskContext<unknown> {
   }
 
   private begin(): Promise<StatusEntry> {
-    const { execution, skill } = this;
-    const follows = execution.suspected || this.agent.isAsync(skill);
+    const { execution, agent, skill } = this;
+    const follows = execution.suspected || (agent.needsAsyncContext && agent.isAsync(skill));
     const run = () => asTask(execution.record.row, follows, () => this.run());
     return skill.concurrency && !execution.undoing
       ? this.services.limits.within(execution, skill.concurrency, this.input, run)
@@ -133,9 +134,7 @@ export class SkillContext extends TaskReader implements TaskContext<unknown> {
     const once = () => this.steps.take(key, traced, options as StepOptions);
     const take = async (): Promise<unknown> => {
       if (undo)
-        this.undos.add(key, this.replay.enclosingKeys, () =>
-          undo(structuredClone(record.steps.get(key)), idempotencyKey()),
-        );
+        this.undos.add(key, this.replay.enclosingKeys, () => undo(klona(record.steps.get(key)), idempotencyKey()));
       return retry ? retrying(once, retry, (tries, pauseMs) => sleep(this.waits, `${key}#${tries}`, pauseMs)) : once();
     };
     return awaitableLater((retry || undo ? take() : once()) as Promise<Jsonified<Result>>);
