@@ -1,6 +1,7 @@
 import { Agent, defineApp, Skill, type TaskContext, TaskRejection } from 'rookery';
 import { startNetwork, type TestNetwork } from 'rookery/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import echo from '../../agents/echo/src/main.js';
 import sine from '../../agents/sine/src/main.js';
 import orchestrator from '../src/main.js';
 import { Api } from './api.js';
@@ -95,6 +96,17 @@ describe('small talk', () => {
   ])('%s gets a plain reply, also over A2A', async (text, answer) => {
     expect(await api.ask(text)).toMatchObject({ state: 'completed', answer: expect.stringContaining(answer) });
     expect((await network.send('orchestrator', text)).text).toContain(answer);
+  });
+
+  it('neither lists nor suggests an agent that is down, or a workflow that needs it', async () => {
+    const steps = [{ id: 'say', skill: 'echo/echo' }];
+    await network.json('/api/v1/workflows/parrot', { method: 'PUT', body: { steps } });
+    const told = async () => (await api.ask('What can you do?')).answer + (await api.ask('Order me a pizza')).answer;
+    const replica = await network.addReplica(echo);
+    expect(await told()).toMatch(/echo\/echo[^]*parrot[^]*\(echo\)/);
+    await replica.close();
+    expect(await told()).not.toMatch(/echo|parrot/);
+    expect(await told()).toContain('sine/compute_sine');
   });
 
   it('does not swallow a request beside it', async () => {

@@ -69,6 +69,14 @@ export class Directory implements OnModuleInit, OnModuleDestroy {
     return this.viewOf(caller).versionsOf(agent, skill).some(isHealthy);
   }
 
+  /** Whether the agent, or a stand-in for it, has a healthy instance with the skill. */
+  isAvailable(agent: string, skill: string, caller: Caller): boolean {
+    return (
+      this.isServed(agent, skill, caller) ||
+      this.viewOf(caller).standIns({ agent, skill, version: '' }, caller).some(isHealthy)
+    );
+  }
+
   /** Every instance of an enrolled agent. They share its tasks, whatever their versions and skills. */
   replicasOf(agent: string, caller: Caller): PeerInstance[] {
     return this.viewOf(caller).replicasOf(agent);

@@ -68,8 +68,8 @@ export class Planner {
       missingScopes: routing.missingScopes,
     });
     if (!routing.smallTalk) return { ...routing, contexts };
-    const { usable } = await this.routable.of(task.caller, agent);
-    return { ...routing, reply: replyTo(routing.smallTalk, usable, task.language) };
+    const available = await this.routable.available(task.caller, agent);
+    return { ...routing, reply: replyTo(routing.smallTalk, available, task.language) };
   }
 
   private route(task: Task, text: string, options?: Parameters<RequestRouter['route']>[2]): Promise<CallerRouting> {

@@ -23,9 +23,9 @@ export class Rejections {
     code: string,
     closest: readonly SkillName[] = [],
   ): Promise<TaskRejection> {
-    const { usable } = await throughOutage(task, () => this.routable.of(task.caller));
+    const available = await throughOutage(task, () => this.routable.available(task.caller));
     this.metrics.unrouted.inc({ reason: code });
-    const suggestions = suggest(closest, usable, task.language);
+    const suggestions = suggest(closest, available, task.language);
     const lines = suggestions.map(({ agent, example, description }) => `- ${example ?? description} (${agent})`);
     const text = lines.length > 0 ? [reason, WORDING[task.language].suggestions, ...lines].join('\n') : reason;
     return new TaskRejection(text, { code, reason, suggestions });

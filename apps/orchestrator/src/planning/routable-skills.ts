@@ -50,6 +50,17 @@ export class RoutableSkills {
       return { usable: usable.length === all.length ? all : usable, all };
     });
   }
+
+  /** What is worth telling the caller of: the usable skills and workflows whose agents are up. */
+  async available(caller: Caller, agent?: string): Promise<Offer[]> {
+    const { usable } = await this.of(caller, agent);
+    const up = this.directory
+      .skills(caller)
+      .filter((offer) => this.directory.isAvailable(offer.agent, offer.skill, caller));
+    const nameOf = (offer: Offer) => `${offer.agent}/${offer.skill}`;
+    const names = new Set([...up, ...workflowOffers(await this.catalog.of(caller.tenant), up)].map(nameOf));
+    return usable.filter((offer) => names.has(nameOf(offer)));
+  }
 }
 
 /** An app whose card says nothing of confirming is on a version that does not, so the router asks for it. */
