@@ -5,6 +5,9 @@ import { answerTo } from './adk.js';
 
 /** Sends a message in the way that the agent takes it, whatever its card claims. */
 export class ForeignSession extends Session {
+  /** A foreign agent's answer may be in its history. */
+  protected override readonly configuration = undefined;
+
   override async *send(given: Message, asked?: TaskStatus): AsyncGenerator<StreamResponse> {
     const message = asked ? answerTo(asked, given) : given;
     if (!message) {

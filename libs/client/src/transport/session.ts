@@ -12,6 +12,9 @@ import { Unsupported } from './failures.js';
 import type { CallContext, Transport } from './transport.js';
 
 export class Session implements PeerSession {
+  /** A Rookery agent's history would only give the sender its own message back. */
+  protected readonly configuration?: { historyLength: number } = { historyLength: 0 };
+
   constructor(
     private readonly transport: Transport,
     private readonly context: CallContext,
@@ -20,7 +23,7 @@ export class Session implements PeerSession {
 
   send(message: Message): AsyncIterable<StreamResponse> {
     return this.streaming
-      ? this.transport.stream('SendStreamingMessage', { message }, this.context)
+      ? this.transport.stream('SendStreamingMessage', { message, configuration: this.configuration }, this.context)
       : this.sendUnary(message);
   }
 
@@ -61,7 +64,7 @@ export class Session implements PeerSession {
    * it has just answered.
    */
   protected async *sendUnary(message: Message): AsyncGenerator<StreamResponse> {
-    const configuration = { returnImmediately: message.taskId === undefined };
+    const configuration = { ...this.configuration, returnImmediately: message.taskId === undefined };
     yield await this.transport.call('SendMessage', { message, configuration }, this.context);
   }
 
