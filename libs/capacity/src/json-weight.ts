@@ -1,4 +1,4 @@
-import { type JsonText, textOf } from '#protocol';
+import type { JsonText } from '#protocol';
 
 /** What V8 spends on an empty object or array, and on each further member of one. */
 export const OBJECT_WEIGHT = 64;
@@ -53,7 +53,10 @@ export class JsonWeigher {
 export function weighJson(json: string | JsonText): number {
   const weigher = new JsonWeigher();
   if (typeof json === 'string') return weigher.weigh(json);
-  return json.pieces.reduce((weight, piece) => weight + weigher.weigh(textOf(piece)), 0);
+  let weight = 0;
+  for (const piece of json.pieces)
+    weight += typeof piece === 'string' ? weigher.weigh(piece) : piece.escaped.length * (piece.isAscii ? 1 : 2);
+  return weight;
 }
 
 function placeOf(character: string, text: string, from: number): number {

@@ -15,6 +15,7 @@ export class LargeContent {
   private static readonly ofParts = new WeakMap<object, LargeContent>();
 
   private isCanonical?: boolean;
+  private knownAscii?: boolean;
   private needsEscaping?: boolean;
   private knownDigest?: string;
   private decoded?: WeakRef<Buffer>;
@@ -38,7 +39,11 @@ export class LargeContent {
 
   /** Whether the text is standard base64, which alone comes back the same from its bytes. */
   get isBase64(): boolean {
-    return (this.isCanonical ??= this.bytes.toString('base64') === this.text);
+    return (this.isCanonical ??= this.isAscii && isStandardBase64(this.text, this.bytes));
+  }
+
+  get isAscii(): boolean {
+    return (this.knownAscii ??= Buffer.byteLength(this.text) === this.text.length);
   }
 
   /** The text, read as base64. */
@@ -68,7 +73,7 @@ export class LargeContent {
   /** `escaped`, a slice at a time, with the quickest encoding that gives its UTF-8. */
   *slices(): Iterable<[slice: string, encoding: 'latin1' | 'utf8']> {
     const { escaped } = this;
-    const encoding = Buffer.byteLength(escaped) === escaped.length ? 'latin1' : 'utf8';
+    const encoding = this.isAscii ? 'latin1' : 'utf8';
     for (let start = 0, end = 0; start < escaped.length; start = end) {
       end = start + SLICE_LENGTH;
       // A surrogate pair stays in one slice.
@@ -76,4 +81,17 @@ export class LargeContent {
       yield [escaped.slice(start, end), encoding];
     }
   }
+}
+
+/**
+ * For ASCII text and what Node decoded from it, without encoding all of that again. Node skips what is not a digit,
+ * which leaves bytes missing, but it takes the URL-safe digits, and ignores the last digit's spare bits.
+ */
+function isStandardBase64(text: string, bytes: Buffer): boolean {
+  const lastGroup = text.length - 4;
+  if (text.length % 4 !== 0 || text.includes('-') || text.includes('_')) return false;
+  return (
+    bytes.length === Buffer.byteLength(text, 'base64') &&
+    bytes.toString('base64', (lastGroup / 4) * 3) === text.slice(lastGroup)
+  );
 }

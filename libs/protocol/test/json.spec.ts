@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { JsonText, ObjectBudget, pruneJson, toJson } from '../src/index.js';
+import { JsonText, LargeContent, ObjectBudget, pruneJson, toJson } from '../src/index.js';
 
 const SEED = { seed: 15, numRuns: 60 };
 
@@ -23,6 +23,22 @@ it('writes, copies and digests a message with large content exactly as JSON does
       expect(JSON.stringify(value) === json).toBe(true);
     }),
     { ...SEED, numRuns: 30 },
+  );
+});
+
+it('takes content for base64 exactly when it comes back the same from its bytes', () => {
+  const flawed = fc
+    .tuple(
+      fc.base64String({ minLength: 4 }),
+      fc.nat(),
+      fc.string({ unit: fc.constantFrom(...'A/=-_ \n"\0éŁ'), maxLength: 4 }),
+    )
+    .map(([text, at, flaw]) => text.slice(0, at % text.length) + flaw + text.slice((at % text.length) + flaw.length));
+  fc.assert(
+    fc.property(flawed, (text) => {
+      expect(LargeContent.of(text).isBase64).toBe(Buffer.from(text, 'base64').toString('base64') === text);
+    }),
+    { ...SEED, numRuns: 5000 },
   );
 });
 
