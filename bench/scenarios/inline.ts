@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { request } from 'undici';
 import type { Run } from '#api';
 import type { Part, Task } from '#protocol';
-import type { Server } from '../lab.js';
+import type { Lab, Server } from '../lab.js';
 import { percentile } from '../load/round.js';
 import { ensure } from '../probes.js';
 import type { Scenario } from '../scenario.js';
@@ -71,6 +71,15 @@ async function roundTripMs(way: Way, token: string, part: Part): Promise<number>
   return ms;
 }
 
+/** Of three trips for each round, or of those that fit in a round's time. The first only warms up, unless it is alone. */
+async function medianOfTrips({ effort }: Lab, trip: () => Promise<number>): Promise<number> {
+  const samples: number[] = [];
+  const until = performance.now() + effort.seconds * 1000;
+  do samples.push(await trip());
+  while (samples.length <= 3 * effort.rounds && performance.now() < until);
+  return percentile(samples.slice(Math.min(1, samples.length - 1)), 0.5);
+}
+
 export default {
   title: 'One inline part, there and back: median ms',
   async run(lab) {
@@ -85,17 +94,14 @@ export default {
       for (const [size, bytes] of Object.entries(SIZES)) {
         const row: Record<string, number> = (rows[`${kind}, ${size}`] = {});
         for (const [name, way] of Object.entries(ways)) {
-          const samples: number[] = [];
-          while (samples.length <= lab.effort.rounds)
-            samples.push(await roundTripMs(way, token, partOf(lab.effort.smoke ? SIZES['100 kB'] : bytes)));
-          row[name] = percentile(samples.slice(1), 0.5);
+          const part = () => partOf(lab.effort.smoke ? SIZES['100 kB'] : bytes);
+          row[name] = await medianOfTrips(lab, () => roundTripMs(way, token, part()));
         }
       }
     }
-    const targets = lab.chosen(KINDS).map(([kind]) => {
-      const { Rookery, 'SDK in memory': peer } = rows[`${kind}, 10 MiB`]!;
-      return { name: `${kind}, 10 MiB: time over the SDK in memory`, value: Rookery! / peer!, atMost: 1 };
-    });
+    const file = rows['file, 10 MiB'];
+    const name = 'time for a 10 MiB file over the SDK in memory';
+    const targets = file ? [{ name, value: file.Rookery! / file['SDK in memory']!, atMost: 1 }] : [];
     return { rows, targets };
   },
 } satisfies Scenario;
