@@ -98,7 +98,9 @@ describe('a session', () => {
   it('passes content unchanged, however it is cut into packets', async () => {
     const parts = [{ data: null }, { text: `\0\ud800${'🐦'.repeat(300_000)}`, metadata: { '': [] } }];
     const { session } = await peerThat((response, { params }) => streaming(response).end(event({ result: params })));
-    expect(await all(session.send({ ...message, parts }))).toEqual([{ message: { ...message, parts } }]);
+    expect(await all(session.send({ ...message, parts }))).toEqual([
+      { message: { ...message, parts }, configuration: { historyLength: 0 } },
+    ]);
   });
 
   it('keeps its connection when the reader leaves at the last event', async () => {
