@@ -66,9 +66,9 @@ export class Intake {
 
   async accept(context: RequestContext, request: SendMessageRequest, webhook?: NewPushConfig): Promise<Accepted> {
     const { caller } = context;
+    context.memory?.accepting();
     if (this.pacer.isHolding) await this.pacer.hold(caller);
     const { messageId, taskId } = request.message;
-    context.memory?.accepting();
     const agent = this.catalog.find(context.agent)!;
     const messageKey = agent.options.deduplicate
       ? keyOf(ownerOf(caller), caller.actors[0], agent.name, messageId)
