@@ -118,7 +118,9 @@ export class RunContext {
       return work();
     };
     const computing = (this.computing ??= new Mutex());
-    return task.keepAwake(() => computing.runExclusive(() => computeInTurn(task.caller, this.budget, unlessEnded)));
+    return task.keepAwake(() =>
+      computing.acquire().then((leave) => computeInTurn(task.caller, this.budget, unlessEnded).finally(leave)),
+    );
   }
 
   /** Counts steps against the run's limit, before any of them starts. */

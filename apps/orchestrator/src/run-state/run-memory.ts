@@ -38,10 +38,11 @@ export class RunMemory {
   ) {}
 
   /** Makes a request once its lane has room. Work in a lane must never wait for more work in the same lane. */
-  admit(name: 'calls' | number, make: LazyRequest): Promise<Admitted> {
+  async admit(name: 'calls' | number, make: LazyRequest): Promise<Admitted> {
     const lane = this.lanes.get(name) ?? { entrance: new Mutex(), held: 0 };
     this.lanes.set(name, lane);
-    return lane.entrance.runExclusive(async () => {
+    const letNextIn = await lane.entrance.acquire();
+    try {
       while (lane.held >= LANE_BYTES) await new Promise<void>((resolve) => (lane.onLeave = resolve));
       const { request, cost } = await this.makeCharged(make);
       let inLane = cost;
@@ -56,7 +57,9 @@ export class RunMemory {
         this.reservation?.shrinkTo(this.reservation.amount - cost);
       };
       return { request, leave, release };
-    });
+    } finally {
+      letNextIn();
+    }
   }
 
   /** For a result that later steps may read. */

@@ -11,7 +11,9 @@ export class WorkflowRepository {
 
   /** The current version of each of a tenant's workflows, without the definitions. */
   heads(tenant: string): Promise<Pick<WorkflowEntity, 'name' | 'version' | 'savedBy'>[]> {
-    return this.rows.find({ select: { name: true, version: true, savedBy: true }, where: { tenant, current: true } });
+    // Every start of a workflow asks, and building the query would take longer than running it.
+    const sql = 'SELECT name, version, saved_by AS "savedBy" FROM rookery.workflows WHERE tenant = $1 AND current';
+    return this.database.query(sql, [tenant]);
   }
 
   current(tenant: string, names: string[]): Promise<WorkflowEntity[]> {

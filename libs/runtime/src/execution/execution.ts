@@ -29,6 +29,8 @@ export interface Parking {
 export type Ending = StatusEntry | Parking | 'handover' | 'lost';
 
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** Made once, since each execution's end would otherwise capture a stack. */
+const ENDED = new DOMException("The task's execution has ended", 'AbortError');
 
 /**
  * What a skill gets from its task once its execution has ended. Its code stops there, as if the process had, and so it can
@@ -102,7 +104,7 @@ export class Execution {
     if (!this.controller) {
       this.controller = new AbortController();
       setMaxListeners(0, this.controller.signal);
-      if (this.ended) this.controller.abort();
+      if (this.ended) this.controller.abort(ENDED);
     }
     return this.controller.signal;
   }
@@ -113,7 +115,7 @@ export class Execution {
     this.ended = true;
     clearTimeout(this.timer);
     this.resolveEnding(ending);
-    this.controller?.abort();
+    this.controller?.abort(ENDED);
   }
 
   /** Only a `TaskFailure` is shown to the caller. */

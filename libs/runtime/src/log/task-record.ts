@@ -46,7 +46,7 @@ export class NewerLogFormat extends A2aError {
 export function decode({ seq, body }: StoredEntry, weight = weighJson(body)): LoggedEntry {
   const entry = JSON.parse(body) as Entry;
   if (!Object.hasOwn(ENTRY_FORMATS, entry.type)) throw new NewerLogFormat();
-  return { seq, entry, size: body.length, weight: weight };
+  return { seq, entry, size: body.length, weight };
 }
 
 export interface RecordedArtifact {
