@@ -12,6 +12,7 @@ export { type Fields, fillInput, type InputForm } from './input/fill-input.js';
 export type { CallRecord, Entry } from './log/entries.js';
 export { Feed } from './log/feed.js';
 export { type ObservedExecution, RuntimeEvents } from './log/runtime-events.js';
+export { LogReader } from './log/log-reader.js';
 export { TaskLog } from './log/task-log.js';
 export { statusOf, decode, eventOf, type LoggedEntry, TaskRecord } from './log/task-record.js';
 export type { RequestContext } from './queries/request-context.js';

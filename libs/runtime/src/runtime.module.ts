@@ -16,6 +16,7 @@ import { AgentCatalog } from './agents/agent-catalog.js';
 import { Delegator } from './delegation/delegator.js';
 import { Orphans } from './delegation/orphans.js';
 import { Feed } from './log/feed.js';
+import { LogReader } from './log/log-reader.js';
 import { RuntimeEvents } from './log/runtime-events.js';
 import { TaskLog } from './log/task-log.js';
 import { TaskQueries } from './queries/task-queries.js';
@@ -51,6 +52,7 @@ const exported = [
   Feed,
   Interventions,
   TaskLog,
+  LogReader,
   Leases,
   LogRepository,
   RuntimeEvents,

@@ -10,7 +10,7 @@ import {
   TaskRepository,
   TaskSearchRepository,
 } from '#persistence';
-import { type RequestContext, TaskLog, type TaskRecord, visibilityOf } from '#runtime';
+import { LogReader, type RequestContext, type TaskRecord, visibilityOf } from '#runtime';
 import { pageOf, updateCursorOf } from '../api/page.js';
 import { DEFAULT_SKILL, ORCHESTRATOR } from '../names.js';
 import type { ConversationQuery, ConversationsQuery, RunsQuery } from './history.schemas.js';
@@ -31,7 +31,7 @@ export class HistoryService {
     private readonly search: TaskSearchRepository,
     private readonly contexts: ConversationRepository,
     private readonly index: RunIndexRepository,
-    private readonly taskLog: TaskLog,
+    private readonly logReader: LogReader,
   ) {}
 
   async runs(caller: Caller, query: RunsQuery): Promise<Page<RunSummary>> {
@@ -91,7 +91,7 @@ export class HistoryService {
     const { items, nextCursor } = pageOf(latest, Math.min(limit, fitting), ({ id }) => id);
     const runs: ConversationRun[] = [];
     for (const task of items.reverse())
-      runs.push(conversationRun(await this.taskLog.load(task, task.seq, memory?.loading)));
+      runs.push(conversationRun(await this.logReader.load(task, task.seq, memory?.loading)));
     const title = titleOf((await this.index.previews([first.id])).get(first.id)!, first.skill);
     return { contextId, title, runs, nextCursor };
   }

@@ -4,7 +4,7 @@ import { AuditLog } from '#audit';
 import { type Caller, hasScope } from '#auth';
 import { Database, type FoundTask, RunIndexRepository, TaskSearchRepository } from '#persistence';
 import { isTerminal } from '#protocol';
-import { Interventions, type RequestContext, TaskLog } from '#runtime';
+import { Interventions, LogReader, type RequestContext } from '#runtime';
 import { pageOf } from '../api/page.js';
 import { tenantFor } from '../identity/tenancy.js';
 import { ORCHESTRATOR } from '../names.js';
@@ -25,7 +25,7 @@ export class TasksService {
     private readonly database: Database,
     private readonly tasks: TaskSearchRepository,
     private readonly index: RunIndexRepository,
-    private readonly taskLog: TaskLog,
+    private readonly logReader: LogReader,
     private readonly interventions: Interventions,
     private readonly audit: AuditLog,
   ) {}
@@ -50,7 +50,7 @@ export class TasksService {
 
   async get({ caller, memory }: RequestContext, id: string): Promise<TaskDetail> {
     const task = await this.find(caller, id);
-    const record = await this.taskLog.load(task, task.seq, memory?.loading);
+    const record = await this.logReader.load(task, task.seq, memory?.loading);
     const detail = detailView(task, record, await this.interventions.retriedBy(record));
     return task.tenant === tenantReadBy(caller) ? detail : withoutContent(task, detail);
   }
@@ -70,7 +70,7 @@ export class TasksService {
     return summaryView(
       await this.find(
         caller,
-        await this.interventions.retry(await this.taskLog.load(task, task.seq, memory?.loading), force),
+        await this.interventions.retry(await this.logReader.load(task, task.seq, memory?.loading), force),
       ),
     );
   }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LogRepository, type PushClaim } from '#persistence';
 import { isAtRest, stateOf } from '#protocol';
-import { decode, eventOf, type LoggedEntry, TaskLog } from '#runtime';
+import { decode, eventOf, type LoggedEntry, LogReader } from '#runtime';
 import { writeTask } from '../v03/model.js';
 
 export interface Notification {
@@ -15,7 +15,7 @@ export interface Notification {
 export class Notifications {
   constructor(
     private readonly logs: LogRepository,
-    private readonly taskLog: TaskLog,
+    private readonly logReader: LogReader,
   ) {}
 
   /** Those after the claim's cursor, up to where its task stood when it was claimed. */
@@ -36,7 +36,7 @@ export class Notifications {
 
   /** As on a stream: the task, and then its updates. */
   private async asEvent({ task }: PushClaim, { seq, entry }: LoggedEntry): Promise<object | undefined> {
-    return seq === 1 ? { task: (await this.taskLog.load(task, seq)).toTask() } : eventOf(task, entry);
+    return seq === 1 ? { task: (await this.logReader.load(task, seq)).toTask() } : eventOf(task, entry);
   }
 
   /** 0.3 posts the task at each change of status. It is whole only at rest, or its cost would be quadratic. */
@@ -45,6 +45,6 @@ export class Notifications {
     if (!event || !('statusUpdate' in event)) return undefined;
     const { status } = event.statusUpdate;
     if (!isAtRest(stateOf(status.state))) return writeTask({ id: task.id, contextId: task.contextId, status });
-    return writeTask((await this.taskLog.load(task, seq)).toTask());
+    return writeTask((await this.logReader.load(task, seq)).toTask());
   }
 }

@@ -15,10 +15,10 @@ import {
   type Task,
   taskNotFound,
 } from '#protocol';
+import { type Charge, LogReader, shownTypes } from '../log/log-reader.js';
 import { visibilityOf } from '../log/ownership.js';
 import { executionCost } from '../log/record-memory.js';
 import { retryIn } from '../log/retry-request.js';
-import { type Charge, shownTypes, TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from './request-context.js';
 
@@ -43,7 +43,7 @@ export class TaskQueries {
   constructor(
     private readonly reads: TaskReads,
     private readonly tasks: TaskRepository,
-    private readonly taskLog: TaskLog,
+    private readonly logReader: LogReader,
     private readonly settings: Settings,
   ) {}
 
@@ -63,7 +63,7 @@ export class TaskQueries {
   async read(context: RequestContext, id: string): Promise<TaskRecord> {
     const charge = prepaid(context.memory?.loading, TASK_LOG_BYTES);
     const { task, entries } = await this.locateWithLog(context, id, TASK_LOG_BYTES);
-    return entries ? this.taskLog.fold(task, entries, charge) : this.taskLog.load(task, task.seq, charge);
+    return entries ? this.logReader.fold(task, entries, charge) : this.logReader.load(task, task.seq, charge);
   }
 
   async list({ agent, caller, memory }: RequestContext, request: ListTasksRequest): Promise<ListTasksResponse> {
@@ -83,7 +83,7 @@ export class TaskQueries {
       found.slice(0, pageSize),
       Math.min(PAGE_BYTES, memoryBudgetOf(this.settings).capacity * PAGE_PART),
     );
-    const tasks = await this.taskLog.loadTasks(page, view, charge, entries);
+    const tasks = await this.logReader.loadTasks(page, view, charge, entries);
     if (view.artifacts) for (const task of tasks) task.artifacts ??= [];
     return { tasks, nextPageToken: found.length > page.length ? encodeCursor(page.at(-1)!) : '', pageSize, totalSize };
   }
@@ -109,7 +109,7 @@ export class TaskQueries {
     });
     if (!task || !isTerminal(task.state)) throw retriedTaskNotFound();
     charge ??= await this.roomToRead(retry, [task]);
-    return this.withProgress(await this.taskLog.load(task, task.seq, charge), caller, charge);
+    return this.withProgress(await this.logReader.load(task, task.seq, charge), caller, charge);
   }
 
   /** The record itself, unless it is such a retry. */
@@ -130,7 +130,7 @@ export class TaskQueries {
   }
 
   private async loadFor(reader: TaskRecord, tasks: StoredTask[]): Promise<Task[]> {
-    return this.taskLog.loadTasks(tasks, { artifacts: true }, await this.roomToRead(reader, tasks));
+    return this.logReader.loadTasks(tasks, { artifacts: true }, await this.roomToRead(reader, tasks));
   }
 
   /** A running task waits for the memory to read other tasks, and is charged for it until it ends. */

@@ -6,8 +6,8 @@ import { Directory } from '#registry';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import { retryModeOf, unsafeRetry } from '../delegation/carry-over.js';
 import { keyOf } from '../log/keys.js';
+import { LogReader } from '../log/log-reader.js';
 import { callerOfTask } from '../log/ownership.js';
-import { TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from '../queries/request-context.js';
 import { retriedTaskNotFound, TaskQueries } from '../queries/task-queries.js';
@@ -19,7 +19,7 @@ import { undoStateOf } from './undoable.js';
 export class Retries {
   constructor(
     private readonly queries: TaskQueries,
-    private readonly taskLog: TaskLog,
+    private readonly logReader: LogReader,
     private readonly directory: Directory,
   ) {}
 
@@ -34,7 +34,7 @@ export class Retries {
     if (task.state === 'completed' || !isTerminal(task.state)) {
       throw new A2aError('UnsupportedOperation', `The task is ${task.state}, and cannot be retried`);
     }
-    const record = await this.taskLog.load(task, task.seq, context.memory?.loading);
+    const record = await this.logReader.load(task, task.seq, context.memory?.loading);
     if (undoStateOf(record)) {
       throw new A2aError(
         'UnsupportedOperation',

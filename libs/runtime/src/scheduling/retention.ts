@@ -3,6 +3,7 @@ import { v7 as uuidv7 } from 'uuid';
 import { Settings } from '#config';
 import { PeriodicJob, RetentionRepository } from '#persistence';
 import { AgentCatalog } from '../agents/agent-catalog.js';
+import { LogReader } from '../log/log-reader.js';
 import { statusEntry } from '../log/status.js';
 import { draft, TaskLog } from '../log/task-log.js';
 
@@ -18,6 +19,7 @@ export class Retention implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly repository: RetentionRepository,
     private readonly taskLog: TaskLog,
+    private readonly logReader: LogReader,
     private readonly settings: Settings,
     catalog: AgentCatalog,
   ) {
@@ -46,7 +48,7 @@ export class Retention implements OnApplicationBootstrap, OnModuleDestroy {
       tasks.map(async (task) => {
         const status = statusEntry(task, 'canceled', [{ text: 'No answer came in time' }], { error: reason });
         await this.taskLog.append(task, {
-          drafts: [draft(await this.taskLog.withEffects(task, status))],
+          drafts: [draft(await this.logReader.withEffects(task, status))],
           // An answer that arrives meanwhile wins.
           expected: { fence: task.fence, seq: task.seq },
           actors: [],

@@ -3,8 +3,8 @@ import { LRUCache } from 'lru-cache';
 import { type FairShare, memoryBudgetOf, type Party, type Reservation } from '#capacity';
 import { Settings } from '#config';
 import type { Claimed } from '#persistence';
+import { LogReader } from '../log/log-reader.js';
 import { executionCost } from '../log/record-memory.js';
-import { TaskLog } from '../log/task-log.js';
 import type { TaskRecord } from '../log/task-record.js';
 
 /** A task that costs more than this part of the budget is charged only that, and so runs once it is almost alone. */
@@ -23,7 +23,7 @@ export class TaskMemory {
   private readonly passedOver: LRUCache<string, { party: Party; cost: number }>;
 
   constructor(
-    private readonly taskLog: TaskLog,
+    private readonly logReader: LogReader,
     settings: Settings,
   ) {
     this.budget = memoryBudgetOf(settings);
@@ -59,7 +59,7 @@ export class TaskMemory {
     const memory = this.budget.open(task);
     let weight = 0;
     try {
-      const record = await this.taskLog.resume(task, task.opening, (more) => {
+      const record = await this.logReader.resume(task, task.opening, (more) => {
         if (!this.tryReach(memory, executionCost((weight += more)))) throw new NoRoom();
       });
       record.memory = memory;

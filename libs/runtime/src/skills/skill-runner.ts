@@ -14,6 +14,7 @@ import type { Slot } from '../execution/suspension.js';
 import { FieldExtractor } from '../input/field-extractor.js';
 import { withEffects } from '../log/effects-summary.js';
 import type { CallRecord, StatusEntry } from '../log/entries.js';
+import { LogReader } from '../log/log-reader.js';
 import { retryIn } from '../log/retry-request.js';
 import { RuntimeEvents } from '../log/runtime-events.js';
 import { failureEntry, statusEntry } from '../log/status.js';
@@ -24,8 +25,8 @@ import { inheritanceOf } from '../retry/inheritance.js';
 import { KeyLimits } from './key-limits.js';
 import { ModelAccounts } from './model-accounts.js';
 import { SkillContext } from './skill-context.js';
-import type { SkillServices } from './skill-services.js';
 import { FileServices } from './skill-files.js';
+import type { SkillServices } from './skill-services.js';
 import { undoSteps } from './undoing.js';
 
 const INTERRUPTED = new TaskFailure(
@@ -52,6 +53,7 @@ export class SkillRunner {
   constructor(
     private readonly catalog: AgentCatalog,
     private readonly taskLog: TaskLog,
+    private readonly logReader: LogReader,
     private readonly settings: Settings,
     private readonly events: RuntimeEvents,
     delegator: Delegator,
@@ -119,7 +121,7 @@ export class SkillRunner {
       this.conclude(execution, log, execution.failureOf(execution.fault));
       await log.committed();
     }
-    this.taskLog.keep(execution.record);
+    this.logReader.keep(execution.record);
     return ending === 'handover' ? ending : [...(context?.calls?.records ?? execution.record.calls).values()];
   }
 

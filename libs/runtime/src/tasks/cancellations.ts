@@ -4,6 +4,7 @@ import { Settings } from '#config';
 import type { StoredTask } from '#persistence';
 import { A2aError } from '#protocol';
 import { withEffects } from '../log/effects-summary.js';
+import { LogReader } from '../log/log-reader.js';
 import { RuntimeEvents } from '../log/runtime-events.js';
 import { statusEntry } from '../log/status.js';
 import { draft, TaskLog } from '../log/task-log.js';
@@ -22,6 +23,7 @@ export class Cancellations {
   constructor(
     private readonly queries: TaskQueries,
     private readonly taskLog: TaskLog,
+    private readonly logReader: LogReader,
     private readonly scheduler: Scheduler,
     private readonly leases: Leases,
     private readonly events: RuntimeEvents,
@@ -41,7 +43,7 @@ export class Cancellations {
   private async cancelWithin(memory: RequestMemory, context: RequestContext, task: StoredTask): Promise<TaskRecord> {
     if (this.leases.executionOf(task.id)) memory.freeing();
     // Read first, so that a refusal means that nothing was done.
-    const whole = await unlessTooLarge(memory, this.taskLog.load(task, task.seq, memory.loading));
+    const whole = await unlessTooLarge(memory, this.logReader.load(task, task.seq, memory.loading));
     const record = whole ?? (await this.loadPart(task, memory));
     const [canceled] =
       (await this.taskLog.append(task, {
@@ -57,7 +59,7 @@ export class Cancellations {
     execution?.end('lost');
     // A waiting task has no execution to cancel its children and undo its steps, so some replica must claim it.
     if (!execution) this.scheduler.announce(task.agent);
-    if (whole) await this.taskLog.advance(record, task, canceled.seq - 1);
+    if (whole) await this.logReader.advance(record, task, canceled.seq - 1);
     record.apply(canceled);
     this.events.emit('canceled', record);
     return record;
@@ -65,8 +67,8 @@ export class Cancellations {
 
   /** If its steps are too large as well, the task is only its first message, and its effects go unlisted. */
   private async loadPart(task: StoredTask, memory: RequestMemory): Promise<TaskRecord> {
-    const record = await unlessTooLarge(memory, this.taskLog.loadWithoutArtifacts(task, memory.loading));
-    return record ?? this.taskLog.load(task, 1);
+    const record = await unlessTooLarge(memory, this.logReader.loadWithoutArtifacts(task, memory.loading));
+    return record ?? this.logReader.load(task, 1);
   }
 }
 

@@ -13,6 +13,7 @@ import { AgentCatalog } from '../agents/agent-catalog.js';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import { LOG_FORMAT, type Origin, type TurnEntry } from '../log/entries.js';
 import { keyOf } from '../log/keys.js';
+import { LogReader } from '../log/log-reader.js';
 import { ownerOf } from '../log/ownership.js';
 import { retryIn } from '../log/retry-request.js';
 import { draft, TaskLog } from '../log/task-log.js';
@@ -56,6 +57,7 @@ export class Intake {
     private readonly retries: Retries,
     private readonly directory: Directory,
     private readonly taskLog: TaskLog,
+    private readonly logReader: LogReader,
     private readonly scheduler: Scheduler,
     private readonly pacer: SendPacer,
     private readonly leases: Leases,
@@ -139,7 +141,7 @@ export class Intake {
       const task = await this.tasks.findByMessage(messageKey);
       const visible = task && (await this.queries.find(context, task.id, { hidden: true }));
       return (
-        visible && { record: await this.taskLog.load(visible, visible.seq, context.memory?.loading), repeated: true }
+        visible && { record: await this.logReader.load(visible, visible.seq, context.memory?.loading), repeated: true }
       );
     };
     const repeated = await existing();
@@ -160,7 +162,9 @@ export class Intake {
     if (request.message.contextId && request.message.contextId !== task.contextId) {
       throw invalidParams('message.contextId', "not the task's context");
     }
-    const record = isTerminal(state) ? undefined : await this.taskLog.resume(task, undefined, context.memory?.loading);
+    const record = isTerminal(state)
+      ? undefined
+      : await this.logReader.resume(task, undefined, context.memory?.loading);
     const question = record?.question;
     if (asked !== undefined && question !== asked) return undefined;
     if (!record || question === undefined) {
@@ -262,6 +266,6 @@ export class Intake {
     if (!isDeepStrictEqual((JSON.parse(body) as TurnEntry).message, asStored)) {
       throw invalidParams('message.messageId', 'already used for a different message');
     }
-    return { record: await this.taskLog.load(row, row.seq, context.memory?.loading), repeated: true };
+    return { record: await this.logReader.load(row, row.seq, context.memory?.loading), repeated: true };
   }
 }

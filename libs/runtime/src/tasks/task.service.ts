@@ -20,7 +20,7 @@ import {
 } from '#protocol';
 import { Feed } from '../log/feed.js';
 import type { Follower } from '../log/follower.js';
-import { TaskLog } from '../log/task-log.js';
+import { LogReader } from '../log/log-reader.js';
 import type { TaskRecord } from '../log/task-record.js';
 import { waitsLong } from '../log/waiting-for.js';
 import type { RequestContext } from '../queries/request-context.js';
@@ -46,7 +46,7 @@ export class TaskService {
   constructor(
     private readonly intake: Intake,
     private readonly queries: TaskQueries,
-    private readonly taskLog: TaskLog,
+    private readonly logReader: LogReader,
     private readonly feed: Feed,
     private readonly scheduler: Scheduler,
     private readonly cancellations: Cancellations,
@@ -101,7 +101,7 @@ export class TaskService {
       throw new A2aError('UnsupportedOperation', `The task is ${task.state}, and will have no more updates`);
     }
     if (after !== undefined && after > task.seq) throw invalidParams('Last-Event-ID', 'not an event of this task');
-    const record = await this.taskLog.load(task, Math.max(after ?? task.seq, 1), context.memory?.loading);
+    const record = await this.logReader.load(task, Math.max(after ?? task.seq, 1), context.memory?.loading);
     // Others may have taken the room meanwhile.
     this.checkRoom(context);
     return streamOf(record, this.followFor(context, task.id, record.seq), isTerminal, context.memory);
