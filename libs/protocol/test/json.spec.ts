@@ -31,7 +31,7 @@ it('takes content for base64 exactly when it comes back the same from its bytes'
     .tuple(
       fc.base64String({ minLength: 4 }),
       fc.nat(),
-      fc.string({ unit: fc.constantFrom(...'A/=-_ \n"\0éŁ'), maxLength: 4 }),
+      fc.string({ unit: fc.constantFrom(...'A/=-_ \n"\0éŁ'.split('')), maxLength: 4 }),
     )
     .map(([text, at, flaw]) => text.slice(0, at % text.length) + flaw + text.slice((at % text.length) + flaw.length));
   fc.assert(
