@@ -85,6 +85,17 @@ it('keeps the writes of a locked row out of later batches, and commits them once
   expect(await pending).toBe(2);
 });
 
+it('stores text as it is, whatever it means in an array', async () => {
+  const texts = ['', 'NULL', '"', '\\', '\\"', 'a,b', '},{', ' two\nlines ', '$&', '你好'];
+  const writes = texts.map((contextId) => opening({ contextId }));
+  await Promise.all(writes.map((write) => database.commits.commit(write)));
+  const rows = await database.query(
+    'SELECT context_id FROM rookery.tasks JOIN unnest($1::uuid[]) WITH ORDINALITY u(id, n) USING (id) ORDER BY n',
+    [writes.map(({ id }) => id)],
+  );
+  expect(rows.map((row) => row.context_id)).toEqual(texts);
+});
+
 it('leaves no trace of a write that is fenced, repeated, or too late', async () => {
   const task = opening({ messageKey: randomUUID() });
   const commit = (write) => database.commits.commit(write);

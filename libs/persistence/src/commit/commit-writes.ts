@@ -1,9 +1,7 @@
 import type pg from 'pg';
+import { arrayLiteral, type Row } from './array-literal.js';
 import { COMMIT_WRITES } from './commit-writes.sql.js';
 import { type Append, type Opening, sizeOf, type TaskWrite } from './writes.js';
-
-/** Its columns are in the order in which the function reads them. */
-type Row = (string | number | boolean | null | undefined)[];
 
 /**
  * Runs `COMMIT_WRITES`. Gives each write's newest sequence number, or undefined
@@ -46,14 +44,14 @@ export async function commitWrites(
     rowMode: 'array' as const,
     values: [
       appends.map(({ id }) => id),
-      appends.map(appendRow),
-      entries,
+      arrayLiteral(appends.map(appendRow)),
+      arrayLiteral(entries),
       entryBodies.join('\n'),
-      openings.map(openingRow),
+      arrayLiteral(openings.map(openingRow)),
       openings.map(({ body }) => body).join('\n'),
-      audits,
+      arrayLiteral(audits),
       auditDetails.join('\n'),
-      webhooks,
+      arrayLiteral(webhooks),
     ],
   };
   const { rows } = await client.query<[n: number, head: number]>(query);
@@ -61,6 +59,7 @@ export async function commitWrites(
   return writes.map((write) => heads.get(write));
 }
 
+/** A row's columns are in the order in which the function reads them. */
 function appendRow(append: Append): Row {
   const { expected, entries, state, at, openCalls, lease, worker, leaseMs, actors, wakeAt, undo } = append;
   return [
