@@ -1,3 +1,4 @@
+export { claimPicked } from './claim-picked.js';
 export { FairQueue } from './fair-queue.js';
 export { FairShare, type Party, Reservation } from './fair-share.js';
 export { Holdings } from './holdings.js';

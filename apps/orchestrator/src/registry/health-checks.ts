@@ -1,7 +1,7 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { AuditLog } from '#audit';
 import { platformCaller, TrustStore } from '#auth';
-import { FairShare } from '#capacity';
+import { claimPicked, FairShare } from '#capacity';
 import { Settings } from '#config';
 import { type InstanceEntity, PeriodicJob, RegistryRepository } from '#persistence';
 import { Metrics } from '#telemetry';
@@ -66,26 +66,19 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
       .map((instance) => ({ ...instance, subject: instance.agent }));
     const picked = this.places.pick(due);
     this.isBehind = picked.size < due.length;
-    if (picked.size === 0) return;
-    const unused = new Map(Array.from(picked, ([instance, place]) => [keyOf(instance), place]));
-    try {
-      for (const instance of await this.registry.claimChecks(HEALTH_CHECK_INTERVAL, [...picked.keys()])) {
-        const key = keyOf(instance);
-        const place = unused.get(key)!;
-        unused.delete(key);
-        this.checking.add(key);
-        void this.check(instance)
-          .catch((error: unknown) =>
-            this.logger.warn(`A check of ${instance.agent} could not be recorded: ${String(error)}`),
-          )
-          .finally(() => {
-            this.checking.delete(key);
-            place.release();
-            if (this.isBehind) this.starting.wake();
-          });
-      }
-    } finally {
-      for (const place of unused.values()) place.release();
+    const claimed = await claimPicked(picked, (some) => this.registry.claimChecks(HEALTH_CHECK_INTERVAL, some), keyOf);
+    for (const [instance, place] of claimed) {
+      const key = keyOf(instance);
+      this.checking.add(key);
+      void this.check(instance)
+        .catch((error: unknown) =>
+          this.logger.warn(`A check of ${instance.agent} could not be recorded: ${String(error)}`),
+        )
+        .finally(() => {
+          this.checking.delete(key);
+          place.release();
+          if (this.isBehind) this.starting.wake();
+        });
     }
   }
 

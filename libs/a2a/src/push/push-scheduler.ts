@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { FairShare, type Reservation } from '#capacity';
+import { claimPicked, FairShare, type Reservation } from '#capacity';
 import { Settings } from '#config';
 import { isUnavailable, PeriodicJob, type PushClaim, PushRepository } from '#persistence';
 import { isTerminal } from '#protocol';
@@ -78,17 +78,12 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
     if (used >= capacity) return;
     const agents = this.catalog.all.map(({ name }) => name);
     const picked = this.places.pick(await this.repository.due(agents, 2 * capacity));
-    if (picked.size === 0) return;
-    const unused = new Map(Array.from(picked, ([{ taskId, configId }, place]) => [taskId + configId, place]));
-    try {
-      for (const claim of await this.repository.claim([...picked.keys()], this.delivery.leaseMs)) {
-        const key = claim.task.id + claim.configId;
-        this.start(claim, unused.get(key)!);
-        unused.delete(key);
-      }
-    } finally {
-      for (const place of unused.values()) place.release();
-    }
+    const claimed = await claimPicked(
+      picked,
+      (webhooks) => this.repository.claim(webhooks, this.delivery.leaseMs),
+      (webhook) => ('task' in webhook ? webhook.task.id : webhook.taskId) + webhook.configId,
+    );
+    for (const [claim, place] of claimed) this.start(claim, place);
   }
 
   private start(claim: PushClaim, place: Reservation): void {
