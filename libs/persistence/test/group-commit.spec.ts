@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createTestDatabase } from 'rookery/testing';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { LARGE_WORK_BYTES } from '#capacity';
 import { Database } from '../src/database/database.js';
 
 let store, replicas, database;
@@ -144,4 +146,17 @@ it('stores text that means something in an array or between lines as it was give
       { ...stored, action: 'appended', detail: null },
     ]);
   }
+});
+
+it('holds no connection while a large write waits for its turn', async () => {
+  const { commits, reserved } = database;
+  const write = opening();
+  await commits.commit(write);
+  const large = () => append(write.id, { entries: [{ type: 'step', body: `"${'x'.repeat(LARGE_WORK_BYTES)}"` }] });
+  // Writes to one task go in separate batches.
+  const [first, second] = [commits.commit(large()), commits.commit(large())];
+  await first;
+  await nextTurn();
+  const held = reserved.totalCount - reserved.idleCount;
+  expect({ held, head: await second }).toEqual({ held: 0, head: 3 });
 });

@@ -95,7 +95,11 @@ export class GroupCommit {
     await nextTurn();
     const connection = new HeldConnection(this.pool);
     while (isWorthSending(lane, lane.senders.size - 1)) {
-      if (lane.waiting[0]!.size >= LARGE_WORK_BYTES) await turnForLargeWork();
+      if (lane.waiting[0]!.size >= LARGE_WORK_BYTES) {
+        // The wait may be long. Meanwhile the heartbeat may need the connection, and only the pool notices its loss.
+        connection.release();
+        await turnForLargeWork();
+      }
       sender.sentAt = performance.now();
       const outage = await this.send(this.takeBatch(lane), connection, lane.timeoutMs);
       // Those behind it would each wait as long, to learn the same.
