@@ -79,7 +79,7 @@ describe.concurrent('a replica', () => {
       );
       expect(await absent()).toEqual([]);
       await holder.close();
-      await eventually(async () => expect(await absent()).toMatchObject([{ replica: 'one' }]));
+      await eventually(async () => expect(await absent()).toMatchObject([{ replica: 'one', now: expect.any(Date) }]));
 
       await postgres.stop('fast');
       await postgres.start();

@@ -43,8 +43,8 @@ export class PresenceRepository {
     });
   }
 
-  /** The absent replicas of these agents. One that has no lease left is forgotten. */
-  findAbsent(agents: string[]): Promise<Absent[]> {
+  /** The absent replicas of these agents. One that has no lease left is forgotten. `now` is when they were seen so. */
+  findAbsent(agents: string[]): Promise<(Absent & { now: Date })[]> {
     return this.database.query(
       `WITH absent AS MATERIALIZED (
          SELECT p.*, (
@@ -59,7 +59,7 @@ export class PresenceRepository {
          DELETE FROM rookery.presences p USING absent a
          WHERE p.replica = a.replica AND p.taken_at = a.taken_at AND a.last_lease IS NULL
        )
-       SELECT replica, lease_ms AS "leaseMs", last_lease - lease_ms * interval '1 ms' AS "leasedAt" FROM absent
+       SELECT replica, lease_ms AS "leaseMs", last_lease - lease_ms * interval '1 ms' AS "leasedAt", now() FROM absent
        WHERE last_lease IS NOT NULL AND agents && $1 AND server_started_at = pg_postmaster_start_time()`,
       [agents],
     );

@@ -55,7 +55,7 @@ export class Takeovers implements OnApplicationBootstrap, OnApplicationShutdown 
     // Whatever kept this replica from the database may have kept the holders too. They get one lease to show up.
     if (seenAt - this.outageEndedAt <= LEASE) return;
     const expiredBy = anyExpired && uptimeMs > LEASE ? now : undefined;
-    const dead = await this.findDead(now);
+    const dead = await this.findDead();
     if (!expiredBy && dead.length === 0) return;
     for (const task of await this.repository.requeueExpired(agents, expiredBy, LEASE, this.leases.overdue, dead)) {
       this.events.emit('takenOver', task, task.groupSize < ANY_GROUP_SIZE);
@@ -63,13 +63,13 @@ export class Takeovers implements OnApplicationBootstrap, OnApplicationShutdown 
     }
   }
 
-  private async findDead(now: Date): Promise<DeadReplica[]> {
+  private async findDead(): Promise<DeadReplica[]> {
     const absent = await this.presences.findAbsent(this.queues.agents);
     // Whatever closed this replica's connection may have closed the others' too.
     const wasCutOff =
       absent.some(({ replica }) => replica === this.leases.replica) ||
       performance.now() - (this.reconnectedAt ?? -Infinity) <= this.settings.LEASE;
-    const { dead, nextInMs } = this.absences.judge(wasCutOff ? [] : absent, now.getTime());
+    const { dead, nextInMs } = this.absences.judge(wasCutOff ? [] : absent, absent[0]?.now.getTime() ?? 0);
     this.job.wakeIn(nextInMs);
     return dead;
   }
