@@ -145,10 +145,10 @@ describe('a proxy', () => {
   it('carries what the address guard allows, and is never asked for the rest', async () => {
     const { asked, ...proxies } = await startProxy();
     const dispatcher = guardedDispatcher({
-      allowHosts: ['listed.test'],
-      allowPublic: true,
-      connectTimeoutMs: 5000,
-      proxies,
+      PUSH_ALLOW_HOSTS: ['listed.test'],
+      PUSH_ALLOW_PUBLIC: true,
+      CONNECT_TIMEOUT: 5000,
+      ...proxies,
     });
     onTestFinished(() => dispatcher.destroy());
     expect((await request('http://listed.test/v1/models', { dispatcher })).statusCode).toBe(200);

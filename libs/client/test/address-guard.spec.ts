@@ -44,7 +44,11 @@ const { port } = await listen(server);
 afterAll(() => void server.close());
 
 async function reach(host: string, allowHosts: string[] = []): Promise<string> {
-  const dispatcher = guardedDispatcher({ allowHosts, allowPublic: true, connectTimeoutMs: 5000 });
+  const dispatcher = guardedDispatcher({
+    PUSH_ALLOW_HOSTS: allowHosts,
+    PUSH_ALLOW_PUBLIC: true,
+    CONNECT_TIMEOUT: 5000,
+  });
   try {
     return await (await request(`http://${host}:${port}`, { dispatcher })).body.text();
   } finally {

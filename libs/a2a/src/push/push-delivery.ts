@@ -31,12 +31,7 @@ export class PushDelivery {
     private readonly metrics: Metrics,
   ) {
     this.leaseMs = settings.PUSH_TIMEOUT + settings.LEASE;
-    this.dispatcher = guardedDispatcher({
-      allowHosts: settings.PUSH_ALLOW_HOSTS,
-      allowPublic: settings.PUSH_ALLOW_PUBLIC,
-      proxies: settings,
-      connectTimeoutMs: settings.CONNECT_TIMEOUT,
-    });
+    this.dispatcher = guardedDispatcher(settings);
   }
 
   /** Returns when it has caught up, has failed, or has had its turn: a slow receiver must not hold a place for good. */

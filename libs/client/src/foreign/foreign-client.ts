@@ -46,12 +46,7 @@ export class ForeignClient implements OnApplicationShutdown {
       connectTimeoutMs: settings.CONNECT_TIMEOUT,
       ca: clientTls(settings).ca,
     });
-    this.guarded = guardedDispatcher({
-      allowHosts: settings.PUSH_ALLOW_HOSTS,
-      allowPublic: settings.PUSH_ALLOW_PUBLIC,
-      proxies: settings,
-      connectTimeoutMs: settings.CONNECT_TIMEOUT,
-    });
+    this.guarded = guardedDispatcher(settings);
   }
 
   async onApplicationShutdown(): Promise<void> {

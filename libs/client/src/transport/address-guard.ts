@@ -2,16 +2,10 @@ import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { Agent, buildConnector, type Dispatcher } from 'undici';
-import { portOf, type ProxySettings } from '#config';
+import { portOf, type ProxySettings, type Settings } from '#config';
 import { outboundConnector } from './proxy-tunnel.js';
 
-export interface AddressPolicy {
-  /** `host` or `host:port` entries that may be reached whatever their address. */
-  allowHosts: readonly string[];
-  allowPublic: boolean;
-  connectTimeoutMs: number;
-  proxies?: ProxySettings;
-}
+type GuardSettings = ProxySettings & Pick<Settings, 'PUSH_ALLOW_HOSTS' | 'PUSH_ALLOW_PUBLIC' | 'CONNECT_TIMEOUT'>;
 
 export class AddressRefused extends Error {
   constructor(host: string) {
@@ -35,7 +29,8 @@ export function isListed(allowHosts: readonly string[], hostname: string, port: 
  * A dispatcher for URLs that a caller supplied. It judges the address that the socket connects to, so a name cannot
  * pass a check and then resolve elsewhere. Its `request` follows no redirect; give `fetch` `redirect: 'error'`.
  */
-export function guardedDispatcher({ allowHosts, allowPublic, ...outbound }: AddressPolicy): Dispatcher {
+export function guardedDispatcher(settings: GuardSettings): Dispatcher {
+  const outbound = { proxies: settings, connectTimeoutMs: settings.CONNECT_TIMEOUT };
   const toListed = outboundConnector(outbound);
   const toPublic = outboundConnector(outbound, {
     direct: buildConnector({ timeout: outbound.connectTimeoutMs, lookup: lookupPublic }),
@@ -48,9 +43,10 @@ export function guardedDispatcher({ allowHosts, allowPublic, ...outbound }: Addr
     connect(target, callback) {
       const { hostname } = target;
       const port = portOf(target);
-      if (isListed(allowHosts, hostname, port)) return toListed(target, callback);
+      if (isListed(settings.PUSH_ALLOW_HOSTS, hostname, port)) return toListed(target, callback);
       // Node looks up only names, so a literal address is judged here.
-      if (allowPublic && (!isIP(hostname) || isPublicAddress(hostname))) return toPublic(target, callback);
+      const mayBePublic = !isIP(hostname) || isPublicAddress(hostname);
+      if (settings.PUSH_ALLOW_PUBLIC && mayBePublic) return toPublic(target, callback);
       queueMicrotask(() => callback(new AddressRefused(`${hostname}:${port}`), null));
     },
   });
