@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import {
-  type Artifact,
   bytes,
   isAtRest,
   isObject,
@@ -13,8 +12,8 @@ import {
   type StreamResponse,
   struct,
   type Task,
-  type TaskStatus,
 } from '#protocol';
+import { taskWriter } from './task-writer.js';
 
 /** A2A 0.3's JSON objects, as JSON-RPC and webhooks carry them. */
 
@@ -73,24 +72,9 @@ export function writeMessage(message: Message) {
   return { kind: 'message', ...message, role, parts: message.parts.map(writePart) };
 }
 
-function writeArtifact(artifact: Artifact) {
-  return { ...artifact, parts: artifact.parts.map(writePart) };
-}
+const write = taskWriter({ part: writePart, message: writeMessage, state: stateOf });
 
-function writeStatus({ state, message, timestamp }: TaskStatus) {
-  return { state: stateOf(state), message: message && writeMessage(message), timestamp };
-}
-
-export function writeTask(task: Task) {
-  const { status, artifacts, history } = task;
-  return {
-    kind: 'task',
-    ...task,
-    status: writeStatus(status),
-    artifacts: artifacts?.map(writeArtifact),
-    history: history?.map(writeMessage),
-  };
-}
+export const writeTask = (task: Task) => ({ kind: 'task', ...write.task(task) });
 
 /** A 0.3 stream ends when the task comes to rest, and says so in its last event. */
 export function isFinal(event: StreamResponse): boolean {
@@ -101,8 +85,9 @@ export function writeEvent(event: StreamResponse) {
   if ('task' in event) return writeTask(event.task);
   if ('message' in event) return writeMessage(event.message);
   if ('artifactUpdate' in event) {
-    return { kind: 'artifact-update', ...event.artifactUpdate, artifact: writeArtifact(event.artifactUpdate.artifact) };
+    const artifact = write.artifact(event.artifactUpdate.artifact);
+    return { kind: 'artifact-update', ...event.artifactUpdate, artifact };
   }
-  const status = writeStatus(event.statusUpdate.status);
+  const status = write.status(event.statusUpdate.status);
   return { kind: 'status-update', ...event.statusUpdate, status, final: isFinal(event) };
 }

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import {
-  type Artifact,
   bytes,
   handedOn,
   type Message,
@@ -9,11 +8,10 @@ import {
   repeated,
   type StreamResponse,
   struct,
-  type Task,
-  type TaskStatus,
   type WireState,
 } from '#protocol';
 import { boxData, isFinal, unboxData } from './model.js';
+import { taskWriter } from './task-writer.js';
 
 /** The JSON form of A2A 0.3's protocol buffers, which its HTTP+JSON and gRPC bindings carry. */
 
@@ -56,34 +54,20 @@ function writeMessage({ parts, referenceTaskIds: _notInThisVersion, ...same }: M
   return { ...same, content: parts.map(writePart) };
 }
 
-function writeArtifact(artifact: Artifact) {
-  return { ...artifact, parts: artifact.parts.map(writePart) };
-}
-
 export function protoState(state: WireState): string {
   return state.replace('CANCELED', 'CANCELLED');
 }
 
-function writeStatus({ state, message, timestamp }: TaskStatus) {
-  return { state: protoState(state), message: message && writeMessage(message), timestamp };
-}
+const write = taskWriter({ part: writePart, message: writeMessage, state: protoState });
 
-export function writeProtoTask(task: Task) {
-  const { status, artifacts, history } = task;
-  return {
-    ...task,
-    status: writeStatus(status),
-    artifacts: artifacts?.map(writeArtifact),
-    history: history?.map(writeMessage),
-  };
-}
+export const writeProtoTask = write.task;
 
 export function writeProtoEvent(event: StreamResponse) {
   if ('task' in event) return { task: writeProtoTask(event.task) };
   if ('message' in event) return { message: writeMessage(event.message) };
   if ('artifactUpdate' in event) {
-    return { artifactUpdate: { ...event.artifactUpdate, artifact: writeArtifact(event.artifactUpdate.artifact) } };
+    return { artifactUpdate: { ...event.artifactUpdate, artifact: write.artifact(event.artifactUpdate.artifact) } };
   }
-  const status = writeStatus(event.statusUpdate.status);
+  const status = write.status(event.statusUpdate.status);
   return { statusUpdate: { ...event.statusUpdate, status, final: isFinal(event) } };
 }
