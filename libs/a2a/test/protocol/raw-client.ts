@@ -1,8 +1,7 @@
-import { Client, credentials, type ServiceError } from '@grpc/grpc-js';
+import { Client, credentials, Metadata, type ServiceError } from '@grpc/grpc-js';
 import type { TestNetwork } from '#testing';
 import type { Message, Part } from '../../../protocol/src/model.js';
 import { RPCS } from '../../src/bindings/grpc/server.js';
-import { toMetadata } from '../../src/bindings/grpc/status.js';
 import { writeMessage } from '../../src/v03/model.js';
 import { writeProtoEvent } from '../../src/v03/proto-model.js';
 import type { Wire } from './sdk-client.js';
@@ -80,7 +79,7 @@ export class RawClient {
         () => (Buffer.isBuffer(message) ? message : rpc.request.encode({ message })),
         (bytes) => rpc.response.decode(bytes, Infinity) as RawAnswer,
         {},
-        toMetadata({ authorization: `Bearer ${this.token}` }),
+        Metadata.fromHttp2Headers({ authorization: `Bearer ${this.token}` }),
         (error: ServiceError | null, answer) =>
           resolve(answer ?? { error: { code: error!.code, message: error!.details } }),
       );

@@ -1,4 +1,4 @@
-import type { Metadata, ServerUnaryCall, ServerWritableStream } from '@grpc/grpc-js';
+import { Metadata, type ServerUnaryCall, type ServerWritableStream } from '@grpc/grpc-js';
 import { Catch, Controller, type RpcExceptionFilter, UseFilters } from '@nestjs/common';
 import { GrpcMethodStreamingType, MessagePattern, Transport } from '@nestjs/microservices';
 import { EMPTY, type Observable, throwError } from 'rxjs';
@@ -13,7 +13,7 @@ import { type A2aContext, Operations } from '../operations.js';
 import { Refusal } from '../refusal.js';
 import { releaseMessage } from './message-memory.js';
 import { type GrpcRequest, RPCS } from './server.js';
-import { statusOf, toMetadata } from './status.js';
+import { statusOf } from './status.js';
 
 type GrpcCall = ServerUnaryCall<GrpcRequest, unknown> & ServerWritableStream<GrpcRequest, unknown>;
 
@@ -91,7 +91,7 @@ export class GrpcController {
     };
     const outcome = await this.operations.invoke(rpc.method, context, params);
     if (context.extensions)
-      client.sendMetadata(toMetadata({ [EXTENSIONS_HEADERS[version]]: context.extensions.join(', ') }));
+      client.sendMetadata(Metadata.fromHttp2Headers({ [EXTENSIONS_HEADERS[version]]: context.extensions.join(', ') }));
     // Encoding the answer is one pass.
     if (memory.isLarge) await turnForLargeWork();
     if ('result' in outcome) return outcome.result;

@@ -1,9 +1,8 @@
 import type { ServerHttp2Stream } from 'node:http2';
-import { type Metadata, ServerInterceptingCall, type ServerInterceptor, status } from '@grpc/grpc-js';
+import { Metadata, ServerInterceptingCall, type ServerInterceptor, status } from '@grpc/grpc-js';
 import { BODY_COPIES, flowInTurns, memoryBudgetOf, refusalOf, type Reservation } from '#capacity';
 import type { Settings } from '#config';
 import { Refusal } from '../refusal.js';
-import { toMetadata } from './status.js';
 
 /** A message begins with a flag that says whether it is compressed, and its length. */
 const PREFIX_BYTES = 5;
@@ -35,7 +34,7 @@ export function chargeMessages(settings: Settings): ServerInterceptor {
         return void stream.once('close', () => memory.release());
       }
       const { codes, message, headers } = Refusal.of(refusalOf(budget, 0, cost));
-      call.sendStatus({ code: status[codes.grpc], details: message, metadata: toMetadata(headers) });
+      call.sendStatus({ code: status[codes.grpc], details: message, metadata: Metadata.fromHttp2Headers(headers) });
       // The rest of the message is dropped as it comes.
       flowInTurns(stream.removeAllListeners('data').resume());
     });

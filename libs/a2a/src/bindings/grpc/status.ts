@@ -18,12 +18,6 @@ const Status = message({
 /** Trailers have little room, and a message may quote the caller. */
 const MAX_MESSAGE_LENGTH = 500;
 
-export function toMetadata(headers: Record<string, string>): Metadata {
-  const metadata = new Metadata();
-  for (const [name, value] of Object.entries(headers)) metadata.set(name, value);
-  return metadata;
-}
-
 export function statusOf(refusal: Refusal): StatusObject {
   const code = status[refusal.codes.grpc];
   const text = refusal.message.slice(0, MAX_MESSAGE_LENGTH);
@@ -31,7 +25,7 @@ export function statusOf(refusal: Refusal): StatusObject {
     typeUrl: detail['@type'],
     value: DETAILS[detail['@type']]?.encode(detail).toString('base64'),
   }));
-  const metadata = toMetadata(refusal.headers);
+  const metadata = Metadata.fromHttp2Headers(refusal.headers);
   metadata.set('grpc-status-details-bin', Status.encode({ code, message: text, details }));
   return { code, details: text, metadata };
 }
