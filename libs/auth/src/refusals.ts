@@ -1,7 +1,7 @@
 import { HttpException } from '@nestjs/common';
 
 /** The guard's answer. Its message is for the caller, and never quotes the token. */
-export abstract class Refusal extends HttpException {
+export class Refusal extends HttpException {
   constructor(
     status: number,
     message: string,
@@ -9,12 +9,6 @@ export abstract class Refusal extends HttpException {
     readonly headers: Readonly<Record<string, string>>,
   ) {
     super(message, status);
-  }
-}
-
-export class MissingToken extends Refusal {
-  constructor() {
-    super(401, 'A bearer token is required', { 'www-authenticate': 'Bearer realm="rookery"' });
   }
 }
 
@@ -31,14 +25,10 @@ export class Forbidden extends Refusal {
   }
 }
 
-export class RateLimited extends Refusal {
-  constructor(what: string) {
-    super(429, `Too many ${what}`, { 'retry-after': '1' });
-  }
-}
+export const missingToken = () =>
+  new Refusal(401, 'A bearer token is required', { 'www-authenticate': 'Bearer realm="rookery"' });
 
-export class KeysUnavailable extends Refusal {
-  constructor() {
-    super(503, "The token cannot be checked now: its issuer's keys are unavailable", { 'retry-after': '1' });
-  }
-}
+export const tooMany = (what: string) => new Refusal(429, `Too many ${what}`, { 'retry-after': '1' });
+
+export const keysUnavailable = () =>
+  new Refusal(503, "The token cannot be checked now: its issuer's keys are unavailable", { 'retry-after': '1' });

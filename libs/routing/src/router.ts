@@ -13,7 +13,7 @@ import { unservedIn } from './request/unserved.js';
 import { amidConversation } from './small-talk/amid-conversation.js';
 import { SmallTalkRecognizer } from './small-talk/recognizer.js';
 import type { Embedder } from './stages/card-vectors.js';
-import { type Chat, ChatStage } from './stages/chat-stage.js';
+import { type Chat, chatStage, type ChatStage } from './stages/chat-stage.js';
 import { EmbeddingStage } from './stages/embedding-stage.js';
 import { StageError } from './stages/stage.js';
 
@@ -40,7 +40,7 @@ export class Router {
   constructor(private readonly options: RouterOptions = {}) {
     const { embeddings, chat, embeddingTimeoutMs = 5000, chatTimeoutMs = 30_000 } = options;
     if (embeddings?.available) this.embeddings = new EmbeddingStage(embeddings, embeddingTimeoutMs);
-    if (chat?.available) this.chat = new ChatStage(chat, chatTimeoutMs);
+    if (chat?.available) this.chat = chatStage(chat, chatTimeoutMs);
   }
 
   async route(text: string, { skills, previous, signal }: RouteOptions): Promise<Routing> {
@@ -87,7 +87,7 @@ export class Router {
       if (!this.chat) return undefined;
       const shortlist = shortlistOf(reading, [...rankings.values()], { skills, previous });
       if (shortlist.length === 0) return undefined;
-      return decideByModel(text, reading.intents, await this.chat.consult(text, shortlist, { previous, signal }));
+      return decideByModel(text, reading.intents, await this.chat(text, { skills: shortlist, previous, signal }));
     });
     // That no card fits is no reason to end a conversation.
     const stays = reading.intents[0]?.stays && byModel?.selected.length === 0 && byModel.questions.length === 0;

@@ -10,8 +10,10 @@ export interface Probe {
   body: { status: 'ok' | 'draining' | 'no database' };
 }
 
+/** Liveness is always this. It does not depend on the database: restarting every replica would not bring that back. */
+export const OK: Probe = { code: HttpStatus.OK, body: { status: 'ok' } };
+
 const PING_TIMEOUT_MS = 2000;
-const OK: Probe = { code: HttpStatus.OK, body: { status: 'ok' } };
 const schema = { type: 'object', properties: { status: { type: 'string' } }, required: ['status'] };
 
 @Injectable()
@@ -23,11 +25,6 @@ export class Health {
     private readonly database: Database,
     private readonly scheduler: Scheduler,
   ) {}
-
-  /** It does not depend on the database: restarting every replica would not bring that back. */
-  live(): Probe {
-    return OK;
-  }
 
   async ready(): Promise<Probe> {
     const code = HttpStatus.SERVICE_UNAVAILABLE;
@@ -53,7 +50,7 @@ export class HealthController {
   @ApiOperation({ summary: 'Liveness', description: 'Answers as long as the process does, also without a database.' })
   @ApiResponse({ status: 200, description: 'Alive.', schema })
   live(): Probe['body'] {
-    return this.health.live().body;
+    return OK.body;
   }
 
   @Get('ready')

@@ -3,7 +3,7 @@ import { createServer, type Server, type ServerResponse } from 'node:http';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Settings } from '#config';
 import { Metrics } from '#telemetry';
-import { Health } from './health.js';
+import { Health, OK } from './health.js';
 
 /** A port that no Ingress exposes. It has the probes too, since a kubelet has no certificate for mutual TLS. */
 @Injectable()
@@ -31,7 +31,7 @@ export class MetricsServer implements OnApplicationShutdown {
       const text = await this.metrics.scrape();
       response.writeHead(200, { 'content-type': this.metrics.contentType }).end(text);
     } else if (path === '/health/live' || path === '/health/ready') {
-      const { code, body } = path === '/health/live' ? this.health.live() : await this.health.ready();
+      const { code, body } = path === '/health/live' ? OK : await this.health.ready();
       response.writeHead(code, { 'content-type': 'application/json' }).end(JSON.stringify(body));
     } else {
       response.writeHead(404).end();

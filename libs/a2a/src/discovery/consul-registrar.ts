@@ -1,43 +1,32 @@
 import { hash } from 'node:crypto';
 import type { DelegationTokens } from '#auth';
-import { CARD_PATH } from '#protocol';
 import type { Announcement, Registrar } from './announcement.js';
 import { attestedText, type Consul } from './consul.js';
 
 const CLAIM_LIFETIME_MS = 20 * 60_000;
 
-export class ConsulRegistrar implements Registrar {
-  readonly name = 'Consul';
+export function consulRegistrar(consul: Consul, app: string, tokens: DelegationTokens, checkMs: number): Registrar {
+  return {
+    name: 'Consul',
 
-  constructor(
-    private readonly consul: Consul,
-    private readonly app: string,
-    private readonly tokens: DelegationTokens,
-    private readonly checkIntervalMs: number,
-  ) {}
+    /** Writes only what Consul has lost or what is half expired, since each write wakes every watcher. */
+    async announce({ boot, agents }, signal) {
+      const registered = await consul.registered(signal);
+      for (const agent of agents) {
+        const { url, publicUrl, profile } = agent;
+        const held = registered[serviceId(agent)]?.Meta;
+        if (held?.boot === boot && Date.parse(held.expires) > Date.now() + CLAIM_LIFETIME_MS / 2) continue;
+        const expires = new Date(Date.now() + CLAIM_LIFETIME_MS).toISOString();
+        const claim = { app, agent: profile.name, url, publicUrl, boot, expires };
+        const signed = { ...claim, signature: tokens.attest(attestedText(claim)) };
+        await consul.register(serviceId(agent), signed, checkMs, signal);
+      }
+    },
 
-  /** Writes only what Consul has lost or what is half expired, since each write wakes every watcher. */
-  async announce({ boot, agents }: Announcement, signal: AbortSignal): Promise<void> {
-    const registered = await this.consul.registered(signal);
-    for (const agent of agents) {
-      const { url, publicUrl, profile } = agent;
-      const held = registered[serviceId(agent)]?.Meta;
-      if (held?.boot === boot && Date.parse(held.expires) > Date.now() + CLAIM_LIFETIME_MS / 2) continue;
-      const expires = new Date(Date.now() + CLAIM_LIFETIME_MS).toISOString();
-      const claim = { app: this.app, agent: profile.name, url, publicUrl, boot, expires };
-      const signed = { ...claim, signature: this.tokens.attest(attestedText(claim)) };
-      await this.consul.register(
-        serviceId(agent),
-        signed,
-        { url: url + CARD_PATH, everyMs: this.checkIntervalMs },
-        signal,
-      );
-    }
-  }
-
-  async withdraw({ agents }: Announcement, signal: AbortSignal): Promise<void> {
-    await Promise.all(agents.map((agent) => this.consul.deregister(serviceId(agent), signal)));
-  }
+    async withdraw({ agents }, signal) {
+      await Promise.all(agents.map((agent) => consul.deregister(serviceId(agent), signal)));
+    },
+  };
 }
 
 /** The same for the next process at this address, which so replaces a crashed one's entry. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { httpFailure, type HttpReply, type Send } from '#client';
 import { hostOf, portOf } from '#config';
+import { CARD_PATH } from '#protocol';
 
 /** Every agent is an instance of this one service, tagged with its name, so that one query watches them all. */
 const SERVICE = 'rookery';
@@ -33,7 +34,8 @@ export class Consul {
     private readonly send: Send,
   ) {}
 
-  async register(id: string, claim: ConsulClaim, check: { url: string; everyMs: number }, signal: AbortSignal) {
+  /** Consul checks the instance every `checkMs`, by reading its card. */
+  async register(id: string, claim: ConsulClaim, checkMs: number, signal: AbortSignal): Promise<void> {
     const url = new URL(claim.url);
     await this.request('PUT', 'agent/service/register', signal, {
       ID: id,
@@ -43,8 +45,8 @@ export class Consul {
       Port: Number(portOf(url)),
       Meta: claim,
       Check: {
-        HTTP: check.url,
-        Interval: `${check.everyMs}ms`,
+        HTTP: claim.url + CARD_PATH,
+        Interval: `${checkMs}ms`,
         Status: 'passing',
         DeregisterCriticalServiceAfter: '1m',
       },

@@ -9,9 +9,9 @@ import { PeerError, profileOf, skillsExtension } from '#registry';
 import { AgentCatalog, type HostedAgent } from '#runtime';
 import { AgentAddresses } from '../cards/agent-addresses.js';
 import type { Announcement, Registrar } from './announcement.js';
-import { ConsulRegistrar } from './consul-registrar.js';
+import { consulRegistrar } from './consul-registrar.js';
 import { Consul } from './consul.js';
-import { OrchestratorRegistrar } from './orchestrator-registrar.js';
+import { orchestratorRegistrar } from './orchestrator-registrar.js';
 
 const FIRST_RETRY_MS = 25;
 /** While nothing listens, asking often costs nothing and the network is whole a moment after it starts. */
@@ -41,10 +41,10 @@ export class Registration implements OnModuleInit, OnModuleDestroy {
     network: NetworkClient,
   ) {
     const { ORCHESTRATOR_URL, CONSUL_URL, CONSUL_TOKEN } = settings;
-    if (ORCHESTRATOR_URL) this.registrars.push(new OrchestratorRegistrar(ORCHESTRATOR_URL, tokens, network.send));
+    if (ORCHESTRATOR_URL) this.registrars.push(orchestratorRegistrar(ORCHESTRATOR_URL, tokens, network.send));
     if (CONSUL_URL) {
       const consul = new Consul(CONSUL_URL, CONSUL_TOKEN, network.send);
-      this.registrars.push(new ConsulRegistrar(consul, app.name, tokens, settings.HEALTH_CHECK_INTERVAL));
+      this.registrars.push(consulRegistrar(consul, app.name, tokens, settings.HEALTH_CHECK_INTERVAL));
     }
     this.accepted = new Promise((resolve) => (this.accept = resolve));
     if (this.registrars.length === 0) this.accept();

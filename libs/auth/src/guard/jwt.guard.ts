@@ -3,7 +3,7 @@ import { AuditLog } from '#audit';
 import { callersTraceId } from '#telemetry';
 import { AppIdentity } from '../app-identity.js';
 import { type Caller, UNIDENTIFIED } from '../caller.js';
-import { InvalidToken, RateLimited, Refusal } from '../refusals.js';
+import { InvalidToken, Refusal, tooMany } from '../refusals.js';
 import { Authenticator, type Credential } from './authenticator.js';
 import { admit, type GuardedRequest, isAdmitted, requestOf } from './guarded-request.js';
 import { type Permission, permissionOf, refusalOf } from './permission.js';
@@ -11,8 +11,8 @@ import { RateLimits } from './rate-limits.js';
 import { ReturningUsers } from './returning-users.js';
 
 // Made once: capturing a stack would cost a flood more than the rest of its refusal.
-const TOO_MANY_REQUESTS = new RateLimited('requests');
-const TOO_MANY_FAILURES = new RateLimited('failed authentications');
+const TOO_MANY_REQUESTS = tooMany('requests');
+const TOO_MANY_FAILURES = tooMany('failed authentications');
 
 /** Guards HTTP routes, on Fastify or Express, and gRPC methods. On the platform's routes, with a known token, it is synchronous. */
 @Injectable()

@@ -4,7 +4,7 @@ import { decodeJwt, decodeProtectedHeader, type JWTPayload, type ProtectedHeader
 import { Settings } from '#config';
 import { AppIdentity } from '../app-identity.js';
 import { NETWORK } from '../caller.js';
-import { Forbidden, InvalidToken, KeysUnavailable } from '../refusals.js';
+import { Forbidden, InvalidToken, keysUnavailable } from '../refusals.js';
 import { OidcProvider } from '../trust/oidc-provider.js';
 import { TrustStore } from '../trust/trust-store.js';
 import { APP_ISSUER, type Identity, readAppClaims, readUserClaims } from './network-claims.js';
@@ -37,7 +37,7 @@ export class Signers {
 
     const signer = find() ?? (await source.refresh().then(find));
     if (signer) return signer;
-    throw source.failing ? new KeysUnavailable() : new InvalidToken('is signed with an unknown or revoked key');
+    throw source.failing ? keysUnavailable() : new InvalidToken('is signed with an unknown or revoked key');
   }
 
   /** Whether a token that was accepted earlier has lost its key, client or grant since. Expiry is not revocation. */

@@ -8,18 +8,10 @@ import { PeerError } from '#registry';
 import type { HttpReply } from './http-request.js';
 
 /** A refusal of the credentials, which new ones may cure. */
-export class Unauthenticated extends PeerError {
-  constructor(message: string) {
-    super('refused', message);
-  }
-}
+export class Unauthenticated extends PeerError {}
 
 /** The peer knows who calls, and does not allow it. */
-export class Forbidden extends PeerError {
-  constructor(message: string) {
-    super('refused', message);
-  }
-}
+export class Forbidden extends PeerError {}
 
 /** The peer has no such operation, and so has started nothing. */
 export class Unsupported extends PeerError {}
@@ -69,8 +61,8 @@ export async function httpFailure(reply: HttpReply): Promise<PeerError> {
   if (status === 429 || (status === 503 && retryAfterMs !== undefined)) {
     return new PeerError('busy', message, retryAfterMs);
   }
-  if (status === 401) return new Unauthenticated(message);
-  if (status === 403) return new Forbidden(message);
+  if (status === 401) return new Unauthenticated('refused', message);
+  if (status === 403) return new Forbidden('refused', message);
   // Something answers at the address, but it is not the agent: addresses are reused.
   const isStranger = typeof body?.code !== 'number' || body.code === METHOD_NOT_FOUND;
   if (status === 404 && isStranger) return new Unsupported('unreachable', message);
@@ -93,8 +85,8 @@ export function parseRetryAfter(header: string | undefined, now = Date.now()): n
 const GRPC_REFUSALS = new Set([3, 5, 6, 9]);
 
 export function grpcFailure(status: number, message: string): PeerError {
-  if (status === 16) return new Unauthenticated(message);
-  if (status === 7) return new Forbidden(message);
+  if (status === 16) return new Unauthenticated('refused', message);
+  if (status === 7) return new Forbidden('refused', message);
   if (status === 12) return new Unsupported('refused', message);
   if (GRPC_REFUSALS.has(status)) return new PeerError('refused', message);
   // grpc-js gives UNAVAILABLE for a dropped connection too, and RESOURCE_EXHAUSTED for a reply that is too large.

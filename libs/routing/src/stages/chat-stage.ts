@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { gistOf } from '../classifier/text.js';
 import { PLACEHOLDER } from '../contract/plan.js';
-import type { PreviousTurn } from '../contract/routing.js';
+import type { RouteOptions } from '../contract/routing.js';
 import { referenceOf, type RoutableSkill, textsOf } from '../contract/skill.js';
-import { Deadline, StageError } from './stage.js';
+import { deadline, StageError } from './stage.js';
 
 /** What routing needs of `#model`'s ChatModel: an answer that fits a schema. */
 export interface Chat {
@@ -53,22 +53,13 @@ const answerSchema = (references: string[]) =>
     reason: z.string().meta({ maxLength: MAX_REASON }),
   });
 
+/** Its options are those of `route`, with a shortlist for `skills`. */
+export type ChatStage = (request: string, options: RouteOptions) => Promise<Verdict>;
+
 /** Lets a chat model choose from a shortlist, or lay out a plan over it. */
-export class ChatStage {
-  private readonly deadline: Deadline;
-
-  constructor(
-    private readonly model: Chat,
-    timeoutMs: number,
-  ) {
-    this.deadline = new Deadline(timeoutMs);
-  }
-
-  async consult(
-    request: string,
-    shortlist: readonly RoutableSkill[],
-    { previous, signal }: { previous?: PreviousTurn; signal?: AbortSignal },
-  ): Promise<Verdict> {
+export function chatStage(model: Chat, timeoutMs: number): ChatStage {
+  const inTime = deadline(timeoutMs);
+  return async (request, { skills: shortlist, previous, signal }) => {
     const skills = new Map(shortlist.map((skill) => [referenceOf(skill), skill]));
     const input = {
       skills: shortlist.map(summaryOf),
@@ -76,8 +67,8 @@ export class ChatStage {
       request: gistOf(request),
     };
     const schema = answerSchema([...skills.keys()]);
-    const answer = await this.deadline.meet(
-      (signal) => this.model.object(schema, { instructions: INSTRUCTIONS, input, signal }),
+    const answer = await inTime(
+      (signal) => model.object(schema, { instructions: INSTRUCTIONS, input, signal }),
       signal,
     );
 
@@ -95,7 +86,7 @@ export class ChatStage {
       throw new StageError('gave a plan that repeats a step');
     }
     return { steps, confidence: answer.confidence, reason: answer.reason.slice(0, MAX_REASON) };
-  }
+  };
 }
 
 function summaryOf(skill: RoutableSkill) {

@@ -5,7 +5,7 @@ import { highest, kernel, sharesOf } from '../classifier/ridge.js';
 import type { RoutableSkill } from '../contract/skill.js';
 import { CardVectors, type EmbeddedCard, type Embedder, TextVectors } from './card-vectors.js';
 import { type ModelTraits, PROBES, traitsOf } from './probes.js';
-import { Deadline, StageError } from './stage.js';
+import { deadline, StageError } from './stage.js';
 import { dot } from './vectors.js';
 
 const NEAREST_CARDS = 10;
@@ -22,7 +22,7 @@ const noneScore = (skills: number) => 4.7 + 0.56 * Math.log(Math.max(3, skills))
 export class EmbeddingStage {
   private readonly requests: TextVectors;
   private readonly cards: CardVectors;
-  private readonly deadline: Deadline;
+  private readonly inTime: ReturnType<typeof deadline>;
   private traits?: ModelTraits;
 
   constructor(
@@ -31,7 +31,7 @@ export class EmbeddingStage {
   ) {
     this.requests = new TextVectors(model, 1000);
     this.cards = new CardVectors(model);
-    this.deadline = new Deadline(timeoutMs);
+    this.inTime = deadline(timeoutMs);
   }
 
   /** A better ranking for each of a request's texts, of which the first is the whole. */
@@ -42,7 +42,7 @@ export class EmbeddingStage {
   ): Promise<Map<string, Ranking>> {
     const texts = [...rankings.keys()];
     const language = languageOf(texts[0] ?? '');
-    const { traits, vectors } = await this.deadline.meet(async (signal) => {
+    const { traits, vectors } = await this.inTime(async (signal) => {
       this.traits ??= traitsOf(await this.model.embed(PROBES, signal));
       if (language === 'zh' && !this.traits.readsChinese) throw new StageError('does not read Chinese');
       return { traits: this.traits, vectors: await this.requests.of(texts, signal) };

@@ -15,21 +15,17 @@ const TIMEOUTS_BEFORE_REST = 3;
 const REST_MS = 15_000;
 
 /** Bounds the wait for a model, and rests one that keeps being late, so that requests stop paying for it. */
-export class Deadline {
-  private readonly timeout;
-  private readonly breaker = circuitBreaker(handleType(TaskCancelledError), {
+export function deadline(ms: number) {
+  const limit = timeout(ms, TimeoutStrategy.Aggressive);
+  const breaker = circuitBreaker(handleType(TaskCancelledError), {
     halfOpenAfter: REST_MS,
     breaker: new ConsecutiveBreaker(TIMEOUTS_BEFORE_REST),
   });
 
-  constructor(private readonly ms: number) {
-    this.timeout = timeout(ms, TimeoutStrategy.Aggressive);
-  }
-
-  async meet<Value>(ask: (signal: AbortSignal) => Promise<Value>, signal?: AbortSignal): Promise<Value> {
+  return async <Value>(ask: (signal: AbortSignal) => Promise<Value>, signal?: AbortSignal): Promise<Value> => {
     try {
-      return await this.breaker.execute(() =>
-        this.timeout
+      return await breaker.execute(() =>
+        limit
           .execute((context) => ask(context.signal), signal)
           .catch((error: unknown) => {
             // A caller who gave up says nothing of the model.
@@ -38,9 +34,9 @@ export class Deadline {
           }),
       );
     } catch (error) {
-      if (error instanceof TaskCancelledError) throw new StageError(`did not answer within ${this.ms} ms`);
+      if (error instanceof TaskCancelledError) throw new StageError(`did not answer within ${ms} ms`);
       if (error instanceof BrokenCircuitError) throw new StageError('has been too slow lately');
       throw error;
     }
-  }
+  };
 }
