@@ -19,13 +19,8 @@ export interface NetworkSecrets {
   dataKey: string;
 }
 
-export interface AppGrant {
-  name: string;
-  agents: readonly string[];
-  calls?: readonly string[];
-  scopes?: readonly string[];
-  tenants?: readonly string[];
-}
+/** An enrolment without its keys, which follow from the network's secrets. */
+export type AppGrant = Omit<z.input<typeof enrolmentSchema>, 'keys'>;
 
 export interface TokenRequest {
   /** With no `sub` the token is the local user's, who has every scope. */

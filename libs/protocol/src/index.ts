@@ -4,7 +4,7 @@ export { checkJsonLimits, ObjectBudget, pruneJson } from './json-limits.js';
 export { hasContent, joinMessages } from './messages.js';
 export type * from './model.js';
 export { bytes, handedOn, isObject, parseParams, protoMessage, repeated, struct } from './proto-json.js';
-export { requestSchemas, ROLES, TASK_STATES } from './requests.js';
+export { type GetTaskRequest, type ListTasksRequest, requestSchemas, ROLES, TASK_STATES } from './requests.js';
 export * from './states.js';
 export { type JsonPiece, JsonText, Outline, textOf, toJson } from './json-text.js';
 export { LARGE_CONTENT_LENGTH, LargeContent } from './large-content.js';

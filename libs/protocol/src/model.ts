@@ -107,21 +107,6 @@ export interface SendMessageRequest {
   metadata?: Metadata;
 }
 
-export interface GetTaskRequest {
-  id: string;
-  historyLength?: number;
-}
-
-export interface ListTasksRequest {
-  contextId?: string;
-  status?: WireState;
-  pageSize?: number;
-  pageToken?: string;
-  historyLength?: number;
-  statusTimestampAfter?: string;
-  includeArtifacts?: boolean;
-}
-
 export interface ListTasksResponse {
   tasks: Task[];
   nextPageToken: string;

@@ -109,3 +109,7 @@ export function requestSchemas({ MAX_PARTS, MAX_IDENTIFIER_LENGTH }: Limits) {
     listWebhooks: protoMessage({ taskId: identifier, pageSize: integer(0).optional(), pageToken }),
   };
 }
+
+type Schemas = ReturnType<typeof requestSchemas>;
+export type GetTaskRequest = z.output<Schemas['getTask']>;
+export type ListTasksRequest = z.output<Schemas['listTasks']>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { SkillOptions } from '#agent';
 import { skillSchema } from '#api';
 import { readSkillsExtension } from './skills-extension.js';
 
@@ -36,14 +37,7 @@ export interface Described {
   version: string;
   description: string;
   capabilities: Parameters<typeof readSkillsExtension>[0]['capabilities'];
-  skills: readonly {
-    id: string;
-    name?: string;
-    description: string;
-    tags?: string[];
-    examples?: string[];
-    hidden?: boolean;
-  }[];
+  skills: readonly Pick<SkillOptions, 'id' | 'name' | 'description' | 'tags' | 'examples' | 'hidden'>[];
 }
 
 export function profileOf(card: Described): Profile {

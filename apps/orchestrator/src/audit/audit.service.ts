@@ -57,26 +57,12 @@ export class AuditService {
   }
 }
 
-function describe(row: AuditLogEntity): AuditEntry {
-  const { id, at, action, tenant, issuer, subject, agent, taskId, traceId } = row;
-  const actors = row.actors.split(' ').filter(Boolean);
-  return {
-    id,
-    at: at.toISOString(),
-    action,
-    tenant,
-    issuer,
-    subject,
-    actors,
-    agent,
-    taskId,
-    traceId,
-    detail: detailOf(row),
-  };
+function describe({ id, at, actors, detail, ...same }: AuditLogEntity): AuditEntry {
+  return { id, at: at.toISOString(), ...same, actors: actors.split(' ').filter(Boolean), detail: readDetail(detail) };
 }
 
 /** A row that was tampered with must still be readable, whatever it now holds. */
-function detailOf({ detail }: AuditLogEntity): unknown {
+function readDetail(detail: string | null): unknown {
   try {
     return JSON.parse(detail ?? 'null');
   } catch {

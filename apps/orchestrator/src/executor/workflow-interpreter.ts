@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type CallOptions, Content, type Output, partsOf } from '#agent';
+import { partSchema } from '#api';
 import type { Part } from '#protocol';
 import { type RunContext, StepFailure, type StepPosition } from '../run-state/run-context.js';
 import type { LazyRequest } from '../run-state/run-memory.js';
@@ -29,11 +30,7 @@ interface Outcome {
 
 const NOTHING = new Content([]);
 
-const about = {
-  filename: z.string().optional(),
-  mediaType: z.string().optional(),
-  metadata: z.looseObject({}).optional(),
-};
+const about = partSchema.pick({ filename: true, mediaType: true, metadata: true }).shape;
 const filesSchema = z.array(z.union([z.object({ raw: z.base64(), ...about }), z.object({ url: z.url(), ...about })]));
 
 /**

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { AskRequest } from '#api';
+import { type AskRequest, partSchema } from '#api';
 import { bundle } from '#local';
 
 export const runId = z
@@ -12,12 +12,7 @@ export const startFields = {
   wait: z.boolean().default(true).describe('False returns at once, while the run is `working`.'),
 };
 
-const fileSchema = z.strictObject({
-  raw: z.string().optional().describe('Bytes, in base64.'),
-  url: z.string().optional(),
-  filename: z.string().optional(),
-  mediaType: z.string().optional(),
-});
+const fileSchema = partSchema.pick({ raw: true, url: true, filename: true, mediaType: true }).strict();
 
 export const filesField = z.array(fileSchema).optional().describe('Each has `raw` or `url`.');
 

@@ -53,17 +53,8 @@ export function runView(record: TaskRecord): Run {
   };
 }
 
-export function routingView({
-  selected,
-  candidates,
-  questions,
-  declined,
-  unserved,
-  smallTalk,
-  notes,
-  missingScopes,
-}: Decision): Routing {
-  return { selected, candidates, questions, declined, unserved, smallTalk, notes, missingScopes };
+export function routingView({ reply: _reply, contexts: _contexts, ...routing }: Decision): Routing {
+  return routing;
 }
 
 /** To a caller, a run in the queue is at work. */

@@ -1,19 +1,8 @@
 import type { status } from '@grpc/grpc-js';
 import { HttpException, Logger } from '@nestjs/common';
 import { isUnavailable } from '#persistence';
-import { A2aError, type A2aErrorKind } from '#protocol';
+import { A2aError } from '#protocol';
 import type { Metrics } from '#telemetry';
-
-type Kind =
-  | A2aErrorKind
-  | 'ParseError'
-  | 'InvalidRequest'
-  | 'MethodNotFound'
-  | 'AgentNotFound'
-  | 'NotJson'
-  | 'Unauthenticated'
-  | 'RateLimited'
-  | 'Internal';
 
 interface Codes {
   jsonRpc: number;
@@ -31,7 +20,7 @@ const precondition = { http: 400, grpc: 'FAILED_PRECONDITION' } as const;
 const invalid = { http: 400, grpc: 'INVALID_ARGUMENT' } as const;
 
 /** Every error's code in each binding and in the REST API. The first nine rows are section 5.4 of the specification. */
-const CODES: Record<Kind, Codes> = {
+const CODES = {
   TaskNotFound: { jsonRpc: -32001, http: 404, grpc: 'NOT_FOUND', reason: 'TASK_NOT_FOUND' },
   TaskNotCancelable: { jsonRpc: -32002, ...precondition, api: 409, reason: 'TASK_NOT_CANCELABLE' },
   PushNotificationNotSupported: { jsonRpc: -32003, ...precondition, reason: 'PUSH_NOTIFICATION_NOT_SUPPORTED' },
@@ -54,7 +43,9 @@ const CODES: Record<Kind, Codes> = {
   // A full queue, too many streams, or a database that is down or behind.
   Unavailable: { jsonRpc: -32603, http: 503, grpc: 'UNAVAILABLE', transport: true },
   Internal: { jsonRpc: -32603, http: 500, grpc: 'INTERNAL', transport: true },
-};
+} satisfies Record<string, Codes>;
+
+type Kind = keyof typeof CODES;
 
 /** What guards throw. */
 const KIND_OF_STATUS: Partial<Record<number, Kind>> = {

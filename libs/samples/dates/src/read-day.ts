@@ -1,13 +1,9 @@
-import { Clarification, type Language, TaskRejection } from 'rookery';
+import { Clarification, type Language, type Reading, TaskRejection } from 'rookery';
 import { normalize, withDigits } from '#samples/numbers';
 import { type Day, dayIn, describeDay } from './day.js';
 import { MONTH, PATTERNS, TWO_NUMBERS } from './patterns.js';
 
-interface Clock {
-  now: Date;
-  timeZone: string;
-  language: Language;
-}
+type Clock = Pick<Reading<unknown>, 'now' | 'timeZone' | 'language'>;
 
 /** The one day that the text names, or a question if it is not one. Undefined if it names none. */
 export function readDay(text: string, { now, timeZone, language }: Clock): Day | Clarification<object> | undefined {
