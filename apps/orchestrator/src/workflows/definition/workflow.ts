@@ -85,9 +85,9 @@ class Compilation {
   }
 
   compile(name: string): Workflow {
-    const { description, tags, examples, inputs, name: stated = name, ...definition } = this.definition;
+    const { name: stated = name, ...definition } = this.definition;
     if (stated !== name) this.mistake(`is "${stated}", but the workflow is being saved as "${name}"`, ['name']);
-    for (const [field, input] of Object.entries(inputs ?? {})) {
+    for (const [field, input] of Object.entries(definition.inputs ?? {})) {
       if (input.default === undefined || typeOf(input.default) === input.type) continue;
       this.mistake(`is not of the type ${input.type}`, ['inputs', field, 'default']);
     }
@@ -97,17 +97,8 @@ class Compilation {
     if (this.flaws.length > 0) throw new InvalidWorkflow(this.flaws);
     const reads = [...this.reads].filter((field) => !this.guarded.has(field) && !REQUEST_FIELDS.includes(field));
     const ordered = this.graph.order.flatMap((place) => steps[place] ?? []);
-    return {
-      description,
-      tags,
-      examples,
-      inputs,
-      steps: ordered,
-      reads,
-      takes: REQUEST_FIELDS.filter((field) => this.reads.has(field)),
-      output,
-      answer,
-    };
+    const takes = REQUEST_FIELDS.filter((field) => this.reads.has(field));
+    return { ...definition, steps: ordered, reads, takes, output, answer };
   }
 
   private step(step: StepDefinition, place: number): Step {
