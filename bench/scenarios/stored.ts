@@ -1,9 +1,11 @@
+import { TakeoverRepository } from '#persistence';
 import type { Task } from '#protocol';
 import { eventually } from '#testing';
 import type { Lab } from '../lab.js';
 import { ensure, medianMs } from '../probes.js';
 import type { Scenario } from '../scenario.js';
 
+const LEASE_MS = 10_000;
 const BATCH = 50_000;
 
 /** Copies a real task with its log and audit rows. All have its owner and agent, which is the hardest case. */
@@ -49,6 +51,9 @@ async function takeOver({ network }: Lab, url: string): Promise<void> {
     `UPDATE rookery.tasks SET worker = 'dead', fence = fence + 1, lease_until = now() WHERE id = $1 AND worker IS NOT NULL`,
     [taskId],
   );
+  // A replica looks once a second. This looks for it, so that the wait is left out.
+  const takeovers = new TakeoverRepository(network.database);
+  await takeovers.requeueExpired(['probe'], (await takeovers.survey(['probe'])).now, LEASE_MS, []);
   await network.database.notify('queue:probe');
   await eventually(async () => (await network.getTask('probe', taskId!, { url })).state === 'completed', {
     everyMs: 1,
