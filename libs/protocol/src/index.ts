@@ -6,5 +6,5 @@ export type * from './model.js';
 export { bytes, handedOn, isObject, parseParams, protoMessage, repeated, struct } from './proto-json.js';
 export { type GetTaskRequest, type ListTasksRequest, requestSchemas, ROLES, TASK_STATES } from './requests.js';
 export * from './states.js';
-export { type JsonPiece, JsonText, Outline, textOf, toJson } from './json-text.js';
+export { fromJson, type JsonPiece, JsonText, Outline, textOf, toJson } from './json-text.js';
 export { LARGE_CONTENT_LENGTH, LargeContent } from './large-content.js';

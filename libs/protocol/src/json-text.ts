@@ -1,4 +1,4 @@
-import { createHash, type Hash, hash, randomUUID } from 'node:crypto';
+import { createHash, hash, type Hash, randomUUID } from 'node:crypto';
 import { LARGE_CONTENT_LENGTH, LargeContent } from './large-content.js';
 
 /** JSON is the sum of its pieces. */
@@ -72,6 +72,15 @@ export class JsonText<Value = unknown> {
 }
 
 export const toJson = (value: unknown): string => new JsonText(value).toString();
+
+/** Gives undefined for what is not JSON. The parser's own error would quote the text, which may be a secret. */
+export function fromJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
 
 export const textOf = (piece: JsonPiece): string => (typeof piece === 'string' ? piece : piece.escaped);
 

@@ -18,6 +18,7 @@ export { statusOf, decode, eventOf, type LoggedEntry, TaskRecord } from './log/t
 export type { RequestContext } from './queries/request-context.js';
 export { RuntimeModule } from './runtime.module.js';
 export { Leases } from './scheduling/leases.js';
+export { Queues } from './scheduling/queues.js';
 export { Scheduler } from './scheduling/scheduler.js';
 export { Intake } from './tasks/intake.js';
 export type { EventStream, NumberedEvent, TaskStream } from './tasks/task-stream.js';

@@ -3,6 +3,7 @@ import type { AuditEntry, Page } from '#api';
 import { AuditLog } from '#audit';
 import type { Caller } from '#auth';
 import { type AuditFilter, type AuditLogEntity, AuditRepository, Database } from '#persistence';
+import { fromJson } from '#protocol';
 import { pageOf } from '../api/page.js';
 import { tenantFor } from '../identity/tenancy.js';
 import type { AuditQuery, ExportQuery } from './audit.schemas.js';
@@ -62,10 +63,4 @@ function describe({ id, at, actors, detail, ...same }: AuditLogEntity): AuditEnt
 }
 
 /** A row that was tampered with must still be readable, whatever it now holds. */
-function readDetail(detail: string | null): unknown {
-  try {
-    return JSON.parse(detail ?? 'null');
-  } catch {
-    return detail;
-  }
-}
+const readDetail = (detail: string | null): unknown => fromJson(detail ?? 'null') ?? detail;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ChangedRun, IndexedRun, TaskSearch } from '#persistence';
+import { fromJson } from '#protocol';
 import { DEFAULT_SKILL, ORCHESTRATOR } from '../names.js';
 import { requestIn, shortened } from './request-text.js';
 
@@ -50,15 +51,8 @@ const targets = z.union([
   target.transform((one) => [one]),
 ]);
 
-/** The skills that an audit row about routing or a call names. */
-function skillsIn(detail: string): string[] {
-  try {
-    return targets.safeParse(JSON.parse(detail)).data ?? [];
-  } catch {
-    // A row that was tampered with must not stop the index.
-    return [];
-  }
-}
+/** The skills that an audit row about routing or a call names. A row that was tampered with must not stop the index. */
+const skillsIn = (detail: string): string[] => targets.safeParse(fromJson(detail)).data ?? [];
 
 export interface RunQuery {
   q?: string;

@@ -3,7 +3,7 @@ import { memoryBudgetOf } from '#capacity';
 import { Settings } from '#config';
 import { Transfers } from '#files';
 import { BacklogRepository, Database } from '#persistence';
-import { AgentCatalog, Delegator, Feed, Leases, Scheduler, TaskMemory } from '#runtime';
+import { AgentCatalog, Delegator, Feed, Leases, Queues, TaskMemory } from '#runtime';
 import { Metrics } from '#telemetry';
 
 /** Reads the runtime's state at each scrape. */
@@ -13,7 +13,7 @@ export class Gauges implements OnModuleInit {
     private readonly metrics: Metrics,
     private readonly catalog: AgentCatalog,
     private readonly leases: Leases,
-    private readonly scheduler: Scheduler,
+    private readonly queues: Queues,
     private readonly delegator: Delegator,
     private readonly feed: Feed,
     private readonly taskMemory: TaskMemory,
@@ -46,7 +46,7 @@ export class Gauges implements OnModuleInit {
     const { running, unrunnable, openBreakers, connections } = this.metrics;
     for (const { name } of this.catalog.all) {
       running.set({ agent: name }, 0);
-      unrunnable.set({ agent: name }, this.scheduler.unrunnable(name));
+      unrunnable.set({ agent: name }, this.queues.of(name).unrunnable);
     }
     for (const { record } of this.leases.executions) running.inc({ agent: record.row.agent });
     this.metrics.awaitingMemory.set(this.taskMemory.awaitingMemory);

@@ -3,7 +3,7 @@
  * leaves out. Content that cannot be read is an error, and is never left out.
  */
 import { z } from 'zod';
-import { type Artifact, checkJsonLimits, isObject, type Part, protoMessage, WIRE_STATES } from '#protocol';
+import { type Artifact, checkJsonLimits, fromJson, isObject, type Part, protoMessage, WIRE_STATES } from '#protocol';
 import { PeerError } from '#registry';
 import { readStatus, withoutThoughts, withoutToolCalls, withoutTools } from './adk.js';
 
@@ -171,12 +171,7 @@ export function checkAnswer<Answer>(schema: z.ZodType<Answer>, answer: unknown, 
 
 /** Gives nothing for what is not JSON. */
 export function readDocument(text: string, maxDepth: number): unknown {
-  let document: unknown;
-  try {
-    document = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  const document = fromJson(text);
   checkLimits(document, maxDepth);
   return document;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { fromJson } from '#protocol';
 import { PeerError } from '#registry';
 import type { Send } from '../transport/http-request.js';
 
@@ -128,10 +129,7 @@ export class Authorizer {
 }
 
 function readGrant(text: string): z.output<typeof tokenResponse> {
-  try {
-    return tokenResponse.parse(JSON.parse(text));
-  } catch {
-    // The parser's own message would quote the answer.
-    throw new Error('the token endpoint did not answer with an access_token');
-  }
+  const grant = tokenResponse.safeParse(fromJson(text)).data;
+  if (!grant) throw new Error('the token endpoint did not answer with an access_token');
+  return grant;
 }

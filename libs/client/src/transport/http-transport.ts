@@ -1,4 +1,4 @@
-import { type StreamResponse, toJson } from '#protocol';
+import { fromJson, type StreamResponse, toJson } from '#protocol';
 import { PeerError } from '#registry';
 import { eventsOf } from './event-stream.js';
 import { afterStart, httpFailure, rpcFailure } from './failures.js';
@@ -80,18 +80,11 @@ export class HttpTransport implements Transport {
   }
 
   private read(text: string): object {
-    const reply = parseObject(text);
+    const reply = fromJson(text) as Record<string, unknown> | null | undefined;
+    if (reply === undefined) throw new PeerError('broken', 'The answer is not JSON');
     if (reply?.error) throw rpcFailure(reply.error);
     const result = reply && this.binding.result(reply);
     if (typeof result !== 'object' || result === null) throw new PeerError('broken', 'The answer is not A2A');
     return result;
-  }
-}
-
-function parseObject(text: string): Record<string, unknown> | null {
-  try {
-    return JSON.parse(text) as Record<string, unknown> | null;
-  } catch {
-    throw new PeerError('broken', 'The answer is not JSON');
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { fromJson } from '#protocol';
 import { ModelError } from './model-error.js';
 
 export type JsonSchema = Record<string, unknown>;
@@ -27,9 +28,7 @@ export function isStrict(schema: unknown): boolean {
 
 /** The JSON object in an answer, which models like to wrap in a code fence or a sentence. */
 export function objectIn(answer: string): unknown {
-  try {
-    return JSON.parse(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
-  } catch {
-    throw new ModelError('The model did not answer with a JSON object');
-  }
+  const object = fromJson(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
+  if (!object) throw new ModelError('The model did not answer with a JSON object');
+  return object;
 }

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Answer } from '#agent';
+import { fromJson } from '#protocol';
 
 export type Fields = Record<string, unknown>;
 
@@ -84,12 +85,4 @@ function dataIn(part: unknown, text: string, missing: string[]): Fields | undefi
   if (data === undefined) return undefined;
   if (typeof data === 'object' && !Array.isArray(data)) return data as Fields;
   return missing.length === 1 ? { [missing[0]!]: data } : undefined;
-}
-
-export function fromJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,14 +1,7 @@
 import type { z } from 'zod';
 import { type Answer, Clarification, type Reading, type SkillDefinition, TaskRejection } from '#agent';
-import {
-  type Fields,
-  type FilledInput,
-  fillInput,
-  fromJson,
-  type InputForm,
-  missingFrom,
-  type Progress,
-} from './fill-input.js';
+import { fromJson } from '#protocol';
+import { type Fields, type FilledInput, fillInput, type InputForm, missingFrom, type Progress } from './fill-input.js';
 
 export interface GatheredInput extends FilledInput {
   /** The fields that the chat model filled in. */

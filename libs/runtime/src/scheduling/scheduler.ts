@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import type { SkillDefinition } from '#agent';
 import { Settings } from '#config';
 import { Database, type Lease, type PeriodicJob, type TaskRow } from '#persistence';
 import { unavailable } from '#protocol';
 import { Feed } from '../log/feed.js';
-import type { TaskRecord } from '../log/task-record.js';
 import { Claims } from './claims.js';
-import { Executor, type HeldTurn } from './executor.js';
+import { Executor } from './executor.js';
 import { Leases } from './leases.js';
 import { Queues } from './queues.js';
 import { Takeovers } from './takeovers.js';
@@ -68,24 +66,9 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     return undefined;
   }
 
-  /** How many of the agent's queued tasks need other code than this replica's. */
-  unrunnable(agent: string): number {
-    return this.queues.of(agent).unrunnable;
-  }
-
   /** Returns the slot of a turn that was not committed after all. */
   cancelAdmission(task: TaskRow): void {
     this.queues.of(task.agent).slots.release(task);
-  }
-
-  /** Tells every replica of the agent that there is something to claim. */
-  announce(agent: string): void {
-    this.queues.announce(agent);
-  }
-
-  /** Runs a turn in the slot that was taken for it. Resolves when the execution has made its last commit. */
-  start(record: TaskRecord, skill: SkillDefinition | undefined, held: HeldTurn): Promise<void> {
-    return this.executor.start(record, skill, held);
   }
 
   /** Takes no more work, lets the executions finish for `DRAIN_TIMEOUT`, and hands over what is left. */

@@ -12,7 +12,7 @@ import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from '../queries/request-context.js';
 import { TaskQueries } from '../queries/task-queries.js';
 import { Leases } from '../scheduling/leases.js';
-import { Scheduler } from '../scheduling/scheduler.js';
+import { Queues } from '../scheduling/queues.js';
 
 /** Who is charged for a cancel that no request brought, such as a schedule's. */
 const PLATFORM = { tenant: 'rookery:cancels', subject: '' };
@@ -24,7 +24,7 @@ export class Cancellations {
     private readonly queries: TaskQueries,
     private readonly taskLog: TaskLog,
     private readonly logReader: LogReader,
-    private readonly scheduler: Scheduler,
+    private readonly queues: Queues,
     private readonly leases: Leases,
     private readonly events: RuntimeEvents,
     private readonly settings: Settings,
@@ -58,7 +58,7 @@ export class Cancellations {
     const execution = this.leases.executionOf(task.id);
     execution?.end('lost');
     // A waiting task has no execution to cancel its children and undo its steps, so some replica must claim it.
-    if (!execution) this.scheduler.announce(task.agent);
+    if (!execution) this.queues.announce(task.agent);
     if (whole) await this.logReader.advance(record, task, canceled.seq - 1);
     record.apply(canceled);
     this.events.emit('canceled', record);

@@ -21,7 +21,9 @@ import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from '../queries/request-context.js';
 import { TaskQueries } from '../queries/task-queries.js';
 import { Retries, retryKey, retryMessage } from '../retry/retries.js';
+import { Executor } from '../scheduling/executor.js';
 import { Leases } from '../scheduling/leases.js';
+import { Queues } from '../scheduling/queues.js';
 import { canRun } from '../scheduling/runnable.js';
 import { Scheduler } from '../scheduling/scheduler.js';
 import { checkMediaTypes, delegationOf, originOf, skillFor } from './admission.js';
@@ -59,6 +61,8 @@ export class Intake {
     private readonly taskLog: TaskLog,
     private readonly logReader: LogReader,
     private readonly scheduler: Scheduler,
+    private readonly queues: Queues,
+    private readonly executor: Executor,
     private readonly pacer: SendPacer,
     private readonly leases: Leases,
     private readonly audit: AuditLog,
@@ -249,11 +253,11 @@ export class Intake {
       if (lease && !record) this.scheduler.cancelAdmission(row);
     }
     if (!record) return undefined;
-    if (!lease) this.scheduler.announce(agent.name);
+    if (!lease) this.queues.announce(agent.name);
     const accepted = record;
     return {
       record,
-      start: lease && (() => this.scheduler.start(accepted, skill, { fence, attempt: 1, at })),
+      start: lease && (() => this.executor.start(accepted, skill, { fence, attempt: 1, at })),
     };
   }
 

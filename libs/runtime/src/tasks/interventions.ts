@@ -13,7 +13,7 @@ import type { TaskRecord } from '../log/task-record.js';
 import type { RequestContext } from '../queries/request-context.js';
 import { TaskQueries } from '../queries/task-queries.js';
 import { Retries, retryKey, retryMessage } from '../retry/retries.js';
-import { Scheduler } from '../scheduling/scheduler.js';
+import { Queues } from '../scheduling/queues.js';
 import { TaskService } from './task.service.js';
 
 /** Cancels or retries a task of any app, as its owner. Whoever calls this has checked the right to do so. */
@@ -27,7 +27,7 @@ export class Interventions {
     private readonly catalog: AgentCatalog,
     private readonly directory: Directory,
     private readonly taskLog: TaskLog,
-    private readonly scheduler: Scheduler,
+    private readonly queues: Queues,
     private readonly trust: TrustStore,
   ) {}
 
@@ -82,7 +82,7 @@ export class Interventions {
       unchecked: true,
     };
     const opened = await this.taskLog.open(row, turn, retryKey(record.row), {});
-    this.scheduler.announce(agent);
+    this.queues.announce(agent);
     return opened ? row.id : (await this.retriedBy(record))!;
   }
 }
