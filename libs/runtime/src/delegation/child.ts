@@ -101,13 +101,10 @@ export class Child {
   get failure(): AttemptFailure {
     const cause = failureIn(this.status)?.code;
     const message = new Content(this.said).text || `The task was ${this.state} with no reason given`;
-    if (typeof cause !== 'string') return { code: this.state as 'failed' | 'rejected' | 'canceled', message };
+    const ending = this.state as 'failed' | 'rejected' | 'canceled';
+    if (typeof cause !== 'string') return { code: ending, message };
     if (cause === 'delegation_loop') return { code: 'loop', message, cause };
-    return {
-      code: CRASHES.includes(cause) ? 'crashed' : (this.state as 'failed' | 'rejected' | 'canceled'),
-      message,
-      cause,
-    };
+    return { code: CRASHES.includes(cause) ? 'crashed' : ending, message, cause };
   }
 
   /** Says that the next event is a new look at the task, and that others may have gone by since the last. */

@@ -20,11 +20,12 @@ export class LogWriter {
   /** These two go with every write. */
   openCalls?: boolean;
   undo?: Change['undo'];
+  /** The size of the task's log once all that was appended is committed. */
+  size: number;
 
   private drafts: Draft[] = [];
   private auditRows: AuditRow[] = [];
   private pendingSize = 0;
-  private appendedSize: number;
   private waiting: ((committed: boolean) => void)[] = [];
   private flushing = false;
   private closed = false;
@@ -39,12 +40,7 @@ export class LogWriter {
     /** Called when nothing more can be written: the task is no longer this execution's, or a write was refused as faulty. */
     private readonly onAbandoned: (fault?: unknown) => void,
   ) {
-    this.appendedSize = record.size;
-  }
-
-  /** The size of the task's log once all that was appended is committed. */
-  get size(): number {
-    return this.appendedSize;
+    this.size = record.size;
   }
 
   /** How long the database has kept this execution's writes waiting by being unavailable. */
@@ -63,7 +59,7 @@ export class LogWriter {
     if (this.abandoned || this.closed) return next.entry as E;
     this.drafts.push(next);
     this.pendingSize += next.body.length;
-    this.appendedSize += next.body.length;
+    this.size += next.body.length;
     if (!this.flushing) {
       this.flushing = true;
       // After the promises that are already settled: a skill's last artifact and its ending share a commit.

@@ -66,11 +66,6 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     return undefined;
   }
 
-  /** Returns the slot of a turn that was not committed after all. */
-  cancelAdmission(task: TaskRow): void {
-    this.queues.of(task.agent).slots.release(task);
-  }
-
   /** Takes no more work, lets the executions finish for `DRAIN_TIMEOUT`, and hands over what is left. */
   drain(): Promise<void> {
     return (this.drained ??= this.shutDown());

@@ -250,7 +250,7 @@ export class Intake {
         'The database went away, and may not have stored the message: send it again with the same messageId',
       );
     } finally {
-      if (lease && !record) this.scheduler.cancelAdmission(row);
+      if (lease && !record) this.queues.of(row.agent).slots.release(row);
     }
     if (!record) return undefined;
     if (!lease) this.queues.announce(agent.name);
