@@ -5,7 +5,6 @@ import { Database, type Lease, type PeriodicJob, type TaskRow } from '#persisten
 import { unavailable } from '#protocol';
 import { Feed } from '../log/feed.js';
 import { Claims } from './claims.js';
-import { Executor } from './executor.js';
 import { Leases } from './leases.js';
 import { Queues } from './queues.js';
 import { Takeovers } from './takeovers.js';
@@ -29,7 +28,6 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly queues: Queues,
     private readonly claims: Claims,
     private readonly timers: Timers,
-    private readonly executor: Executor,
     private readonly leases: Leases,
     private readonly feed: Feed,
     private readonly settings: Settings,
