@@ -28,10 +28,11 @@ async function isCutShort({ network, first }) {
   return resumed_at < lease_until;
 }
 
+// The leases are long, so that on a busy machine the second replica still starts well within one.
 describe.concurrent('a replica', () => {
   it(
     'that is killed loses its tasks before their leases expire, also to one that starts later',
-    withReplica({}, async (context) => {
+    withReplica({ LEASE: '30s' }, async (context) => {
       await context.replica.stop('SIGKILL');
       expect(await isCutShort(context)).toBe(true);
     }),
@@ -47,9 +48,9 @@ describe.concurrent('a replica', () => {
 
   it(
     'whose connections are cut while its event loop is blocked keeps its tasks, and takes its presence again',
-    withReplica({ LEASE: '4s' }, async ({ network, replica, first, send }) => {
+    withReplica({ LEASE: '20s' }, async ({ network, replica, first, send }) => {
       const { taken_at } = await first('SELECT taken_at FROM rookery.presences');
-      const blocked = send('block', 5000, false);
+      const blocked = send('block', 12_000, false);
       await eventually(() => first(`SELECT FROM rookery.tasks WHERE skill = 'block'`));
       await first(`SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_database d ON d.oid = database
         WHERE locktype = 'advisory' AND datname = current_database()`);

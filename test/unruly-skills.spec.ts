@@ -46,11 +46,17 @@ describe.concurrent('a task', () => {
   it(
     'that blocks the event loop for three leases costs no task its lease, and is named',
     withReplica({ LEASE: '2s' }, async ({ network, replica, send }) => {
+      // The watchdog starts with the first task, and on a busy machine that can take as long as this short lease.
+      await send('work', { ms: 0 }, WAIT);
       await spawnNeighbours(network);
       await send('work_once', { ms: 6500 });
       expect((await send('block', { ms: 6000 }, WAIT)).data).toBe(replica.pid);
       await eventually(async () =>
-        expect(await statesOf(network)).toEqual({ 'block completed': 1, 'work_once completed': 1 }),
+        expect(await statesOf(network)).toEqual({
+          'block completed': 1,
+          'work completed': 1,
+          'work_once completed': 1,
+        }),
       );
       expect(await network.database.query('SELECT FROM rookery.tasks WHERE fence > 1')).toEqual([]);
       await eventually(() => expect(replica.output).toMatch(/event loop was blocked.*"block"|"block".*was blocked/s));

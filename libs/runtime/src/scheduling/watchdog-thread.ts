@@ -6,6 +6,8 @@ import type pg from 'pg';
 export interface Watched {
   /** Counts the rounds of the app's own heartbeat that succeeded. It is negative once the app needs no more watching. */
   beats: Int32Array;
+  /** The process's uptime when the count began. The thread may start long after, with the event loop already blocked. */
+  sinceMs: number;
   leaseMs: number;
   limitMs: number;
   /** The renewal goes to each of the database's servers, and only the primary takes it. */
@@ -23,14 +25,15 @@ export function watchdogThread(require: NodeJS.Require, pgPath: string): void {
   const { parentPort } = require('node:worker_threads') as typeof threads;
   const { Client } = require(pgPath) as typeof pg;
 
-  parentPort!.on('message', ({ beats, leaseMs, limitMs, servers, renewal, sample }: Watched) => {
-    let seen = { beat: Atomics.load(beats, 0), at: performance.now() };
+  parentPort!.on('message', ({ beats, sinceMs, leaseMs, limitMs, servers, renewal, sample }: Watched) => {
+    let seen = { beat: 0, at: sinceMs };
     let [renewing, sampling] = [false, false];
     const timer = setInterval(() => {
       const beat = Atomics.load(beats, 0);
       if (beat < 0) return clearInterval(timer);
-      if (beat !== seen.beat) seen = { beat, at: performance.now() };
-      const lateMs = performance.now() - seen.at;
+      const now = process.uptime() * 1000;
+      if (beat !== seen.beat) seen = { beat, at: now };
+      const lateMs = now - seen.at;
       // A beat is due every fifth of a lease, and the renewal must land within the lease's assured part.
       if (lateMs < leaseMs / 4 || lateMs > limitMs || renewing) return;
 

@@ -47,6 +47,7 @@ export class Watchdog {
     shared.apps.add(this);
     shared.thread.postMessage({
       beats,
+      sinceMs: process.uptime() * 1000,
       leaseMs: LEASE,
       limitMs: MAX_BLOCKED,
       servers: connectionStrings(DATABASE_URL).map((connectionString) => ({
