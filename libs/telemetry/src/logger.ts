@@ -1,14 +1,6 @@
 import { ConsoleLogger, type LoggerService, type LogLevel } from '@nestjs/common';
 import type { Settings } from '#config';
 
-const LEVELS: Record<Settings['LOG_LEVEL'], LogLevel[]> = {
-  debug: ['debug', 'log', 'warn', 'error', 'fatal'],
-  info: ['log', 'warn', 'error', 'fatal'],
-  warn: ['warn', 'error', 'fatal'],
-  error: ['error', 'fatal'],
-  silent: [],
-};
-
 /** Nest's account of each module and route that it sets up. */
 const START_UP = [
   'NestFactory',
@@ -29,7 +21,9 @@ class QuietStartLogger extends ConsoleLogger {
 export function createLogger({ LOG_LEVEL, LOG_FORMAT }: Settings): LoggerService {
   const json = LOG_FORMAT ? LOG_FORMAT === 'json' : !process.stdout.isTTY;
   const layout = { json, colors: !json && Boolean(process.stdout.isTTY) && process.stdout.hasColors(), compact: true };
-  return new QuietStartLogger({ prefix: 'Rookery', logLevels: LEVELS[LOG_LEVEL], flattenParams: true, ...layout });
+  // Nest also logs every level above the one that it is given.
+  const logLevels: LogLevel[] = LOG_LEVEL === 'silent' ? [] : [LOG_LEVEL === 'info' ? 'log' : LOG_LEVEL];
+  return new QuietStartLogger({ prefix: 'Rookery', logLevels, flattenParams: true, ...layout });
 }
 
 /** The fields by which a task's log lines are found. */

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { withAdvice } from '../failure.js';
 
 export interface Finding {
@@ -22,9 +23,7 @@ export async function examine(
   verdictOf: () => Promise<Verdict>,
   timeoutMs = CHECK_TIMEOUT_MS,
 ): Promise<Finding> {
-  const overdue = new Promise<Verdict>((resolve) => {
-    setTimeout(resolve, timeoutMs, failed(`No answer within ${timeoutMs / 1000} s.`)).unref();
-  });
+  const overdue = setTimeout(timeoutMs, failed(`No answer within ${timeoutMs / 1000} s.`), { ref: false });
   const verdict = verdictOf().catch((error: unknown) => {
     const { message, code } = withAdvice(error) as NodeJS.ErrnoException;
     return failed(message || String(code));
