@@ -29,7 +29,6 @@ import { AgentAddresses } from './cards/agent-addresses.js';
 import { PeersModule } from './discovery/peers.module.js';
 import { CallMetrics } from './observers/call-metrics.js';
 import { Gauges } from './observers/gauges.js';
-import { SharingObserver } from './observers/sharing-observer.js';
 import { TurnObserver } from './observers/turn-observer.js';
 import { ClassifierMatcher } from './routing/classifier-matcher.js';
 
@@ -96,7 +95,6 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
     Gauges,
     LocalAgents,
     Metrics,
-    SharingObserver,
     TurnObserver,
   ],
   exports: [

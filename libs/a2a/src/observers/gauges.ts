@@ -35,8 +35,10 @@ export class Gauges implements OnModuleInit {
     // Prometheus sees no increase in a series that begins above zero.
     for (const { name: agent, skills } of this.catalog.all) {
       metrics.takeovers.inc({ agent }, 0);
+      metrics.setApart.inc({ agent }, 0);
       metrics.timerDelay.zero({ agent });
       for (const { id: skill } of skills) {
+        metrics.blocked.inc({ agent, skill }, 0);
         for (const state of ['completed', 'failed']) metrics.tasks.inc({ agent, skill, state }, 0);
       }
     }

@@ -6,7 +6,7 @@ import { idsOf, Metrics, Tracing } from '#telemetry';
 import { ExecutionTrace } from './execution-trace.js';
 import { attemptSpansSince, parkedSpan, turnSpans } from './turn-spans.js';
 
-/** Tells metrics, logs and traces what becomes of each turn. */
+/** Tells metrics, logs and traces what becomes of each turn, and of tasks that endanger others or wait for them. */
 @Injectable()
 export class TurnObserver {
   private readonly logger = new Logger('Tasks');
@@ -19,9 +19,16 @@ export class TurnObserver {
     events.on('executionStarted', (execution, attempt) => this.executionStarted(execution, attempt));
     events.on('executionEnded', (execution) => this.executionEnded(execution));
     events.on('cameToRest', ({ agent, skill }, state) => metrics.tasks.inc({ agent, skill, state }));
-    events.on('takenOver', (row) => {
+    events.on('takenOver', (row, apart) => {
       metrics.takeovers.inc({ agent: row.agent });
+      metrics.setApart.inc({ agent: row.agent }, Number(apart));
       this.logger.warn('Taking over a task whose replica went silent', idsOf(row));
+    });
+    events.on('threwUncaught', ({ agent, skill }) => metrics.uncaught.inc({ agent, skill }));
+    events.on('heldBack', ({ agent, skill }) => metrics.heldBack.inc({ agent, skill }));
+    events.on('blocked', (task, ms) => {
+      metrics.blocked.inc({ agent: task?.agent ?? '', skill: task?.skill ?? '' }, ms / 1000);
+      this.logger.warn('The event loop was blocked', { ...(task && idsOf(task)), ms: Math.round(ms) });
     });
     events.on('canceled', (record) => this.stopped(record));
     events.on('undoStarted', (execution) => this.sample(execution));

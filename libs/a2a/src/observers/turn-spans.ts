@@ -8,11 +8,10 @@ import type { ExecutionTrace } from './execution-trace.js';
  * they are made from the log, by whichever replica ends the turn: no crash on the way can lose them.
  */
 export function turnSpans(record: TaskRecord, trace?: ExecutionTrace): FinishedSpan[] {
-  const attempts = [...record.calls.values()].flatMap((call) => attemptSpans(record, call, trace?.parentOf(call.key)));
-  return [turnSpan(record), ...attempts];
+  return [turnSpan(record), ...attemptSpansSince(record, '', trace)];
 }
 
-/** The spans of the attempts that began after the turn had ended, as those of an undo do. */
+/** The spans of the attempts that began at `since` or later. Those of an undo begin after the turn has ended. */
 export function attemptSpansSince(record: TaskRecord, since: string, trace?: ExecutionTrace): FinishedSpan[] {
   return [...record.calls.values()].flatMap((call) => attemptSpans(record, call, trace?.parentOf(call.key), since));
 }
@@ -58,8 +57,8 @@ function turnSpan(record: TaskRecord): FinishedSpan {
 function attemptSpans(
   record: TaskRecord,
   { key, attempts }: CallRecord,
-  parent?: string,
-  begunSince = '',
+  parent: string | undefined,
+  begunSince: string,
 ): FinishedSpan[] {
   const { at, origin } = record.turn;
   const since = record.turns.length > 1 ? at : '';
