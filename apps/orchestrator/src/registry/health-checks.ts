@@ -41,6 +41,14 @@ export class HealthChecks implements OnApplicationBootstrap, OnModuleDestroy {
     this.starting = new PeriodicJob('Checking health', everyMs, () => this.startChecks());
     this.sweeping = new PeriodicJob('Removing instances', everyMs, () => this.sweep());
     metrics.watchCapacity('health_checks', this.places);
+    // The whole network's instances, and not only those that this replica checks.
+    metrics.onScrape(async () => {
+      metrics.instances.reset();
+      for (const { agent, up, down } of await registry.health()) {
+        metrics.instances.set({ agent, state: 'up' }, up);
+        metrics.instances.set({ agent, state: 'down' }, down);
+      }
+    });
   }
 
   onApplicationBootstrap(): void {
