@@ -1,6 +1,6 @@
 export { AppIdentity } from './app-identity.js';
 export { AuthModule } from './auth.module.js';
-export { type Caller, DEFAULT_TENANT, hasScope, platformCaller, UNIDENTIFIED } from './caller.js';
+export { type Caller, DEFAULT_TENANT, hasScope, NETWORK, platformCaller, UNIDENTIFIED } from './caller.js';
 export { CardSigner } from './cards/card-signer.js';
 export { securitySchemesOf, TOKEN_PATH } from './cards/security-schemes.js';
 export { CallerStrategy, type StrategyUser } from './guard/authenticator.js';
@@ -18,7 +18,6 @@ export { appName, chainHead, principalName, scopeName, splitScopes } from './nam
 export * from './network-secrets.js';
 export { DelegationTokens } from './tokens/delegation-tokens.js';
 export { Signers } from './tokens/signers.js';
-export { NETWORK } from './caller.js';
 export { userClaims } from './tokens/user-claims.js';
 export { applyBrowserPolicy } from './transport/browser-policy.js';
 export { clientTls, serverTls } from './transport/tls.js';

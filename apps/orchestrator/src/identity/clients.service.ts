@@ -65,11 +65,10 @@ export class ClientsService implements OnModuleInit {
     if (hasScope(callerFor(client), 'operator') && !hasScope(caller, 'operator')) {
       throw new Forbidden("Missing scope: operator, which is needed to revoke an operator's client", ['operator']);
     }
-    await this.database.dataSource.transaction(async (transaction) => {
+    await this.trust.change(async (transaction) => {
       if (!(await this.clients.revoke(id, transaction))) return;
       await this.audit.record({ action: 'client.revoked', caller, tenant: client.tenant, detail: { id } }, transaction);
     });
-    await this.trust.announceChange();
   }
 
   /** The client as a caller with all of its scopes, if these are a live client's credentials. */

@@ -43,7 +43,7 @@ export class EnrolmentsService implements OnModuleInit {
   }
 
   async enrol(caller: Caller, enrolment: Enrolment): Promise<EnrolledApp> {
-    const row = await this.database.dataSource.transaction(async (transaction) => {
+    const row = await this.trust.change(async (transaction) => {
       const row = await this.enrolments.put(
         enrolment.name,
         certify(this.root.signer, 'enrolment', enrolment),
@@ -52,16 +52,14 @@ export class EnrolmentsService implements OnModuleInit {
       await this.audit.record({ action: 'app.enrolled', caller, detail: enrolment }, transaction);
       return row;
     });
-    await this.trust.announceChange();
     return this.describe(row);
   }
 
   async revoke(caller: Caller, name: string): Promise<void> {
-    await this.database.dataSource.transaction(async (transaction) => {
+    await this.trust.change(async (transaction) => {
       if (!(await this.enrolments.revoke(name, transaction))) throw new NotFoundException(`No app ${name} is enrolled`);
       await this.audit.record({ action: 'app.revoked', caller, detail: { name } }, transaction);
     });
-    await this.trust.announceChange();
   }
 
   private async certified(): Promise<EnrolmentEntity[]> {

@@ -4,7 +4,7 @@ import type { EntityManager } from 'typeorm';
 import { AuditLog } from '#audit';
 import { type Caller, certify, generateSecret, isCertified, platformCaller, SigningKey, TrustStore } from '#auth';
 import { Settings } from '#config';
-import { Database, type SigningKeyEntity, SigningKeyRepository } from '#persistence';
+import { type SigningKeyEntity, SigningKeyRepository } from '#persistence';
 import { RootKey } from './root-key.js';
 
 /** Beyond a token's lifetime, for a token that was being signed as its key was replaced. */
@@ -20,7 +20,6 @@ export class KeysService implements OnModuleInit {
     private readonly root: RootKey,
     private readonly trust: TrustStore,
     private readonly audit: AuditLog,
-    private readonly database: Database,
     private readonly settings: Settings,
   ) {}
 
@@ -68,12 +67,10 @@ export class KeysService implements OnModuleInit {
     return row;
   }
 
-  private async change<Result>(work: (transaction: EntityManager) => Promise<Result>): Promise<Result> {
-    const result = await this.database.dataSource.transaction(async (transaction) => {
+  private change<Result>(work: (transaction: EntityManager) => Promise<Result>): Promise<Result> {
+    return this.trust.change(async (transaction) => {
       await this.keys.lock(transaction);
       return work(transaction);
     });
-    await this.trust.announceChange();
-    return result;
   }
 }

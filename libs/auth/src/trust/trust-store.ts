@@ -1,4 +1,5 @@
 import { Injectable, Logger, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
 import { Settings } from '#config';
 import { type Certificate, Database, Refreshed, TrustRepository, type TrustRows } from '#persistence';
 import { type Caller, NETWORK } from '../caller.js';
@@ -70,6 +71,13 @@ export class TrustStore implements OnModuleInit, OnApplicationShutdown {
   async refresh(): Promise<Trust> {
     await this.copy.refresh();
     return this.current;
+  }
+
+  /** Commits a change of keys, enrolments or clients, and announces it. */
+  async change<Result>(work: (transaction: EntityManager) => Promise<Result>): Promise<Result> {
+    const result = await this.database.dataSource.transaction(work);
+    await this.announceChange();
+    return result;
   }
 
   /** Follows a committed change: this replica knows it on return, and the others a moment later. */
