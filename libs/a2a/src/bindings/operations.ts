@@ -57,7 +57,7 @@ export class Operations {
         const config = configuration?.taskPushNotificationConfig;
         // From here on the webhook's credentials exist only encrypted.
         delete configuration?.taskPushNotificationConfig;
-        return config && webhooks.prepare(context, config, context.version, message.taskId);
+        return config && webhooks.prepare(context, config, message.taskId);
       };
 
     this.handlers = {
@@ -72,7 +72,7 @@ export class Operations {
           after: lastEventId(context.header('last-event-id')),
         }),
       CreateTaskPushNotificationConfig: (context, params) =>
-        webhooks.create(context, parseParams(schemas.createWebhook, params), context.version),
+        webhooks.create(context, parseParams(schemas.createWebhook, params)),
       GetTaskPushNotificationConfig: (context, params) =>
         webhooks.get(context, parseParams(context.version === '0.3' ? schemas.anyWebhook : schemas.webhook, params)),
       ListTaskPushNotificationConfigs: (context, params) =>

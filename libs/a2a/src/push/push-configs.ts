@@ -15,6 +15,9 @@ import { type RequestContext, TaskService } from '#runtime';
 import { PushScheduler } from './push-scheduler.js';
 import { decryptWebhook, encryptWebhook } from './webhook.js';
 
+/** A webhook is posted to in the version of the request that made it. */
+type VersionedContext = RequestContext & { version: ProtocolVersion };
+
 /** A2A's four operations on a task's webhooks. Whoever may see the task may use them. */
 @Injectable()
 export class PushConfigs {
@@ -28,12 +31,11 @@ export class PushConfigs {
 
   /** Readies a webhook to be committed with a message. `taskId` is the task that the message answers, if any. */
   async prepare(
-    context: RequestContext,
+    context: VersionedContext,
     config: TaskPushNotificationConfig,
-    version: ProtocolVersion,
     taskId?: string,
   ): Promise<NewPushConfig> {
-    const webhook = this.encrypt(config, version);
+    const webhook = this.encrypt(config, context.version);
     if (taskId) {
       const task = await this.tasks.locate(context, taskId);
       if (!(await this.repository.hasRoom(task.id, webhook.id, this.settings.MAX_PUSH_CONFIGS))) {
@@ -45,12 +47,11 @@ export class PushConfigs {
   }
 
   async create(
-    context: RequestContext,
+    context: VersionedContext,
     config: TaskPushNotificationConfig & { taskId: string },
-    version: ProtocolVersion,
   ): Promise<PushConfig> {
     const task = await this.tasks.locate(context, config.taskId);
-    const webhook = this.encrypt(config, version);
+    const webhook = this.encrypt(config, context.version);
     const saved = await this.repository.save(task.id, webhook, this.settings.MAX_PUSH_CONFIGS, context.caller.actors);
     if (!saved) throw this.tooMany('taskId');
     this.scheduler.watch(task.id);

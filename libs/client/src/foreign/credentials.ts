@@ -122,14 +122,9 @@ export class Authorizer {
     });
     const text = await reply.text();
     if (reply.status !== 200) throw new Error(`the token endpoint answered HTTP ${reply.status}`);
-    const granted = readGrant(text);
+    const granted = tokenResponse.safeParse(fromJson(text)).data;
+    if (!granted) throw new Error('the token endpoint did not answer with an access_token');
     this.token = { value: granted.access_token, renewAt: Date.now() + granted.expires_in * 1000 * 0.9 };
     return granted.access_token;
   }
-}
-
-function readGrant(text: string): z.output<typeof tokenResponse> {
-  const grant = tokenResponse.safeParse(fromJson(text)).data;
-  if (!grant) throw new Error('the token endpoint did not answer with an access_token');
-  return grant;
 }

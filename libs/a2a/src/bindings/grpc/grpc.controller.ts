@@ -53,53 +53,46 @@ export class GrpcController {
     releaseMessage(metadata);
     const memory = new RequestMemory(memoryBudgetOf(this.settings), callerOf(metadata));
     try {
-      return await this.answer(request, metadata, client, memory);
+      const { rpc, tenant } = request;
+      const { name, version } = rpc.service;
+      const header = (key: string) => metadata.get(key)[0]?.toString();
+      // The service's package names its version, so here the header may be left out.
+      if (negotiateVersion(header(VERSION_HEADER) || version) !== version) {
+        throw new A2aError('VersionNotSupported', versionMismatch(name, version));
+      }
+
+      memory.reading(request.bytes.length);
+      const isLarge = request.bytes.length >= LARGE_WORK_BYTES;
+      if (isLarge) await turnForLargeWork();
+      const params = this.decode(request, memory);
+      if (isLarge) await turnForLargeWork();
+      const agent = this.operations.agentNamed(tenant).name;
+      const onHangUp = (close: () => void) => onCallClosed(client, close);
+      const context: A2aContext = {
+        agent,
+        caller: callerOf(metadata),
+        binding: 'grpc',
+        version,
+        header,
+        onHangUp,
+        memory,
+      };
+      const outcome = await this.operations.invoke(rpc.method, context, params);
+      if (context.extensions)
+        client.sendMetadata(
+          Metadata.fromHttp2Headers({ [EXTENSIONS_HEADERS[version]]: context.extensions.join(', ') }),
+        );
+      // Encoding the answer is one pass.
+      if (memory.isLarge) await turnForLargeWork();
+      if ('result' in outcome) return outcome.result;
+
+      // Written here and not returned as an Observable, which cannot be slowed to the client's pace.
+      const end = await pump(outcome.events, client, ({ event }) => event, this.settings.STREAM_STALL_TIMEOUT);
+      if (end === 'stalled') throw unavailable('The stream was not being read; subscribe again');
+      return EMPTY;
     } finally {
       onCallClosed(client, memory.release);
     }
-  }
-
-  private async answer(
-    request: GrpcRequest,
-    metadata: Metadata,
-    client: GrpcCall,
-    memory: RequestMemory,
-  ): Promise<unknown> {
-    const { rpc, tenant } = request;
-    const { name, version } = rpc.service;
-    const header = (key: string) => metadata.get(key)[0]?.toString();
-    // The service's package names its version, so here the header may be left out.
-    if (negotiateVersion(header(VERSION_HEADER) || version) !== version) {
-      throw new A2aError('VersionNotSupported', versionMismatch(name, version));
-    }
-
-    memory.reading(request.bytes.length);
-    const isLarge = request.bytes.length >= LARGE_WORK_BYTES;
-    if (isLarge) await turnForLargeWork();
-    const params = this.decode(request, memory);
-    if (isLarge) await turnForLargeWork();
-    const agent = this.operations.agentNamed(tenant).name;
-    const onHangUp = (close: () => void) => onCallClosed(client, close);
-    const context: A2aContext = {
-      agent,
-      caller: callerOf(metadata),
-      binding: 'grpc',
-      version,
-      header,
-      onHangUp,
-      memory,
-    };
-    const outcome = await this.operations.invoke(rpc.method, context, params);
-    if (context.extensions)
-      client.sendMetadata(Metadata.fromHttp2Headers({ [EXTENSIONS_HEADERS[version]]: context.extensions.join(', ') }));
-    // Encoding the answer is one pass.
-    if (memory.isLarge) await turnForLargeWork();
-    if ('result' in outcome) return outcome.result;
-
-    // Written here and not returned as an Observable, which cannot be slowed to the client's pace.
-    const end = await pump(outcome.events, client, ({ event }) => event, this.settings.STREAM_STALL_TIMEOUT);
-    if (end === 'stalled') throw unavailable('The stream was not being read; subscribe again');
-    return EMPTY;
   }
 
   private decode({ rpc, bytes }: GrpcRequest, memory: RequestMemory): unknown {

@@ -1,12 +1,9 @@
-import type { IncomingMessage } from 'node:http';
 import { Controller, Get, Param, Req, Res, VERSION_NEUTRAL } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import { type Caller, CurrentCaller, Public, RequireScopes } from '#auth';
 import { Downloads } from '#files';
-import { type HttpRequest, type HttpResponse, rawResponse } from './messages.js';
+import { type HttpRequest, type HttpResponse, rawRequest, rawResponse } from './messages.js';
 import { AGENT_ROUTE } from './server-setup.js';
-
-const rawRequest = (request: HttpRequest): IncomingMessage => request.raw ?? (request as unknown as IncomingMessage);
 
 /** The files that skills store are served beside their agent too, since an app may have no orchestrator in front of it. */
 @Controller({ version: VERSION_NEUTRAL })

@@ -4,7 +4,7 @@ import { flowInTurns, LARGE_WORK_BYTES, type RequestMemory, turnForLargeWork, we
 import type { Settings } from '#config';
 import { ObjectBudget, pruneJson } from '#protocol';
 import { Refusal } from '../refusal.js';
-import { headerOf, type HttpRequest } from './messages.js';
+import { headerOf, type HttpRequest, rawRequest } from './messages.js';
 
 /** A media type that none of the app's body parsers takes. */
 export const UNREAD = 'application/vnd.rookery.unread';
@@ -27,12 +27,7 @@ export function declaredType(request: HttpRequest): string {
 
 /** Gives `undefined` for an empty body. */
 export async function readJson(request: HttpRequest, memory: RequestMemory, settings: Settings): Promise<unknown> {
-  const body = await readBody(
-    request.raw ?? (request as unknown as IncomingMessage),
-    settings.MAX_REQUEST_BYTES,
-    memory,
-    settings,
-  );
+  const body = await readBody(rawRequest(request), settings.MAX_REQUEST_BYTES, memory, settings);
   if (body.length === 0) return undefined;
   if (!/^application\/(a2a\+)?json\s*(;|$)/i.test(declaredType(request))) {
     throw new Refusal('NotJson', 'Content-Type must be application/json or application/a2a+json');

@@ -20,6 +20,10 @@ export interface HttpResponse {
   hijack?(): unknown;
 }
 
+export function rawRequest(request: HttpRequest): IncomingMessage {
+  return request.raw ?? (request as unknown as IncomingMessage);
+}
+
 export function rawResponse(response: HttpResponse): ServerResponse {
   return response.raw ?? (response as unknown as ServerResponse);
 }
