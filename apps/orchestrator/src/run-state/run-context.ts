@@ -1,4 +1,4 @@
-import { Mutex, Semaphore } from 'async-mutex';
+import { Semaphore } from 'async-mutex';
 import { CallFailure, type CallOptions, type Content, type Output, type TaskContext, TaskFailure } from '#agent';
 import { type FairShare, memoryBudgetOf } from '#capacity';
 import type { Settings } from '#config';
@@ -36,7 +36,7 @@ export class RunContext {
   broken = false;
   private readonly calling: Semaphore;
   /** One expression at a time waits for a turn, so that a wide run does not hold up its user's others. */
-  private computing?: Mutex;
+  private computing?: Semaphore;
   private readonly budget: FairShare;
   private readonly memory: RunMemory;
   private steps = 0;
@@ -117,9 +117,9 @@ export class RunContext {
       task.signal.throwIfAborted();
       return work();
     };
-    const computing = (this.computing ??= new Mutex());
+    const computing = (this.computing ??= new Semaphore(1));
     return task.keepAwake(() =>
-      computing.acquire().then((leave) => computeInTurn(task.caller, this.budget, unlessEnded).finally(leave)),
+      computing.acquire().then(([, leave]) => computeInTurn(task.caller, this.budget, unlessEnded).finally(leave)),
     );
   }
 

@@ -1,4 +1,4 @@
-import { Mutex } from 'async-mutex';
+import { Semaphore } from 'async-mutex';
 import { type Content, type TaskContext, TaskFailure } from '#agent';
 import { type FairShare, overdrawWhenPossible, type Reservation, weighJson } from '#capacity';
 import { JsonText } from '#protocol';
@@ -15,7 +15,7 @@ export interface Admitted {
 }
 
 interface Lane {
-  entrance: Mutex;
+  entrance: Semaphore;
   held: number;
   onLeave?: () => void;
 }
@@ -39,9 +39,9 @@ export class RunMemory {
 
   /** Makes a request once its lane has room. Work in a lane must never wait for more work in the same lane. */
   async admit(name: 'calls' | number, make: LazyRequest): Promise<Admitted> {
-    const lane = this.lanes.get(name) ?? { entrance: new Mutex(), held: 0 };
+    const lane = this.lanes.get(name) ?? { entrance: new Semaphore(1), held: 0 };
     this.lanes.set(name, lane);
-    const letNextIn = await lane.entrance.acquire();
+    const [, letNextIn] = await lane.entrance.acquire();
     try {
       while (lane.held >= LANE_BYTES) await new Promise<void>((resolve) => (lane.onLeave = resolve));
       const { request, cost } = await this.makeCharged(make);

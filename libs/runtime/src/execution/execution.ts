@@ -174,9 +174,9 @@ export class Execution {
     return (this.record.turn.origin.deadline ?? Infinity) + this.record.parkedMs;
   }
 
-  /** Resolves once all that was written is durable. */
-  async committed(): Promise<void> {
-    if (!(await this.log.committed()) || this.ended) await halt();
+  /** Resolves once all that was written is durable. Like `halt`, it never does if the execution has ended by then. */
+  committed(): Promise<void> {
+    return new Promise((resolve) => this.log.whenCommitted((isDurable) => isDurable && !this.ended && resolve()));
   }
 
   /** Holds a fast producer back until the database has caught up. */

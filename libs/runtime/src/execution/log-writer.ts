@@ -75,8 +75,12 @@ export class LogWriter {
 
   /** Resolves when all that was appended is committed, or with false when it never will be. */
   committed(): Promise<boolean> {
-    if (!this.flushing || this.abandoned) return Promise.resolve(!this.abandoned);
-    return new Promise((resolve) => this.waiting.push(resolve));
+    return new Promise((resolve) => this.whenCommitted(resolve));
+  }
+
+  whenCommitted(callback: (committed: boolean) => void): void {
+    if (this.flushing && !this.abandoned) this.waiting.push(callback);
+    else callback(!this.abandoned);
   }
 
   /** Takes no more entries. */

@@ -67,7 +67,7 @@ export class Steps {
     return entry.type === 'step-failed' ? { thrown } : undefined;
   }
 
-  private async takeAnew(
+  private takeAnew(
     key: string,
     work: () => unknown,
     options: StepOptions,
@@ -78,8 +78,7 @@ export class Steps {
     const step: StepIdentity = { key, within: replay.within, effect: (waits && this.mayHaveEffects) || undefined };
     if (options.undo) step.undo = true;
     replay.advance();
-    if (step.effect) await replay.clearance(key);
-    return execution.act(async () => {
+    const recordAnew = async () => {
       step.startedAt = now();
       if (step.undo) execution.write({ type: 'step-started', ...step });
       // An effect may rest on a result that was not waited for.
@@ -87,7 +86,9 @@ export class Steps {
       const outcome = await this.perform(step, () => replay.enclose(key, work));
       await replay.order.written(waits ? execution.committed() : execution.paced());
       return outcome;
-    }, key);
+    };
+    const cleared = step.effect && replay.clearance(key);
+    return cleared ? cleared.then(() => execution.act(recordAnew, key)) : execution.act(recordAnew, key);
   }
 
   private async perform(step: StepIdentity, work: () => unknown): Promise<{ entry: Outcome; thrown?: unknown }> {
