@@ -1,4 +1,4 @@
-/** The agents in examples/python/frameworks. `.ci/checks/45-frameworks` installs what they need. */
+/** The agents in examples/python/frameworks. `.ci/checks/75-frameworks` installs what they need. */
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
