@@ -4,7 +4,7 @@ import { type IncomingMessage, request } from 'node:http';
 import { Readable } from 'node:stream';
 import { SendMessageRequest } from '@a2a-js/sdk';
 import { A2AService } from '@a2a-js/sdk/server/grpc';
-import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { Run } from '#api';
 import { memoryBudgetOf } from '#capacity';
 import { FileWriter } from '#files';
@@ -13,7 +13,9 @@ import { eventually, startNetwork, type TestNetwork } from '#testing';
 import probe from '../apps/agents/probe/src/main.js';
 import orchestrator from '../apps/orchestrator/src/main.js';
 import { GrpcConnection } from '../bench/load/grpc-connection.js';
+import { type Order, startWordyAgent } from '../bench/sharing/wordy-agent.js';
 import { startForeignAgent } from './support/foreign-agent.js';
+import { times } from './support/streams.js';
 
 const MiB = 1024 * 1024;
 /** About 22 MiB. */
@@ -272,5 +274,43 @@ describe('the orchestrator', () => {
     expect((await ask('text')).answer).toHaveLength(MiB);
     const run = await ask('objects');
     expect([run.state, JSON.stringify(run)]).toEqual(['failed', expect.stringContaining('MEMORY_LIMIT')]);
+  });
+
+  describe('with a peer whose answers each fit', () => {
+    const ask = (data: Order) => network.json<Run>('/api/v1/ask', { ...b, body: { data, skill: 'wordy/work' } });
+    const tooMuch = { state: 'failed', error: { code: 'too_much_data' } };
+
+    beforeAll(async () => {
+      const wordy = await startWordyAgent();
+      await network.json('/api/v1/agents', { body: { url: wordy.url } });
+      return wordy.close;
+    });
+
+    it('takes many in turn, each charged until it is in the log', async () => {
+      let peak = 0;
+      const book = budget.book.bind(budget);
+      const spy = vi.spyOn(budget, 'book').mockImplementation((...args) => {
+        book(...args);
+        peak = Math.max(peak, budget.overdrawn);
+      });
+      onTestFinished(() => spy.mockRestore());
+      const runs = await times(8, () => ask({ objects: 20_000 }));
+      expect(runs.map(({ state }) => state)).toEqual(Array(8).fill('completed'));
+      expect(peak).toBeLessThan(1.5 * budget.capacity);
+    });
+
+    it.each(['chunks', 'messages'])('fails a call whose %s add up to more than the budget', async (events) => {
+      expect(await ask({ objects: 5000, [events]: 2 })).toMatchObject({ state: 'completed' });
+      expect(await ask({ objects: 5000, [events]: 30 })).toMatchObject(tooMuch);
+    });
+
+    it('fails a run whose answers add up to more than the budget', async () => {
+      const each = { id: 'each', skill: 'wordy/work', forEach: '${input.rows}', input: { objects: 5000 } };
+      await save('wide', { steps: [each], answer: 'Done' });
+      const run = (rows: number) =>
+        network.json<Run>('/api/v1/workflows/wide/runs', { ...a, body: { input: { rows: Array(rows).fill(0) } } });
+      expect(await run(2)).toMatchObject({ state: 'completed' });
+      expect(await run(30)).toMatchObject(tooMuch);
+    });
   });
 });

@@ -4,7 +4,8 @@ import orchestrator from '../../apps/orchestrator/src/main.js';
 import { ensure, peakMiB, timed } from '../probes.js';
 import type { Scenario } from '../scenario.js';
 import { MIXES, settled } from '../sharing/memory-mixes.js';
-import { cardOf, standIn, Tenant } from '../sharing/tenant.js';
+import { Tenant } from '../sharing/tenant.js';
+import { startWordyAgent } from '../sharing/wordy-agent.js';
 
 const LIMIT_MIB = 1024;
 /** In a container of 1 GiB, Node gives its heap half. */
@@ -26,15 +27,12 @@ export default {
   title: 'Large requests, tasks and replies, each mix at a new process with a limit of 1 GiB',
   async run(lab) {
     const { network } = lab;
-    const objects = Buffer.from(`{"result":{"message":{"parts":[{"data":[${'{},'.repeat(15e6)}{}]}]}}}`);
-    const foreign = await standIn((request, response) => {
-      const body = request.resume().method === 'GET' ? cardOf('foreign', foreign.url) : objects;
-      response.setHeader('content-type', 'application/json').end(body);
-    });
+    const foreign = await startWordyAgent();
     const rows: Record<
       string,
       { served: number; refused: number; peakMiB: number; slowest503Ms: number; longestWaitMs: number }
     > = {};
+    let registered: Promise<unknown> | undefined;
     for (const [name, mix] of lab.chosen(MIXES)) {
       const replica = await network.spawnReplica({ probe, orchestrator }[mix.app], {
         ...CONTAINER,
@@ -42,7 +40,8 @@ export default {
       });
       const tenant = await Tenant.at(network, replica.url, 'a');
       if (mix.app === 'probe') await network.send('probe', 'Warm up', tenant.options);
-      const running = mix.run(tenant, foreign.url).then((outcomes) => settled(network).then(() => outcomes));
+      else await (registered ??= tenant.api('agents', { url: foreign.url }));
+      const running = mix.run(tenant).then((outcomes) => settled(network).then(() => outcomes));
       const [outcomes, waitMs] = await Promise.all([running, longestWaitMs(tenant, running)]).catch(
         (cause: unknown) => {
           throw new Error(`${name} failed:\n${replica.output}`, { cause });

@@ -6,12 +6,13 @@ import type { Run } from '#api';
 import { eventually } from '#testing';
 import { GrpcConnection } from '../load/grpc-connection.js';
 import { ensure } from '../probes.js';
+import type { Order } from './wordy-agent.js';
 import { bodiesOf, messageOf, MiB, type Tenant, times } from './tenant.js';
 
 export interface Mix {
   app: 'probe' | 'orchestrator';
   /** Gives, for each request, whether it was served. */
-  run(tenant: Tenant, foreignUrl: string): Promise<boolean[]>;
+  run(tenant: Tenant): Promise<boolean[]>;
 }
 
 const SEND = '/agents/probe/message:send';
@@ -42,6 +43,14 @@ function sending(makePart: () => object): Mix {
       const body = bodiesOf([makePart()]);
       return burst(() => tenant.attempt(SEND, body()));
     },
+  };
+}
+
+function askingForeign(count: number, data: Order): Mix {
+  return {
+    app: 'orchestrator',
+    run: (tenant) =>
+      times(count, async () => (await tenant.api<Run>('ask', { data, skill: 'work' })).state === 'completed'),
   };
 }
 
@@ -126,12 +135,17 @@ export const MIXES: Record<string, Mix> = {
       return [state === 'completed'];
     },
   },
-  '8 foreign answers of 45 MB of [{},…]': {
+  '8 foreign answers of 45 MB of [{},…]': askingForeign(8, { objects: 15_000_000 }),
+  '8 foreign answers of 500,000 objects': askingForeign(8, { objects: 500_000 }),
+  '4 foreign streams of 150 chunks of 100,000 objects': askingForeign(4, { objects: 100_000, chunks: 150 }),
+  '4 foreign streams of 150 such messages': askingForeign(4, { objects: 100_000, messages: 150 }),
+  'forEach over 100 foreign answers of 100,000 objects': {
     app: 'orchestrator',
-    async run(tenant, url) {
-      await tenant.api('agents', { url });
-      const runs = await times(8, () => tenant.api<Run>('ask', { text: 'Go', skill: 'work' }));
-      return runs.map(({ state }) => state === 'completed');
+    async run(tenant) {
+      const each = { id: 'each', skill: 'work', forEach: '${input.rows}', input: { objects: 100_000 } };
+      await tenant.api('workflows/wide', { steps: [each], answer: 'Done' }, 'PUT');
+      const { state } = await tenant.api<Run>('workflows/wide/runs', { input: { rows: Array(100).fill(0) } });
+      return [state === 'completed'];
     },
   },
 };

@@ -78,13 +78,13 @@ export async function standIn(listener: RequestListener) {
   return { host, url: `http://${host}`, close: () => server.close().closeAllConnections() };
 }
 
-export function cardOf(name: string, url: string): string {
+export function cardOf(name: string, url: string, capabilities = {}): string {
   return JSON.stringify({
     name,
     description: 'A stand-in',
     version: '1.0.0',
     supportedInterfaces: [{ url, protocolBinding: 'JSONRPC', protocolVersion: '1.0' }],
-    capabilities: {},
+    capabilities,
     defaultInputModes: ['*/*'],
     defaultOutputModes: ['*/*'],
     skills: [{ id: 'work', name: 'work', description: 'Works', tags: [] }],

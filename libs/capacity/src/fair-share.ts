@@ -13,6 +13,9 @@ const LEFT_FREE = 1 / 32;
 const DEMAND_MS = 2500;
 const MOST_DEMANDS = 64;
 
+/** The kind of overdraft that a running task takes. */
+export const TASK_OVERDRAFT = 'task';
+
 /**
  * Divides a capacity between tenants, and a tenant's part between its users. There are no quotas, only two rules:
  *
@@ -130,7 +133,19 @@ export class Reservation {
   constructor(
     readonly share: FairShare,
     readonly party: Party,
+    /** The reservation of the task that this one's work is part of. */
+    readonly owner?: Reservation,
   ) {}
+
+  /** An empty reservation for a part of this task's work, which is released on its own. */
+  openPart(): Reservation {
+    return new Reservation(this.share, this.party, this);
+  }
+
+  /** Whether it could grow by `amount` if the capacity held only it and its owner. */
+  canEverGrow(amount: number): boolean {
+    return (this.owner?.amount ?? 0) + this.amount + amount <= this.share.capacity;
+  }
 
   get isOverdrawn(): boolean {
     return this.overdrawn > 0;
@@ -156,8 +171,13 @@ export class Reservation {
     return this.tryGrow(amount) || this.takeOverdraft(amount, kind);
   }
 
-  /** The second half of `tryOverdraw`, for a reservation that has just been refused. */
+  /**
+   * The second half of `tryOverdraw`, for a reservation that has just been refused. A part overdraws only together with
+   * its task, or two tasks could each hold an overdraft that the other needs in order to finish.
+   */
   takeOverdraft(amount: number, kind: string): boolean {
+    if (this.released) return true;
+    if (this.owner && !this.owner.takeOverdraft(0, TASK_OVERDRAFT)) return false;
     if ((this.share.overdrafts.get(kind) ?? this) !== this) return false;
     this.share.overdrafts.set(kind, this);
     (this.overdraftKinds ??= new Set()).add(kind);
@@ -169,8 +189,10 @@ export class Reservation {
     const freed = this.amount - amount;
     if (freed > 0) this.book(-freed, -Math.min(freed, this.overdrawn));
     if (!this.overdraftKinds || this.overdrawn > 0) return;
+    if ([...this.share.overdrafts.values()].some(({ owner }) => owner === this)) return;
     for (const kind of this.overdraftKinds) this.share.overdrafts.delete(kind);
     this.overdraftKinds = undefined;
+    this.owner?.shrinkTo(Infinity);
   }
 
   release(): void {

@@ -59,6 +59,14 @@ export function weighJson(json: string | JsonText): number {
   return weight;
 }
 
+/** The weight of a parsed value's objects, arrays and members, without its text. */
+export function weighStructure(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  let weight = OBJECT_WEIGHT;
+  for (const member of Object.values(value)) weight += MEMBER_WEIGHT + weighStructure(member);
+  return weight;
+}
+
 function placeOf(character: string, text: string, from: number): number {
   const at = text.indexOf(character, from);
   return at < 0 ? text.length : at;

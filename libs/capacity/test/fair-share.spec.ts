@@ -1,6 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { FairQueue, FairShare, JsonWeigher, type Party, type Reservation, weighJson } from '../src/index.js';
+import {
+  FairQueue,
+  FairShare,
+  JsonWeigher,
+  type Party,
+  type Reservation,
+  TASK_OVERDRAFT,
+  weighJson,
+} from '../src/index.js';
 
 const user = (tenant: string, subject = 'ada'): Party => ({ tenant, subject });
 
@@ -49,6 +57,17 @@ describe('a fair share', () => {
     expect(share.tryReserve(user('b'), 10)).toBeDefined();
     first!.release();
     expect(second!.tryOverdraw(500, 'log')).toBe(true);
+  });
+
+  it("lets a task's parts overdraw only together with it, so that two tasks never wait for each other", () => {
+    const share = new FairShare(1000);
+    const [first, second] = fill(share, user('a'));
+    const [ofFirst, ofSecond] = [first!.openPart(), second!.openPart()];
+    expect(ofFirst.tryOverdraw(500, 'reply')).toBe(true);
+    expect([ofSecond.tryOverdraw(500, 'run'), second!.tryOverdraw(500, TASK_OVERDRAFT)]).toEqual([false, false]);
+    ofFirst.release();
+    expect(second!.tryOverdraw(500, TASK_OVERDRAFT)).toBe(true);
+    expect([ofSecond.tryOverdraw(500, 'reply'), first!.openPart().tryOverdraw(500, 'run')]).toEqual([true, false]);
   });
 
   it('never grants more than its capacity, and is empty once all is released', () => {

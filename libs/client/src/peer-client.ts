@@ -17,7 +17,7 @@ export class PeerClient {
 
   /** Does no I/O. `instance` is one of the peer's own. */
   connect(peer: Peer, instance: PeerInstance, delegation: Delegation): PeerSession {
-    const { caller, from, signal } = delegation;
+    const { caller, from, signal, memory } = delegation;
     if (!peer.enrolled) {
       // An enrolled peer checks this app's grant itself.
       return this.foreign.connect(instance.url, instance.access!, delegation, async () => {
@@ -29,6 +29,6 @@ export class PeerClient {
       ...delegation.headers,
       authorization: `Bearer ${await this.tokens.issue({ caller, from, to: peer.agent })}`,
     });
-    return new Session(new HttpTransport(JSON_RPC, instance.url, this.network.send), { headers, signal }, true);
+    return new Session(new HttpTransport(JSON_RPC, instance.url, this.network.send), { headers, signal, memory }, true);
   }
 }

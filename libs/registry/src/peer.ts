@@ -1,5 +1,6 @@
 import type { Effects } from '#agent';
 import type { Caller } from '#auth';
+import type { Reservation } from '#capacity';
 import type { ListTasksRequest, ListTasksResponse, Message, StreamResponse, Task, TaskStatus } from '#protocol';
 
 /** One skill of one version of a registered agent: the target of a call. */
@@ -52,6 +53,8 @@ export interface Delegation {
   /** Trace, deadline and hops. */
   headers: Record<string, string>;
   signal: AbortSignal;
+  /** Is charged for the replies, and is the caller's to release. Without it, each is charged only while it is read. */
+  memory?: Reservation;
 }
 
 /** One instance of a peer, whatever its binding and protocol version. Every method fails with a `PeerError`. */
@@ -84,5 +87,12 @@ export class PeerError extends Error {
     readonly retryAfterMs?: number,
   ) {
     super(message);
+  }
+}
+
+/** The calling task could never hold the answer. That is no fault of the peer's, and another try would only repeat it. */
+export class AnswerTooLarge extends PeerError {
+  constructor() {
+    super('broken', 'The answer takes more memory than the MEMORY_LIMIT of this replica allows');
   }
 }

@@ -35,3 +35,4 @@ export { ownerOf, visibilityOf } from './log/ownership.js';
 export { Interventions } from './tasks/interventions.js';
 export { redacted } from './log/redaction.js';
 export { ModelAccounts } from './skills/model-accounts.js';
+export { TaskReader } from './skills/task-reader.js';

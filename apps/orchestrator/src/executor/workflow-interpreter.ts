@@ -141,7 +141,8 @@ export class WorkflowInterpreter {
       undo: undo && ((result) => this.undo(step, position, scope, result)),
     };
     const urls = await this.waits.urlsFor(step);
-    return this.perform(step, position, () => this.run.compute(() => this.requestOf(step, scope, urls)), options);
+    const request = () => this.run.compute(() => this.requestOf(step, scope, urls));
+    return this.run.keep(await this.perform(step, position, request, options));
   }
 
   /** In an undo, the step stands for the one call that is reversed. With no result, it counts as failed. */

@@ -47,7 +47,7 @@ export class RunContext {
   ) {
     this.calling = new Semaphore(settings.MAX_PARALLEL_STEPS);
     this.budget = memoryBudgetOf(settings);
-    this.memory = new RunMemory(task, this.budget);
+    this.memory = new RunMemory(task);
   }
 
   record<Kind extends keyof Recorded>(
@@ -108,6 +108,11 @@ export class RunContext {
     } finally {
       release();
     }
+  }
+
+  /** For a step's result, which expressions may read until the run ends. */
+  keep(result: Content): Content {
+    return this.memory.keep(result, true);
   }
 
   /** Evaluates expressions in turn with other runs, so that the process serves others between them. */

@@ -1,7 +1,8 @@
 import { Semaphore } from 'async-mutex';
 import { type Content, type TaskContext, TaskFailure } from '#agent';
-import { type FairShare, overdrawWhenPossible, type Reservation, weighJson } from '#capacity';
+import { overdrawWhenPossible, type Reservation, weighJson, weighStructure } from '#capacity';
 import { JsonText } from '#protocol';
+import { TaskReader } from '#runtime';
 
 /** A request is made only when its turn comes, so a wide fan-out holds few at once. */
 export type LazyRequest = () => Content | Promise<Content>;
@@ -22,6 +23,8 @@ interface Lane {
 
 /** A value is held as JSON, in the form that expressions read, and as the text that is sent or recorded. */
 const COPIES = 3;
+/** A result's objects are held as they are, and twice as the Maps that expressions read, which take three times as much. */
+const STRUCTURE_COPIES = 6;
 /** So much is covered by what the run's task was charged. */
 const FREE_WEIGHT = 1024;
 /** What the requests under way in one lane may take. It is fixed, so that every execution lets the same ones in. */
@@ -32,10 +35,7 @@ export class RunMemory {
   private readonly lanes = new Map<unknown, Lane>();
   private reservation?: Reservation;
 
-  constructor(
-    private readonly task: TaskContext<unknown>,
-    private readonly budget: FairShare,
-  ) {}
+  constructor(private readonly task: TaskContext<unknown>) {}
 
   /** Makes a request once its lane has room. Work in a lane must never wait for more work in the same lane. */
   async admit(name: 'calls' | number, make: LazyRequest): Promise<Admitted> {
@@ -62,9 +62,9 @@ export class RunMemory {
     }
   }
 
-  /** For a result that later steps may read. */
-  keep(result: Content): Content {
-    const cost = costOf(result);
+  /** For a result that later steps may read. The text of one that is `logged` is shared with the log. */
+  keep(result: Content, logged = false): Content {
+    const cost = logged ? Math.max(weighStructure(result.parts) - FREE_WEIGHT, 0) * STRUCTURE_COPIES : costOf(result);
     if (cost > 0) this.memoryFor(cost).force(cost);
     return result;
   }
@@ -82,11 +82,11 @@ export class RunMemory {
 
   private memoryFor(cost: number): Reservation {
     if (!this.reservation) {
-      const reservation = (this.reservation = this.budget.open(this.task.caller));
+      const reservation = (this.reservation = TaskReader.memoryOf(this.task).openPart());
       if (this.task.signal.aborted) reservation.release();
       else this.task.signal.addEventListener('abort', () => reservation.release());
     }
-    if (this.reservation.amount + cost <= this.budget.capacity) return this.reservation;
+    if (this.reservation.canEverGrow(cost)) return this.reservation;
     throw new TaskFailure("The run holds more data than the orchestrator's MEMORY_LIMIT allows", {
       code: 'too_much_data',
     });

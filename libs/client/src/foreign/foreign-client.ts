@@ -74,7 +74,7 @@ export class ForeignClient implements OnApplicationShutdown {
   connect(url: string, access: ForeignAccess, delegation: Delegation, permit: () => Promise<void>): PeerSession {
     return new ForeignSession(
       this.foreignTransport(url, access, permit),
-      { signal: delegation.signal, headers: async () => delegation.headers },
+      { signal: delegation.signal, memory: delegation.memory, headers: async () => delegation.headers },
       access.streaming,
     );
   }

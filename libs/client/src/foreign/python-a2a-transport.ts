@@ -58,6 +58,7 @@ export class PythonA2aTransport implements Transport {
       headers: { ...(await context.headers()), accept: 'application/json', 'content-type': 'application/json' },
       body: body && JSON.stringify(body),
       signal: context.signal,
+      memory: context.memory,
     });
     // A handler that throws is reported as a failed task, under HTTP 500.
     if (reply.status >= 300 && reply.status !== 500) throw await httpFailure(reply);

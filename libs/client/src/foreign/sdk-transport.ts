@@ -11,6 +11,9 @@ import { grpcFailure, httpFailure, rpcFailure } from '../transport/failures.js';
 import type { HttpReply, Send } from '../transport/http-request.js';
 import type { CallContext, Operations, StreamingOperations, Transport } from '../transport/transport.js';
 
+/** Of a call's context, the SDK passes only the signal on to `fetch`. */
+const contexts = new WeakMap<AbortSignal, CallContext>();
+
 export async function sdkTransport(url: string, { binding, protocol }: ForeignAccess, send: Send): Promise<Transport> {
   if (binding === 'GRPC') return new SdkTransport(await grpcClient(new URL(url), protocol), protocol);
   const Client = binding === 'JSONRPC' ? LegacyJsonRpcTransport : LegacyRestTransport;
@@ -63,6 +66,7 @@ class SdkTransport implements Transport {
   }
 
   private async options(context: CallContext): Promise<RequestOptions> {
+    contexts.set(context.signal, context);
     return {
       signal: context.signal,
       serviceParameters: { ...(await context.headers()), 'a2a-version': this.protocol },
@@ -90,6 +94,7 @@ function fetchThrough(send: Send): typeof fetch {
       headers: Object.fromEntries(request.headers),
       body: request.body ? await request.text() : undefined,
       signal: init!.signal!,
+      memory: contexts.get(init!.signal!)?.memory,
     });
     if (reply.status >= 300) throw await httpFailure(reply);
     return request.headers.get('accept') === 'text/event-stream'

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Dispatcher } from 'undici';
-import type { FairShare } from '#capacity';
+import type { FairShare, Reservation } from '#capacity';
 import { PeerError } from '#registry';
 import { ReplyMemory } from './reply-memory.js';
 
@@ -11,6 +11,8 @@ export interface HttpRequest {
   body?: string;
   signal: AbortSignal;
   maxBytes?: number;
+  /** As in a `Delegation`. */
+  memory?: Reservation;
 }
 
 export type Send = (request: HttpRequest) => Promise<HttpReply>;
@@ -32,12 +34,8 @@ export function sendRequest(dispatcher: Dispatcher, budget: FairShare, request: 
   const { origin, pathname, search } = new URL(request.url);
   const { method, headers, body, signal } = request;
   return new Promise((resolve, reject) => {
-    const handler = new ReplyHandler(
-      request,
-      (isEventStream) => new ReplyMemory(budget, origin, isEventStream),
-      resolve,
-      reject,
-    );
+    const memory = request.memory ?? budget.open({ tenant: 'rookery:peers', subject: origin });
+    const handler = new ReplyHandler(request, memory, resolve, reject);
     if (signal.aborted) return handler.handleEvent();
     signal.addEventListener('abort', handler);
     // The signal is the only clock: an agent may think in silence for as long as the call allows.
@@ -60,13 +58,13 @@ class ReplyHandler implements Dispatcher.DispatchHandler, HttpReply {
 
   constructor(
     private readonly request: HttpRequest,
-    private readonly openMemory: (isEventStream: boolean) => ReplyMemory,
+    private readonly memory: Reservation,
     private readonly resolve: (reply: HttpReply) => void,
     private readonly reject: (error: PeerError) => void,
   ) {}
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Buffer> {
-    const memory = this.openMemory(String(this.headers['content-type']).startsWith('text/event-stream'));
+    const memory = new ReplyMemory(this.memory, String(this.headers['content-type']).startsWith('text/event-stream'));
     try {
       for (;;) {
         if (this.chunks.length > 0) {
@@ -74,14 +72,13 @@ class ReplyHandler implements Dispatcher.DispatchHandler, HttpReply {
             const room = memory.charge(chunk, this.request.signal);
             if (room) await room;
             yield chunk;
-            memory.consumed();
           }
         } else if (this.outcome === 'ended') return;
         else if (this.outcome) throw this.outcome;
         else await new Promise<void>((wake) => (this.wakeReader = wake));
       }
     } finally {
-      memory.release();
+      if (!this.request.memory) this.memory.release();
       this.release();
     }
   }

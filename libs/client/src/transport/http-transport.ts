@@ -74,7 +74,7 @@ export class HttpTransport implements Transport {
   private async open(operation: Operation, params: object, accept: string, context: CallContext): Promise<HttpReply> {
     const headers = { ...(await context.headers()), accept, 'content-type': 'application/json', 'a2a-version': '1.0' };
     const request = this.binding.request(this.url, operation, params);
-    const reply = await this.send({ ...request, headers, signal: context.signal });
+    const reply = await this.send({ ...request, headers, signal: context.signal, memory: context.memory });
     if (reply.status >= 300) throw await httpFailure(reply);
     return reply;
   }

@@ -1,47 +1,43 @@
-import { type FairShare, JsonWeigher, overdrawWhenPossible, type Reservation } from '#capacity';
-import { PeerError } from '#registry';
+import { JsonWeigher, overdrawWhenPossible, type Reservation } from '#capacity';
+import { AnswerTooLarge } from '#registry';
 
 /** A reply is held as bytes, as text and parsed, and is then copied into its task's log. */
 const COPIES = 4;
-/** So much is covered by what its task was charged. */
-const FREE_WEIGHT = 2 * 1024;
-const END_OF_EVENT = /\n\r?\n/;
+/** So much of a document or an event is its envelope, or is covered by what its task was charged. */
+const FREE_WEIGHT = 1536;
+const END_OF_EVENT = /\n\r?\n/g;
 
-/** Charges a peer's reply to the memory budget as it arrives, by what it will weigh once parsed. Peers share as users do. */
+/** Charges a peer's reply as it arrives, by what it will weigh once parsed. The events of a stream add up, as its answer does. */
 export class ReplyMemory {
   private readonly weigher = new JsonWeigher();
-  private readonly memory: Reservation;
-  private weight = 0;
-  private endsEvent = false;
+  /** What the rest of the current document or event may still weigh for free. */
+  private free = FREE_WEIGHT;
 
   constructor(
-    budget: FairShare,
-    origin: string,
+    private readonly memory: Reservation,
     private readonly isEventStream: boolean,
-  ) {
-    this.memory = budget.open({ tenant: 'rookery:peers', subject: origin });
-  }
+  ) {}
 
   /**
    * Before the reader gets a chunk. Gives a promise if it must wait for room.
-   * @throws PeerError if there can never be enough.
+   * @throws AnswerTooLarge if there can never be enough.
    */
   charge(chunk: Buffer, signal: AbortSignal): Promise<void> | void {
     const text = chunk.toString('latin1');
-    this.endsEvent = this.isEventStream && END_OF_EVENT.test(text);
-    const cost = Math.max((this.weight += this.weigher.weigh(text)) - FREE_WEIGHT, 0) * COPIES;
-    if (cost > this.memory.share.capacity) {
-      throw new PeerError('broken', 'The answer takes more memory than the MEMORY_LIMIT of this replica allows');
+    let [weight, from] = [0, 0];
+    for (const end of this.isEventStream ? text.matchAll(END_OF_EVENT) : []) {
+      weight += this.weighBeyondFree(text.slice(from, (from = end.index + end[0].length)));
+      this.free = FREE_WEIGHT;
     }
-    if (cost > 0) return overdrawWhenPossible(this.memory, cost - this.memory.amount, 'reply', () => !signal.aborted);
+    const cost = (weight + this.weighBeyondFree(text.slice(from))) * COPIES;
+    if (cost === 0) return;
+    if (!this.memory.canEverGrow(cost)) throw new AnswerTooLarge();
+    return overdrawWhenPossible(this.memory, cost, 'reply', () => !signal.aborted);
   }
 
-  /** The reader is done with the chunk, and so with any event that it ended. */
-  consumed(): void {
-    if (this.endsEvent) this.memory.shrinkTo((this.weight = 0));
-  }
-
-  release(): void {
-    this.memory.release();
+  private weighBeyondFree(piece: string): number {
+    const beyond = this.weigher.weigh(piece) - this.free;
+    this.free = Math.max(-beyond, 0);
+    return Math.max(beyond, 0);
   }
 }

@@ -7,7 +7,7 @@ import {
   type StreamResponse,
   type Task,
 } from '#protocol';
-import { PeerError, type PeerSession } from '#registry';
+import { AnswerTooLarge, PeerError, type PeerSession } from '#registry';
 import { Unsupported } from './failures.js';
 import type { CallContext, Transport } from './transport.js';
 
@@ -72,6 +72,6 @@ export class Session implements PeerSession {
     const answered =
       error instanceof Unsupported ||
       (error instanceof PeerError && (error.kind === 'refused' || error.kind === 'broken'));
-    return answered && !this.context.signal.aborted;
+    return answered && !(error instanceof AnswerTooLarge) && !this.context.signal.aborted;
   }
 }

@@ -1,3 +1,4 @@
+import type { Reservation } from '#capacity';
 import type {
   GetTaskRequest,
   ListTasksRequest,
@@ -23,6 +24,8 @@ export interface StreamingOperations {
 export interface CallContext {
   headers: () => Promise<Record<string, string>>;
   signal: AbortSignal;
+  /** As in a `Delegation`. */
+  memory?: Reservation;
 }
 
 /** A2A 1.0's operations in their JSON form, over one binding and version of the protocol. They fail with `PeerError`. */

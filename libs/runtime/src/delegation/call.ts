@@ -189,6 +189,7 @@ export class Call {
       [...this.parent.replay.enclosingKeys, this.record.key],
       parksWhenSlow,
     );
+    const memory = execution.record.memory?.openPart();
     const connection = new ChildConnection(
       {
         parent: execution.record,
@@ -198,6 +199,7 @@ export class Call {
         answer: pendingAnswerOf(this.record, attempt),
         deadline: Math.min(execution.deadline, Date.now() + timeoutMs),
         traceparent: attemptTraceparent(execution.record, this.record.key, this.record.attempts.length - 1),
+        memory,
         reattaches: (failures, silentMs) => {
           const { attempts, patient } = this.policy(peer, mayFallBack, silentMs);
           return failures < attempts + peer.instances.length - 1 || (patient && !mayFallBack);
@@ -211,7 +213,11 @@ export class Call {
     );
     const done = connection.run().then((outcome) => outcome && this.conclude(attempt, outcome));
     this.connection = { leave: () => connection.leave(), done };
-    await done.finally(() => hold.close());
+    await done.finally(() => {
+      // By then the log is charged for the answer.
+      execution.log.whenCommitted(() => memory?.release());
+      return hold.close();
+    });
     // A foreign agent might not give the same outcome to a rerun, so nothing may be built on one that is not stored.
     if (!peer.enrolled) await execution.committed();
   }

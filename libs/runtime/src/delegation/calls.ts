@@ -56,7 +56,8 @@ export class Calls {
       this.track(record);
       execution.log.openCalls = this.open.size > 0;
       if (action) execution.log.audit(action, { step: key, ...detail });
-      execution.write({ type: 'call', call: record });
+      // One copy of the answer is enough, and the log's is the one that is charged for.
+      record.parts = execution.write({ type: 'call', call: record }).call.parts;
       if (isTerminal(record.state))
         turn ??= replay.order.written(record.attempts.at(-1)?.foreign && execution.committed());
     };

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { TaskFailure } from '#agent';
+import type { Reservation } from '#capacity';
 import { throughOutage } from '#persistence';
 import { isWaiting, type Message, type StreamResponse } from '#protocol';
-import { type Peer, PeerError, type PeerInstance, type PeerSession } from '#registry';
+import { AnswerTooLarge, type Peer, PeerError, type PeerInstance, type PeerSession } from '#registry';
 import type { Attempt, AttemptFailure } from '../log/entries.js';
 import type { TaskRecord } from '../log/task-record.js';
 import { Child } from './child.js';
@@ -19,6 +21,8 @@ export interface ConnectionPlan {
   /** Infinite, unless someone set a time limit on the call. The parent's own time ends it by a cancel. */
   deadline: number;
   traceparent: string;
+  /** Holds what the latest request has brought. */
+  memory?: Reservation;
   /** Whether to go on reattaching after this many failures in a row, the first of them this long ago. */
   reattaches(failures: number, silentMs: number): boolean;
   onEvent(child: Child, event: StreamResponse): Promise<void> | void;
@@ -127,6 +131,7 @@ export class ChildConnection {
       const { signal } = this.controller;
       signal.throwIfAborted();
       this.request = { url: instance.url, isOpen: true };
+      this.plan.memory?.shrinkTo(0);
       const release = balancer.occupy(instance.url);
       let pauseMs: number;
       try {
@@ -138,6 +143,7 @@ export class ChildConnection {
         pauseMs = this.answerState === 'due' ? 0 : Math.min(backoffMs(polls++, 50), LONGEST_POLL_MS);
       } catch (error) {
         if (!(error instanceof PeerError) || this.stopped) throw error;
+        if (error instanceof AnswerTooLarge) throw new TaskFailure(error.message, { code: 'too_much_data' });
         if (error.kind === 'unreachable' || error.kind === 'broken') balancer.failed(instance.url);
         else if (error.kind === 'refused') balancer.answered(instance.url);
         const failure = this.failureAfter(error);

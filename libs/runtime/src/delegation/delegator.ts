@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Reservation } from '#capacity';
 import { Settings } from '#config';
 import { FileLinks } from '#files';
 import { Directory, type Peer, type PeerInstance, type PeerSession } from '#registry';
@@ -52,7 +53,7 @@ export class Delegator {
     peer: Peer,
     instance: PeerInstance,
     signal: AbortSignal,
-    attempt?: { deadline: number; traceparent: string },
+    attempt?: { deadline: number; traceparent: string; memory?: Reservation },
   ): PeerSession {
     const { traceparent, tracestate, hops = 0 } = parent.turn.origin;
     const headers: Record<string, string> = {
@@ -69,6 +70,7 @@ export class Delegator {
       caller: callerOfTask(parent),
       headers,
       signal,
+      memory: attempt?.memory,
     });
   }
 }

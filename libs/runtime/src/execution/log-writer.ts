@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { overdrawWhenPossible } from '#capacity';
+import { overdrawWhenPossible, TASK_OVERDRAFT } from '#capacity';
 import { type AuditRow, CommitInDoubt, isUnavailable } from '#persistence';
 import { isTerminal, type Metadata } from '#protocol';
 import { outsideTrace } from '#telemetry';
@@ -126,7 +126,7 @@ export class LogWriter {
     const pending = this.drafts.reduce((sum, next) => sum + next.weight, 0);
     const more = executionCost(weight + pending) - memory.amount;
     if (more <= 0) return;
-    if (pending >= WINDOW_SIZE) return overdrawWhenPossible(memory, more, 'log', () => !this.abandoned);
+    if (pending >= WINDOW_SIZE) return overdrawWhenPossible(memory, more, TASK_OVERDRAFT, () => !this.abandoned);
     memory.force(more);
   }
 

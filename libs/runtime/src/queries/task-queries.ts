@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { TaskFailure } from '#agent';
 import type { Caller } from '#auth';
-import { memoryBudgetOf, overdrawWhenPossible } from '#capacity';
+import { memoryBudgetOf, overdrawWhenPossible, TASK_OVERDRAFT } from '#capacity';
 import { Settings } from '#config';
 import { type StoredTask, type TaskCursor, type TaskFilter, TaskReads, TaskRepository } from '#persistence';
 import {
@@ -142,7 +142,8 @@ export class TaskQueries {
       throw new TaskFailure(reason, { code: 'too_much_data' });
     };
     const size = tasks.reduce((sum, task) => sum + task.size, 0);
-    if (size > SMALL_BYTES) await overdrawWhenPossible(memory, lacking(2 * size), 'log', () => !memory.released);
+    if (size > SMALL_BYTES)
+      await overdrawWhenPossible(memory, lacking(2 * size), TASK_OVERDRAFT, () => !memory.released);
     let loaded = 0;
     return (more) => memory.force(lacking((loaded += more)));
   }

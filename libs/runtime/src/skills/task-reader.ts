@@ -1,5 +1,6 @@
 import { type Answer, Content, type Language, languageOf } from '#agent';
 import type { Caller } from '#auth';
+import type { Reservation } from '#capacity';
 import type { Message, Task } from '#protocol';
 import type { Execution } from '../execution/execution.js';
 import { answerOf } from '../execution/questions.js';
@@ -14,6 +15,11 @@ export class TaskReader {
     protected readonly services: SkillServices,
   ) {
     this.content = answerOf(execution.record.opening);
+  }
+
+  /** The memory that a running task is charged. It is no part of the public `TaskContext`. */
+  static memoryOf(task: object): Reservation {
+    return (task as TaskReader).execution.record.memory!;
   }
 
   get id(): string {
