@@ -69,17 +69,14 @@ export class Classifier<Skill extends RoutableSkill = RoutableSkill> {
 
   /** The skills with any evidence, best first. */
   private score(text: string) {
-    const scored = [...this.space.evidence(text)].flatMap(([card, evidence]) => {
-      const named = evidence.naming > NAMES;
-      const signs = { named, partlyNamed: evidence.naming > 0.25, suspect: card.alwaysNamed && !named };
-      const holders = this.holders.get(card) ?? [];
-      return holders.map((skill) => ({
-        ...signs,
-        skill,
-        overlap: evidence.overlap,
-        score: scoreOf(evidence, skill.examples.length),
-      }));
-    });
+    const scored = [];
+    for (const [card, evidence] of this.space.evidence(text)) {
+      const { naming, overlap } = evidence;
+      const [named, partlyNamed] = [naming > NAMES, naming > 0.25];
+      const suspect = card.alwaysNamed && !named;
+      for (const skill of this.holders.get(card) ?? [])
+        scored.push({ skill, named, partlyNamed, suspect, overlap, score: scoreOf(evidence, skill.examples.length) });
+    }
     return scored.sort((a, b) => b.score - a.score);
   }
 
