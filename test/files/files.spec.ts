@@ -1,11 +1,12 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { Content } from '#agent';
 import type { Run } from '#api';
-import { FileLinks } from '#files';
-import { FileRepository } from '#persistence';
+import { FileLinks, FileSweep } from '#files';
+import { FileRepository, FileSweepRepository } from '#persistence';
 import { eventually, startNetwork, type TestNetwork } from '#testing';
 import orchestrator from '../../apps/orchestrator/src/main.js';
+import { Stores } from '../../libs/files/src/stores/stores.js';
 import { startForeignAgent, taskIn } from '../support/foreign-agent.js';
 import { archive, sha256 } from './archive.js';
 import { digestOf, MIB, newUser, storeSuite } from './store.suite.js';
@@ -32,6 +33,27 @@ describe('a file', () => {
   afterAll(async () => {
     outsider.close();
     await network.close();
+  });
+
+  it('that is being written outlasts an outage, and is deleted only if its writer then stays silent', async () => {
+    const { nest } = network.app('archive');
+    const files = nest.get(FileRepository);
+    const owner = { tenant: 'outage', issuer: 'any', subject: 'ann' };
+    const [alive, dead, unused] = [1, 2, 3].map(() => ({ content: randomUUID(), store: nest.get(Stores).current }));
+    // As the sweep finds them after an outage that was longer than their leases.
+    for (const place of [alive, dead, unused]) await files.begin(place, owner, -1000);
+    await files.finish({ ...unused, id: randomUUID(), url: '', sha256: '', filename: null, mediaType: null }, -1000);
+    const left = () => network.database.query(`SELECT content FROM rookery.files WHERE tenant = 'outage'`);
+
+    const sweep = new FileSweep(nest.get(FileSweepRepository), nest.get(Stores), {
+      RETAIN_UNUSED_FILES: 1e6,
+      LEASE: 2500,
+    });
+    sweep.onApplicationBootstrap();
+    onTestFinished(() => sweep.onModuleDestroy());
+    await eventually(async () => (await left()).length < 3);
+    expect(await files.extend(alive.content, 0, 600_000)).toBe(true);
+    await eventually(async () => expect(await left()).toEqual([{ content: alive.content }]));
   });
 
   it("is not found by another user, or by another user's task", async () => {

@@ -5,12 +5,15 @@ import { Stores } from './stores/stores.js';
 
 const BATCH = 100;
 const LONGEST_PAUSE_MS = 60_000;
+/** An outage may be what kept a writer silent. So once it is seen to be overdue, it gets this long to show up. */
+const GRACE_LEASES = 2;
 
 /** Deletes the files that nothing needs. Replicas may sweep side by side. */
 @Injectable()
 export class FileSweep implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly logger = new Logger(FileSweep.name);
   private readonly job: PeriodicJob;
+  private overdue?: { at: Date; graceEndsAt: number };
 
   constructor(
     private readonly repository: FileSweepRepository,
@@ -18,11 +21,7 @@ export class FileSweep implements OnApplicationBootstrap, OnModuleDestroy {
     { RETAIN_FINISHED = Infinity, RETAIN_UNUSED_FILES, LEASE }: Settings,
   ) {
     const everyMs = Math.min(RETAIN_FINISHED / 2, RETAIN_UNUSED_FILES / 2, 6 * LEASE, LONGEST_PAUSE_MS);
-    this.job = new PeriodicJob('Sweeping files', everyMs, async () => {
-      const { checked, unused } = await repository.markUnused(stores.reachable, BATCH);
-      for (const file of unused) await this.delete(file).catch(this.postpone);
-      if (checked === BATCH) this.job.wake();
-    });
+    this.job = new PeriodicJob('Sweeping files', everyMs, () => this.sweep(GRACE_LEASES * LEASE));
   }
 
   onApplicationBootstrap(): void {
@@ -45,6 +44,19 @@ export class FileSweep implements OnApplicationBootstrap, OnModuleDestroy {
     } catch (error) {
       this.postpone(error);
     }
+  }
+
+  private async sweep(graceMs: number): Promise<void> {
+    const { overdue } = this;
+    const abandonedBy = overdue && performance.now() >= overdue.graceEndsAt ? overdue.at : undefined;
+    const { checked, unused } = await this.repository.markUnused(this.stores.reachable, BATCH, abandonedBy);
+    for (const file of unused) await this.delete(file).catch(this.postpone);
+    if (checked === BATCH) return this.job.wake();
+    if (!overdue || abandonedBy) {
+      const at = await this.repository.overdueAt();
+      this.overdue = at && { at, graceEndsAt: performance.now() + graceMs };
+    }
+    if (this.overdue) this.job.wakeIn(this.overdue.graceEndsAt - performance.now());
   }
 
   private async delete({ content, store }: FileContent): Promise<void> {

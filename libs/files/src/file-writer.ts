@@ -70,7 +70,8 @@ export class FileWriter {
       const id = task?.fileIdOf(sha256) ?? randomUUID();
       const finished = { ...place, id, url: `${file.baseUrl}/files/${id}`, sha256, filename, mediaType };
       stored = await attempt(async () => {
-        await this.files.finish(finished, task ? this.leaseMs : this.settings.RETAIN_UNUSED_FILES);
+        await this.files.finish(finished, task ? this.leaseMs : this.settings.RETAIN_UNUSED_FILES, task?.id);
+        // An earlier try may have stored the same file.
         if (task) await this.files.use({ ...owner, id: task.id }, id);
         return this.files.find(id, owner);
       });

@@ -13,14 +13,32 @@ const DELETING = `state = 'deleting', check_at = now() + interval '1 minute'`;
 export class FileSweepRepository {
   constructor(private readonly database: Database) {}
 
-  /** Looks at the files that are due in these stores, and marks those that no task uses. */
-  async markUnused(stores: string[], limit: number): Promise<{ checked: number; unused: FileContent[] }> {
-    const due = 'SELECT content FROM rookery.files WHERE check_at <= now() AND store = ANY ($1) LIMIT $2';
-    if ((await this.database.query(due, [stores, 1])).length === 0) return { checked: 0, unused: [] };
+  /** The database's time, if some writer is overdue. The lock fails wherever that writer's heartbeat would. */
+  async overdueAt(): Promise<Date | undefined> {
+    const overdue = `SELECT now() FROM rookery.files WHERE check_at <= now() AND state = 'writing' LIMIT 1`;
+    return (await this.database.query<{ now: Date }>(`${overdue} FOR KEY SHARE SKIP LOCKED`))[0]?.now;
+  }
+
+  /**
+   * Looks at the files that are due in these stores, and marks those that no task uses. One that is being written
+   * counts only if it was due by `abandonedBy`.
+   */
+  async markUnused(
+    stores: string[],
+    limit: number,
+    abandonedBy?: Date,
+  ): Promise<{ checked: number; unused: FileContent[] }> {
+    const due = `SELECT content FROM rookery.files
+      WHERE check_at <= now() AND store = ANY ($1) AND (state <> 'writing' OR check_at <= $3) LIMIT $2`;
+    if ((await this.database.query(due, [stores, 1, abandonedBy])).length === 0) return { checked: 0, unused: [] };
 
     return this.database.dataSource.transaction(async (transaction) => {
       // The rows are locked by a statement of its own, so that the next sees every use that was noted before the lock.
-      const locked = await transaction.query<{ content: string }[]>(`${due} FOR UPDATE SKIP LOCKED`, [stores, limit]);
+      const locked = await transaction.query<{ content: string }[]>(`${due} FOR UPDATE SKIP LOCKED`, [
+        stores,
+        limit,
+        abandonedBy,
+      ]);
       const unused = await transaction.query<FileContent[]>(
         `WITH used AS (
            SELECT content, bool_or(t.id IS NOT NULL) AS by_task, max(noted_at) + ${COMMIT_GRACE} AS until

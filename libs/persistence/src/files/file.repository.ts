@@ -48,17 +48,24 @@ export class FileRepository {
     return rows.length > 0;
   }
 
-  /** Does nothing if a stored file has the id already. The file is kept for `keepMs`, and then while a task uses it. */
+  /**
+   * Does nothing if a stored file has the id already. The file is kept for `keepMs`, and then while a task uses it,
+   * as the one that made it does from this commit on.
+   */
   async finish(
     { content, id, url, sha256, filename, mediaType }: Omit<FileRow, keyof FileOwner | 'store' | 'size' | 'linkKey'>,
     keepMs: number,
+    taskId?: string,
   ): Promise<void> {
     try {
       await this.database.query(
-        `UPDATE rookery.files SET state = 'stored', id = $2, url = $3, sha256 = $4, filename = $5, media_type = $6,
-           check_at = ${after('$7')}
-         WHERE content = $1 AND state = 'writing'`,
-        [content, id, url, sha256, filename, mediaType, keepMs],
+        `WITH stored AS (
+           UPDATE rookery.files SET state = 'stored', id = $2, url = $3, sha256 = $4, filename = $5, media_type = $6,
+             check_at = ${after('$7')}
+           WHERE content = $1 AND state = 'writing' RETURNING content
+         )
+         INSERT INTO rookery.file_uses (content, task_id) SELECT content, $8::uuid FROM stored WHERE $8::uuid IS NOT NULL`,
+        [content, id, url, sha256, filename, mediaType, keepMs, taskId],
       );
     } catch (error) {
       if (!(error instanceof pg.DatabaseError && error.constraint === 'files_by_id')) throw error;
