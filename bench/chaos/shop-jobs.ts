@@ -57,7 +57,7 @@ export const order: Job = async (client, sighting) => {
         code === 'code_changed' && cluster.effects().get(`${contextId}/payment`)?.[0]?.version === VERSIONS.renamed;
       // A fault may delay a retry until the shop has deleted what it did, and then the retry must be refused.
       const isTooLate =
-        code === 'refused' && last && Date.parse(run.createdAt) - Date.parse(last.failed.updatedAt) >= RETAIN_MS;
+        code === 'refused' && last && (await committedBy(client, run)) - Date.parse(last.failed.updatedAt) >= RETAIN_MS;
       if (!isStranded && !isTooLate) throw new Error(`The run ended with ${code}: ${run.error?.message}`);
       Object.assign(expected, { state: 'failed', effects: ['payment'] });
       return;
@@ -89,6 +89,13 @@ export const refund: Job = async (client, sighting) => {
       if (!(error instanceof Refusal && client.cluster.effects().has(`${contextId}/refund`))) throw error;
     });
 };
+
+/** A retry keeps its children only once it is committed, which a fault can put well after its `createdAt`. */
+async function committedBy(client: Client, retry: Run): Promise<number> {
+  const begun = `SELECT at FROM rookery.audit_logs WHERE task_id = $1 AND action = 'run.retried'`;
+  const [row] = await client.retrying(() => client.cluster.network.database.query<{ at: Date }>(begun, [retry.taskId]));
+  return row!.at.getTime();
+}
 
 async function atRest(client: Client, run: Run): Promise<Run> {
   return client.retrying(async () => {
