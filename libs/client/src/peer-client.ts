@@ -26,8 +26,8 @@ export class PeerClient {
       });
     }
     const headers = async () => ({
-      ...delegation.headers,
       authorization: `Bearer ${await this.tokens.issue({ caller, from, to: peer.agent })}`,
+      ...delegation.headers,
     });
     return new Session(new HttpTransport(JSON_RPC, instance.url, this.network.send), { headers, signal, memory }, true);
   }

@@ -39,7 +39,7 @@ export class TenantDirectory {
 
     const matching = versions.filter(({ version }) => inRange(version, range));
     const peer = chooseVersion(matching, weights);
-    if (peer) return { ...peer, range };
+    if (peer) return { range, ...peer };
     const known = versions.map(({ version }) => version).join(', ');
     throw failure('no_matching_version', `No version of ${agent.name} matches ${range}. It has ${known}`, agent.name);
   }
@@ -55,7 +55,7 @@ export class TenantDirectory {
     const stays = recorded && (!recorded.enrolled || isHealthy(recorded));
     const peer = stays ? recorded : (successors.find(isHealthy) ?? recorded ?? successors[0]);
     if (!peer) throw failure('unknown_skill', `${agent}/${skill} ${version} is no longer registered`, agent);
-    return { ...peer, range };
+    return { range, ...peer };
   }
 
   versionsOf(agent: string, skill: string): Peer[] {
@@ -77,7 +77,7 @@ export class TenantDirectory {
     );
     const otherVersions = (usable.find((offer) => offer.agent.name === agent)?.versions ?? [])
       .filter((peer) => peer.version !== version && inRange(peer.version, range) && isHealthy(peer))
-      .map((peer) => ({ ...peer, range }));
+      .map((peer) => ({ range, ...peer }));
     const declared = usable
       .filter((offer) => offer.agent.fallbackFor === agent)
       .flatMap((offer) => chooseVersion(offer.versions, offer.weights) ?? []);

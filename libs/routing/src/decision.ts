@@ -58,7 +58,7 @@ export function decide(
     const offers = options.map((option): Offer => {
       const choice = choiceOf(option, carried ? 'follow-up' : method);
       const words = wordsFor(option.skill, text, request);
-      return { skill: option.skill, intent: { ...choice, id: stepId(at + 1), text: words, needs: [], chosenBy } };
+      return { skill: option.skill, intent: { id: stepId(at + 1), ...choice, text: words, needs: [], chosenBy } };
     });
     if (doubtful || offers.length > 1 || routerAsks(offers[0]!))
       questions.push(questionAbout(offers, languageOf(request)));

@@ -79,7 +79,7 @@ export class Router {
     const rankings = byMeaning ?? byWords;
     const method = byMeaning ? 'embeddings' : 'classifier';
     const overall = rankings.get(whole)!;
-    const ranked = clauses.map((clause) => ({ ...clause, ranking: rankings.get(gistOf(clause.text))! }));
+    const ranked = clauses.map((clause) => ({ ranking: rankings.get(gistOf(clause.text))!, ...clause }));
     const alone = readIntents({ text, whole: overall, clauses: ranked });
     const reading = previous ? inConversation(alone, text, previous, skills) : alone;
 
@@ -100,7 +100,8 @@ export class Router {
         ? unservedIn(ranked, served)
         : [];
     return {
-      ...decision,
+      selected: decision.selected,
+      questions: decision.questions,
       ...(unserved.length > 0 && { unserved }),
       candidates: candidatesOf(overall, skills).map((match) => choiceOf(match, method)),
       declined: reading.declined.map((match) => choiceOf(match, method)),

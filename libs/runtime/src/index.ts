@@ -21,7 +21,7 @@ export { Leases } from './scheduling/leases.js';
 export { Queues } from './scheduling/queues.js';
 export { Scheduler } from './scheduling/scheduler.js';
 export { Intake } from './tasks/intake.js';
-export type { EventStream, NumberedEvent, TaskStream } from './tasks/task-stream.js';
+export { type EventStream, eventStream, type NumberedEvent, type TaskStream } from './tasks/task-stream.js';
 export { TaskService } from './tasks/task.service.js';
 export { CallbackAddresses } from './execution/callback-addresses.js';
 export { asksCaller, waitingFor, waitsLong } from './log/waiting-for.js';

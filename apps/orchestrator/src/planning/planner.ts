@@ -67,7 +67,7 @@ export class Planner {
       questions: routing.questions.length,
       missingScopes: routing.missingScopes,
     });
-    if (!routing.smallTalk) return { ...routing, contexts };
+    if (!routing.smallTalk) return Object.assign(routing, { contexts });
     const available = await this.routable.available(task.caller, agent);
     return { ...routing, reply: replyTo(routing.smallTalk, available, task.language) };
   }

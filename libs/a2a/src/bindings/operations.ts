@@ -13,7 +13,9 @@ import {
 import {
   AgentCatalog,
   type EventStream,
+  eventStream,
   type HostedAgent,
+  type NumberedEvent,
   type RequestContext,
   TaskService,
   type TaskStream,
@@ -125,14 +127,12 @@ export function lastEventId(header: string | undefined): number | undefined {
 }
 
 function translated(stream: TaskStream, method: Method): EventStream {
-  if (!method.response) return stream;
-  return {
-    close: () => stream.close(),
-    async *[Symbol.asyncIterator]() {
-      for await (const { id, event } of stream) {
-        yield { id, event: method.response?.(event) };
-        if (method.endsWith?.(event)) return;
-      }
-    },
-  };
+  return method.response ? eventStream(translations(stream, method), () => stream.close()) : stream;
+}
+
+async function* translations(stream: TaskStream, method: Method): AsyncGenerator<NumberedEvent<unknown>> {
+  for await (const { id, event } of stream) {
+    yield { id, event: method.response?.(event) };
+    if (method.endsWith?.(event)) return;
+  }
 }

@@ -72,9 +72,10 @@ export class HttpTransport implements Transport {
   }
 
   private async open(operation: Operation, params: object, accept: string, context: CallContext): Promise<HttpReply> {
-    const headers = { ...(await context.headers()), accept, 'content-type': 'application/json', 'a2a-version': '1.0' };
-    const request = this.binding.request(this.url, operation, params);
-    const reply = await this.send({ ...request, headers, signal: context.signal, memory: context.memory });
+    const own = { accept, 'content-type': 'application/json', 'a2a-version': '1.0' };
+    const headers = Object.assign({}, await context.headers(), own);
+    const { url, method, body } = this.binding.request(this.url, operation, params);
+    const reply = await this.send({ url, method, body, headers, signal: context.signal, memory: context.memory });
     if (reply.status >= 300) throw await httpFailure(reply);
     return reply;
   }

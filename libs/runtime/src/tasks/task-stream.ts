@@ -1,4 +1,5 @@
 import type { RequestMemory } from '#capacity';
+import type { TaskRow } from '#persistence';
 import { stateOf, type StreamResponse, type TaskState } from '#protocol';
 import type { Follower } from '../log/follower.js';
 import { eventOf, type TaskRecord } from '../log/task-record.js';
@@ -16,6 +17,10 @@ export interface EventStream<Event = unknown> extends AsyncIterable<NumberedEven
 
 export type TaskStream = EventStream<StreamResponse>;
 
+export function eventStream<Event>(events: AsyncIterator<NumberedEvent<Event>>, close: () => void): EventStream<Event> {
+  return { close, [Symbol.asyncIterator]: () => events };
+}
+
 /** The record as it is now, then what the follower brings, until the state is one at which the stream `ends`. */
 export function streamOf(
   record: TaskRecord,
@@ -24,37 +29,39 @@ export function streamOf(
   memory?: RequestMemory,
   historyLength?: number,
 ): TaskStream {
-  const { row, state } = record;
-  let snapshot: NumberedEvent<StreamResponse> | undefined = {
-    id: record.seq,
-    event: { task: record.toTask(historyLength) },
-  };
-  return {
-    close: () => follower.close(),
-    async *[Symbol.asyncIterator]() {
-      try {
-        if (snapshot) yield snapshot;
-        snapshot = undefined;
-        memory?.unloaded();
-        if (ends(state)) return;
-        for await (const { seq, entry } of follower) {
-          const event = eventOf(row, entry);
-          if (!event) continue;
-          yield { id: seq, event };
-          if ('statusUpdate' in event && ends(stateOf(event.statusUpdate.status.state))) return;
-        }
-      } finally {
-        follower.close();
-      }
-    },
-  };
+  const snapshot = [{ id: record.seq, event: { task: record.toTask(historyLength) } }];
+  const events = eventsAfter(snapshot, record.row, record.state, follower, ends, memory);
+  return eventStream(events, () => follower.close());
 }
 
 export function streamOfOne(event: NumberedEvent<StreamResponse>): TaskStream {
-  return {
-    close() {},
-    async *[Symbol.asyncIterator]() {
-      yield event;
-    },
-  };
+  return eventStream(only(event), () => {});
+}
+
+/** The snapshot is taken out of its list, so that a stream which stays open does not keep it. */
+async function* eventsAfter(
+  snapshot: NumberedEvent<StreamResponse>[],
+  row: TaskRow,
+  state: TaskState,
+  follower: Follower,
+  ends: (state: TaskState) => boolean,
+  memory?: RequestMemory,
+): AsyncGenerator<NumberedEvent<StreamResponse>> {
+  try {
+    yield snapshot.pop()!;
+    memory?.unloaded();
+    if (ends(state)) return;
+    for await (const { seq, entry } of follower) {
+      const event = eventOf(row, entry);
+      if (!event) continue;
+      yield { id: seq, event };
+      if ('statusUpdate' in event && ends(stateOf(event.statusUpdate.status.state))) return;
+    }
+  } finally {
+    follower.close();
+  }
+}
+
+async function* only<Value>(value: Value): AsyncGenerator<Value> {
+  yield value;
 }

@@ -5,6 +5,13 @@ import { pump } from '../event-stream.js';
 import { Refusal } from '../refusal.js';
 import { type Envelope, type HttpResponse, rawResponse } from './messages.js';
 
+const STREAM_HEADERS = {
+  'content-type': 'text/event-stream',
+  // These stop compression middleware and nginx from holding events back.
+  'cache-control': 'no-cache, no-transform',
+  'x-accel-buffering': 'no',
+};
+
 /** Answers with server-sent events, on Fastify or Express, until the stream ends or the client leaves. */
 export async function sendEvents(
   response: HttpResponse,
@@ -14,13 +21,7 @@ export async function sendEvents(
 ): Promise<void> {
   response.hijack?.();
   const client = rawResponse(response);
-  client.writeHead(200, {
-    ...response.getHeaders(),
-    'content-type': 'text/event-stream',
-    // These stop compression middleware and nginx from holding events back.
-    'cache-control': 'no-cache, no-transform',
-    'x-accel-buffering': 'no',
-  });
+  client.writeHead(200, Object.assign(response.getHeaders(), STREAM_HEADERS));
   // A first event that is ready shares the headers' packet.
   client.cork();
   client.flushHeaders();
