@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ChangedRun, IndexedRun, TaskSearch } from '#persistence';
-import { fromJson } from '#protocol';
+import { fromJson, isObject } from '#protocol';
 import { DEFAULT_SKILL, ORCHESTRATOR } from '../names.js';
 import { requestIn, shortened } from './request-text.js';
 
@@ -42,17 +42,14 @@ export function indexed({
 }
 
 const name = z.string().regex(/^[^\0\p{Cs}]+$/u);
-const target = z.union([
-  name,
-  z.object({ agent: name, skill: name }).transform(({ agent, skill }) => `${agent}/${skill}`),
-]);
-const targets = z.union([
-  z.object({ selected: z.array(target) }).transform(({ selected }) => selected),
-  target.transform((one) => [one]),
-]);
+const named = z.object({ agent: name, skill: name }).transform(({ agent, skill }) => `${agent}/${skill}`);
 
 /** The skills that an audit row about routing or a call names. A row that was tampered with must not stop the index. */
-const skillsIn = (detail: string): string[] => targets.safeParse(fromJson(detail)).data ?? [];
+function skillsIn(detail: string): string[] {
+  const row = fromJson(detail);
+  const targets: unknown[] = isObject(row) && Array.isArray(row.selected) ? row.selected : [row];
+  return targets.flatMap((target) => (typeof target === 'string' ? name : named).safeParse(target).data ?? []);
+}
 
 export interface RunQuery {
   q?: string;

@@ -19,6 +19,22 @@ export interface IndexedRun {
 }
 
 const AUDIT_ROWS_AT_ONCE = 2000;
+/** So many rows of other agents are passed over at once. */
+const SKIPPED_AT_ONCE = 50_000;
+
+const BEHIND = `rookery.run_index_cursor c
+  JOIN (SELECT last_id AS sealed FROM rookery.audit_seals ORDER BY seq DESC LIMIT 1) seal ON audit_id < sealed`;
+
+/** The audit rows to take in, from the next one of the agent `$1`. If none is near, the range is empty. */
+const NEXT_RANGE = `
+  SELECT coalesce(first.id - 1, horizon) AS after, least(coalesce(first.id + ${AUDIT_ROWS_AT_ONCE}, horizon), sealed) AS until, sealed
+  FROM ${BEHIND},
+    LATERAL (SELECT least(min(id) + ${SKIPPED_AT_ONCE}, sealed) AS horizon FROM rookery.audit_logs WHERE id > audit_id) near
+    LEFT JOIN LATERAL (
+      SELECT id FROM (SELECT id, agent FROM rookery.audit_logs WHERE id > audit_id AND id <= horizon ORDER BY id OFFSET 0) unread
+      WHERE agent = $1 LIMIT 1
+    ) first ON true
+  FOR UPDATE OF c SKIP LOCKED`;
 
 /** A first entry may hold whole files, so only its beginning is read. */
 const OPENING = `(SELECT substr(body, 1, 8192) FROM rookery.task_events WHERE task_id = t.id AND seq = 1)`;
@@ -32,27 +48,19 @@ export class RunIndexRepository {
 
   /** Takes in the next audit rows, unless another replica is at it. Gives whether more are waiting. */
   async advance(agent: string, index: (run: ChangedRun) => IndexedRun): Promise<boolean> {
-    const unread = `
-      SELECT audit_id AS after, least(next.id + ${AUDIT_ROWS_AT_ONCE}, seal.last_id) AS until, seal.last_id AS sealed
-      FROM rookery.run_index_cursor c, (SELECT last_id FROM rookery.audit_seals ORDER BY seq DESC LIMIT 1) seal,
-        LATERAL (SELECT min(id) AS id FROM rookery.audit_logs WHERE id > audit_id) next
-      WHERE audit_id < seal.last_id`;
-    if ((await this.database.query(unread)).length === 0) return false;
+    if ((await this.database.query(`SELECT FROM ${BEHIND}`)).length === 0) return false;
     return this.database.dataSource.transaction(async (transaction) => {
       // A frozen replica must not keep the cursor, or the rows of the runs.
       await transaction.query(`SET LOCAL idle_in_transaction_session_timeout = '5s'`);
-      const [range] = await transaction.query<Record<'after' | 'until' | 'sealed', string>[]>(
-        `${unread} FOR UPDATE OF c SKIP LOCKED`,
-      );
+      const [range] = await transaction.query<Record<'after' | 'until' | 'sealed', string>[]>(NEXT_RANGE, [agent]);
       if (!range) return false;
       const changed = await transaction.query<ChangedRun[]>(
         `SELECT t.id, t.owner, t.tenant, t.subject, t.skill, coalesce(${OPENING}, '') AS opening, to_json(a.details) AS details,
            ${SKILLS} AS skills
          FROM (
            SELECT task_id, array_remove(array_agg(CASE WHEN action <> 'task.accepted' THEN detail END ORDER BY id), NULL) AS details
-           FROM rookery.audit_logs
-           WHERE id > $1 AND id <= $2 AND agent = $3
-             AND action IN ('task.accepted', 'routing.decided', 'routing.clarified', 'call.started')
+           FROM (SELECT * FROM rookery.audit_logs WHERE id > $1 AND id <= $2 OFFSET 0) unread
+           WHERE agent = $3 AND action IN ('task.accepted', 'routing.decided', 'routing.clarified', 'call.started')
            GROUP BY task_id
          ) a, LATERAL (SELECT * FROM rookery.tasks WHERE id = a.task_id OFFSET 0) t`,
         [range.after, range.until, agent],
