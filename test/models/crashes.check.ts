@@ -32,7 +32,7 @@ async function cuttingProxy(databaseUrl, cuts, onCommit) {
     app.on('error', () => {}).on('close', () => database.destroy());
     database.on('error', () => {}).on('close', () => app.destroy());
     app.on('data', (data) => {
-      isCut ||= data.includes('FROM rookery.commit_writes') && cuts();
+      isCut ||= data.includes('rookery.commit_writes') && cuts();
       database.write(data);
     });
     database.on('data', (data) => (isCut ? data.includes('Z\0\0\0\x05') && onCommit() : app.write(data)));

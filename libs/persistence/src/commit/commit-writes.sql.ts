@@ -7,9 +7,8 @@ const NEEDS_CLEANUP = `a.lease = 'end'
 
 /**
  * The one statement that writes tasks: a batch of appends and openings, with their log entries, audit rows and
- * webhooks. The writes are numbered from 1, appends first, and the other rows name theirs by that `n`. It returns
- * each applied write's number and the task's newest sequence. A write that is missing from the result was a duplicate
- * or was fenced, and left no trace.
+ * webhooks. The writes are numbered from 1, appends first, and the other rows name theirs by that `n`. For each
+ * write it returns the task's newest sequence, or null if the write was a duplicate or was fenced, and left no trace.
  *
  * Each kind of row comes as a two-dimensional array, which PostgreSQL reads far faster than JSON. Bodies and details
  * come beside their rows, one to a line, which spares escaping them.
@@ -22,13 +21,16 @@ export const COMMIT_WRITES = sqlFunction(
   `(
     append_ids uuid[], appends text[], entries text[], entry_bodies text,
     openings text[], opening_bodies text, audits text[], audit_details text, webhooks text[]
-  ) RETURNS TABLE (write integer, head integer) LANGUAGE plpgsql
+  ) RETURNS integer[] LANGUAGE plpgsql
   SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
   SET enable_nestloop = off SET lock_timeout = '100ms'
   AS $$
   #variable_conflict use_column
   DECLARE
     applied rookery.applied_write[];
+    by_number rookery.applied_write[];
+    one rookery.applied_write;
+    heads integer[] := '{NULL}';
     awaited uuid[];
     parents uuid[];
     details text[] := string_to_array(audit_details, chr(10), '');
@@ -137,11 +139,16 @@ export const COMMIT_WRITES = sqlFunction(
       ) INTO applied FROM opened;
     END IF;
 
+    FOREACH one IN ARRAY coalesce(applied, '{}') LOOP
+      by_number[one.n] := one;
+      heads[one.n] := one.head;
+    END LOOP;
+
     IF audits <> '{}' THEN
       INSERT INTO rookery.audit_logs (action, tenant, issuer, subject, actors, agent, task_id, trace_id, detail)
-      SELECT audits[i][2], w.tenant, w.issuer, w.subject, w.actors, w.agent, w.id, w.trace_id, details[i]
-      FROM generate_subscripts(audits, 1) i JOIN unnest(applied) w ON w.n = audits[i][1]::integer
-      ORDER BY i;
+      SELECT audits[i][2], (w).tenant, (w).issuer, (w).subject, (w).actors, (w).agent, (w).id, (w).trace_id, details[i]
+      FROM (SELECT i, by_number[audits[i][1]::integer] AS w FROM generate_subscripts(audits, 1) i OFFSET 0) audit
+      WHERE (w).n IS NOT NULL;
     END IF;
 
     IF webhooks <> '{}' THEN
@@ -151,6 +158,6 @@ export const COMMIT_WRITES = sqlFunction(
       ON CONFLICT (task_id, id) DO UPDATE SET version = excluded.version, sealed = excluded.sealed;
     END IF;
 
-    RETURN QUERY SELECT n, head FROM unnest(applied);
+    RETURN heads;
   END $$`,
 );

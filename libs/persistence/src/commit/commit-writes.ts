@@ -1,6 +1,7 @@
 import type pg from 'pg';
-import { arrayLiteral, type Row } from './array-literal.js';
+import { isDirect } from '../direct-connections.js';
 import { COMMIT_WRITES } from './commit-writes.sql.js';
+import { type Row, Rows } from './rows.js';
 import { type Append, type Opening, sizeOf, type TaskWrite } from './writes.js';
 
 /**
@@ -12,51 +13,47 @@ export async function commitWrites(
   writes: TaskWrite[],
   timeoutMs?: number,
 ): Promise<(number | undefined)[]> {
-  const appends = writes.filter((write) => write.kind === 'append').sort((a, b) => compare(a.id, b.id));
-  const openings = writes
-    .filter((write) => write.kind === 'opening')
-    .sort((a, b) => compare(a.messageKey, b.messageKey));
-  const numbered = [...appends, ...openings];
-
-  const entries: Row[] = [];
-  const entryBodies: string[] = [];
-  const audits: Row[] = [];
-  const auditDetails: string[] = [];
-  const webhooks: Row[] = [];
-  numbered.forEach((write, index) => {
-    const n = index + 1;
-    if (write.kind === 'append') {
-      write.entries.forEach(({ type, body, messageKey, artifactId }, place) => {
-        entries.push([n, place + 1, type, messageKey, artifactId]);
-        entryBodies.push(body);
-      });
-    }
-    for (const { action, detail = '' } of write.audit) {
-      audits.push([n, action]);
-      auditDetails.push(detail);
-    }
-    if (write.webhook) webhooks.push([n, write.webhook.id, write.webhook.version, write.webhook.encrypted]);
-  });
-
+  const numbered = writes.toSorted(lockOrder);
   const query = {
     query_timeout: timeoutMs,
-    text: `SELECT write, head FROM ${COMMIT_WRITES.name}($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-    rowMode: 'array' as const,
-    values: [
-      appends.map(({ id }) => id),
-      arrayLiteral(appends.map(appendRow)),
-      arrayLiteral(entries),
-      entryBodies.join('\n'),
-      arrayLiteral(openings.map(openingRow)),
-      openings.map(({ body }) => body).join('\n'),
-      arrayLiteral(audits),
-      auditDetails.join('\n'),
-      arrayLiteral(webhooks),
-    ],
+    name: isDirect(client) ? COMMIT_WRITES.name : undefined,
+    text: `SELECT ${COMMIT_WRITES.name}($1, $2, $3, $4, $5, $6, $7, $8, $9) AS heads`,
+    values: argumentsOf(numbered),
   };
-  const { rows } = await client.query<[n: number, head: number]>(query);
-  const heads = new Map(rows.map(([n, head]) => [numbered[n - 1], head]));
-  return writes.map((write) => heads.get(write));
+  const { heads } = (await client.query<{ heads: (number | null)[] }>(query)).rows[0]!;
+  const byWrite = new Map(heads.map((head, index) => [numbered[index], head]));
+  return writes.map((write) => byWrite.get(write) ?? undefined);
+}
+
+/** Appends by their tasks, and then openings by their messages. */
+function lockOrder(a: TaskWrite, b: TaskWrite): number {
+  if (a.kind === 'append') return b.kind === 'append' ? compare(a.id, b.id) : -1;
+  return b.kind === 'opening' ? compare(a.messageKey, b.messageKey) : 1;
+}
+
+function argumentsOf(numbered: TaskWrite[]): string[] {
+  const appendIds: string[] = [];
+  const [appends, entries, openings, audits, webhooks] = [new Rows(), new Rows(), new Rows(), new Rows(), new Rows()];
+  let n = 0;
+  for (const write of numbered) {
+    n++;
+    if (write.kind === 'opening') {
+      openings.add(openingRow(write), write.body);
+    } else {
+      appendIds.push(write.id);
+      appends.add(appendRow(write));
+      let place = 0;
+      for (const { type, body, messageKey, artifactId } of write.entries)
+        entries.add([n, ++place, type, messageKey, artifactId], body);
+    }
+    for (const { action, detail } of write.audit) audits.add([n, action], detail);
+    if (write.webhook) webhooks.add([n, write.webhook.id, write.webhook.version, write.webhook.encrypted]);
+  }
+  // prettier-ignore
+  return [
+    `{${appendIds.join()}}`, appends.array, entries.array, entries.lines,
+    openings.array, openings.lines, audits.array, audits.lines, webhooks.array,
+  ];
 }
 
 /** A row's columns are in the order in which the function reads them. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
+import { noteBackend } from '../direct-connections.js';
 import { withTlsFix } from './tls.js';
 
 /** How long the last primary has to answer before the other servers are asked too. */
@@ -54,11 +55,13 @@ export class Primary {
     try {
       await open();
       const query = {
-        text: 'SELECT pg_is_in_recovery() AS standby, extract(epoch FROM pg_postmaster_start_time())::text AS start',
+        text: `SELECT pg_is_in_recovery() AS standby, pg_backend_pid() AS pid,
+          extract(epoch FROM pg_postmaster_start_time())::text AS start`,
         query_timeout: this.servers[0]!.connectionTimeoutMillis,
       };
-      const [server] = (await client.query<{ standby: boolean; start: string }>(query)).rows;
+      const [server] = (await client.query<{ standby: boolean; pid: number; start: string }>(query)).rows;
       if (server!.standby) throw cannotConnect('the server is a standby');
+      noteBackend(client, server!.pid);
       return server!.start;
     } catch (error) {
       client.connection.stream.destroy();

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type pg from 'pg';
 import { Database } from '../database/database.js';
+import { isDirect } from '../direct-connections.js';
 
 /** The first of the two keys of every presence's advisory lock. */
 const LOCK_CLASS = 1798935000;
@@ -30,16 +31,17 @@ export class PresenceRepository {
   /** Takes the presence, and again on each new connection. Gives the function that stops doing so. */
   hold({ replica, agents, leaseMs }: Presence, onTaken: () => void): () => void {
     return this.database.inEachSession(async (client) => {
-      // A pooler makes up the process id that it tells its client, and its sessions say nothing of the client's life.
+      // A pooler's sessions say nothing of its client's life.
+      if (!isDirect(client)) return;
       // The lock is shared because an earlier session of this replica may linger.
-      const { rowCount } = await client.query({
-        text: `WITH locked AS MATERIALIZED (SELECT pg_advisory_lock_shared(${LOCK_CLASS}, hashtext($1)) WHERE pg_backend_pid() = $4)
+      await client.query({
+        text: `WITH locked AS MATERIALIZED (SELECT pg_advisory_lock_shared(${LOCK_CLASS}, hashtext($1)))
          INSERT INTO rookery.presences SELECT $1, $2, $3, pg_postmaster_start_time(), now() FROM locked
          ON CONFLICT (replica) DO UPDATE SET server_started_at = excluded.server_started_at, taken_at = now()`,
-        values: [replica, agents, leaseMs, Reflect.get(client, 'processID')],
+        values: [replica, agents, leaseMs],
         query_timeout: 3000,
       } as pg.QueryConfig);
-      if (rowCount) onTaken();
+      onTaken();
     });
   }
 
