@@ -8,7 +8,7 @@ import { AuditLog } from '#audit';
 import { type Caller, CurrentCaller, Public, RequireScopes, TracedCaller } from '#auth';
 import { publicUrl, Settings } from '#config';
 import { Downloads, FileWriter, Transfers } from '#files';
-import { StreamedBody } from '../api/body.interceptor.js';
+import { StreamedBody } from '../api/body.guard.js';
 import { ApiController, Operation } from '../api/operation.js';
 
 const BINARY = { type: 'string', format: 'binary', example: 'Hello' };

@@ -2,7 +2,7 @@ import { createParamDecorator } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { callerOf } from '#auth';
 import type { RequestContext } from '#runtime';
-import { memoryOf } from '../api/body.interceptor.js';
+import { memoryOf } from '../api/body.guard.js';
 import { ORCHESTRATOR } from '../names.js';
 
 /** The request, as the task service knows one from any binding. */

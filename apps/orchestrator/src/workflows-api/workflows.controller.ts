@@ -5,7 +5,7 @@ import { pageSchema, runSchema, workflowSchema, workflowSummarySchema, workflowV
 import { type Caller, CurrentCaller, RequireAnyScope, RequireScopes, TracedCaller } from '#auth';
 import { bundle } from '#local';
 import type { RequestContext } from '#runtime';
-import { BytesBody } from '../api/body.interceptor.js';
+import { BytesBody } from '../api/body.guard.js';
 import { ApiController, Operation } from '../api/operation.js';
 import { pageOf } from '../api/page.js';
 import { ORCHESTRATOR } from '../names.js';
