@@ -13,6 +13,8 @@ import type { LoggedEntry } from './task-record.js';
 const POLL_MS = 500;
 /** NOTIFY takes a lock on the whole cluster, so a busy replica gathers its hints for this long. */
 const HINT_INTERVAL_MS = 20;
+/** A task whose id nobody has been told goes without hints for this long. Most such tasks are over by then. */
+const UNDISCLOSED_MS = 250;
 /** As many as fit in NOTIFY's 8000 bytes. */
 const IDS_PER_HINT = 200;
 
@@ -29,6 +31,8 @@ export class Feed implements OnApplicationBootstrap {
   private readonly poll = new PeriodicJob('Polling followed tasks', POLL_MS, () => this.pollHeads());
   private unlisten: (() => void)[] = [];
   private changed = new Map<string, string[]>();
+  /** Until when each task's commits are not hinted at. */
+  private readonly unhinted = new Map<string, number>();
   private hinting = false;
   private stopping?: A2aError;
 
@@ -68,10 +72,24 @@ export class Feed implements OnApplicationBootstrap {
   publish(task: TaskRow, entries: LoggedEntry[]): void {
     this.followers.get(task.id)?.forEach((follower) => follower.offer(entries));
     this.changes.emit('here', task.id);
+    if (performance.now() < (this.unhinted.get(task.id) ?? 0)) return;
     const ids = this.changed.get(task.agent);
     if (ids) ids.push(task.id);
     else this.changed.set(task.agent, [task.id]);
     if (!this.hinting) void this.hint();
+  }
+
+  /**
+   * Runs a new task whose caller waits for it here, and has not learnt its id. A follower on another replica can only have
+   * come by a repeated message or a list, and the poll serves it meanwhile.
+   */
+  async undisclosed(taskId: string, run: () => Promise<void>): Promise<void> {
+    this.unhinted.set(taskId, performance.now() + UNDISCLOSED_MS);
+    try {
+      await run();
+    } finally {
+      this.unhinted.delete(taskId);
+    }
   }
 
   /** Ends every stream, telling its reader to go on at another replica. */

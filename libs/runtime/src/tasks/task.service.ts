@@ -156,7 +156,7 @@ export class TaskService {
     { record, repeated, start }: Accepted,
     returns = hasOutcome,
   ): Promise<TaskRecord> {
-    await start?.();
+    if (start) await (record.seq === 1 ? this.feed.undisclosed(record.row.id, start) : start());
     if (returns(record)) return record;
     const follower = this.followFor(context, record.row.id, record.seq, !repeated && !start);
     context.onHangUp?.(() => follower.close());
