@@ -13,7 +13,7 @@ import { eventually, startNetwork, type TestNetwork } from '#testing';
 import probe from '../apps/agents/probe/src/main.js';
 import orchestrator from '../apps/orchestrator/src/main.js';
 import { GrpcConnection } from '../bench/load/grpc-connection.js';
-import { type Order, startWordyAgent } from '../bench/sharing/wordy-agent.js';
+import { type Order, startWordyAgent, startWordyGrpcAgent } from '../bench/sharing/wordy-agent.js';
 import { startForeignAgent } from './support/foreign-agent.js';
 import { times } from './support/streams.js';
 
@@ -274,6 +274,17 @@ describe('the orchestrator', () => {
     expect((await ask('text')).answer).toHaveLength(MiB);
     const run = await ask('objects');
     expect([run.state, JSON.stringify(run)]).toEqual(['failed', expect.stringContaining('MEMORY_LIMIT')]);
+  });
+
+  it("charges a peer's gRPC messages, alone and together", async () => {
+    const wordy = await startWordyGrpcAgent();
+    onTestFinished(wordy.close);
+    await network.json('/api/v1/agents', { body: { url: wordy.url } });
+    const ask = (data: Order) => network.json<Run>('/api/v1/ask', { ...b, body: { data, skill: 'wordy-grpc/work' } });
+    const tooMuch = { state: 'failed', error: { code: 'too_much_data' } };
+    expect(await ask({ objects: 5000, chunks: 2 })).toMatchObject({ state: 'completed' });
+    expect(await ask({ objects: 5000, chunks: 30 })).toMatchObject(tooMuch);
+    expect(await ask({ objects: 100_000 })).toMatchObject(tooMuch);
   });
 
   describe('with a peer whose answers each fit', () => {

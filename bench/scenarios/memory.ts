@@ -5,7 +5,7 @@ import { ensure, peakMiB, timed } from '../probes.js';
 import type { Scenario } from '../scenario.js';
 import { MIXES, settled } from '../sharing/memory-mixes.js';
 import { Tenant } from '../sharing/tenant.js';
-import { startWordyAgent } from '../sharing/wordy-agent.js';
+import { startWordyAgent, startWordyGrpcAgent } from '../sharing/wordy-agent.js';
 
 const LIMIT_MIB = 1024;
 /** In a container of 1 GiB, Node gives its heap half. */
@@ -27,7 +27,7 @@ export default {
   title: 'Large requests, tasks and replies, each mix at a new process with a limit of 1 GiB',
   async run(lab) {
     const { network } = lab;
-    const foreign = await startWordyAgent();
+    const [foreign, overGrpc] = [await startWordyAgent(), await startWordyGrpcAgent()];
     const rows: Record<
       string,
       { served: number; refused: number; peakMiB: number; slowest503Ms: number; longestWaitMs: number }
@@ -36,11 +36,11 @@ export default {
     for (const [name, mix] of lab.chosen(MIXES)) {
       const replica = await network.spawnReplica({ probe, orchestrator }[mix.app], {
         ...CONTAINER,
-        PUSH_ALLOW_HOSTS: foreign.host,
+        PUSH_ALLOW_HOSTS: `${foreign.host},${overGrpc.hosts}`,
       });
       const tenant = await Tenant.at(network, replica.url, 'a');
       if (mix.app === 'probe') await network.send('probe', 'Warm up', tenant.options);
-      else await (registered ??= tenant.api('agents', { url: foreign.url }));
+      else await (registered ??= Promise.all([foreign, overGrpc].map(({ url }) => tenant.api('agents', { url }))));
       const running = mix.run(tenant).then((outcomes) => settled(network).then(() => outcomes));
       const [outcomes, waitMs] = await Promise.all([running, longestWaitMs(tenant, running)]).catch(
         (cause: unknown) => {
@@ -58,6 +58,7 @@ export default {
       await replica.stop();
     }
     foreign.close();
+    overGrpc.close();
     const failed = await network.database.query(
       `SELECT FROM rookery.tasks WHERE agent = 'probe' AND state NOT IN ('completed', 'canceled')`,
     );

@@ -46,11 +46,11 @@ function sending(makePart: () => object): Mix {
   };
 }
 
-function askingForeign(count: number, data: Order): Mix {
+function askingForeign(count: number, data: Order, agent = 'wordy'): Mix {
   return {
     app: 'orchestrator',
     run: (tenant) =>
-      times(count, async () => (await tenant.api<Run>('ask', { data, skill: 'work' })).state === 'completed'),
+      times(count, async () => (await tenant.api<Run>('ask', { data, skill: `${agent}/work` })).state === 'completed'),
   };
 }
 
@@ -139,10 +139,13 @@ export const MIXES: Record<string, Mix> = {
   '8 foreign answers of 500,000 objects': askingForeign(8, { objects: 500_000 }),
   '4 foreign streams of 150 chunks of 100,000 objects': askingForeign(4, { objects: 100_000, chunks: 150 }),
   '4 foreign streams of 150 such messages': askingForeign(4, { objects: 100_000, messages: 150 }),
+  '8 foreign gRPC answers of 1,000,000 objects': askingForeign(8, { objects: 1_000_000 }, 'wordy-grpc'),
+  '8 foreign gRPC answers of 500,000 objects': askingForeign(8, { objects: 500_000 }, 'wordy-grpc'),
+  '4 foreign gRPC streams of 150 chunks': askingForeign(4, { objects: 100_000, chunks: 150 }, 'wordy-grpc'),
   'forEach over 100 foreign answers of 100,000 objects': {
     app: 'orchestrator',
     async run(tenant) {
-      const each = { id: 'each', skill: 'work', forEach: '${input.rows}', input: { objects: 100_000 } };
+      const each = { id: 'each', skill: 'wordy/work', forEach: '${input.rows}', input: { objects: 100_000 } };
       await tenant.api('workflows/wide', { steps: [each], answer: 'Done' }, 'PUT');
       const { state } = await tenant.api<Run>('workflows/wide/runs', { input: { rows: Array(100).fill(0) } });
       return [state === 'completed'];

@@ -78,12 +78,12 @@ export async function standIn(listener: RequestListener) {
   return { host, url: `http://${host}`, close: () => server.close().closeAllConnections() };
 }
 
-export function cardOf(name: string, url: string, capabilities = {}): string {
+export function cardOf(name: string, url: string, capabilities = {}, protocolBinding = 'JSONRPC'): string {
   return JSON.stringify({
     name,
     description: 'A stand-in',
     version: '1.0.0',
-    supportedInterfaces: [{ url, protocolBinding: 'JSONRPC', protocolVersion: '1.0' }],
+    supportedInterfaces: [{ url, protocolBinding, protocolVersion: '1.0' }],
     capabilities,
     defaultInputModes: ['*/*'],
     defaultOutputModes: ['*/*'],

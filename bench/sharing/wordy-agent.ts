@@ -1,6 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { type SendMessageRequest, StreamResponse } from '@a2a-js/sdk';
+import { A2AService } from '@a2a-js/sdk/server/grpc';
+import { Server, ServerCredentials, type ServerWritableStream } from '@grpc/grpc-js';
 import { cardOf, standIn } from './tenant.js';
 
 /** What to answer: a list of this many empty objects, as one document, or once in each of several events. */
@@ -9,6 +13,8 @@ export interface Order {
   chunks?: number;
   messages?: number;
 }
+
+const TASK = { taskId: 'task', contextId: 'context' };
 
 /** A foreign agent whose answers are short as text, and thirty times as large once parsed. */
 export async function startWordyAgent() {
@@ -35,4 +41,33 @@ export async function startWordyAgent() {
     response.end();
   }
   return agent;
+}
+
+/** The same over gRPC, where a message has at most 4 MiB. `objects` are each four bytes. */
+export async function startWordyGrpcAgent() {
+  const { path, requestDeserialize, responseSerialize } = A2AService.sendStreamingMessage;
+  const encode = (event: object) => responseSerialize(StreamResponse.fromJSON(event));
+  const encoded = new Map<number, Buffer>();
+  const chunkOf = (objects: number): Buffer => {
+    const artifact = { artifactId: 'a', parts: [{ data: Array.from({ length: objects }, () => ({})) }] };
+    return encode({ artifactUpdate: { ...TASK, append: true, artifact } });
+  };
+  const answer = (call: ServerWritableStream<SendMessageRequest, Buffer>): void => {
+    const { objects, chunks = 1 } = call.request.message!.parts[0]!.content!.value as Order;
+    if (!encoded.has(objects)) encoded.set(objects, chunkOf(objects));
+    for (let n = 0; n < chunks; n++) call.write(encoded.get(objects)!);
+    call.write(encode({ statusUpdate: { ...TASK, status: { state: 'TASK_STATE_COMPLETED' } } }));
+    call.end();
+  };
+  const server = new Server();
+  server.register(path, answer, (bytes: Buffer) => bytes, requestDeserialize, 'serverStream');
+  const port = await promisify(server.bindAsync.bind(server))('127.0.0.1:0', ServerCredentials.createInsecure());
+  const host = `127.0.0.1:${port}`;
+  const card = cardOf('wordy-grpc', host, { streaming: true }, 'GRPC');
+  const cards = await standIn((_, response) => void response.setHeader('content-type', 'application/json').end(card));
+  const close = (): void => {
+    server.forceShutdown();
+    cards.close();
+  };
+  return { url: cards.url, hosts: `${cards.host},${host}`, close };
 }

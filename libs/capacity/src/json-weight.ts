@@ -59,9 +59,9 @@ export function weighJson(json: string | JsonText): number {
   return weight;
 }
 
-/** The weight of a parsed value's objects, arrays and members, without its text. */
+/** The weight of a parsed value's objects, arrays and members, without its text and bytes. */
 export function weighStructure(value: unknown): number {
-  if (typeof value !== 'object' || value === null) return 0;
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return 0;
   let weight = OBJECT_WEIGHT;
   for (const member of Object.values(value)) weight += MEMBER_WEIGHT + weighStructure(member);
   return weight;

@@ -159,7 +159,8 @@ export class ForeignClient implements OnApplicationShutdown {
     if (refusal) throw new PeerError('unreachable', refusal);
     const key = JSON.stringify([url, access]);
     const transport =
-      this.sdkTransports.get(key) ?? import('./sdk-transport.js').then((sdk) => sdk.sdkTransport(url, access, send));
+      this.sdkTransports.get(key) ??
+      import('./sdk-transport.js').then((sdk) => sdk.sdkTransport(url, access, send, memoryBudgetOf(this.settings)));
     this.sdkTransports.set(key, transport);
     return transport;
   }

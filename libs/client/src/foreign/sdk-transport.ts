@@ -3,21 +3,38 @@ import * as a2a from '@a2a-js/sdk';
 import type { RequestOptions, Transport as SdkClient } from '@a2a-js/sdk/client';
 import { LegacyJsonRpcTransport, LegacyRestTransport } from '@a2a-js/sdk/compat/v0_3/client';
 import { isJsonRpcError } from '@a2a-js/sdk/errors';
-import { portOf } from '#config';
+import type { FairShare } from '#capacity';
 import type { StreamResponse } from '#protocol';
 import { type ForeignAccess, PeerError } from '#registry';
 import { eventsOf } from '../transport/event-stream.js';
 import { grpcFailure, httpFailure, rpcFailure } from '../transport/failures.js';
 import type { HttpReply, Send } from '../transport/http-request.js';
+import { openForPeer } from '../transport/reply-memory.js';
 import type { CallContext, Operations, StreamingOperations, Transport } from '../transport/transport.js';
+import type { CallOptions, ChargedReply } from './grpc-client.js';
+
+/** Sees to it that the reply to a call is charged to the memory budget. */
+type Charge = (options: CallOptions, context: CallContext) => ChargedReply | undefined;
 
 /** Of a call's context, the SDK passes only the signal on to `fetch`. */
 const contexts = new WeakMap<AbortSignal, CallContext>();
 
-export async function sdkTransport(url: string, { binding, protocol }: ForeignAccess, send: Send): Promise<Transport> {
-  if (binding === 'GRPC') return new SdkTransport(await grpcClient(new URL(url), protocol), protocol);
+export async function sdkTransport(
+  url: string,
+  { binding, protocol }: ForeignAccess,
+  send: Send,
+  budget: FairShare,
+): Promise<Transport> {
+  if (binding === 'GRPC') {
+    const { chargeReply, grpcClient } = await import('./grpc-client.js');
+    const endpoint = new URL(url);
+    const charge: Charge = (options, { memory }) =>
+      chargeReply(options, memory, () => openForPeer(budget, endpoint.origin));
+    return new SdkTransport(await grpcClient(endpoint, protocol), protocol, charge);
+  }
   const Client = binding === 'JSONRPC' ? LegacyJsonRpcTransport : LegacyRestTransport;
-  return new SdkTransport(new Client({ endpoint: url, fetchImpl: fetchThrough(send) }), protocol);
+  const client = new Client({ endpoint: url, fetchImpl: fetchThrough(send) });
+  return new SdkTransport(client, protocol, ({ signal }, context) => void contexts.set(signal, context));
 }
 
 const CALLS: Record<keyof Operations, (client: SdkClient, json: object, options: RequestOptions) => Promise<unknown>> =
@@ -38,39 +55,41 @@ class SdkTransport implements Transport {
   constructor(
     private readonly client: SdkClient,
     private readonly protocol: string,
+    private readonly charge: Charge,
   ) {}
 
   async call<Name extends keyof Operations>(operation: Name, request: object, context: CallContext) {
+    let reply: ChargedReply | undefined;
     try {
-      return (await CALLS[operation](
-        this.client,
-        request,
-        await this.options(context),
-      )) as Operations[Name]['response'];
+      const options = await this.options(context);
+      reply = this.charge(options, context);
+      return (await CALLS[operation](this.client, request, options)) as Operations[Name]['response'];
     } catch (error) {
-      throw classify(error);
+      throw classify(reply?.failure ?? error);
+    } finally {
+      reply?.close();
     }
   }
 
   async *stream(operation: keyof StreamingOperations, request: object, context: CallContext) {
+    let reply: ChargedReply | undefined;
     try {
       const options = await this.options(context);
+      reply = this.charge(options, context);
       const events =
         operation === 'SendStreamingMessage'
           ? this.client.sendMessageStream(a2a.SendMessageRequest.fromJSON(request), options)
           : this.client.resubscribeTask(a2a.SubscribeToTaskRequest.fromJSON(request), options);
       for await (const event of events) yield a2a.StreamResponse.toJSON(event) as StreamResponse;
     } catch (error) {
-      throw classify(error);
+      throw classify(reply?.failure ?? error);
+    } finally {
+      reply?.close();
     }
   }
 
-  private async options(context: CallContext): Promise<RequestOptions> {
-    contexts.set(context.signal, context);
-    return {
-      signal: context.signal,
-      serviceParameters: { ...(await context.headers()), 'a2a-version': this.protocol },
-    };
+  private async options({ signal, headers }: CallContext): Promise<CallOptions> {
+    return { signal, serviceParameters: { ...(await headers()), 'a2a-version': this.protocol } };
   }
 }
 
@@ -122,17 +141,4 @@ function bodyOf(reply: HttpReply): ReadableStream<Uint8Array> {
     },
     { highWaterMark: 0 },
   );
-}
-
-async function grpcClient(url: URL, protocol: string): Promise<SdkClient> {
-  const { credentials } = await import('@grpc/grpc-js');
-  const secure = url.protocol === 'https:';
-  const endpoint = `dns:///${url.hostname}:${portOf(url)}`;
-  const grpcChannelCredentials = secure ? credentials.createSsl() : credentials.createInsecure();
-  if (protocol === '0.3') {
-    const { LegacyGrpcTransport } = await import('@a2a-js/sdk/compat/v0_3/client/grpc');
-    return new LegacyGrpcTransport({ endpoint, grpcChannelCredentials });
-  }
-  const { GrpcTransportFactory } = await import('@a2a-js/sdk/client/grpc');
-  return new GrpcTransportFactory({ grpcChannelCredentials }).create(endpoint, a2a.AgentCard.fromJSON({}));
 }

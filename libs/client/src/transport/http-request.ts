@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Dispatcher } from 'undici';
 import type { FairShare, Reservation } from '#capacity';
 import { PeerError } from '#registry';
-import { ReplyMemory } from './reply-memory.js';
+import { openForPeer, ReplyMemory } from './reply-memory.js';
 
 export interface HttpRequest {
   url: string;
@@ -34,7 +34,7 @@ export function sendRequest(dispatcher: Dispatcher, budget: FairShare, request: 
   const { origin, pathname, search } = new URL(request.url);
   const { method, headers, body, signal } = request;
   return new Promise((resolve, reject) => {
-    const memory = request.memory ?? budget.open({ tenant: 'rookery:peers', subject: origin });
+    const memory = request.memory ?? openForPeer(budget, origin);
     const handler = new ReplyHandler(request, memory, resolve, reject);
     if (signal.aborted) return handler.handleEvent();
     signal.addEventListener('abort', handler);

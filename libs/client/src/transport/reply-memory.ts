@@ -1,4 +1,11 @@
-import { JsonWeigher, overdrawWhenPossible, type Reservation } from '#capacity';
+import {
+  type FairShare,
+  JsonWeigher,
+  OBJECT_WEIGHT,
+  overdrawWhenPossible,
+  type Reservation,
+  weighStructure,
+} from '#capacity';
 import { AnswerTooLarge } from '#registry';
 
 /** A reply is held as bytes, as text and parsed, and is then copied into its task's log. */
@@ -6,6 +13,14 @@ const COPIES = 4;
 /** So much of a document or an event is its envelope, or is covered by what its task was charged. */
 const FREE_WEIGHT = 1536;
 const END_OF_EVENT = /\n\r?\n/g;
+/** A protocol buffer's decoder makes a message for each object, and then its JSON form. */
+const DECODER_COPIES = 2;
+const [WIRE_TYPE_BITS, LENGTH_DELIMITED] = [0b111, 2];
+
+/** For a reply that no task pays for, such as a card. */
+export function openForPeer(budget: FairShare, origin: string): Reservation {
+  return budget.open({ tenant: 'rookery:peers', subject: origin });
+}
 
 /** Charges a peer's reply as it arrives, by what it will weigh once parsed. The events of a stream add up, as its answer does. */
 export class ReplyMemory {
@@ -15,7 +30,7 @@ export class ReplyMemory {
 
   constructor(
     private readonly memory: Reservation,
-    private readonly isEventStream: boolean,
+    private readonly isEventStream = false,
   ) {}
 
   /**
@@ -30,6 +45,25 @@ export class ReplyMemory {
       this.free = FREE_WEIGHT;
     }
     const cost = (weight + this.weighBeyondFree(text.slice(from))) * COPIES;
+    return this.grow(cost, signal);
+  }
+
+  /**
+   * Decodes a protocol buffer. Its weight is known only then, so until then it is charged the most that it could have.
+   * @throws AnswerTooLarge if there can never be enough room.
+   */
+  async decode<Message>(bytes: Buffer, decode: (bytes: Buffer) => Message, signal: AbortSignal): Promise<Message> {
+    const most = costOf(bytes.length + mostObjectsIn(bytes) * OBJECT_WEIGHT, DECODER_COPIES);
+    await this.grow(most, signal);
+    signal.throwIfAborted();
+    const message = decode(bytes);
+    const more = costOf(bytes.length + weighStructure(message), COPIES) - most;
+    if (more < 0) this.memory.shrinkTo(this.memory.amount + more);
+    else await this.grow(more, signal);
+    return message;
+  }
+
+  private grow(cost: number, signal: AbortSignal): Promise<void> | void {
     if (cost === 0) return;
     if (!this.memory.canEverGrow(cost)) throw new AnswerTooLarge();
     return overdrawWhenPossible(this.memory, cost, 'reply', () => !signal.aborted);
@@ -40,4 +74,15 @@ export class ReplyMemory {
     this.free = Math.max(-beyond, 0);
     return Math.max(beyond, 0);
   }
+}
+
+function costOf(weight: number, copies: number): number {
+  return Math.max(weight - FREE_WEIGHT, 0) * copies;
+}
+
+/** Each nested message begins with a tag of one wire type. Without the schema, any byte that looks like one may be one. */
+function mostObjectsIn(bytes: Buffer): number {
+  let tags = 0;
+  for (let at = 0; at < bytes.length; at++) if ((bytes[at]! & WIRE_TYPE_BITS) === LENGTH_DELIMITED) tags++;
+  return tags;
 }
