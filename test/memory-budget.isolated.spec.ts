@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
+import { connect } from 'node:http2';
 import { Readable } from 'node:stream';
 import { SendMessageRequest } from '@a2a-js/sdk';
 import { A2AService } from '@a2a-js/sdk/server/grpc';
@@ -136,6 +137,19 @@ describe('a request that the budget has no room for', () => {
       );
     await expect(send(15 * MiB, 'none')).rejects.toThrow('"grpc-status":"8"');
     expect((await send(MiB, a.token)).length).toBeGreaterThan(MiB);
+  });
+
+  it("is charged over gRPC to a known token's own tenant, from its first bytes", async () => {
+    await network.send('probe', 'Now the token is known', a);
+    const session = connect(`http://127.0.0.1:${Number(new URL(url).port) + 1}`);
+    onTestFinished(() => session.destroy());
+    const prefix = Buffer.alloc(5);
+    prefix.writeUInt32BE(MiB, 1);
+    const { path } = A2AService.sendMessage;
+    const grpc = { ':method': 'POST', ':path': path, 'content-type': 'application/grpc' };
+    session.request({ ...grpc, authorization: `Bearer ${a.token}` }).write(prefix);
+    await eventually(() => budget.compare({ tenant: 'a', subject: 'ada' }, { tenant: 'b', subject: 'ada' }) >= MiB);
+    session.destroy();
   });
 
   it("is only the tenant's that fills it", async () => {

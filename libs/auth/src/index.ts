@@ -6,6 +6,7 @@ export { securitySchemesOf, TOKEN_PATH } from './cards/security-schemes.js';
 export { CallerStrategy, type StrategyUser } from './guard/authenticator.js';
 export { CurrentCaller, Public, RequireAnyScope, RequireApp, RequireScopes, TracedCaller } from './guard/decorators.js';
 export { callerOf, isAdmitted } from './guard/guarded-request.js';
+export { Authenticator } from './guard/authenticator.js';
 export { JwtGuard } from './guard/jwt.guard.js';
 export { permissionOf } from './guard/permission.js';
 export { RateLimits } from './guard/rate-limits.js';

@@ -1,5 +1,6 @@
 import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { isObject, LARGE_CONTENT_LENGTH, type Metadata, type ObjectBudget } from '#protocol';
+import { joined, largeFile, largeText, lengthOf, type Piece } from './pieces.js';
 
 /**
  * Protocol buffers straight to and from their JSON form, which is Rookery's own. Generated codecs do not serve:
@@ -11,6 +12,8 @@ export interface Codec {
   wireType: WireType;
   read(reader: BinaryReader, depthLeft: number, budget?: ObjectBudget): unknown;
   write(writer: BinaryWriter, value: never): unknown;
+  /** The value's bytes, if it may hold a part's large content. A writer would copy that each time that it grew. */
+  inPieces?(value: never): Piece[] | undefined;
 }
 
 export interface MessageCodec extends Codec {
@@ -34,12 +37,14 @@ export const string: Codec = {
   // The writer would make room for three bytes a character.
   write: (writer, text: string) =>
     text.length < LARGE_CONTENT_LENGTH ? writer.string(text) : writer.bytes(Buffer.from(text)),
+  inPieces: largeText,
 };
 
 export const bytes: Codec = {
   wireType: LengthDelimited,
   read: (reader) => viewOf(reader.bytes()).toString('base64'),
   write: (writer, base64: string) => writer.bytes(Buffer.from(base64, 'base64')),
+  inPieces: largeFile,
 };
 
 export const bool: Codec = { wireType: Varint, read: (from) => from.bool(), write: (to, flag) => to.bool(flag) };
@@ -87,22 +92,35 @@ export function message<Json>(shape: Record<string, Field>, form?: Form<Json>): 
     return form ? form.fromFields(found) : found;
   }
 
-  function writeFields(writer: BinaryWriter, json: unknown): BinaryWriter {
+  /** With `pieces`, large content goes there, after all that the writer held before it. */
+  function writeFields(writer: BinaryWriter, json: unknown, pieces?: Piece[]): BinaryWriter {
     const values = (form ? form.toFields(json as Json) : json) as Metadata;
     for (const { name, number, codec, isList, isMap } of fields) {
       const value = values[name];
       if (value === undefined) continue;
       const items = isMap ? definedEntries(value as Metadata) : isList ? (value as unknown[]) : [value];
-      for (const item of items) codec.write(writer.tag(number, codec.wireType), item as never);
+      for (const item of items) {
+        writer.tag(number, codec.wireType);
+        const inner = pieces && codec.inPieces?.(item as never);
+        if (inner) for (const piece of [writer.uint32(lengthOf(inner)).finish(), ...inner]) pieces.push(piece);
+        else codec.write(writer, item as never);
+      }
     }
     return writer;
+  }
+
+  function inPieces(json: unknown): Piece[] {
+    const pieces: Piece[] = [];
+    const rest = writeFields(new BinaryWriter(), json, pieces).finish();
+    return [...pieces, rest];
   }
 
   return {
     wireType: LengthDelimited,
     decode: (encoded, ...limits) => readFields(new BinaryReader(encoded), encoded.length, ...limits),
     pick: (name) => message(shape[name] ? { [name]: shape[name] } : {}),
-    encode: (json) => viewOf(writeFields(new BinaryWriter(), json).finish()),
+    encode: (json) => joined(inPieces(json)),
+    inPieces: form ? undefined : inPieces,
     read: (reader, depthLeft, budget) => readFields(reader, reader.uint32(), depthLeft, budget),
     write: (writer, json) => writeFields(writer.fork(), json).join(),
   };

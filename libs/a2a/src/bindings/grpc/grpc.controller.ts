@@ -82,12 +82,21 @@ export class GrpcController {
         client.sendMetadata(
           Metadata.fromHttp2Headers({ [EXTENSIONS_HEADERS[version]]: context.extensions.join(', ') }),
         );
-      // Encoding the answer is one pass.
       if (memory.isLarge) await turnForLargeWork();
-      if ('result' in outcome) return outcome.result;
+      if ('result' in outcome) {
+        const answer = rpc.response.encode(outcome.result);
+        // grpc-js copies it in another pass.
+        if (memory.isLarge) await turnForLargeWork();
+        return answer;
+      }
 
       // Written here and not returned as an Observable, which cannot be slowed to the client's pace.
-      const end = await pump(outcome.events, client, ({ event }) => event, this.settings.STREAM_STALL_TIMEOUT);
+      const end = await pump(
+        outcome.events,
+        client,
+        ({ event }) => rpc.response.encode(event),
+        this.settings.STREAM_STALL_TIMEOUT,
+      );
       if (end === 'stalled') throw unavailable('The stream was not being read; subscribe again');
       return EMPTY;
     } finally {

@@ -1,5 +1,6 @@
 import type { ServerHttp2Stream } from 'node:http2';
 import { Metadata, ServerInterceptingCall, type ServerInterceptor, status } from '@grpc/grpc-js';
+import type { Authenticator } from '#auth';
 import { BODY_COPIES, flowInTurns, memoryBudgetOf, refusalOf, type Reservation } from '#capacity';
 import type { Settings } from '#config';
 import { Refusal } from '../refusal.js';
@@ -13,11 +14,12 @@ const SMALL_BYTES = 16 * 1024;
 const reservations = new WeakMap<Metadata, Reservation>();
 
 /**
- * grpc-js reads a whole message before any guard runs, so this charges it by its prefix, to the token that it came
- * with, and by as much as its caller will be charged: a refusal then comes before the upload, and not after it.
+ * grpc-js reads a whole message before any guard runs, so this charges it by its prefix, and by as much as its caller
+ * will be charged: a refusal then comes before the upload, and not after it. A token that is not known yet stands in
+ * for its caller.
  * Interceptors see only whole messages, which is why it needs the call's HTTP/2 stream.
  */
-export function chargeMessages(settings: Settings): ServerInterceptor {
+export function chargeMessages(settings: Settings, authenticator: Authenticator): ServerInterceptor {
   const budget = memoryBudgetOf(settings);
   return (_method, call) => {
     const { stream, metadata } = call as unknown as { stream: ServerHttp2Stream; metadata: Metadata };
@@ -27,7 +29,11 @@ export function chargeMessages(settings: Settings): ServerInterceptor {
       // grpc-js itself refuses one that is too large.
       if (bytes <= SMALL_BYTES || bytes > settings.MAX_REQUEST_BYTES) return;
       const cost = bytes * (isPlain ? BODY_COPIES : INFLATED_COPIES);
-      const sender = { tenant: 'rookery:grpc', subject: String(metadata.get('authorization')[0]) };
+      const token = metadata.get('authorization')[0]?.toString();
+      const sender = authenticator.recall(token, Date.now())?.caller ?? {
+        tenant: 'rookery:grpc',
+        subject: token ?? '',
+      };
       const memory = budget.tryReserve(sender, cost);
       if (memory) {
         reservations.set(metadata, memory);

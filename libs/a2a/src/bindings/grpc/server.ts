@@ -1,7 +1,7 @@
 import { ServerCredentials } from '@grpc/grpc-js';
 import type { INestApplication } from '@nestjs/common';
 import { type GrpcOptions, Transport } from '@nestjs/microservices';
-import { serverTls } from '#auth';
+import { Authenticator, serverTls } from '#auth';
 import { joinHostPort, Settings } from '#config';
 import { AgentAddresses } from '../../cards/agent-addresses.js';
 import { streams } from '../methods.js';
@@ -63,7 +63,7 @@ export function connectGrpc(app: INestApplication): void {
         ServerCredentials.createSsl(tls.ca ?? null, [{ private_key: tls.key, cert_chain: tls.cert }], tls.requestCert),
       maxReceiveMessageLength: settings.MAX_REQUEST_BYTES,
       maxSendMessageLength: -1,
-      channelOptions: { interceptors: [chargeMessages(settings)] },
+      channelOptions: { interceptors: [chargeMessages(settings, app.get(Authenticator))] },
       keepalive: { keepaliveTimeMs: settings.STREAM_KEEP_ALIVE },
     },
   });
@@ -76,7 +76,7 @@ function definitionOf(rpc: Rpc) {
     path: `/${rpc.service.name}/${rpc.name}`,
     requestStream: false,
     responseStream: streams(rpc.method),
-    responseSerialize: (response: unknown) => rpc.response.encode(response),
+    responseSerialize: (encoded: Buffer) => encoded,
     requestDeserialize(bytes: Buffer): GrpcRequest {
       try {
         return { rpc, bytes, ...(tenantOnly.decode(bytes, 0) as object) };
