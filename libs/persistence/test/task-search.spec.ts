@@ -11,6 +11,13 @@ let database: Database;
 
 const idOf = (row: number) => (START + row).toString(16).padStart(12, '0').padEnd(32, '0');
 
+async function blocksReadBy(sql: string, values?: unknown[]) {
+  type Explained = { 'QUERY PLAN': [{ Plan: { 'Shared Hit Blocks': number; 'Shared Read Blocks': number } }] };
+  const [explained] = await database.query<Explained>(`EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ${sql}`, values);
+  const { Plan: plan } = explained!['QUERY PLAN'][0];
+  return plan['Shared Hit Blocks'] + plan['Shared Read Blocks'];
+}
+
 // Nearly all alike, with the exceptions oldest: the worst case for a walk back from the newest.
 beforeAll(async () => {
   store = await createTestDatabase();
@@ -56,9 +63,10 @@ it.each<[TaskSearch, number[]]>([
   const found = await new TaskSearchRepository(database).search(search, 3);
   expect(found.map(({ traceId }) => Number(traceId))).toEqual(rows);
 
-  const [sql, values] = query.mock.lastCall ?? [];
-  type Explained = { 'QUERY PLAN': [{ Plan: { 'Shared Hit Blocks': number; 'Shared Read Blocks': number } }] };
-  const [explained] = await database.query<Explained>(`EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ${sql}`, values);
-  const { Plan: plan } = explained!['QUERY PLAN'][0];
-  expect(plan['Shared Hit Blocks'] + plan['Shared Read Blocks']).toBeLessThan(60);
+  const [sql, values] = query.mock.lastCall!;
+  expect(await blocksReadBy(sql, values)).toBeLessThan(60);
+});
+
+it("finds a trace's tasks in the dashboards' view without reading the table through", async () => {
+  expect(await blocksReadBy(`SELECT * FROM rookery.task_overview WHERE trace_id = '9'`)).toBeLessThan(60);
 });
