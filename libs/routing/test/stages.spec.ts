@@ -26,6 +26,14 @@ describe('embeddings', () => {
     expect(routing).toMatchObject({ selected: [{ skill: 'weather', method: 'embeddings' }], notes: [] });
   });
 
+  it('gives the confidence of words and meaning together', async () => {
+    const request = 'drizzle in Wuhan?';
+    const byWords = (await new Router().route(request, { skills })).candidates;
+    const together = (await new Router({ embeddings: model() }).route(request, { skills })).candidates;
+    expect([byWords[0]?.skill, together[0]]).toMatchObject(['weather', { skill: 'weather', method: 'embeddings' }]);
+    expect(together[0]!.confidence).toBeGreaterThan(byWords[0]!.confidence);
+  });
+
   it('embeds only what it has not seen', async () => {
     const embeddings = model();
     const router = new Router({ embeddings });

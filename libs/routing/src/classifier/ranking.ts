@@ -29,7 +29,7 @@ export function rankingOf<Skill extends RoutableSkill>(
 ): Ranking<Skill> {
   const total = scored.reduce((sum, { score }) => sum + Math.exp(score - noneScore), 1);
   const matches = scored
-    .map((match) => ({ confidence: Math.exp(match.score - noneScore) / total, ...match }))
+    .map((match) => Object.assign({}, match, { confidence: Math.exp(match.score - noneScore) / total }))
     .sort((a, b) => b.score - a.score);
   const [first] = matches;
   if (!first || first.score <= noneScore - doubt) return { matches };
