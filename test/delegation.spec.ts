@@ -197,6 +197,12 @@ describe('delegation', () => {
     expect(await childrenOf(failed)).toHaveLength(1);
   });
 
+  it("gives a child every key of a call's metadata", async () => {
+    const peer = await foreign(answering('done'));
+    await delegate({ to: peer.to, metadata: JSON.parse('{"__proto__":{"a":1},"b":2}') as CallOptions['metadata'] });
+    expect(JSON.stringify(peer.calls[0]!.message!.metadata)).toBe('{"__proto__":{"a":1},"b":2,"skill":"work"}');
+  });
+
   it('waits for a child that answers "submitted"', async () => {
     const peer = await foreign(
       ({ method, nth, result }) =>

@@ -20,7 +20,7 @@ export function openingOf(
   given?: Metadata,
 ): Message {
   const { language } = parent.task;
-  const metadata: Metadata = Object.assign({}, given, { skill: peer.skill });
+  const metadata: Metadata = given ? { ...given, skill: peer.skill } : { skill: peer.skill };
   if (retryOf) Object.assign(metadata, { retryOf, force: isForced(parent) });
   if (language !== 'en' && !parts.some(({ text }) => text !== undefined)) metadata.language = language;
   return { messageId, role: 'ROLE_USER', contextId, parts, metadata };
