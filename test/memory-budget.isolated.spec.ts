@@ -297,6 +297,8 @@ describe('the orchestrator', () => {
     const ask = (data: Order) => network.json<Run>('/api/v1/ask', { ...b, body: { data, skill: 'wordy-grpc/work' } });
     const tooMuch = { state: 'failed', error: { code: 'too_much_data' } };
     expect(await ask({ objects: 5000, chunks: 2 })).toMatchObject({ state: 'completed' });
+    // Each of these characters is also the tag of a nested message.
+    expect(await ask({ objects: 1, text: '2'.repeat(400_000) })).toMatchObject({ state: 'completed' });
     expect(await ask({ objects: 5000, chunks: 30 })).toMatchObject(tooMuch);
     expect(await ask({ objects: 100_000 })).toMatchObject(tooMuch);
   });

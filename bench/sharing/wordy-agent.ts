@@ -12,6 +12,8 @@ export interface Order {
   objects: number;
   chunks?: number;
   messages?: number;
+  /** Over gRPC, text to send before the list. */
+  text?: string;
 }
 
 const TASK = { taskId: 'task', contextId: 'context' };
@@ -48,13 +50,12 @@ export async function startWordyGrpcAgent() {
   const { path, requestDeserialize, responseSerialize } = A2AService.sendStreamingMessage;
   const encode = (event: object) => responseSerialize(StreamResponse.fromJSON(event));
   const encoded = new Map<number, Buffer>();
-  const chunkOf = (objects: number): Buffer => {
-    const artifact = { artifactId: 'a', parts: [{ data: Array.from({ length: objects }, () => ({})) }] };
-    return encode({ artifactUpdate: { ...TASK, append: true, artifact } });
-  };
+  const chunkOf = (part: object): Buffer =>
+    encode({ artifactUpdate: { ...TASK, append: true, artifact: { artifactId: 'a', parts: [part] } } });
   const answer = (call: ServerWritableStream<SendMessageRequest, Buffer>): void => {
-    const { objects, chunks = 1 } = call.request.message!.parts[0]!.content!.value as Order;
-    if (!encoded.has(objects)) encoded.set(objects, chunkOf(objects));
+    const { objects, chunks = 1, text } = call.request.message!.parts[0]!.content!.value as Order;
+    if (!encoded.has(objects)) encoded.set(objects, chunkOf({ data: Array.from({ length: objects }, () => ({})) }));
+    if (text) call.write(chunkOf({ text }));
     for (let n = 0; n < chunks; n++) call.write(encoded.get(objects)!);
     call.write(encode({ statusUpdate: { ...TASK, status: { state: 'TASK_STATE_COMPLETED' } } }));
     call.end();

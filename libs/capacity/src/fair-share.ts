@@ -186,7 +186,7 @@ export class Reservation {
   }
 
   shrinkTo(amount: number): void {
-    const freed = this.amount - amount;
+    const freed = this.amount - Math.max(amount, 0);
     if (freed > 0) this.book(-freed, -Math.min(freed, this.overdrawn));
     if (!this.overdraftKinds || this.overdrawn > 0) return;
     if ([...this.share.overdrafts.values()].some(({ owner }) => owner === this)) return;

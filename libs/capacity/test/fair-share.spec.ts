@@ -33,6 +33,13 @@ describe('a fair share', () => {
     );
   });
 
+  it('never gets back more than a reservation took', () => {
+    const share = new FairShare(1000);
+    share.tryReserve(user('a'), 100);
+    share.tryReserve(user('b'), 10)!.shrinkTo(-50);
+    expect(share.used).toBe(100);
+  });
+
   it('leaves room for another user, and however many users a tenant has, for another tenant', () => {
     const share = new FairShare(1000);
     fill(share, user('a'));

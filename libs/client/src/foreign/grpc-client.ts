@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { AgentCard } from '@a2a-js/sdk';
 import type { RequestOptions, Transport as SdkClient } from '@a2a-js/sdk/client';
+import { BinaryReader } from '@bufbuild/protobuf/wire';
 import { credentials, InterceptingCall, type Interceptor, status } from '@grpc/grpc-js';
 import type { Reservation } from '#capacity';
 import { portOf } from '#config';
@@ -51,6 +52,25 @@ export function chargeReply(
   return reply;
 }
 
+const TOO_MANY_FIELDS = new RangeError('The message has more fields than were charged');
+
+/** The SDK's decoders take a reader in place of bytes. They read each field's tag, and then its length, with `uint32`. */
+function decodeWithin(fields: number, bytes: Buffer, decode: (bytes: Buffer) => unknown): unknown {
+  const reader = new BinaryReader(bytes);
+  const uint32 = reader.uint32.bind(reader);
+  let reads = 2 * fields;
+  reader.uint32 = () => {
+    if (--reads < 0) throw TOO_MANY_FIELDS;
+    return uint32();
+  };
+  try {
+    return decode(reader as unknown as Buffer);
+  } catch (error) {
+    if (error === TOO_MANY_FIELDS) return undefined;
+    throw error;
+  }
+}
+
 /** grpc-js reads a stream's next message only once the last was passed on, so waiting for room holds the peer back. */
 const chargeReplies: Interceptor = (options, nextCall) => {
   const { responseDeserialize: decode } = options.method_definition;
@@ -66,7 +86,8 @@ const chargeReplies: Interceptor = (options, nextCall) => {
         onReceiveMetadata: (received) => reader.onReceiveMetadata(received),
         onReceiveMessage(bytes: Buffer | null) {
           passedOn = passedOn
-            .then(async () => reader.onReceiveMessage(bytes && (await memory.decode(bytes, decode, signal))))
+            .then(() => bytes && memory.decode(bytes.length, (fields) => decodeWithin(fields, bytes, decode), signal))
+            .then((message) => reader.onReceiveMessage(message))
             .catch((error: unknown) => {
               reply.failure ??= error;
               call.cancelWithStatus(status.CANCELLED, 'The reply was not read');

@@ -4,6 +4,7 @@ import {
   OBJECT_WEIGHT,
   overdrawWhenPossible,
   type Reservation,
+  turnForLargeWork,
   weighStructure,
 } from '#capacity';
 import { AnswerTooLarge } from '#registry';
@@ -15,7 +16,9 @@ const FREE_WEIGHT = 1536;
 const END_OF_EVENT = /\n\r?\n/g;
 /** A protocol buffer's decoder makes a message for each object, and then its JSON form. */
 const DECODER_COPIES = 2;
-const [WIRE_TYPE_BITS, LENGTH_DELIMITED] = [0b111, 2];
+const [FIRST_FIELDS, FIELDS_GROWTH] = [8192, 4];
+/** A tag and a length, of one byte each. */
+const SHORTEST_FIELD = 2;
 
 /** For a reply that no task pays for, such as a card. */
 export function openForPeer(budget: FairShare, origin: string): Reservation {
@@ -49,18 +52,29 @@ export class ReplyMemory {
   }
 
   /**
-   * Decodes a protocol buffer. Its weight is known only then, so until then it is charged the most that it could have.
+   * Decodes a protocol buffer of `length` bytes. Its weight is known only then, so an object is charged for each field
+   * that `decodeWithin` may read. That gives nothing if there are more, and is tried again with a higher limit.
    * @throws AnswerTooLarge if there can never be enough room.
    */
-  async decode<Message>(bytes: Buffer, decode: (bytes: Buffer) => Message, signal: AbortSignal): Promise<Message> {
-    const most = costOf(bytes.length + mostObjectsIn(bytes) * OBJECT_WEIGHT, DECODER_COPIES);
-    await this.grow(most, signal);
-    signal.throwIfAborted();
-    const message = decode(bytes);
-    const more = costOf(bytes.length + weighStructure(message), COPIES) - most;
-    if (more < 0) this.memory.shrinkTo(this.memory.amount + more);
-    else await this.grow(more, signal);
-    return message;
+  async decode<Message>(
+    length: number,
+    decodeWithin: (fields: number) => Message | undefined,
+    signal: AbortSignal,
+  ): Promise<Message> {
+    for (let [fields, charged] = [FIRST_FIELDS, 0]; ; fields *= FIELDS_GROWTH) {
+      const most = costOf(length + Math.min(fields, length / SHORTEST_FIELD) * OBJECT_WEIGHT, DECODER_COPIES);
+      await this.grow(most - charged, signal);
+      charged = most;
+      if (fields > FIRST_FIELDS) await turnForLargeWork();
+      if (this.memory.released) throw new Error('The reply is no longer wanted');
+      signal.throwIfAborted();
+      const message = decodeWithin(fields);
+      if (message === undefined) continue;
+      const more = costOf(length + weighStructure(message), COPIES) - charged;
+      if (more < 0) this.memory.shrinkTo(this.memory.amount + more);
+      else await this.grow(more, signal);
+      return message;
+    }
   }
 
   private grow(cost: number, signal: AbortSignal): Promise<void> | void {
@@ -78,11 +92,4 @@ export class ReplyMemory {
 
 function costOf(weight: number, copies: number): number {
   return Math.max(weight - FREE_WEIGHT, 0) * copies;
-}
-
-/** Each nested message begins with a tag of one wire type. Without the schema, any byte that looks like one may be one. */
-function mostObjectsIn(bytes: Buffer): number {
-  let tags = 0;
-  for (let at = 0; at < bytes.length; at++) if ((bytes[at]! & WIRE_TYPE_BITS) === LENGTH_DELIMITED) tags++;
-  return tags;
 }
