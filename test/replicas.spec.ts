@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
 import { Agent, defineApp, Skill } from 'rookery';
 import { eventually, startNetwork } from 'rookery/testing';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import probe from '../apps/agents/probe/src/main.js';
 import { gate } from './support/gate.js';
 import { chunksIn, collect, messageOf, openStream, script, times, upTo } from './support/streams.js';
@@ -66,6 +67,16 @@ describe('two replicas on one database', () => {
     probe2 = { url: (await network.addReplica(probe)).url };
   });
   afterAll(() => network.close());
+
+  it('tells other replicas of the outcome of a blocking send that took a while', async () => {
+    const listener = new pg.Client(network.databaseUrl);
+    onTestFinished(() => listener.end());
+    const hints = [];
+    await listener.on('notification', ({ payload }) => hints.push(payload)).connect();
+    await listener.query('LISTEN "tasks:probe"');
+    const { taskId } = await network.send('probe', script({ chunks: 2, everyMs: 300 }));
+    await eventually(() => expect(hints.join(' ').split(taskId).length).toBeGreaterThan(2));
+  });
 
   it('runs one messageId once, refuses it with other text, and keeps users apart', async () => {
     const messageId = 'the-same';

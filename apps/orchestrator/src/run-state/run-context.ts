@@ -74,7 +74,11 @@ export class RunContext {
         admitted?.leave();
         leave();
       };
-      return await this.task.call(target, admitted.request, Object.assign({}, options, { key: id, relay: true, onIdle }));
+      return await this.task.call(
+        target,
+        admitted.request,
+        Object.assign({}, options, { key: id, relay: true, onIdle }),
+      );
     } catch (failure) {
       rejected = isRejection(failure);
       throw failure;

@@ -40,7 +40,7 @@ const CODES = {
   Unauthenticated: { jsonRpc: -32000, http: 401, grpc: 'UNAUTHENTICATED', transport: true },
   PermissionDenied: { jsonRpc: -32000, http: 403, grpc: 'PERMISSION_DENIED', transport: true },
   RateLimited: { jsonRpc: -32000, http: 429, grpc: 'RESOURCE_EXHAUSTED', transport: true },
-  // A full queue, too many streams, or a database that is down or behind.
+  // A full queue, too many streams, no memory to spare, or a database that is down or behind.
   Unavailable: { jsonRpc: -32603, http: 503, grpc: 'UNAVAILABLE', transport: true },
   Internal: { jsonRpc: -32603, http: 500, grpc: 'INTERNAL', transport: true },
 } satisfies Record<string, Codes>;

@@ -29,7 +29,7 @@ export class JwtGuard implements CanActivate {
   ) {}
 
   canActivate(context: ExecutionContext): boolean | Promise<boolean> {
-    // The guard runs twice when both a controller and its handler declare a permission.
+    // The guard may run twice: for a controller and its handler, or after a guard that needed the caller first.
     if (isAdmitted(context) || this.permissionFor(context)?.kind === 'public') return true;
     const request = requestOf(context, this.app.agents);
     const now = Date.now();

@@ -13,7 +13,7 @@ import type { LoggedEntry } from './task-record.js';
 const POLL_MS = 500;
 /** NOTIFY takes a lock on the whole cluster, so a busy replica gathers its hints for this long. */
 const HINT_INTERVAL_MS = 20;
-/** A task whose id nobody has been told goes without hints for this long. Most such tasks are over by then. */
+/** A task whose caller has not been told its id goes without hints for this long. Most such tasks are over by then. */
 const UNDISCLOSED_MS = 250;
 /** As many as fit in NOTIFY's 8000 bytes. */
 const IDS_PER_HINT = 200;
@@ -80,8 +80,8 @@ export class Feed implements OnApplicationBootstrap {
   }
 
   /**
-   * Runs a new task whose caller waits for it here, and has not learnt its id. A follower on another replica can only have
-   * come by a repeated message or a list, and the poll serves it meanwhile.
+   * Runs a new task whose caller waits for it here, and has not learnt its id. Followers on other replicas are rare
+   * then, and the poll serves them meanwhile.
    */
   async undisclosed(taskId: string, run: () => Promise<void>): Promise<void> {
     this.unhinted.set(taskId, performance.now() + UNDISCLOSED_MS);

@@ -87,9 +87,9 @@ export class Intake {
       : retryIn(request.message)
         ? this.retry(arrival)
         : this.open(arrival));
-    const repeated = accepted ?? (await this.repeat(arrival));
+    const taken = accepted ?? (await this.repeat(arrival));
     context.memory?.committed();
-    if (repeated) return repeated;
+    if (taken) return taken;
     throw new A2aError(
       'UnsupportedOperation',
       'The task changed while this message was on its way, and no longer waits for it',
