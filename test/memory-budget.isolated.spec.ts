@@ -14,7 +14,7 @@ import { eventually, startNetwork, type TestNetwork } from '#testing';
 import probe from '../apps/agents/probe/src/main.js';
 import orchestrator from '../apps/orchestrator/src/main.js';
 import { GrpcConnection } from '../bench/load/grpc-connection.js';
-import { type Order, startWordyAgent, startWordyGrpcAgent } from '../bench/sharing/wordy-agent.js';
+import { listOf, type Order, startWordyAgent, startWordyGrpcAgent } from '../bench/sharing/wordy-agent.js';
 import { startForeignAgent } from './support/foreign-agent.js';
 import { times } from './support/streams.js';
 
@@ -117,13 +117,22 @@ describe('a request that the budget has no room for', () => {
     sent.destroy();
   });
 
-  it('is judged by what it weighs once parsed', async () => {
-    const response = await network.fetch('/api/v1/ask', {
-      ...a,
-      body: { data: Array.from({ length: 200_000 }, () => ({})) },
-    });
-    expect([response.status, await response.text()]).toEqual([413, expect.stringContaining('MEMORY_LIMIT')]);
-  });
+  it.each([{ objects: 200_000 }, { objects: 40_000, key: '34' }, { objects: 50_000, key: 'k#' }])(
+    'is judged by what it weighs once parsed, over HTTP and gRPC: %o',
+    async (order) => {
+      const data = JSON.parse(listOf(order));
+      const response = await network.fetch('/api/v1/ask', { ...a, body: { data } });
+      expect([response.status, await response.text()]).toEqual([413, expect.stringContaining('MEMORY_LIMIT')]);
+
+      const connection = new GrpcConnection(`http://127.0.0.1:${Number(new URL(url).port) + 1}`);
+      onTestFinished(() => connection.close());
+      const { path, requestSerialize } = A2AService.sendMessage;
+      const request = SendMessageRequest.fromJSON({ message: { ...messageOf('').message, parts: [{ data }] } });
+      await expect(
+        connection.call(path, { authorization: `Bearer ${a.token}` }, requestSerialize(request)),
+      ).rejects.toThrow('MEMORY_LIMIT');
+    },
+  );
 
   it('is refused over gRPC before its token is read, and a smaller one is served', async () => {
     const connection = new GrpcConnection(`http://127.0.0.1:${Number(new URL(url).port) + 1}`);
@@ -148,7 +157,8 @@ describe('a request that the budget has no room for', () => {
     const { path } = A2AService.sendMessage;
     const grpc = { ':method': 'POST', ':path': path, 'content-type': 'application/grpc' };
     session.request({ ...grpc, authorization: `Bearer ${a.token}` }).write(prefix);
-    await eventually(() => budget.compare({ tenant: 'a', subject: 'ada' }, { tenant: 'b', subject: 'ada' }) >= MiB);
+    const lead = () => budget.compare({ tenant: 'a', subject: 'ada' }, { tenant: 'b', subject: 'ada' });
+    await eventually(() => expect(lead()).toBeGreaterThanOrEqual(MiB));
     session.destroy();
   });
 
@@ -301,6 +311,9 @@ describe('the orchestrator', () => {
     expect(await ask({ objects: 1, text: '2'.repeat(400_000) })).toMatchObject({ state: 'completed' });
     expect(await ask({ objects: 5000, chunks: 30 })).toMatchObject(tooMuch);
     expect(await ask({ objects: 100_000 })).toMatchObject(tooMuch);
+    // The SDK's decoder makes 12 KiB of each of these.
+    expect(await ask({ objects: 100, key: '1000' })).toMatchObject({ state: 'completed' });
+    expect(await ask({ objects: 3000, key: '1000' })).toMatchObject(tooMuch);
   });
 
   describe('with a peer whose answers each fit', () => {

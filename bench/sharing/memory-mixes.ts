@@ -6,7 +6,7 @@ import type { Run } from '#api';
 import { eventually } from '#testing';
 import { GrpcConnection } from '../load/grpc-connection.js';
 import { ensure } from '../probes.js';
-import type { Order } from './wordy-agent.js';
+import { listOf, type Order } from './wordy-agent.js';
 import { bodiesOf, messageOf, MiB, type Tenant, times } from './tenant.js';
 
 export interface Mix {
@@ -18,6 +18,10 @@ export interface Mix {
 const SEND = '/agents/probe/message:send';
 const large = { text: 'x'.repeat(15 * MiB) };
 const script = (steps: object) => ({ data: { script: steps } });
+const listing = (order: Order) => () => ({ data: JSON.parse(listOf(order)) as unknown });
+const wideObject = (keys = 1_000_000) => ({
+  data: Object.fromEntries(Array.from({ length: keys }, (_, nth) => [`k${nth.toString(36)}`, 0])),
+});
 const later = { returnImmediately: true };
 
 async function storedTask({ network, options }: Tenant, chunks: number, chunkBytes: number): Promise<string> {
@@ -46,23 +50,13 @@ function sending(makePart: () => object): Mix {
   };
 }
 
-function askingForeign(count: number, data: Order, agent = 'wordy'): Mix {
+function sendingOverGrpc(makePart: () => object): Mix {
   return {
-    app: 'orchestrator',
-    run: (tenant) =>
-      times(count, async () => (await tenant.api<Run>('ask', { data, skill: `${agent}/work` })).state === 'completed'),
-  };
-}
-
-export const MIXES: Record<string, Mix> = {
-  'requests of 15 MiB of text': sending(() => large),
-  'requests of 15 MiB of base64': sending(() => ({ raw: Buffer.alloc(11 * MiB, 'file').toString('base64') })),
-  'requests of 15 MiB over gRPC': {
     app: 'probe',
     run({ options: { url, token }, refusalsMs }) {
       const { path, requestSerialize } = A2AService.sendMessage;
       const { hostname, port } = new URL(url);
-      const message = messageOf(large);
+      const message = messageOf(makePart());
       const bytes = requestSerialize(SendMessageRequest.fromJSON({ message }));
       const idAt = bytes.indexOf(message.messageId);
       return burst(async () => {
@@ -82,8 +76,27 @@ export const MIXES: Record<string, Mix> = {
           .finally(() => connection.close());
       });
     },
-  },
-  'requests of 900,000 objects': sending(() => ({ data: Array.from({ length: 900_000 }, () => ({})) })),
+  };
+}
+
+function askingForeign(count: number, data: Order, agent = 'wordy'): Mix {
+  return {
+    app: 'orchestrator',
+    run: (tenant) =>
+      times(count, async () => (await tenant.api<Run>('ask', { data, skill: `${agent}/work` })).state === 'completed'),
+  };
+}
+
+export const MIXES: Record<string, Mix> = {
+  'requests of 15 MiB of text': sending(() => large),
+  'requests of 15 MiB of base64': sending(() => ({ raw: Buffer.alloc(11 * MiB, 'file').toString('base64') })),
+  'requests of 15 MiB over gRPC': sendingOverGrpc(() => large),
+  'requests of 900,000 objects': sending(listing({ objects: 900_000 })),
+  'requests of one object with 1,000,000 keys': sending(wideObject),
+  'requests of 400,000 objects, each with a key of its own': sending(listing({ objects: 400_000, key: 'k#' })),
+  'requests of 300,000 times {"34":0}': sending(listing({ objects: 300_000, key: '34' })),
+  'gRPC requests of one object with 700,000 keys': sendingOverGrpc(() => wideObject(700_000)),
+  'gRPC requests of 300,000 times {"1000":0}': sendingOverGrpc(listing({ objects: 300_000, key: '1000' })),
   '50 tasks of 15 MiB to a slow skill': {
     app: 'probe',
     async run(tenant) {
@@ -141,6 +154,22 @@ export const MIXES: Record<string, Mix> = {
   '4 foreign streams of 150 such messages': askingForeign(4, { objects: 100_000, messages: 150 }),
   '8 foreign gRPC answers of 1,000,000 objects': askingForeign(8, { objects: 1_000_000 }, 'wordy-grpc'),
   '8 foreign gRPC answers of 500,000 objects': askingForeign(8, { objects: 500_000 }, 'wordy-grpc'),
+  '8 foreign answers of 150,000 times {"34":0}': askingForeign(8, { objects: 150_000, key: '34' }),
+  '8 foreign gRPC answers of 100,000 times {"1000":0}': askingForeign(
+    8,
+    { objects: 100_000, key: '1000' },
+    'wordy-grpc',
+  ),
+  '8 foreign gRPC answers of 5,000 times {"1000":0}': askingForeign(8, { objects: 5000, key: '1000' }, 'wordy-grpc'),
+  'an expression that makes 100,000 times {"1000":0}': {
+    app: 'orchestrator',
+    async run(tenant) {
+      const output = "${input.rows.map(row, {'1000': row})}";
+      await tenant.api('workflows/keyed', { steps: [{ id: 'none', skill: 'none', when: '${false}' }], output }, 'PUT');
+      const { state } = await tenant.api<Run>('workflows/keyed/runs', { input: { rows: Array(100_000).fill(0) } });
+      return [state === 'completed'];
+    },
+  },
   '4 foreign gRPC streams of 150 chunks': askingForeign(4, { objects: 100_000, chunks: 150 }, 'wordy-grpc'),
   'forEach over 100 foreign answers of 100,000 objects': {
     app: 'orchestrator',

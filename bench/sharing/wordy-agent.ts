@@ -7,13 +7,20 @@ import { A2AService } from '@a2a-js/sdk/server/grpc';
 import { Server, ServerCredentials, type ServerWritableStream } from '@grpc/grpc-js';
 import { cardOf, standIn } from './tenant.js';
 
-/** What to answer: a list of this many empty objects, as one document, or once in each of several events. */
+/** What to answer: a list of this many objects, as one document, or once in each of several events. */
 export interface Order {
   objects: number;
+  /** Each object's one key, with its place in the list for `#`. Without it they are empty. */
+  key?: string;
   chunks?: number;
   messages?: number;
   /** Over gRPC, text to send before the list. */
   text?: string;
+}
+
+export function listOf({ objects, key }: Order): string {
+  if (key === undefined) return `[${'{},'.repeat(objects - 1)}{}]`;
+  return `[${Array.from({ length: objects }, (_, nth) => `{"${key.replace('#', String(nth))}":0}`).join()}]`;
 }
 
 const TASK = { taskId: 'task', contextId: 'context' };
@@ -28,8 +35,9 @@ export async function startWordyAgent() {
     const { params } = (await json(request)) as { params: { message?: { parts: { data: Order }[] } } };
     if (!params.message) return void response.end('{"error":{"code":-32001,"message":"No such task"}}');
 
-    const { objects, chunks = 0, messages = 0 } = params.message.parts[0]!.data;
-    const parts = `"parts":[{"data":[${'{},'.repeat(objects - 1)}{}]}]`;
+    const order = params.message.parts[0]!.data;
+    const { chunks = 0, messages = 0 } = order;
+    const parts = `"parts":[{"data":${listOf(order)}}]`;
     const message = () => `"message":{"messageId":"${randomUUID()}","role":"ROLE_AGENT",${parts}}`;
     if (chunks + messages === 0) return void response.end(`{"result":{${message()}}}`);
 
@@ -45,18 +53,20 @@ export async function startWordyAgent() {
   return agent;
 }
 
-/** The same over gRPC, where a message has at most 4 MiB. `objects` are each four bytes. */
+/** The same over gRPC, where a message has at most 4 MiB. An empty object is four bytes. */
 export async function startWordyGrpcAgent() {
   const { path, requestDeserialize, responseSerialize } = A2AService.sendStreamingMessage;
   const encode = (event: object) => responseSerialize(StreamResponse.fromJSON(event));
-  const encoded = new Map<number, Buffer>();
+  const encoded = new Map<string, Buffer>();
   const chunkOf = (part: object): Buffer =>
     encode({ artifactUpdate: { ...TASK, append: true, artifact: { artifactId: 'a', parts: [part] } } });
   const answer = (call: ServerWritableStream<SendMessageRequest, Buffer>): void => {
-    const { objects, chunks = 1, text } = call.request.message!.parts[0]!.content!.value as Order;
-    if (!encoded.has(objects)) encoded.set(objects, chunkOf({ data: Array.from({ length: objects }, () => ({})) }));
+    const order = call.request.message!.parts[0]!.content!.value as Order;
+    const { objects, key, chunks = 1, text } = order;
+    const name = `${objects} ${key}`;
+    if (!encoded.has(name)) encoded.set(name, chunkOf({ data: JSON.parse(listOf(order)) as unknown }));
     if (text) call.write(chunkOf({ text }));
-    for (let n = 0; n < chunks; n++) call.write(encoded.get(objects)!);
+    for (let n = 0; n < chunks; n++) call.write(encoded.get(name)!);
     call.write(encode({ statusUpdate: { ...TASK, status: { state: 'TASK_STATE_COMPLETED' } } }));
     call.end();
   };

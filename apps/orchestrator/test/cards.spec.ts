@@ -39,6 +39,11 @@ describe("a 0.3 card's signature", () => {
       await expect(verifySignature({ ...signed.card, ...change }, [signed.key])).rejects.toThrow('does not match');
     },
   );
+
+  it('is not checked on a card with countless keys that are numbers', async () => {
+    const card = { ...signed.card, more: JSON.parse(`[${Array(1001).fill('{"1000":0}').join()}]`) };
+    await expect(verifySignature(card, [signed.key])).rejects.toThrow('at most 1000 keys that are numbers');
+  });
 });
 
 describe('the address in a card at https://agent.example:8443', () => {

@@ -51,9 +51,9 @@ export class RequestMemory {
     this.forBody += bytes * BODY_COPIES;
   }
 
-  /** Before the body is parsed, with the weight that it will have. */
+  /** Before the body or more of it is parsed, with what it will then weigh beyond its length. */
   parsing(weight: number): void {
-    const more = Math.max(weight - this.bodyBytes, 0) * COMMITTED_BODY_COPIES;
+    const more = Math.max(weight, 0) * COMMITTED_BODY_COPIES;
     this.growToRead(more);
     this.forBody += more;
   }

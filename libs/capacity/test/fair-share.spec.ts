@@ -1,14 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import {
-  FairQueue,
-  FairShare,
-  JsonWeigher,
-  type Party,
-  type Reservation,
-  TASK_OVERDRAFT,
-  weighJson,
-} from '../src/index.js';
+import { FairQueue, FairShare, type Party, type Reservation, TASK_OVERDRAFT } from '../src/index.js';
 
 const user = (tenant: string, subject = 'ada'): Party => ({ tenant, subject });
 
@@ -104,21 +96,4 @@ it('a fair queue gives turns to tenants, and within each to its users', async ()
   const arrivals = ['a1', 'a1', 'a1', 'a1', 'a2', 'b1', 'b1'];
   await Promise.all(arrivals.map((name) => queue.run(user(name[0]!, name), async () => order.push(name))));
   expect(order).toEqual(['a1', 'a1', 'b1', 'a2', 'b1', 'a1', 'a1']);
-});
-
-describe('the weight of JSON', () => {
-  it('counts objects, and not the same characters inside a string', () => {
-    const objects = JSON.stringify(Array.from({ length: 1000 }, () => ({})));
-    expect(weighJson(objects)).toBeGreaterThan(20 * objects.length);
-    const quoted = JSON.stringify(`"\\${objects}`);
-    expect(weighJson(quoted)).toBe(quoted.length);
-  });
-
-  it('is the same wherever the text is cut', () => {
-    const property = fc.property(fc.json(), fc.nat(), (text, cut) => {
-      const [weigher, at] = [new JsonWeigher(), cut % text.length];
-      expect(weigher.weigh(text.slice(0, at)) + weigher.weigh(text.slice(at))).toBe(weighJson(text));
-    });
-    fc.assert(property, { seed: 1, numRuns: 300 });
-  });
 });

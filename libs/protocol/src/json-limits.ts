@@ -29,7 +29,7 @@ function findFault(value: unknown, depthLeft: number): { path: PropertyKey[]; de
 
 /** Counts a request's objects and arrays as it is read. Each costs far more to build than the two bytes it may take. */
 export class ObjectBudget {
-  used = 0;
+  private used = 0;
 
   constructor(private readonly most: number) {}
 

@@ -2,11 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { AgentCard } from '@a2a-js/sdk';
 import type { RequestOptions, Transport as SdkClient } from '@a2a-js/sdk/client';
-import { BinaryReader } from '@bufbuild/protobuf/wire';
 import { credentials, InterceptingCall, type Interceptor, status } from '@grpc/grpc-js';
 import type { Reservation } from '#capacity';
 import { portOf } from '#config';
 import { ReplyMemory } from '../transport/reply-memory.js';
+import { decodeWithin } from './limited-decoder.js';
 
 export type CallOptions = Required<Pick<RequestOptions, 'signal' | 'serviceParameters'>>;
 
@@ -50,25 +50,6 @@ export function chargeReply(
   const reply = { close };
   calls.set(key, { reply, memory: new ReplyMemory(reservation), signal: options.signal });
   return reply;
-}
-
-const TOO_MANY_FIELDS = new RangeError('The message has more fields than were charged');
-
-/** The SDK's decoders take a reader in place of bytes. They read each field's tag, and then its length, with `uint32`. */
-function decodeWithin(fields: number, bytes: Buffer, decode: (bytes: Buffer) => unknown): unknown {
-  const reader = new BinaryReader(bytes);
-  const uint32 = reader.uint32.bind(reader);
-  let reads = 2 * fields;
-  reader.uint32 = () => {
-    if (--reads < 0) throw TOO_MANY_FIELDS;
-    return uint32();
-  };
-  try {
-    return decode(reader as unknown as Buffer);
-  } catch (error) {
-    if (error === TOO_MANY_FIELDS) return undefined;
-    throw error;
-  }
 }
 
 /** grpc-js reads a stream's next message only once the last was passed on, so waiting for room holds the peer back. */

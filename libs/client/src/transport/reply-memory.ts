@@ -1,6 +1,7 @@
 import {
   type FairShare,
   JsonWeigher,
+  KeyWeigher,
   OBJECT_WEIGHT,
   overdrawWhenPossible,
   type Reservation,
@@ -19,6 +20,12 @@ const DECODER_COPIES = 2;
 const [FIRST_FIELDS, FIELDS_GROWTH] = [8192, 4];
 /** A tag and a length, of one byte each. */
 const SHORTEST_FIELD = 2;
+
+export interface Decoded<Message> {
+  message: Message;
+  /** The bytes that its objects take beyond their weight, until they are copied into the log. */
+  slack: number;
+}
 
 /** For a reply that no task pays for, such as a card. */
 export function openForPeer(budget: FairShare, origin: string): Reservation {
@@ -58,19 +65,21 @@ export class ReplyMemory {
    */
   async decode<Message>(
     length: number,
-    decodeWithin: (fields: number) => Message | undefined,
+    decodeWithin: (fields: number) => Decoded<Message> | undefined,
     signal: AbortSignal,
   ): Promise<Message> {
-    for (let [fields, charged] = [FIRST_FIELDS, 0]; ; fields *= FIELDS_GROWTH) {
-      const most = costOf(length + Math.min(fields, length / SHORTEST_FIELD) * OBJECT_WEIGHT, DECODER_COPIES);
+    const first = Math.min(FIRST_FIELDS, length / SHORTEST_FIELD + 1);
+    for (let [fields, charged] = [first, 0]; ; fields *= FIELDS_GROWTH) {
+      const most = costOf(length + fields * OBJECT_WEIGHT, DECODER_COPIES);
       await this.grow(most - charged, signal);
       charged = most;
       if (fields > FIRST_FIELDS) await turnForLargeWork();
       if (this.memory.released) throw new Error('The reply is no longer wanted');
       signal.throwIfAborted();
-      const message = decodeWithin(fields);
-      if (message === undefined) continue;
-      const more = costOf(length + weighStructure(message), COPIES) - charged;
+      const decoded = decodeWithin(fields);
+      if (!decoded) continue;
+      const { message, slack } = decoded;
+      const more = costOf(length + weighStructure(message, new KeyWeigher()), COPIES) + slack - charged;
       if (more < 0) this.memory.shrinkTo(this.memory.amount + more);
       else await this.grow(more, signal);
       return message;

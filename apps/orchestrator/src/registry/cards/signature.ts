@@ -2,6 +2,7 @@ import { createPublicKey, type JsonWebKey } from 'node:crypto';
 import type { AgentCard as SdkCard } from '@a2a-js/sdk';
 import { base64url, flattenedVerify } from 'jose';
 import { z } from 'zod';
+import { isIndex } from '#protocol';
 import { UnusableCard } from './card.js';
 
 const jwk = z.looseObject({ kty: z.string() });
@@ -30,11 +31,22 @@ const signedCard = z.looseObject({
     .max(10),
 });
 
+/** The signed forms are copies, made key by key, in which a key such as "1000" takes 12 KiB. */
+const MOST_INDEX_KEYS = 1000;
+
+function indexKeysIn(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  const own = Array.isArray(value) ? 0 : Object.keys(value).filter(isIndex).length;
+  return Object.values(value).reduce((sum: number, member) => sum + indexKeysIn(member), own);
+}
+
 /** Only the given keys count. A key that a signature points to (`jku`) would prove nothing, and is never fetched. */
 export async function verifySignature(document: unknown, keys: readonly string[]): Promise<void> {
   const { data } = signedCard.safeParse(document);
   if (!data) throw new UnusableCard('A key was given, but the card has no signature');
   const { signatures, ...card } = data;
+  if (indexKeysIn(card) > MOST_INDEX_KEYS)
+    throw new UnusableCard(`A signed card may have at most ${MOST_INDEX_KEYS} keys that are numbers`);
   const attempts = (await signedForms(card)).flatMap((form) =>
     signatures.flatMap((signature) =>
       keys.map((key) => flattenedVerify({ ...signature, payload: base64url.encode(form) }, createPublicKey(key))),

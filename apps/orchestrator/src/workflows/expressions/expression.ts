@@ -1,5 +1,6 @@
 import { Environment, type ParseResult } from '@marcbachmann/cel-js';
 import { RE2JS } from 're2js';
+import { objectOf } from '#protocol';
 import { Budget } from './budget.js';
 import { metered } from './metering.js';
 import { type Reference, referencesOf } from './references.js';
@@ -45,6 +46,7 @@ const runtime = language
     budget.charge(value);
     return value;
   })
+  .registerFunction('compact(dyn): dyn', (literal: object) => objectOf(Object.entries(literal)))
   .registerFunction('short(dyn): dyn', short)
   .registerFunction('matchesRe2(string, string): bool', (text: string, pattern: string) => {
     const compiled = RE2JS.compile(short(pattern));

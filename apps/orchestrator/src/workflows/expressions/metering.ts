@@ -23,7 +23,7 @@ export function metered(node: ASTNode): string {
     case 'list':
       return `[${node.args.map(paid).join()}]`;
     case 'map':
-      return `{${node.args.map(([key, value]) => `${paid(key)}:${paid(value)}`).join()}}`;
+      return `compact({${node.args.map(([key, value]) => `${paid(key)}:${paid(value)}`).join()}})`;
     case '!_':
     case '-_':
       return `${node.op[0]}(${metered(node.args)})`;

@@ -1,3 +1,4 @@
+import { objectOf } from '#protocol';
 import { Budget } from './budget.js';
 import { Expression, type Scope } from './expression.js';
 import { ExpressionError } from './values.js';
@@ -28,7 +29,7 @@ function compile(value: unknown, path: Path, inspector: Inspector): Render {
     return (scope, budget) => items.map((item) => item(scope, budget));
   }
   const fields = Object.entries(value).map(([key, field]) => [key, compile(field, [...path, key], inspector)] as const);
-  return (scope, budget) => Object.fromEntries(fields.map(([key, field]) => [key, field(scope, budget)]));
+  return (scope, budget) => objectOf(fields.map(([key, field]) => [key, field(scope, budget)]));
 }
 
 function compileText(text: string, path: Path, inspector: Inspector): Render {

@@ -1,3 +1,5 @@
+import { objectOf } from '#protocol';
+
 /** A mistake in an expression, or in the data that it was given. Its message is for the workflow's author. */
 export class ExpressionError extends Error {}
 
@@ -24,7 +26,7 @@ export function toJson(value: unknown): unknown {
   if (value instanceof Date) return value.toISOString();
   if (value instanceof Uint8Array) return Buffer.from(value).toString('base64');
   const entries = entriesOf(value);
-  if (entries) return Object.fromEntries(entries.map(([key, entry]) => [String(key), toJson(entry)]));
+  if (entries) return objectOf(entries.map(([key, entry]) => [String(key), toJson(entry)]));
   throw new ExpressionError('the result has no JSON form; convert it with string(), int() or orValue()');
 }
 

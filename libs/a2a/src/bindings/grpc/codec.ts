@@ -1,5 +1,6 @@
 import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
-import { isObject, LARGE_CONTENT_LENGTH, type Metadata, type ObjectBudget } from '#protocol';
+import { isObject, LARGE_CONTENT_LENGTH, type Metadata, objectOf } from '#protocol';
+import type { DecodeMeter } from './decode-meter.js';
 import { joined, largeFile, largeText, lengthOf, type Piece } from './pieces.js';
 
 /**
@@ -10,14 +11,14 @@ import { joined, largeFile, largeText, lengthOf, type Piece } from './pieces.js'
  */
 export interface Codec {
   wireType: WireType;
-  read(reader: BinaryReader, depthLeft: number, budget?: ObjectBudget): unknown;
+  read(reader: BinaryReader, depthLeft: number, meter?: DecodeMeter): unknown;
   write(writer: BinaryWriter, value: never): unknown;
   /** The value's bytes, if it may hold a part's large content. A writer would copy that each time that it grew. */
   inPieces?(value: never): Piece[] | undefined;
 }
 
 export interface MessageCodec extends Codec {
-  decode(bytes: Uint8Array, depthLeft: number, budget?: ObjectBudget): unknown;
+  decode(bytes: Uint8Array, depthLeft: number, meter?: DecodeMeter): unknown;
   encode(value: unknown): Buffer;
   /** The same message with only this field, if it has it. */
   pick(field: string): MessageCodec;
@@ -73,21 +74,25 @@ export function message<Json>(shape: Record<string, Field>, form?: Form<Json>): 
   });
   const byNumber = new Map(fields.map((field) => [field.number, field]));
 
-  function readFields(reader: BinaryReader, length: number, depthLeft: number, budget?: ObjectBudget): unknown {
-    if (!form?.isWrapper) budget?.spend();
+  function readFields(reader: BinaryReader, length: number, depthLeft: number, meter?: DecodeMeter): unknown {
+    if (!form?.isWrapper) meter?.object();
     const end = reader.pos + length;
     const found: Metadata = {};
     while (reader.pos < end) {
       const [number, wireType] = reader.tag();
       const field = byNumber.get(number);
       if (field?.codec.wireType !== wireType) reader.skip(wireType, number);
-      else if (field.isList)
-        ((found[field.name] ??= []) as unknown[]).push(field.codec.read(reader, depthLeft, budget));
-      else found[field.name] = field.codec.read(reader, depthLeft, budget);
+      else if (field.isList) {
+        meter?.member();
+        ((found[field.name] ??= []) as unknown[]).push(field.codec.read(reader, depthLeft, meter));
+      } else found[field.name] = field.codec.read(reader, depthLeft, meter);
     }
     if (reader.pos > end) throw new RangeError('A field runs past the end of its message');
     for (const { name, isMap } of fields) {
-      if (isMap && found[name]) found[name] = Object.fromEntries(found[name] as [string, unknown][]);
+      const entries = isMap && (found[name] as [string, unknown][] | undefined);
+      if (!entries) continue;
+      meter?.map(entries);
+      found[name] = objectOf(entries);
     }
     return form ? form.fromFields(found) : found;
   }
@@ -121,7 +126,7 @@ export function message<Json>(shape: Record<string, Field>, form?: Form<Json>): 
     pick: (name) => message(shape[name] ? { [name]: shape[name] } : {}),
     encode: (json) => joined(inPieces(json)),
     inPieces: form ? undefined : inPieces,
-    read: (reader, depthLeft, budget) => readFields(reader, reader.uint32(), depthLeft, budget),
+    read: (reader, depthLeft, meter) => readFields(reader, reader.uint32(), depthLeft, meter),
     write: (writer, json) => writeFields(writer.fork(), json).join(),
   };
 }
@@ -144,8 +149,8 @@ function entryOf(item: Codec): Codec {
 /** Reads nothing below the depth limit. What it gives is still too deep, so validation refuses it by name. */
 export const value: Codec = {
   wireType: LengthDelimited,
-  read: (reader, depthLeft, budget) =>
-    depthLeft > 0 ? oneValue.read(reader, depthLeft - 1, budget) : (reader.bytes(), []),
+  read: (reader, depthLeft, meter) =>
+    depthLeft > 0 ? oneValue.read(reader, depthLeft - 1, meter) : (reader.bytes(), []),
   write: (writer, json) => oneValue.write(writer, json),
 };
 

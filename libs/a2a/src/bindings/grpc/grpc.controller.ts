@@ -3,7 +3,7 @@ import { Catch, Controller, type RpcExceptionFilter, UseFilters } from '@nestjs/
 import { GrpcMethodStreamingType, MessagePattern, Transport } from '@nestjs/microservices';
 import { EMPTY, type Observable, throwError } from 'rxjs';
 import { callerOf, RequireScopes } from '#auth';
-import { LARGE_WORK_BYTES, memoryBudgetOf, OBJECT_WEIGHT, RequestMemory, turnForLargeWork } from '#capacity';
+import { LARGE_WORK_BYTES, memoryBudgetOf, RequestMemory, turnForLargeWork } from '#capacity';
 import { Settings } from '#config';
 import { A2aError, ObjectBudget, unavailable } from '#protocol';
 import { Metrics } from '#telemetry';
@@ -11,6 +11,7 @@ import { pump } from '../event-stream.js';
 import { EXTENSIONS_HEADERS, negotiateVersion, VERSION_HEADER, versionMismatch } from '../negotiation.js';
 import { type A2aContext, Operations } from '../operations.js';
 import { Refusal } from '../refusal.js';
+import { DecodeMeter } from './decode-meter.js';
 import { releaseMessage } from './message-memory.js';
 import { type GrpcRequest, RPCS } from './server.js';
 import { statusOf } from './status.js';
@@ -107,10 +108,7 @@ export class GrpcController {
   private decode({ rpc, bytes }: GrpcRequest, memory: RequestMemory): unknown {
     const { MAX_JSON_DEPTH, MAX_JSON_OBJECTS } = this.settings;
     try {
-      const objects = new ObjectBudget(MAX_JSON_OBJECTS);
-      const params = rpc.request.decode(bytes, MAX_JSON_DEPTH, objects);
-      memory.parsing(bytes.length + objects.used * OBJECT_WEIGHT);
-      return params;
+      return rpc.request.decode(bytes, MAX_JSON_DEPTH, new DecodeMeter(new ObjectBudget(MAX_JSON_OBJECTS), memory));
     } catch (error) {
       if (error instanceof A2aError) throw error;
       throw new Refusal('ParseError', `The request is not a valid message for ${rpc.name}`);

@@ -38,7 +38,7 @@ export async function readJson(request: HttpRequest, memory: RequestMemory, sett
   const text = body.toString().replace(/^\uFEFF/, '');
   // One level past the limit, inside JSON-RPC's envelope.
   const pruned = pruneJson(text, settings.MAX_JSON_DEPTH + 2, new ObjectBudget(settings.MAX_JSON_OBJECTS));
-  if (pruned.length > UNWEIGHED_LENGTH) memory.parsing(weighJson(pruned));
+  if (pruned.length > UNWEIGHED_LENGTH) memory.parsing(weighJson(pruned) - body.length);
   if (!isLarge) return parse(pruned);
   const value = await turnForLargeWork().then(() => parse(pruned));
   // The caller goes on to validate the value, and to write it as JSON again.
