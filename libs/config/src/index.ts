@@ -5,3 +5,4 @@ export { defineSettings, type Environment, loadSettings, Settings, SettingsError
 export { count, duration, httpUrl, list, port } from './sections/values.js';
 export * as setting from './sections/values.js';
 export { proxyFor, type ProxySettings } from './proxy.js';
+export { savedText } from './saved-text.js';

@@ -15,6 +15,7 @@ it.each([
   ['with bare carriage returns', CLEAN.replaceAll('\n', '\r')],
   ['with lines of spaces, and indented', CLEAN.replace('\n', '\n \t \n\t')],
   ['with a title and comments', `Our birds\n# FIRST_BIRD=owl\n${CLEAN.replace('\n', ' # a crow\n')}`],
+  ['with HTML that names another encoding', `# <meta charset="latin1">\n${CLEAN}`],
   ['as a shell script', CLEAN.replace(/^(?=.)/gm, 'export ')],
 ])('reads .env %s', (_, content) => {
   const file = join(folder, '.env');

@@ -1,4 +1,5 @@
 import { parse } from 'csv-parse/sync';
+import { savedText } from '#config';
 import { EXIT, Failure } from '../failure.js';
 import { readGivenFile } from '../options.js';
 
@@ -25,9 +26,8 @@ export async function readLabelledRequests(file: string): Promise<LabelledReques
 }
 
 function decode(bytes: Uint8Array): string {
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return savedText(bytes, { fatal: true });
   } catch {
     throw new Error('it is not Unicode text; save it as UTF-8');
   }

@@ -1,5 +1,6 @@
 import { Composer, type Document, isNode, isScalar, Lexer, LineCounter, Parser, visit } from 'yaml';
 import type { Mistake } from '#api';
+import { savedText } from '#config';
 import { InvalidRequest } from '../../api/problem.js';
 import type { Path } from '../expressions/template.js';
 
@@ -105,11 +106,9 @@ function unfenced(text: string): string {
   throw new InvalidRequest([{ path: '', message, line: stray + 1, column: 1 }]);
 }
 
-/** Windows tools save UTF-16, or UTF-8 with a byte order mark. */
 function decode(bytes: Uint8Array): string {
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return savedText(bytes, { fatal: true });
   } catch {
     throw new InvalidRequest([{ path: '', message: 'the file is not Unicode text; save it as UTF-8' }]);
   }
