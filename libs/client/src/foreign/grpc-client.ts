@@ -2,7 +2,14 @@
 import { randomUUID } from 'node:crypto';
 import { AgentCard } from '@a2a-js/sdk';
 import type { RequestOptions, Transport as SdkClient } from '@a2a-js/sdk/client';
-import { credentials, InterceptingCall, type Interceptor, status } from '@grpc/grpc-js';
+import {
+  credentials,
+  InterceptingCall,
+  type Interceptor,
+  type Metadata,
+  status,
+  type StatusObject,
+} from '@grpc/grpc-js';
 import type { Reservation } from '#capacity';
 import { portOf } from '#config';
 import { ReplyMemory } from '../transport/reply-memory.js';
@@ -64,7 +71,7 @@ const chargeReplies: Interceptor = (options, nextCall) => {
       metadata.remove(CALL_KEY);
       let passedOn = Promise.resolve();
       next(metadata, {
-        onReceiveMetadata: (received) => reader.onReceiveMetadata(received),
+        onReceiveMetadata: (received: Metadata) => reader.onReceiveMetadata(received),
         onReceiveMessage(bytes: Buffer | null) {
           passedOn = passedOn
             .then(() => bytes && memory.decode(bytes.length, (fields) => decodeWithin(fields, bytes, decode), signal))
@@ -74,7 +81,7 @@ const chargeReplies: Interceptor = (options, nextCall) => {
               call.cancelWithStatus(status.CANCELLED, 'The reply was not read');
             });
         },
-        onReceiveStatus(ending) {
+        onReceiveStatus(ending: StatusObject) {
           void passedOn.then(() =>
             reader.onReceiveStatus(reply.failure ? { ...ending, code: status.CANCELLED } : ending),
           );

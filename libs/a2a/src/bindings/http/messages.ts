@@ -24,7 +24,7 @@ export function rawRequest(request: HttpRequest): IncomingMessage {
   return request.raw ?? (request as unknown as IncomingMessage);
 }
 
-export function rawResponse(response: HttpResponse): ServerResponse {
+export function rawResponse(response: Pick<HttpResponse, 'raw'>): ServerResponse {
   return response.raw ?? (response as unknown as ServerResponse);
 }
 

@@ -9,7 +9,11 @@ export function chargeRequest(party: Party, settings: Settings): RequestMemory {
 }
 
 /** For when the request's work is over. A client that stops reading a large answer is cut off. */
-export function releaseOnceSent(memory: RequestMemory | undefined, response: HttpResponse, settings: Settings): void {
+export function releaseOnceSent(
+  memory: RequestMemory | undefined,
+  response: Pick<HttpResponse, 'raw'>,
+  settings: Settings,
+): void {
   if (!memory) return;
   const client = rawResponse(response);
   if (memory.isLarge && !client.writableFinished)
