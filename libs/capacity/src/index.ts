@@ -6,4 +6,4 @@ export { JsonWeigher, MEMBER_WEIGHT, OBJECT_WEIGHT, weighJson, weighStructure } 
 export { KeyWeigher } from './key-weight.js';
 export { flowInTurns, LARGE_WORK_BYTES, turnForLargeWork } from './large-work.js';
 export { memoryBudgetOf, memoryLimitOf, type MemorySettings, overdrawWhenPossible } from './memory-budget.js';
-export { BODY_COPIES, refusalOf, RequestMemory } from './request-memory.js';
+export { BODY_COPIES, lackOfMemory, RequestMemory } from './request-memory.js';

@@ -18,7 +18,7 @@ const NO_MEMORY = unavailable('This replica has no memory to spare; try again sh
 const NEVER_ENOUGH = new A2aError('TooLarge', 'This takes more memory than the MEMORY_LIMIT of this replica allows');
 
 /** Why a request that holds `held` did not get `amount` more: for now, or for good. */
-export function refusalOf(budget: FairShare, held: number, amount: number): A2aError {
+export function lackOfMemory(budget: FairShare, held: number, amount: number): A2aError {
   return budget.fitsAlone(held, amount) ? NO_MEMORY : NEVER_ENOUGH;
 }
 
@@ -111,13 +111,13 @@ export class RequestMemory {
     if (amount === 0 || reservation.tryGrow(amount)) return;
     const isBrief = reservation.amount + amount <= BRIEF;
     if (isBrief && reservation.takeOverdraft(amount, `request of ${reservation.party.tenant}`)) return;
-    throw refusalOf(reservation.share, reservation.amount, amount);
+    throw lackOfMemory(reservation.share, reservation.amount, amount);
   }
 
   private grow(amount: number): void {
     const { reservation } = this;
     if (amount === 0 || reservation.tryGrow(amount)) return;
-    const refusal = refusalOf(reservation.share, reservation.amount, amount);
+    const refusal = lackOfMemory(reservation.share, reservation.amount, amount);
     if (refusal === NEVER_ENOUGH || !this.isFreeing || !reservation.takeOverdraft(amount, 'cancel')) throw refusal;
   }
 }

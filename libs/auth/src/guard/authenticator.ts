@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { Settings } from '#config';
 import { DEFAULT_TENANT, platformCaller } from '../caller.js';
 import { principalName, scopeName } from '../names.js';
-import { InvalidToken, missingToken, Refusal } from '../refusals.js';
+import { InvalidToken, missingToken, GuardRefusal } from '../refusals.js';
 import type { Identity } from '../tokens/network-claims.js';
 import type { GuardedRequest } from './guarded-request.js';
 import { bearerTokenOf, JwtStrategy, type PassportRequest, VerifiedToken } from './jwt.strategy.js';
@@ -82,7 +82,7 @@ export class Authenticator implements OnModuleInit {
     }
     if (header === undefined && this.anonymous) return this.anonymous;
     if (!bearerTokenOf(request)) throw missingToken();
-    if (failure instanceof Refusal) throw failure;
+    if (failure instanceof GuardRefusal) throw failure;
     throw new InvalidToken(failure?.name === 'NotBeforeError' ? 'is not valid yet' : 'has an invalid signature');
   }
 

@@ -3,7 +3,7 @@ import { AuditLog } from '#audit';
 import { callersTraceId } from '#telemetry';
 import { AppIdentity } from '../app-identity.js';
 import { type Caller, UNIDENTIFIED } from '../caller.js';
-import { InvalidToken, Refusal, tooMany } from '../refusals.js';
+import { InvalidToken, GuardRefusal, tooMany } from '../refusals.js';
 import { Authenticator, type Credential } from './authenticator.js';
 import { admit, type GuardedRequest, isAdmitted, requestOf } from './guarded-request.js';
 import { type Permission, permissionOf, refusalOf } from './permission.js';
@@ -38,7 +38,7 @@ export class JwtGuard implements CanActivate {
     return this.authenticator.verify(request).then(
       (credential) => this.authorize(context, request, credential, Date.now()),
       (error: unknown) => {
-        if (!(error instanceof Refusal)) throw error;
+        if (!(error instanceof GuardRefusal)) throw error;
         const tolerated = error.getStatus() !== 401 || this.limits.countFailure(request.address());
         return this.refuse(context, request, tolerated ? error : TOO_MANY_FAILURES);
       },
@@ -61,7 +61,7 @@ export class JwtGuard implements CanActivate {
     return this.returning.isOwnRoute(request) ? this.returning.readmit(caller).then(() => true) : true;
   }
 
-  private refuse(context: ExecutionContext, request: GuardedRequest, refusal: Refusal, caller?: Caller): never {
+  private refuse(context: ExecutionContext, request: GuardedRequest, refusal: GuardRefusal, caller?: Caller): never {
     for (const [name, value] of Object.entries(refusal.headers)) request.setHeader(name, value);
     this.audit.refused({
       caller: caller ?? UNIDENTIFIED,

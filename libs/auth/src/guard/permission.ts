@@ -1,5 +1,5 @@
 import { type Caller, hasScope } from '../caller.js';
-import { Forbidden, InvalidToken, type Refusal } from '../refusals.js';
+import { Forbidden, InvalidToken, type GuardRefusal } from '../refusals.js';
 
 /** What a route asks of its caller. */
 export type Permission =
@@ -17,7 +17,7 @@ export function permissionOf(controller: object, handler: object): Permission | 
 }
 
 /** A route that declares nothing is closed. */
-export function refusalOf(caller: Caller, permission: Permission | undefined): Refusal | undefined {
+export function refusalOf(caller: Caller, permission: Permission | undefined): GuardRefusal | undefined {
   if (!permission) return new Forbidden('This route declares no permission');
   if (permission.kind === 'public') return undefined;
   if (permission.kind === 'app') return caller.app ? undefined : new Forbidden('Only an enrolled app may do this');

@@ -1,7 +1,7 @@
 import type { ServerHttp2Stream } from 'node:http2';
 import { Metadata, ServerInterceptingCall, type ServerInterceptor, status } from '@grpc/grpc-js';
 import type { Authenticator } from '#auth';
-import { BODY_COPIES, flowInTurns, memoryBudgetOf, refusalOf, type Reservation } from '#capacity';
+import { BODY_COPIES, flowInTurns, memoryBudgetOf, lackOfMemory, type Reservation } from '#capacity';
 import type { Settings } from '#config';
 import { Refusal } from '../refusal.js';
 
@@ -39,7 +39,7 @@ export function chargeMessages(settings: Settings, authenticator: Authenticator)
         reservations.set(metadata, memory);
         return void stream.once('close', () => memory.release());
       }
-      const { codes, message, headers } = Refusal.of(refusalOf(budget, 0, cost));
+      const { codes, message, headers } = Refusal.of(lackOfMemory(budget, 0, cost));
       call.sendStatus({ code: status[codes.grpc], details: message, metadata: Metadata.fromHttp2Headers(headers) });
       // The rest of the message is dropped as it comes.
       flowInTurns(stream.removeAllListeners('data').resume());

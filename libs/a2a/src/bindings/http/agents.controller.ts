@@ -32,7 +32,7 @@ import {
   sendJson,
   sendRefusal,
 } from './messages.js';
-import { chargeRequest, releaseOnceSent } from './request-memory.js';
+import { chargeRequest, releaseOnceSent } from './charge-request.js';
 import { RestEnvelope } from './rest.js';
 import { AGENT_ROUTE, OPERATION_ROUTE } from './server-setup.js';
 import { sendEvents } from './sse.js';

@@ -7,7 +7,7 @@ import { Callbacks } from '#runtime';
 import { Refusal } from '../refusal.js';
 import { readJson } from './body.js';
 import { type HttpRequest, type HttpResponse, sendJson, sendRefusal } from './messages.js';
-import { chargeRequest } from './request-memory.js';
+import { chargeRequest } from './charge-request.js';
 import { RestEnvelope } from './rest.js';
 import { CALLBACK_ROUTE } from './server-setup.js';
 
