@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { connect } from 'node:http2';
 import { Readable } from 'node:stream';
+import { text as bodyText } from 'node:stream/consumers';
 import { SendMessageRequest } from '@a2a-js/sdk';
 import { A2AService } from '@a2a-js/sdk/server/grpc';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -14,6 +15,7 @@ import { eventually, startNetwork, type TestNetwork } from '#testing';
 import probe from '../apps/agents/probe/src/main.js';
 import orchestrator from '../apps/orchestrator/src/main.js';
 import { GrpcConnection } from '../bench/load/grpc-connection.js';
+import { cardOf, standIn } from '../bench/sharing/tenant.js';
 import { listOf, type Order, startWordyAgent, startWordyGrpcAgent } from '../bench/sharing/wordy-agent.js';
 import { startForeignAgent } from './support/foreign-agent.js';
 import { times } from './support/streams.js';
@@ -311,9 +313,38 @@ describe('the orchestrator', () => {
     expect(await ask({ objects: 1, text: '2'.repeat(400_000) })).toMatchObject({ state: 'completed' });
     expect(await ask({ objects: 5000, chunks: 30 })).toMatchObject(tooMuch);
     expect(await ask({ objects: 100_000 })).toMatchObject(tooMuch);
-    // The SDK's decoder makes 12 KiB of each of these.
-    expect(await ask({ objects: 100, key: '1000' })).toMatchObject({ state: 'completed' });
-    expect(await ask({ objects: 3000, key: '1000' })).toMatchObject(tooMuch);
+    const numbered = { objects: 3000, key: '1000' };
+    expect(await ask({ ...numbered, text: '42' })).toMatchObject({
+      steps: [{ text: '42', data: JSON.parse(listOf(numbered)) }],
+    });
+  });
+
+  it("charges the SDK's copies of the metadata that goes to a peer of A2A 0.3, and comes from it", async () => {
+    const numbered = (objects: number) => ({ rows: JSON.parse(listOf({ objects, key: '1000' })) });
+    const answer = async (request: IncomingMessage) => {
+      const card = { ...JSON.parse(cardOf('old', '')), supportedInterfaces: undefined, protocolVersion: '0.3.0' };
+      if (request.method === 'GET') return { ...card, url: old.url };
+      const { id, params } = JSON.parse(await bodyText(request));
+      const metadata = numbered(Number(params.message?.parts[0].text ?? 1));
+      const parts = [{ kind: 'data', data: numbered(3000) }];
+      return { jsonrpc: '2.0', id, result: { kind: 'message', messageId: 'm', role: 'agent', parts, metadata } };
+    };
+    const old: Awaited<ReturnType<typeof standIn>> = await standIn((request, response) => {
+      response.setHeader('content-type', 'application/json');
+      void answer(request).then((body) => response.end(JSON.stringify(body)));
+    });
+    onTestFinished(old.close);
+    await network.json('/api/v1/agents', { body: { url: old.url } });
+    const ask = async (there: number, back: number) => {
+      const parts = [{ text: String(back), metadata: numbered(there) }];
+      const message = { ...messageOf('').message, parts, metadata: { skill: 'old/work' } };
+      const { task } = await network.call<{ task: { id: string } }>('orchestrator', 'SendMessage', { message }, b);
+      return network.json<Run>(`/api/v1/runs/${task.id}`, b);
+    };
+    const tooMuch = { state: 'failed', error: { code: 'too_much_data' } };
+    expect(await ask(100, 100)).toMatchObject({ state: 'completed' });
+    expect(await ask(3000, 1)).toMatchObject(tooMuch);
+    expect(await ask(1, 3000)).toMatchObject(tooMuch);
   });
 
   describe('with a peer whose answers each fit', () => {

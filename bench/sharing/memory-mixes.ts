@@ -160,7 +160,7 @@ export const MIXES: Record<string, Mix> = {
     { objects: 100_000, key: '1000' },
     'wordy-grpc',
   ),
-  '8 foreign gRPC answers of 5,000 times {"1000":0}': askingForeign(8, { objects: 5000, key: '1000' }, 'wordy-grpc'),
+  '8 foreign answers of 150,000 times {"1000":0}': askingForeign(8, { objects: 150_000, key: '1000' }),
   'an expression that makes 100,000 times {"1000":0}': {
     app: 'orchestrator',
     async run(tenant) {

@@ -4,7 +4,7 @@ import { isIndex } from '#protocol';
 type Shape = Map<string, Shape>;
 
 const NEW_SHAPE_WEIGHT = 144;
-/** Past these, a shape is paid for each time. V8 shares at most 1,536 ways on from one. */
+/** Past these, shapes are forgotten and paid for again. V8 itself shares at most 1,536 ways on from one. */
 const [MOST_SHAPES, MOST_BRANCHES] = [16_384, 1024];
 /** From so many keys on, an object is a hash table, as is one with a few high indexes. */
 const TABLE_KEYS = 128;
@@ -16,8 +16,7 @@ const FREE_KEYS = 24;
 
 /** One object's keys so far. */
 export class ObjectKeys {
-  /** Null once the object has left the shapes that are remembered. */
-  shape?: Shape | null;
+  shape?: Shape;
   names = 0;
   indexes = 0;
   slots = 0;
@@ -53,11 +52,12 @@ export class KeyWeigher {
   }
 
   private isKnown(object: ObjectKeys, key: string): boolean {
-    if (object.shape === null) return false;
     const shape = object.shape ?? (this.root ??= new Map<string, Shape>());
-    object.shape = shape.get(key) ?? null;
+    object.shape = shape.get(key);
     if (object.shape) return true;
-    if (shape.size < MOST_BRANCHES && this.shapes++ < MOST_SHAPES) shape.set(key, (object.shape = new Map()));
+    if (shape.size === MOST_BRANCHES) shape.clear();
+    if (++this.shapes % MOST_SHAPES === 0) this.root = undefined;
+    shape.set(key, (object.shape = new Map()));
     return false;
   }
 }

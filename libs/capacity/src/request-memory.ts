@@ -52,8 +52,8 @@ export class RequestMemory {
   }
 
   /** Before the body or more of it is parsed, with what it will then weigh beyond its length. */
-  parsing(weight: number): void {
-    const more = Math.max(weight, 0) * COMMITTED_BODY_COPIES;
+  parsing(extraWeight: number): void {
+    const more = Math.max(extraWeight, 0) * COMMITTED_BODY_COPIES;
     this.growToRead(more);
     this.forBody += more;
   }

@@ -3,7 +3,7 @@ import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { JsonWeigher, KeyWeigher, weighJson, weighStructure } from '#capacity';
-import { objectOf } from '#protocol';
+import { copyJson, objectOf } from '#protocol';
 
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
@@ -43,8 +43,10 @@ describe('the weight of JSON', () => {
     expect(heapTakenBy(() => JSON.parse(text))).toBeLessThan(1.2 * weighJson(text));
   });
 
-  it('counts the keys of rows once', () => {
-    const rows = (length: number) => weighJson(list(length, () => object(20, (nth) => `column${nth}`)));
+  it.each([0, 1100, 20_000])('counts the keys of rows once, after %d objects with keys of their own', (others) => {
+    const before = list(others, (nth) => `{"own${nth}":0}`);
+    const rows = (length: number) =>
+      weighJson(`[${before},${list(length, () => object(20, (nth) => `column${nth}`))}]`);
     const inLists = (length: number) => weighJson(list(length, () => list(20, (nth) => `"column${nth}  "`)));
     expect(rows(2000) - rows(1000)).toBe(inLists(2000) - inLists(1000));
   });
@@ -74,10 +76,12 @@ describe('the weight of JSON', () => {
 });
 
 describe('an object of keys that a user chose', () => {
-  it('is what Object.fromEntries gives', () => {
+  it('is what Object.fromEntries gives, and so is its copy', () => {
     const key = fc.oneof(fc.string(), fc.nat().map(String), fc.constantFrom('__proto__', '01', '4294967295', '1'));
     const property = fc.property(fc.array(fc.tuple(key, fc.jsonValue())), (entries) => {
-      expect(JSON.stringify(objectOf(entries))).toBe(JSON.stringify(Object.fromEntries(entries)));
+      const expected = JSON.stringify(Object.fromEntries(entries));
+      expect(JSON.stringify(objectOf(entries))).toBe(expected);
+      expect(JSON.stringify(copyJson(JSON.parse(expected)))).toBe(expected);
     });
     fc.assert(property, { seed: 1, numRuns: 300 });
   });
@@ -85,5 +89,6 @@ describe('an object of keys that a user chose', () => {
   it('takes no room for the indexes below its own', () => {
     const objects = () => Array.from({ length: 10_000 }, () => objectOf([['1000', 0]]));
     expect(heapTakenBy(objects) / 10_000).toBeLessThan(400);
+    expect(heapTakenBy(() => copyJson(objects())) / 10_000).toBeLessThan(400);
   });
 });

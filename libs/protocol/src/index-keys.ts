@@ -1,3 +1,7 @@
+/**
+ * Set on an object, as most ways to build or copy one do, the key "1000" makes V8 reserve 12 KiB for the indexes below
+ * it. `JSON.parse` knows all of an object's keys beforehand, and reserves next to nothing.
+ */
 const [ZERO, NINE] = Buffer.from('09');
 
 /** Whether V8 keeps a property of this name as it does an array's item. */
@@ -6,16 +10,25 @@ export function isIndex(key: string): boolean {
   return first >= ZERO! && first <= NINE! && String(Number(key) >>> 0) === key;
 }
 
-/**
- * `Object.fromEntries`, for keys that a user chose. Set one by one, the key "1000" makes V8 reserve 12 KiB for the
- * indexes below it. `JSON.parse` knows all of an object's keys beforehand, and reserves 200 bytes.
- */
+/** `Object.fromEntries`, for keys that a user chose. */
 export function objectOf<Value>(entries: readonly (readonly [string, Value])[]): Record<string, Value> {
   if (!entries.some(([key]) => isIndex(key))) return Object.fromEntries(entries);
-  const object = JSON.parse(`{${entries.map(([key]) => `${JSON.stringify(key)}:null`).join()}}`) as Record<
-    string,
-    Value
-  >;
+  const object = blankObject<Value>(entries.map(([key]) => key));
   for (const [key, value] of entries) object[key] = value;
   return object;
+}
+
+/** A deep copy of parsed JSON, which shares its strings. */
+export function copyJson<Json>(json: Json): Json {
+  if (typeof json !== 'object' || json === null) return json;
+  if (Array.isArray(json)) return json.map(copyJson) as Json;
+  const keys = Object.keys(json);
+  // An object lists its indexes first.
+  const copy: Record<string, unknown> = isIndex(keys[0] ?? '') ? blankObject(keys) : { ...json };
+  for (const key of keys) copy[key] = copyJson((json as Record<string, unknown>)[key]);
+  return copy as Json;
+}
+
+function blankObject<Value>(keys: string[]): Record<string, Value> {
+  return JSON.parse(`{${keys.map((key) => `${JSON.stringify(key)}:null`).join()}}`) as Record<string, Value>;
 }

@@ -1,6 +1,6 @@
 export * from './card.js';
 export { A2aError, type A2aErrorKind, invalidParams, taskNotFound, unavailable } from './errors.js';
-export { isIndex, objectOf } from './index-keys.js';
+export { copyJson, isIndex, objectOf } from './index-keys.js';
 export { checkJsonLimits, ObjectBudget, pruneJson } from './json-limits.js';
 export { hasContent, joinMessages } from './messages.js';
 export type * from './model.js';

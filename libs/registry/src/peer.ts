@@ -93,6 +93,6 @@ export class PeerError extends Error {
 /** The calling task could never hold the answer. That is no fault of the peer's, and another try would only repeat it. */
 export class AnswerTooLarge extends PeerError {
   constructor() {
-    super('broken', 'The answer takes more memory than the MEMORY_LIMIT of this replica allows');
+    super('broken', 'The call or its answer takes more memory than the MEMORY_LIMIT of this replica allows');
   }
 }

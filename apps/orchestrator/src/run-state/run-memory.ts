@@ -62,7 +62,7 @@ export class RunMemory {
     }
   }
 
-  /** For a result that later steps may read. The text of one that is `logged` is shared with the log. */
+  /** For a result that later steps may read. The text and keys of one that is `logged` are shared with the log. */
   keep(result: Content, logged = false): Content {
     const cost = logged ? Math.max(weighStructure(result.parts) - FREE_WEIGHT, 0) * STRUCTURE_COPIES : costOf(result);
     if (cost > 0) this.memoryFor(cost).force(cost);

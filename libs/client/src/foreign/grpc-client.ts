@@ -14,6 +14,7 @@ import type { Reservation } from '#capacity';
 import { portOf } from '#config';
 import { ReplyMemory } from '../transport/reply-memory.js';
 import { decodeWithin } from './limited-decoder.js';
+import { metadataSlack } from './metadata-slack.js';
 
 export type CallOptions = Required<Pick<RequestOptions, 'signal' | 'serviceParameters'>>;
 
@@ -75,7 +76,10 @@ const chargeReplies: Interceptor = (options, nextCall) => {
         onReceiveMessage(bytes: Buffer | null) {
           passedOn = passedOn
             .then(() => bytes && memory.decode(bytes.length, (fields) => decodeWithin(fields, bytes, decode), signal))
-            .then((message) => reader.onReceiveMessage(message))
+            .then(async (message) => {
+              await memory.grow(metadataSlack(message), signal);
+              reader.onReceiveMessage(message);
+            })
             .catch((error: unknown) => {
               reply.failure ??= error;
               call.cancelWithStatus(status.CANCELLED, 'The reply was not read');

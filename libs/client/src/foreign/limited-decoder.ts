@@ -1,44 +1,43 @@
+import { randomBytes } from 'node:crypto';
 import { BinaryReader } from '@bufbuild/protobuf/wire';
-import { OBJECT_WEIGHT } from '#capacity';
-import { isIndex } from '#protocol';
-import type { Decoded } from '../transport/reply-memory.js';
+import { isIndex, objectOf } from '#protocol';
 
 const TOO_MANY_FIELDS = new RangeError('The message has more fields than were charged');
-/** The tags of a map entry's key, and of a `Value` that is a `Struct`. */
-const [KEY_TAG, STRUCT_TAG] = [10, 42];
-/** Given a key that is an index, V8 makes room for half as many items again, unless it is far above the one before. */
-const [ROOM_PER_INDEX, FAR] = [12, 1024];
+/** Hides from the decoder that a key is an index, for which it would reserve up to 12 KiB. No peer ever sees it. */
+const MARK = `#${randomBytes(6).toString('base64url')}`;
 
 /**
  * Stops one of the SDK's decoders after so many fields. They take a reader in place of bytes, and read each field's
- * tag, and then its length, with `uint32`. They set an object's keys one by one, and the room that this leaves for
- * missing indexes counts as fields too.
+ * tag, and then its length, with `uint32`.
  */
-export function decodeWithin(
-  fields: number,
-  bytes: Buffer,
-  decode: (bytes: Buffer) => unknown,
-): Decoded<unknown> | undefined {
+export function decodeWithin(fields: number, bytes: Buffer, decode: (bytes: Buffer) => unknown): unknown {
   const reader = new BinaryReader(bytes);
   const [uint32, string] = [reader.uint32.bind(reader), reader.string.bind(reader)];
-  let [reads, lastRead, lastIndex, slack] = [0, 0, 0, 0];
+  let [reads, marks] = [2 * fields, 0];
   reader.uint32 = () => {
-    if (++reads / 2 + slack / OBJECT_WEIGHT > fields) throw TOO_MANY_FIELDS;
-    if ((lastRead = uint32()) === STRUCT_TAG) lastIndex = 0;
-    return lastRead;
+    if (--reads < 0) throw TOO_MANY_FIELDS;
+    return uint32();
   };
   reader.string = () => {
-    const [tag, text] = [lastRead, string()];
-    if (tag !== KEY_TAG || !isIndex(text)) return text;
-    const gap = Number(text) - (Number(text) > lastIndex ? lastIndex : 0);
-    if (gap < FAR) slack += gap * ROOM_PER_INDEX;
-    lastIndex = Number(text);
-    return text;
+    const text = string();
+    if (!isIndex(text)) return text;
+    marks++;
+    return MARK + text;
   };
   try {
-    return { message: decode(reader as unknown as Buffer), slack };
+    const message = decode(reader as unknown as Buffer);
+    return marks > 0 ? withoutMarks(message) : message;
   } catch (error) {
     if (error === TOO_MANY_FIELDS) return undefined;
     throw error;
   }
 }
+
+function withoutMarks(value: unknown): unknown {
+  if (typeof value === 'string') return unmarked(value);
+  if (Array.isArray(value)) return value.map(withoutMarks);
+  if (typeof value !== 'object' || value === null || value instanceof Date || ArrayBuffer.isView(value)) return value;
+  return objectOf(Object.entries(value).map(([key, member]) => [unmarked(key), withoutMarks(member)]));
+}
+
+const unmarked = (text: string): string => (text.startsWith(MARK) ? text.slice(MARK.length) : text);

@@ -4,17 +4,21 @@ import type { RequestOptions, Transport as SdkClient } from '@a2a-js/sdk/client'
 import { LegacyJsonRpcTransport, LegacyRestTransport } from '@a2a-js/sdk/compat/v0_3/client';
 import { isJsonRpcError } from '@a2a-js/sdk/errors';
 import type { FairShare } from '#capacity';
-import type { StreamResponse } from '#protocol';
+import { fromJson, type StreamResponse } from '#protocol';
 import { type ForeignAccess, PeerError } from '#registry';
 import { eventsOf } from '../transport/event-stream.js';
 import { grpcFailure, httpFailure, rpcFailure } from '../transport/failures.js';
 import type { HttpReply, Send } from '../transport/http-request.js';
-import { openForPeer } from '../transport/reply-memory.js';
+import { openForPeer, ReplyMemory } from '../transport/reply-memory.js';
 import type { CallContext, Operations, StreamingOperations, Transport } from '../transport/transport.js';
 import type { CallOptions, ChargedReply } from './grpc-client.js';
+import { metadataSlack } from './metadata-slack.js';
 
 /** Sees to it that the reply to a call is charged to the memory budget. */
 type Charge = (options: CallOptions, context: CallContext) => ChargedReply | undefined;
+
+/** Waits for room for the SDK's copy of the metadata in a request or a reply. */
+type AwaitRoom = (json: unknown, context: CallContext) => Promise<void>;
 
 /** Of a call's context, the SDK passes only the signal on to `fetch`. */
 const contexts = new WeakMap<AbortSignal, CallContext>();
@@ -25,16 +29,24 @@ export async function sdkTransport(
   send: Send,
   budget: FairShare,
 ): Promise<Transport> {
+  const endpoint = new URL(url);
+  const open = () => openForPeer(budget, endpoint.origin);
+  const awaitRoom: AwaitRoom = async (json, { memory, signal }) => {
+    const reservation = memory ?? open();
+    try {
+      if (protocol === '0.3') await new ReplyMemory(reservation).grow(metadataSlack(json), signal);
+    } finally {
+      if (!memory) reservation.release();
+    }
+  };
   if (binding === 'GRPC') {
     const { chargeReply, grpcClient } = await import('./grpc-client.js');
-    const endpoint = new URL(url);
-    const charge: Charge = (options, { memory }) =>
-      chargeReply(options, memory, () => openForPeer(budget, endpoint.origin));
-    return new SdkTransport(await grpcClient(endpoint, protocol), protocol, charge);
+    const charge: Charge = (options, { memory }) => chargeReply(options, memory, open);
+    return new SdkTransport(await grpcClient(endpoint, protocol), protocol, charge, awaitRoom);
   }
   const Client = binding === 'JSONRPC' ? LegacyJsonRpcTransport : LegacyRestTransport;
-  const client = new Client({ endpoint: url, fetchImpl: fetchThrough(send) });
-  return new SdkTransport(client, protocol, ({ signal }, context) => void contexts.set(signal, context));
+  const client = new Client({ endpoint: url, fetchImpl: fetchThrough(send, awaitRoom) });
+  return new SdkTransport(client, protocol, ({ signal }, context) => void contexts.set(signal, context), awaitRoom);
 }
 
 const CALLS: Record<keyof Operations, (client: SdkClient, json: object, options: RequestOptions) => Promise<unknown>> =
@@ -56,12 +68,13 @@ class SdkTransport implements Transport {
     private readonly client: SdkClient,
     private readonly protocol: string,
     private readonly charge: Charge,
+    private readonly awaitRoom: AwaitRoom,
   ) {}
 
   async call<Name extends keyof Operations>(operation: Name, request: object, context: CallContext) {
     let reply: ChargedReply | undefined;
     try {
-      const options = await this.options(context);
+      const options = await this.prepare(request, context);
       reply = this.charge(options, context);
       return (await CALLS[operation](this.client, request, options)) as Operations[Name]['response'];
     } catch (error) {
@@ -74,7 +87,7 @@ class SdkTransport implements Transport {
   async *stream(operation: keyof StreamingOperations, request: object, context: CallContext) {
     let reply: ChargedReply | undefined;
     try {
-      const options = await this.options(context);
+      const options = await this.prepare(request, context);
       reply = this.charge(options, context);
       const events =
         operation === 'SendStreamingMessage'
@@ -88,7 +101,9 @@ class SdkTransport implements Transport {
     }
   }
 
-  private async options({ signal, headers }: CallContext): Promise<CallOptions> {
+  private async prepare(request: object, context: CallContext): Promise<CallOptions> {
+    const { signal, headers } = context;
+    await this.awaitRoom(request, context);
     return { signal, serviceParameters: { ...(await headers()), 'a2a-version': this.protocol } };
   }
 }
@@ -103,22 +118,30 @@ function classify(thrown: unknown): PeerError {
   return new PeerError('broken', thrown instanceof Error ? thrown.message : 'The exchange failed');
 }
 
+/** A key that ends in a digit, as an index does even when it is written with escapes. */
+const MAY_HOLD_INDEX = /\d"\s*:/;
+
 /** So that the SDK's requests get the same guard, limits and reading of failures as Rookery's own. */
-function fetchThrough(send: Send): typeof fetch {
+function fetchThrough(send: Send, awaitRoom: AwaitRoom): typeof fetch {
   return async (input, init) => {
     const request = new Request(input, { ...init, signal: undefined });
+    const context = contexts.get(init!.signal!)!;
+    const admit = async (json: string): Promise<string> => {
+      if (MAY_HOLD_INDEX.test(json)) await awaitRoom(fromJson(json), context);
+      return json;
+    };
     const reply = await send({
       url: request.url,
       method: request.method,
       headers: Object.fromEntries(request.headers),
       body: request.body ? await request.text() : undefined,
-      signal: init!.signal!,
-      memory: contexts.get(init!.signal!)?.memory,
+      signal: context.signal,
+      memory: context.memory,
     });
     if (reply.status >= 300) throw await httpFailure(reply);
     return request.headers.get('accept') === 'text/event-stream'
-      ? new Response(bodyOf(reply), { headers: { 'content-type': 'text/event-stream' } })
-      : new Response(await reply.text(), { headers: { 'content-type': 'application/json' } });
+      ? new Response(bodyOf(reply, admit), { headers: { 'content-type': 'text/event-stream' } })
+      : new Response(await admit(await reply.text()), { headers: { 'content-type': 'application/json' } });
   };
 }
 
@@ -127,7 +150,7 @@ function fetchThrough(send: Send): typeof fetch {
  * Reads only on demand, because a web stream that fails drops the chunks that it holds. `Readable.toWeb` reads ahead,
  * and on Node 20 it throws outside any promise when a chunk arrives after a cancel.
  */
-function bodyOf(reply: HttpReply): ReadableStream<Uint8Array> {
+function bodyOf(reply: HttpReply, admit: (json: string) => Promise<string>): ReadableStream<Uint8Array> {
   const events = eventsOf(reply);
   return new ReadableStream<Uint8Array>(
     {
@@ -135,7 +158,7 @@ function bodyOf(reply: HttpReply): ReadableStream<Uint8Array> {
         const next = await events.next();
         if (next.done) controller.close();
         // To JSON, a line break is only white space.
-        else controller.enqueue(Buffer.from(`data: ${next.value.replace(/[\r\n]/g, ' ')}\n\n`));
+        else controller.enqueue(Buffer.from(`data: ${(await admit(next.value)).replace(/[\r\n]/g, ' ')}\n\n`));
       },
       cancel: () => reply.release(),
     },

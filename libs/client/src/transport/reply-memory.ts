@@ -21,12 +21,6 @@ const [FIRST_FIELDS, FIELDS_GROWTH] = [8192, 4];
 /** A tag and a length, of one byte each. */
 const SHORTEST_FIELD = 2;
 
-export interface Decoded<Message> {
-  message: Message;
-  /** The bytes that its objects take beyond their weight, until they are copied into the log. */
-  slack: number;
-}
-
 /** For a reply that no task pays for, such as a card. */
 export function openForPeer(budget: FairShare, origin: string): Reservation {
   return budget.open({ tenant: 'rookery:peers', subject: origin });
@@ -65,28 +59,30 @@ export class ReplyMemory {
    */
   async decode<Message>(
     length: number,
-    decodeWithin: (fields: number) => Decoded<Message> | undefined,
+    decodeWithin: (fields: number) => Message | undefined,
     signal: AbortSignal,
   ): Promise<Message> {
-    const first = Math.min(FIRST_FIELDS, length / SHORTEST_FIELD + 1);
-    for (let [fields, charged] = [first, 0]; ; fields *= FIELDS_GROWTH) {
-      const most = costOf(length + fields * OBJECT_WEIGHT, DECODER_COPIES);
+    for (let [fields, charged] = [FIRST_FIELDS, 0]; ; fields *= FIELDS_GROWTH) {
+      const most = costOf(length + Math.min(fields, length / SHORTEST_FIELD) * OBJECT_WEIGHT, DECODER_COPIES);
       await this.grow(most - charged, signal);
       charged = most;
       if (fields > FIRST_FIELDS) await turnForLargeWork();
       if (this.memory.released) throw new Error('The reply is no longer wanted');
       signal.throwIfAborted();
-      const decoded = decodeWithin(fields);
-      if (!decoded) continue;
-      const { message, slack } = decoded;
-      const more = costOf(length + weighStructure(message, new KeyWeigher()), COPIES) + slack - charged;
+      const message = decodeWithin(fields);
+      if (message === undefined) continue;
+      const more = costOf(length + weighStructure(message, new KeyWeigher()), COPIES) - charged;
       if (more < 0) this.memory.shrinkTo(this.memory.amount + more);
       else await this.grow(more, signal);
       return message;
     }
   }
 
-  private grow(cost: number, signal: AbortSignal): Promise<void> | void {
+  /**
+   * Charges `cost` more, and gives a promise if it must wait for room.
+   * @throws AnswerTooLarge if there can never be enough.
+   */
+  grow(cost: number, signal: AbortSignal): Promise<void> | void {
     if (cost === 0) return;
     if (!this.memory.canEverGrow(cost)) throw new AnswerTooLarge();
     return overdrawWhenPossible(this.memory, cost, 'reply', () => !signal.aborted);

@@ -1,5 +1,5 @@
-import { klona } from 'klona/json';
 import { CallFailure, type CallResult, Content } from '#agent';
+import { copyJson } from '#protocol';
 import type { CallRecord } from '../log/entries.js';
 
 /** What a call that has ended gives the skill.
@@ -10,7 +10,7 @@ export function resultOf(record: CallRecord): CallResult {
     const { code, message } = record.error;
     throw new CallFailure(message, { code, agent, step: record.key }, record.state === 'rejected');
   }
-  return Object.assign(new Content(klona(record.parts ?? [])), {
+  return Object.assign(new Content(copyJson(record.parts ?? [])), {
     agent: agent!,
     skill: skill!,
     taskId,

@@ -1,6 +1,5 @@
-import { klona } from 'klona/json';
 import { CallFailure, type CallOptions, type CallResult } from '#agent';
-import { isTerminal, type Metadata, type Part } from '#protocol';
+import { copyJson, isTerminal, type Metadata, type Part } from '#protocol';
 import { halt } from '../execution/execution.js';
 import type { Recorded } from '../execution/replay.js';
 import type { Undos } from '../execution/undos.js';
@@ -46,7 +45,7 @@ export class Calls {
     if (!recorded) replay.advance();
 
     const record: CallRecord = recorded
-      ? { ...recorded.entry.call, attempts: klona(recorded.entry.call.attempts) }
+      ? { ...recorded.entry.call, attempts: copyJson(recorded.entry.call.attempts) }
       : { key, skill, inputDigest, within: replay.within, state: 'working', attempts: [], answered: 0 };
     if (options.undo) record.undo = true;
     const ended = isTerminal(record.state) ? recorded : undefined;

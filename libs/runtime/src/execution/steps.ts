@@ -1,5 +1,5 @@
-import { klona } from 'klona/json';
 import { type StepOptions, TaskFailure } from '#agent';
+import { copyJson } from '#protocol';
 import type { StepEntry, StepFailedEntry, StepIdentity } from '../log/entries.js';
 import type { Artifacts } from './artifacts.js';
 import { type Execution, halt } from './execution.js';
@@ -44,7 +44,7 @@ export class Steps {
     }
     const { entry, thrown } = recorded ? { entry: recorded.entry } : await this.takeAnew(key, work, options);
     replay.guard.passWithin(key);
-    if (entry.type === 'step') return klona(entry.value);
+    if (entry.type === 'step') return copyJson(entry.value);
 
     // The skill may try the step again.
     this.keys.delete(key);

@@ -1,5 +1,5 @@
-import { klona } from 'klona/json';
 import { CallFailure, TaskFailure, TaskRejection } from '#agent';
+import { copyJson } from '#protocol';
 import type { StoredError } from '../log/entries.js';
 
 const MOST_DEPTH = 4;
@@ -41,10 +41,10 @@ export function storeError(thrown: unknown, causes = 0): StoredError {
 
 /** Makes the value that the skill catches. The first execution gets it from here too, so that all see the same. */
 export function restoreError({ classes, value, cause }: StoredError): unknown {
-  if (!classes) return klona(value);
+  if (!classes) return copyJson(value);
   const error = new Error(undefined, cause && { cause: restoreError(cause) });
   Object.setPrototypeOf(error, classes.map((name) => KNOWN_CLASSES.get(name)).find(Boolean) ?? Error.prototype);
-  Object.assign(error, klona(value));
+  Object.assign(error, copyJson(value));
   if (!KNOWN_CLASSES.has(classes[0]!)) {
     namedClasses.set(error, classes);
     Object.defineProperty(Error, Symbol.hasInstance, { value: hasInstance, configurable: true });

@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { klona } from 'klona/json';
 import { z } from 'zod';
 import {
   type ApprovalDecision,
@@ -10,6 +9,7 @@ import {
   millisecondsOf,
   TaskFailure,
 } from '#agent';
+import { copyJson } from '#protocol';
 import { keyOf } from '../log/keys.js';
 import type { TaskRecord } from '../log/task-record.js';
 import { postSchemaOf } from './callback-schema.js';
@@ -55,7 +55,7 @@ export async function callback<Payload>(
 
   const wait = async (): Promise<Payload | undefined> => {
     const { event } = await waits.resolution(entry);
-    if (!event || !schema) return klona(event?.value) as Payload | undefined;
+    if (!event || !schema) return copyJson(event?.value) as Payload | undefined;
     // The POST was checked only against what JSON Schema can state.
     const { data, error } = schema.safeParse(event.value);
     if (error)
@@ -90,7 +90,7 @@ export async function approval(
   }));
   await waits.publish(entry, { key, scope, body: { text, data } });
   const { event } = await waits.resolution(entry);
-  return event ? (klona(event.value) as ApprovalDecision) : { outcome: 'expired' };
+  return event ? (copyJson(event.value) as ApprovalDecision) : { outcome: 'expired' };
 }
 
 /** The wait of a decision that effects have followed. It stands, since a rerun must take the path that they took. */

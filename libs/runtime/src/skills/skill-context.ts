@@ -1,4 +1,3 @@
-import { klona } from 'klona/json';
 import {
   type Answer,
   type ApprovalDecision,
@@ -20,7 +19,7 @@ import {
   type TaskContext,
   TaskFailure,
 } from '#agent';
-import type { Metadata, Part } from '#protocol';
+import { copyJson, type Metadata, type Part } from '#protocol';
 import { inSpan, type Span, type SpanAttributes } from '#telemetry';
 import type { HostedAgent } from '../agents/hosted-agent.js';
 import { Calls } from '../delegation/calls.js';
@@ -134,7 +133,7 @@ export class SkillContext extends TaskReader implements TaskContext<unknown> {
     const once = () => this.steps.take(key, traced, options as StepOptions);
     const take = async (): Promise<unknown> => {
       if (undo)
-        this.undos.add(key, this.replay.enclosingKeys, () => undo(klona(record.steps.get(key)), idempotencyKey()));
+        this.undos.add(key, this.replay.enclosingKeys, () => undo(copyJson(record.steps.get(key)), idempotencyKey()));
       return retry ? retrying(once, retry, (tries, pauseMs) => sleep(this.waits, `${key}#${tries}`, pauseMs)) : once();
     };
     return awaitableLater((retry || undo ? take() : once()) as Promise<Jsonified<Result>>);

@@ -46,6 +46,7 @@ const runtime = language
     budget.charge(value);
     return value;
   })
+  // The library sets a literal's keys one by one, which for a key such as 1000 takes 12 KiB.
   .registerFunction('compact(dyn): dyn', (literal: object) => objectOf(Object.entries(literal)))
   .registerFunction('short(dyn): dyn', short)
   .registerFunction('matchesRe2(string, string): bool', (text: string, pattern: string) => {
