@@ -1,2 +1,0 @@
-export { type PushClaim, PushRepository } from './push.repository.js';
-export { UndeliveredRepository } from './undelivered.repository.js';

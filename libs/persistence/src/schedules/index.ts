@@ -1,1 +1,0 @@
-export { type DueSchedule, type FiringRow, ScheduleRepository, type ScheduleRow } from './schedule.repository.js';

@@ -1,2 +1,0 @@
-export { WorkflowEntity } from './workflow.entity.js';
-export { WorkflowRepository } from './workflow.repository.js';
