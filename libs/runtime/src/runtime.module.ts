@@ -36,6 +36,7 @@ import { Watchdog } from './scheduling/watchdog.js';
 import { KeyLimits } from './skills/key-limits.js';
 import { FileServices } from './skills/skill-files.js';
 import { SkillRunner } from './skills/skill-runner.js';
+import { SkillServices } from './skills/skill-services.js';
 import { Callbacks } from './tasks/callbacks.js';
 import { Cancellations } from './tasks/cancellations.js';
 import { Intake } from './tasks/intake.js';
@@ -95,6 +96,7 @@ const scheduling = [
     SendPacer,
     TaskReads,
     SkillRunner,
+    SkillServices,
     TaskQueries,
   ],
   exports: exported,

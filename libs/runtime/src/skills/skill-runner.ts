@@ -1,17 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { failureIn, type SkillDefinition, TaskFailure } from '#agent';
 import { Settings } from '#config';
-import { WaitRepository } from '#persistence';
 import { A2aError } from '#protocol';
 import { refusalOf } from '../agents/access.js';
 import { AgentCatalog } from '../agents/agent-catalog.js';
 import type { HostedAgent } from '../agents/hosted-agent.js';
-import { Delegator } from '../delegation/delegator.js';
-import { CallbackAddresses } from '../execution/callback-addresses.js';
-import { type Execution, LONGEST_TIMER_MS, type Parking } from '../execution/execution.js';
+import type { Execution, Parking } from '../execution/execution.js';
 import { LogWriter } from '../execution/log-writer.js';
 import type { Slot } from '../execution/suspension.js';
-import { FieldExtractor } from '../input/field-extractor.js';
 import { withEffects } from '../log/effects-summary.js';
 import type { CallRecord, StatusEntry } from '../log/entries.js';
 import { LogReader } from '../log/log-reader.js';
@@ -20,13 +16,9 @@ import { RuntimeEvents } from '../log/runtime-events.js';
 import { failureEntry, statusEntry } from '../log/status.js';
 import { TaskLog } from '../log/task-log.js';
 import { waitingFor } from '../log/waiting-for.js';
-import { TaskQueries } from '../queries/task-queries.js';
 import { inheritanceOf } from '../retry/inheritance.js';
-import { KeyLimits } from './key-limits.js';
-import { ModelAccounts } from './model-accounts.js';
 import { SkillContext } from './skill-context.js';
-import { FileServices } from './skill-files.js';
-import type { SkillServices } from './skill-services.js';
+import { SkillServices } from './skill-services.js';
 import { undoSteps } from './undoing.js';
 
 const INTERRUPTED = new TaskFailure(
@@ -48,37 +40,14 @@ export interface ExecutionStart {
 /** Takes one execution from its start to its last commit. */
 @Injectable()
 export class SkillRunner {
-  private readonly services: SkillServices;
-
   constructor(
     private readonly catalog: AgentCatalog,
     private readonly taskLog: TaskLog,
     private readonly logReader: LogReader,
     private readonly settings: Settings,
     private readonly events: RuntimeEvents,
-    delegator: Delegator,
-    queries: TaskQueries,
-    extractor: FieldExtractor,
-    accounts: ModelAccounts,
-    waits: WaitRepository,
-    addresses: CallbackAddresses,
-    files: FileServices,
-    limits: KeyLimits,
-  ) {
-    this.services = {
-      delegator,
-      queries,
-      extractor,
-      accounts,
-      waits,
-      addresses,
-      files,
-      limits,
-      timeZone: settings.TIME_ZONE,
-      replayPatienceMs: settings.LEASE / 2,
-      undoTimeoutMs: Math.min(settings.TASK_TIMEOUT, LONGEST_TIMER_MS),
-    };
-  }
+    private readonly services: SkillServices,
+  ) {}
 
   /**
    * Resolves with `handover` if another replica should go on with the task, and otherwise with the execution's calls, some
