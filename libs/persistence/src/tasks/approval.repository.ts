@@ -15,7 +15,6 @@ export interface ApprovalRow {
   body: string;
   createdAt: Date;
   expiresAt: Date | null;
-  open: boolean;
   /** JSON: the decision. */
   resolution: string | null;
 }
@@ -28,7 +27,7 @@ export interface Approver {
 }
 
 const APPROVAL = `w.id, t.id AS "taskId", t.agent, t.skill, t.tenant, t.subject AS requester, t.trace_id AS "traceId", w.scope,
-  w.body, w.created_at AS "createdAt", nullif(w.due_at, 'infinity') AS "expiresAt", ${OPEN_WAIT} AS open, w.resolution`;
+  w.body, w.created_at AS "createdAt", nullif(w.due_at, 'infinity') AS "expiresAt", w.resolution`;
 const APPROVALS = `rookery.waits w JOIN rookery.tasks t ON t.id = w.task_id WHERE w.kind = 'approval'`;
 
 /** Reads the waits that people decide. `WaitRepository` resolves them. */

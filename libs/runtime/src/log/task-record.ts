@@ -12,7 +12,6 @@ import {
   WIRE_STATES,
 } from '#protocol';
 import {
-  type AnswerEntry,
   type ArtifactEntry,
   type CallRecord,
   type Entry,
@@ -63,14 +62,12 @@ export class TaskRecord {
   /** What the record takes of the memory budget, while an execution adds to it. */
   memory?: Reservation;
   state: TaskState = 'submitted';
-  previousState: TaskState = 'submitted';
   status: TaskStatus = { state: WIRE_STATES.submitted };
   readonly history: Message[] = [];
   readonly artifacts = new Map<string, RecordedArtifact>();
   readonly turns: TurnEntry[] = [];
-  /** In the order in which they happened, inherited ones first. The three maps below are views of it, by key. */
+  /** In the order in which they happened, inherited ones first. The two maps below are views of it, by key. */
   readonly replayEntries: ReplayEntry[] = [];
-  readonly answers = new Map<string, AnswerEntry>();
   readonly steps = new Map<string, unknown>();
   readonly calls = new Map<string, CallRecord>();
   readonly reports: Message[] = [];
@@ -169,7 +166,6 @@ export class TaskRecord {
 
     if (entry.type === 'status') this.worked -= entry.idleMs ?? 0;
     this.clock(entry.at, entry.state === 'working');
-    this.previousState = this.state;
     this.state = entry.state;
     this.status = statusOf(entry);
     if (entry.type === 'turn') this.turnEnd = undefined;
@@ -202,7 +198,6 @@ export class TaskRecord {
     this.replayEntries.push(entry);
     if (entry.type === 'step') this.steps.set(entry.key, entry.value);
     else if (entry.type === 'call') this.calls.set(entry.call.key, entry.call);
-    else if (entry.type === 'answer') this.answers.set(entry.key, entry);
     else if (entry.type === 'resolved' && entry.key === timeoutKey(this.question)) this.question = undefined;
   }
 
