@@ -72,7 +72,7 @@ const { ConfigurableModuleClass, MODULE_OPTIONS_TOKEN } = new ConfigurableModule
       provide: AppIdentity,
       inject: [MODULE_OPTIONS_TOKEN, AgentCatalog],
       useFactory: ({ name }: A2aModuleOptions, catalog: AgentCatalog): AppIdentity => {
-        const agents = catalog.all.map((agent) => agent.name);
+        const agents = catalog.names;
         if (agents.length === 0)
           throw new Error('A2aModule found no agent: list a class with @Agent among the providers');
         return { name: name ?? agents[0]!, agents, skillsOf: (agent) => catalog.find(agent)?.skills ?? [] };

@@ -87,11 +87,11 @@ export class Operations {
 
   /** Without a name, the app's lone agent. */
   agentNamed(name: string | undefined): HostedAgent {
-    const { all } = this.catalog;
+    const { all, names } = this.catalog;
     const agent = name ? this.catalog.find(name) : all.length === 1 ? all[0] : undefined;
     if (agent) return agent;
     const problem = name ? `There is no agent named "${name.slice(0, 64)}" here` : 'Name one of the agents here';
-    throw new Refusal('AgentNotFound', `${problem}: ${all.map((hosted) => hosted.name).join(', ')}`);
+    throw new Refusal('AgentNotFound', `${problem}: ${names.join(', ')}`);
   }
 
   /** Leaves the extensions that a message activated in `context.extensions`. */

@@ -61,7 +61,7 @@ export class Gauges implements OnModuleInit {
     const { databaseUp, queued, queueWait, waiting, parked, failedUndos, webhookBacklog, undelivered } = this.metrics;
     databaseUp.set(0);
     for (const gauge of [queued, queueWait, waiting, parked, failedUndos, webhookBacklog, undelivered]) gauge.reset();
-    for (const { agent, ...backlog } of await this.backlogs.of(this.catalog.all.map(({ name }) => name))) {
+    for (const { agent, ...backlog } of await this.backlogs.of(this.catalog.names)) {
       queued.set({ agent }, backlog.queued);
       queueWait.set({ agent }, backlog.queueWaitSeconds);
       waiting.set({ agent }, backlog.waiting);

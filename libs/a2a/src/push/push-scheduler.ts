@@ -76,8 +76,7 @@ export class PushScheduler implements OnApplicationBootstrap, BeforeApplicationS
   private async claim(): Promise<void> {
     const { capacity, used } = this.places;
     if (used >= capacity) return;
-    const agents = this.catalog.all.map(({ name }) => name);
-    const picked = this.places.pick(await this.repository.due(agents, 2 * capacity));
+    const picked = this.places.pick(await this.repository.due(this.catalog.names, 2 * capacity));
     const claimed = await claimPicked(
       picked,
       (webhooks) => this.repository.claim(webhooks, this.delivery.leaseMs),

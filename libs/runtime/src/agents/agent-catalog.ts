@@ -8,6 +8,7 @@ import { SkillMatcher } from './skill-matcher.js';
 @Injectable()
 export class AgentCatalog {
   readonly all: HostedAgent[];
+  readonly names: string[];
   private readonly byName = new Map<string, HostedAgent>();
 
   constructor(discovery: DiscoveryService, matcher: SkillMatcher) {
@@ -17,6 +18,7 @@ export class AgentCatalog {
       this.byName.set(agent.name, agent);
     }
     this.all = [...this.byName.values()];
+    this.names = [...this.byName.keys()];
   }
 
   find(name: string): HostedAgent | undefined {

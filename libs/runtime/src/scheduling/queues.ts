@@ -20,7 +20,7 @@ export class Queues {
     catalog: AgentCatalog,
     settings: Settings,
   ) {
-    this.agents = catalog.all.map(({ name }) => name);
+    this.agents = catalog.names;
     this.all = catalog.all.map((agent) => new AgentQueue(agent, settings, () => this.onClaimable()));
     this.byAgent = new Map(this.all.map((queue) => [queue.agent.name, queue]));
   }

@@ -14,17 +14,15 @@ const LONGEST_PAUSE_MS = 60_000;
 @Injectable()
 export class Retention implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly sweep: PeriodicJob;
-  private readonly agents: string[];
 
   constructor(
     private readonly repository: RetentionRepository,
     private readonly taskLog: TaskLog,
     private readonly logReader: LogReader,
     private readonly settings: Settings,
-    catalog: AgentCatalog,
+    private readonly catalog: AgentCatalog,
   ) {
     const shortest = Math.min(settings.RETAIN_FINISHED ?? Infinity, settings.RETAIN_WAITING ?? Infinity);
-    this.agents = catalog.all.map(({ name }) => name);
     this.sweep = new PeriodicJob('Retention', Math.min(shortest / 2, LONGEST_PAUSE_MS), async () => {
       const swept = [await this.endAbandoned(), await this.deleteFinished()];
       if (swept.includes(BATCH)) this.sweep.wake();
@@ -42,7 +40,7 @@ export class Retention implements OnApplicationBootstrap, OnModuleDestroy {
   private async endAbandoned(): Promise<number> {
     const { RETAIN_WAITING } = this.settings;
     if (!RETAIN_WAITING) return 0;
-    const tasks = await this.repository.waitingSince(this.agents, new Date(Date.now() - RETAIN_WAITING), BATCH);
+    const tasks = await this.repository.waitingSince(this.catalog.names, new Date(Date.now() - RETAIN_WAITING), BATCH);
     const reason = { code: 'abandoned' };
     await Promise.all(
       tasks.map(async (task) => {
@@ -63,6 +61,6 @@ export class Retention implements OnApplicationBootstrap, OnModuleDestroy {
     const { RETAIN_FINISHED } = this.settings;
     if (!RETAIN_FINISHED) return 0;
     const cutoff = Math.max(0, Date.now() - RETAIN_FINISHED);
-    return this.repository.deleteFinished(this.agents, new Date(cutoff), uuidv7({ msecs: cutoff }), BATCH);
+    return this.repository.deleteFinished(this.catalog.names, new Date(cutoff), uuidv7({ msecs: cutoff }), BATCH);
   }
 }

@@ -41,7 +41,6 @@ export class Watchdog {
     this.watched = { beats, ticker: setInterval(() => this.tick(), LEASE / 10).unref() };
     Reflect.set(globalThis, Symbol.for(this.sampler), () => this.sample());
 
-    const agents = this.catalog.all.map(({ name }) => name);
     const timeouts = { connectionTimeoutMillis: LEASE / 2, query_timeout: LEASE / 2 };
     shared ??= { thread: startThread(), apps: new Set() };
     shared.apps.add(this);
@@ -55,7 +54,7 @@ export class Watchdog {
         application_name: 'rookery',
         ...timeouts,
       })),
-      renewal: replicaRenewal(replica, agents, LEASE),
+      renewal: replicaRenewal(replica, this.catalog.names, LEASE),
       sample: `globalThis[Symbol.for('${this.sampler}')]?.()`,
     } satisfies Watched);
   }

@@ -22,9 +22,8 @@ export class KeyLimits implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly settings: Settings,
     catalog: AgentCatalog,
   ) {
-    const agents = catalog.all.map(({ name }) => name);
     this.reclaiming = new PeriodicJob('Reclaiming permits', settings.LEASE / 5, () =>
-      permits.reclaim(agents, settings.LEASE),
+      permits.reclaim(catalog.names, settings.LEASE),
     );
   }
 
