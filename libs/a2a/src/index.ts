@@ -1,6 +1,6 @@
 export { App, defineApp } from './app/app.js';
 export { RunningApp } from './app/running-app.js';
-export { declaredType, readBody, readJson, setBodyAside } from './bindings/http/body.js';
+export { declaredType, readBody, readJson, setBodyAsideHook } from './bindings/http/body.js';
 export type { HttpRequest, HttpResponse } from './bindings/http/messages.js';
 export { chargeRequest, releaseOnceSent } from './bindings/http/charge-request.js';
 export { sendEvents } from './bindings/http/sse.js';

@@ -1,7 +1,7 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { HttpAdapterHost, Reflector } from '@nestjs/core';
-import type { FastifyInstance, FastifyRequest, onRequestHookHandler, RouteOptions } from 'fastify';
-import { chargeRequest, readBody, readJson, releaseOnceSent, setBodyAside } from '#a2a';
+import type { FastifyInstance, FastifyRequest, RouteOptions } from 'fastify';
+import { chargeRequest, readBody, readJson, releaseOnceSent, setBodyAsideHook } from '#a2a';
 import { callerOf, isAdmitted, JwtGuard, UNIDENTIFIED } from '#auth';
 import type { RequestMemory } from '#capacity';
 import { Settings } from '#config';
@@ -51,7 +51,7 @@ export class BodyGuard implements CanActivate {
   }
 
   private setUp(route: RouteOptions): void {
-    if (hasBody(route.method)) route.onRequest = [route.onRequest ?? [], setAside].flat();
+    if (hasBody(route.method)) route.onRequest = [route.onRequest ?? [], setBodyAsideHook].flat();
     const { handler } = route;
     const { settings } = this;
     route.handler = async function (request, reply) {
@@ -80,8 +80,3 @@ export class BodyGuard implements CanActivate {
     return body;
   }
 }
-
-const setAside: onRequestHookHandler = (request, _reply, done) => {
-  setBodyAside(request.raw.headers);
-  done();
-};

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import type { onRequestHookHandler } from 'fastify';
 import { flowInTurns, LARGE_WORK_BYTES, type RequestMemory, turnForLargeWork, weighJson } from '#capacity';
 import type { Settings } from '#config';
 import { ObjectBudget, pruneJson } from '#protocol';
@@ -20,6 +21,12 @@ export function setBodyAside(headers: IncomingHttpHeaders): void {
   headers[DECLARED_TYPE] = headers['content-type'];
   headers['content-type'] = UNREAD;
 }
+
+/** The same, as a hook of a Fastify route. */
+export const setBodyAsideHook: onRequestHookHandler = (request, _reply, done) => {
+  setBodyAside(request.raw.headers);
+  done();
+};
 
 export function declaredType(request: HttpRequest): string {
   return headerOf(request, DECLARED_TYPE) ?? '';

@@ -1,10 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { FastifyInstance, onRequestHookHandler } from 'fastify';
+import type { FastifyInstance } from 'fastify';
 import { AgentCatalog } from '#runtime';
 import { AgentAddresses } from '../../cards/agent-addresses.js';
-import { setBodyAside, UNREAD } from './body.js';
+import { setBodyAside, setBodyAsideHook, UNREAD } from './body.js';
 
 export const AGENT_ROUTE = 'agents/:agent';
 export const OPERATION_ROUTE = `${AGENT_ROUTE}/*operation`;
@@ -31,16 +31,12 @@ export class ServerSetup {
   }
 
   private setUpFastify(fastify: FastifyInstance): void {
-    const onRequest: onRequestHookHandler = (request, _reply, done) => {
-      setBodyAside(request.raw.headers);
-      done();
-    };
     fastify.addContentTypeParser(UNREAD, (_request, _payload, done) => done(null));
     fastify.addHook('onRoute', (route) => {
       if (![AGENT_ROUTE, OPERATION_ROUTE, CALLBACK_ROUTE].some((ours) => route.url.endsWith(ours))) return;
       // Express needs its wildcards named, and Fastify needs them bare.
       route.url = route.url.replace('*operation', '*');
-      route.onRequest = [route.onRequest ?? [], onRequest].flat();
+      route.onRequest = [route.onRequest ?? [], setBodyAsideHook].flat();
     });
   }
 
