@@ -22,7 +22,7 @@ export function joinHostPort(host: string, port: number | string): string {
 }
 
 /** Without the brackets that a URL puts around an IPv6 address. */
-export function hostOf({ hostname }: URL): string {
+export function hostOf({ hostname }: Pick<URL, 'hostname'>): string {
   return hostname.replace(/^\[|\]$/g, '');
 }
 

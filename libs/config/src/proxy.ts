@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { hostOf, portOf } from './addresses.js';
 import type { Settings } from './settings.js';
 
 export type ProxySettings = Partial<Pick<Settings, 'HTTPS_PROXY' | 'HTTP_PROXY' | 'NO_PROXY'>>;
@@ -8,10 +9,10 @@ const LOOPBACK = ['localhost', '127.0.0.0/8', '::1'];
 /** The proxy through which to reach a server, if any. */
 export function proxyFor(
   { HTTPS_PROXY, HTTP_PROXY, NO_PROXY = [] }: ProxySettings,
-  { protocol, hostname, port }: { protocol: string; hostname: string; port: string },
+  server: Pick<URL, 'protocol' | 'hostname' | 'port'>,
 ): string | undefined {
-  const [proxy, defaultPort] = protocol === 'https:' ? [HTTPS_PROXY, '443'] : [HTTP_PROXY, '80'];
-  const host = hostname.replace(/^\[|\]$/g, '').toLowerCase();
+  const proxy = server.protocol === 'https:' ? HTTPS_PROXY : HTTP_PROXY;
+  const host = hostOf(server).toLowerCase();
   const names = (entry: string): boolean => {
     if (ipaddr.isValidCIDR(entry)) {
       const range = ipaddr.parseCIDR(entry);
@@ -21,7 +22,7 @@ export function proxyFor(
       .toLowerCase()
       .replace(/^\*?\./, '.')
       .replace(/^\.?/, '.');
-    return entry === '*' || [`.${host}`, `.${host}:${port || defaultPort}`].some((name) => name.endsWith(domain));
+    return entry === '*' || [`.${host}`, `.${host}:${portOf(server)}`].some((name) => name.endsWith(domain));
   };
   return proxy && ![...LOOPBACK, ...NO_PROXY].some(names) ? proxy : undefined;
 }

@@ -1,6 +1,6 @@
-import { isIP, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { Agent, buildConnector, Client, type Dispatcher } from 'undici';
-import { portOf, proxyFor, type ProxySettings } from '#config';
+import { joinHostPort, portOf, proxyFor, type ProxySettings } from '#config';
 
 export interface Outbound {
   proxies?: ProxySettings;
@@ -36,7 +36,7 @@ export function outboundConnector(
 }
 
 async function tunnel(proxy: URL, host: string, port: string, timeout: number): Promise<Socket> {
-  const authority = `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
+  const authority = joinHostPort(host, port);
   const headers: Record<string, string> = { host: authority };
   if (proxy.username) {
     const credentials = `${decodeURIComponent(proxy.username)}:${decodeURIComponent(proxy.password)}`;
