@@ -1,10 +1,7 @@
+import type { TaskRow } from '../commit/task-row.js';
 import type { Database } from '../database/database.js';
 
-export interface FileOwner {
-  tenant: string;
-  issuer: string;
-  subject: string;
-}
+export type FileOwner = Pick<TaskRow, 'tenant' | 'issuer' | 'subject'>;
 
 /** A task of the file's owner. */
 export type UsingTask = FileOwner & { id: string };

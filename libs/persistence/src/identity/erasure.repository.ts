@@ -1,14 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager, QueryRunner } from 'typeorm';
-import { ENDED } from '../commit/task-row.js';
+import { ENDED, type TaskRow } from '../commit/task-row.js';
 import { Database } from '../database/database.js';
 import { WorkflowEntity } from '../workflows/workflow.entity.js';
 
-export interface ErasedUser {
-  tenant: string;
-  issuer: string;
-  subject: string;
-}
+export type ErasedUser = Pick<TaskRow, 'tenant' | 'issuer' | 'subject'>;
 
 const OF_USER = 'tenant = $1 AND issuer = $2 AND subject = $3';
 const FINISHED = `state IN ${ENDED}`;

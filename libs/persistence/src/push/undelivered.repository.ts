@@ -1,17 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import type { UndeliveredWebhook } from '#api';
 import { Database } from '../database/database.js';
 
-export interface Undelivered {
-  taskId: string;
-  id: string;
-  agent: string;
-  tenant: string;
-  owner: string;
-  afterEvent: number;
-  problem: string;
-  givenUpAt: Date;
-}
+type Undelivered = Omit<UndeliveredWebhook, 'givenUpAt'> & { givenUpAt: Date };
 
 const UNDELIVERED = `
   p.task_id AS "taskId", p.id, p.agent, t.tenant, t.subject AS owner,
