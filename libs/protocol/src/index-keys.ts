@@ -22,10 +22,11 @@ export function objectOf<Value>(entries: readonly (readonly [string, Value])[]):
 export function copyJson<Json>(json: Json): Json {
   if (typeof json !== 'object' || json === null) return json;
   if (Array.isArray(json)) return json.map(copyJson) as Json;
-  const keys = Object.keys(json);
+  const object = json as Record<string, unknown>;
+  const keys = Object.keys(object);
   // An object lists its indexes first.
-  const copy: Record<string, unknown> = isIndex(keys[0] ?? '') ? blankObject(keys) : { ...json };
-  for (const key of keys) copy[key] = copyJson((json as Record<string, unknown>)[key]);
+  const copy = isIndex(keys[0] ?? '') ? blankObject(keys) : { ...object };
+  for (const key of keys) copy[key] = copyJson(object[key]);
   return copy as Json;
 }
 
